@@ -1,0 +1,69 @@
+// Everything that can go wrong in the core.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/units.hpp"
+
+namespace wavescan {
+
+/// What a caller can do about an error.
+enum class ErrorKind : std::uint8_t {
+  invalid_argument,  ///< The call was wrong.
+  invalid_input,     ///< The data is not what it should be.
+  unsupported,       ///< The data may be good, but is of a kind that we cannot read.
+  limit_exceeded,    ///< A limit or the memory budget was reached.
+  out_of_memory,     ///< The allocator refused.
+  stopped,           ///< A callback asked to stop.
+};
+
+/// One variant per cause. error.cpp gives each its kind and its sentence.
+enum class Cause : std::uint8_t {
+  // Resources and calls.
+  allocation_failed,
+  budget_exceeded,
+  number_out_of_range,
+  stopped_by_caller,
+  already_finished,
+  unknown_target,
+
+  // Headers and tokens.
+  empty_input,
+  shorter_than_header,
+  compressed_input,
+  elf_input,
+  text_input,
+  missing_header,
+  not_a_trace,
+  unsupported_version,
+  version_changed,
+  truncated_token,
+  stream_too_long,
+  token_not_in_generation,
+  field_not_in_token,
+
+  // Register and marker state.
+  too_many_code_objects,
+  target_mismatch,
+
+  // Scanning and cutting.
+  unknown_kernel,
+  empty_range,
+  range_past_end,
+  range_already_passed,
+};
+
+struct Error {
+  Cause cause{};
+  /// Where in the input the error was found; 0 if it has no place.
+  ByteOffset offset;
+
+  [[nodiscard]] ErrorKind kind() const;
+  /// The cause, and what to do next where there is something. Static, and followed by a zero byte.
+  [[nodiscard]] std::string_view message() const;
+
+  constexpr bool operator==(const Error&) const = default;
+};
+
+}  // namespace wavescan

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "core/base/buffer.hpp"
+
+namespace wavescan {
+
+/// A sorted map for keys that the input chooses. It is an AVL tree, so no choice of keys makes an operation cost more
+/// than O(log n), as it can with hashing or a sorted array. Keys and values are trivially copyable.
+template <class Key, class Value>
+class OrderedMap {
+ public:
+  struct Entry {
+    Key key{};
+    Value value{};
+  };
+
+  explicit OrderedMap(Memory& memory) : nodes_(memory) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  /// Null if absent. Valid until the map changes.
+  [[nodiscard]] Value* find(const Key& key) {
+    const Index node = locate(key);
+    return node == none ? nullptr : &nodes_[node].entry.value;
+  }
+  [[nodiscard]] const Value* find(const Key& key) const {
+    const Index node = locate(key);
+    return node == none ? nullptr : &nodes_[node].entry.value;
+  }
+
+  /// The entry with the greatest key that is not above `key`.
+  [[nodiscard]] std::optional<Entry> at_or_before(const Key& key) const {
+    std::optional<Entry> best;
+    for (Index node = root_; node != none;) {
+      const bool candidate = !(key < nodes_[node].entry.key);
+      if (candidate) best = nodes_[node].entry;
+      node = child(node, candidate);
+    }
+    return best;
+  }
+
+  /// Adds the key, or replaces its value.
+  [[nodiscard]] Result<> insert(const Key& key, const Value& value) {
+    if (Value* const existing = find(key)) {
+      *existing = value;
+      return {};
+    }
+    Index node = free_;
+    if (node != none) {
+      free_ = child(node, false);
+    } else {
+      if (nodes_.size() >= none) return fail(Cause::budget_exceeded);
+      node = static_cast<Index>(nodes_.size());
+      TRY(nodes_.push({}));
+    }
+    nodes_[node] = Node{.entry = {key, value}};
+    root_ = attach(root_, node);
+    ++size_;
+    return {};
+  }
+
+  void erase(const Key& key) { root_ = remove(root_, key); }
+
+  void clear() {
+    nodes_.clear();
+    root_ = free_ = none;
+    size_ = 0;
+  }
+
+  [[nodiscard]] Result<> assign(const OrderedMap& other) {
+    TRY(nodes_.assign(other.nodes_.span()));
+    root_ = other.root_;
+    free_ = other.free_;
+    size_ = other.size_;
+    return {};
+  }
+
+  /// Calls `visit(key, value) -> Result<>` in key order, until one fails. It must not change the map.
+  template <class Visit>
+  [[nodiscard]] Result<> for_each(const Visit& visit) const {
+    return walk(root_, visit);
+  }
+
+ private:
+  using Index = std::uint32_t;
+  static constexpr Index none = std::numeric_limits<Index>::max();
+
+  struct Node {
+    Entry entry{};
+    std::array<Index, 2> children{none, none};
+    std::uint8_t height = 1;
+  };
+
+  [[nodiscard]] Index child(Index node, bool right) const { return nodes_[node].children[right ? 1 : 0]; }
+  void set_child(Index node, bool right, Index to) { nodes_[node].children[right ? 1 : 0] = to; }
+  [[nodiscard]] int height(Index node) const { return node == none ? 0 : nodes_[node].height; }
+
+  [[nodiscard]] Index locate(const Key& key) const {
+    Index node = root_;
+    while (node != none && !(nodes_[node].entry.key == key)) node = child(node, nodes_[node].entry.key < key);
+    return node;
+  }
+
+  void measure(Index node) {
+    nodes_[node].height =
+        static_cast<std::uint8_t>(1 + std::max(height(child(node, false)), height(child(node, true))));
+  }
+
+  /// Lifts one child of `node` into its place.
+  Index lift(Index node, bool right) {
+    const Index lifted = child(node, right);
+    set_child(node, right, child(lifted, !right));
+    set_child(lifted, !right, node);
+    measure(node);
+    measure(lifted);
+    return lifted;
+  }
+
+  Index rebalance(Index node) {
+    measure(node);
+    const int lean = height(child(node, true)) - height(child(node, false));
+    if (lean >= -1 && lean <= 1) return node;
+    const bool right = lean > 0;
+    const Index heavy = child(node, right);
+    if (height(child(heavy, !right)) > height(child(heavy, right))) set_child(node, right, lift(heavy, !right));
+    return lift(node, right);
+  }
+
+  // These recurse to the height of the tree, which is at most 46.
+
+  Index attach(Index root, Index node) {
+    if (root == none) return node;
+    const bool right = nodes_[root].entry.key < nodes_[node].entry.key;
+    set_child(root, right, attach(child(root, right), node));
+    return rebalance(root);
+  }
+
+  Index remove(Index root, Key key) {
+    if (root == none) return none;
+    bool right = nodes_[root].entry.key < key;
+    if (nodes_[root].entry.key == key) {
+      if (child(root, false) == none || child(root, true) == none) {
+        const Index only = child(root, child(root, false) == none);
+        set_child(root, false, free_);
+        free_ = root;
+        --size_;
+        return only;
+      }
+      Index successor = child(root, true);
+      while (child(successor, false) != none) successor = child(successor, false);
+      nodes_[root].entry = nodes_[successor].entry;
+      key = nodes_[root].entry.key;
+      right = true;
+    }
+    set_child(root, right, remove(child(root, right), key));
+    return rebalance(root);
+  }
+
+  template <class Visit>
+  [[nodiscard]] Result<> walk(Index node, const Visit& visit) const {
+    if (node == none) return {};
+    TRY(walk(child(node, false), visit));
+    TRY(visit(nodes_[node].entry.key, nodes_[node].entry.value));
+    return walk(child(node, true), visit);
+  }
+
+  Buffer<Node> nodes_;
+  Index root_ = none;
+  Index free_ = none;
+  std::size_t size_ = 0;
+};
+
+}  // namespace wavescan

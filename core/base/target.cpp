@@ -1,0 +1,53 @@
+#include "core/base/target.hpp"
+
+#include <optional>
+
+namespace wavescan {
+namespace {
+
+std::optional<std::uint8_t> hex_digit(char letter) {
+  if (letter >= '0' && letter <= '9') return static_cast<std::uint8_t>(letter - '0');
+  if (letter >= 'a' && letter <= 'f') return static_cast<std::uint8_t>(letter - 'a' + 10);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view name(Generation generation) {
+  static constexpr std::array<std::string_view, 5> names{"gfx9", "gfx10", "gfx11", "gfx12", "gfx1250"};
+  return names[static_cast<std::size_t>(generation)];
+}
+
+Generation GpuTarget::generation() const {
+  if (major <= 9) return Generation::gfx9;
+  if (major == 10) return Generation::gfx10;
+  if (major == 11) return Generation::gfx11;
+  return minor >= 5 ? Generation::gfx1250 : Generation::gfx12;
+}
+
+Granules GpuTarget::granules() const {
+  if (generation() == Generation::gfx1250) return {.vgprs_wave32 = 16, .vgprs_wave64 = 8, .lds_bytes = 1024};
+  if (generation() != Generation::gfx9) return {};
+  // From gfx90a on, the accumulation registers share the file, which is counted in eights.
+  const std::uint32_t vgprs = minor >= 4 || (minor == 0 && stepping == 10) ? 8 : 4;
+  return {.vgprs_wave32 = vgprs, .vgprs_wave64 = vgprs, .lds_bytes = minor >= 5 ? 1280U : 512U};
+}
+
+Result<GpuTarget> parse_target(std::string_view text) {
+  if (const std::size_t colon = text.find(':'); colon != std::string_view::npos)
+    text.remove_suffix(text.size() - colon);
+  if (text.size() < 6 || !text.starts_with("gfx")) return fail(Cause::unknown_target);
+  const std::optional minor = hex_digit(text[text.size() - 2]);
+  const std::optional stepping = hex_digit(text.back());
+  text.remove_prefix(3);
+  text.remove_suffix(2);
+  if (!minor || !stepping) return fail(Cause::unknown_target);
+  std::uint8_t major = 9;
+  for (const std::string_view known : {"9", "10", "11", "12"}) {
+    if (text == known) return GpuTarget{major, *minor, *stepping};
+    ++major;
+  }
+  return fail(Cause::unknown_target);
+}
+
+}  // namespace wavescan

@@ -1,0 +1,42 @@
+// Trace generations, and the GPUs that write them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/result.hpp"
+
+namespace wavescan {
+
+/// A token format.
+enum class Generation : std::uint8_t { gfx9, gfx10, gfx11, gfx12, gfx1250 };
+
+inline constexpr std::array all_generations{Generation::gfx9, Generation::gfx10, Generation::gfx11, Generation::gfx12,
+                                            Generation::gfx1250};
+
+[[nodiscard]] std::string_view name(Generation generation);
+
+/// The units in which a dispatch's registers count what each wave or workgroup is given.
+struct Granules {
+  std::uint32_t vgprs_wave32 = 8;
+  std::uint32_t vgprs_wave64 = 4;
+  std::uint32_t lds_bytes = 512;
+  constexpr bool operator==(const Granules&) const = default;
+};
+
+/// A GPU as LLVM names it: gfx90a is major 9, minor 0, stepping 10.
+struct GpuTarget {
+  std::uint8_t major = 0;
+  std::uint8_t minor = 0;
+  std::uint8_t stepping = 0;
+
+  [[nodiscard]] Generation generation() const;
+  [[nodiscard]] Granules granules() const;
+  constexpr bool operator==(const GpuTarget&) const = default;
+};
+
+/// Reads a name from gfx900 to gfx12xx. Features after a colon, as in "gfx942:xnack-", are ignored.
+[[nodiscard]] Result<GpuTarget> parse_target(std::string_view text);
+
+}  // namespace wavescan

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Installs what a job needs and does not have: Debian packages and, for tests, a virtual environment in .venv.
+# Usage: scripts/setup.sh build|test|check
+set -euo pipefail
+cd "$(dirname "$0")/.."
+job=${1:?build, test or check}
+
+packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev doctest-dev libbenchmark-dev)
+if [[ $job != build ]]; then
+  packages+=(binutils git xz-utils python3 python3-venv)
+fi
+if [[ $job == check ]]; then
+  packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19)
+  if [[ $(uname -m) == x86_64 ]]; then packages+=(g++-aarch64-linux-gnu qemu-user); fi
+fi
+
+if command -v dpkg-query >/dev/null; then
+  missing=()
+  for package in "${packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  if ((${#missing[@]})); then
+    echo "Installing Debian packages: ${missing[*]}"
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  fi
+else
+  echo "No dpkg here, so nothing is installed. This job needs the equivalents of: ${packages[*]}"
+fi
+
+if [[ $job != build ]] && ! cmp -s requirements-dev.txt .venv/requirements-dev.txt; then
+  echo "Making a virtual environment in .venv with:" $(<requirements-dev.txt)
+  python=/usr/bin/python3
+  [[ -x $python ]] || python=python3
+  "$python" -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
+  cp requirements-dev.txt .venv/
+fi
