@@ -1,0 +1,97 @@
+#include "core/token/header.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+namespace wavescan {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::uint64_t header_tag = 0x11;
+
+bool starts_with(Bytes data, std::string_view magic) {
+  return std::ranges::equal(data.first(magic.size()), magic, {}, {},
+                            [](char letter) { return static_cast<std::byte>(letter); });
+}
+
+bool is_text(Bytes data) {
+  const auto printable = [](std::byte byte) {
+    const auto code = std::to_integer<unsigned>(byte);
+    return (code >= ' ' && code <= '~') || code == '\n' || code == '\r' || code == '\t';
+  };
+  return starts_with(data, "\xEF\xBB\xBF") || std::ranges::all_of(data, printable);
+}
+
+/// Why these 8 bytes are no header.
+Cause diagnose(Bytes first) {
+  // gzip, xz, zstd, bzip2, zip, lz4 and 7z.
+  for (const std::string_view magic : {"\x1F\x8B"sv, "\xFD\x37zXZ"sv, "\x28\xB5\x2F\xFD"sv, "BZh"sv, "PK\x03\x04"sv,
+                                       "\x04\x22\x4D\x18"sv, "7z\xBC\xAF"sv}) {
+    if (starts_with(first, magic)) return Cause::compressed_input;
+  }
+  if (starts_with(first, "\177ELF")) return Cause::elf_input;
+  if (is_text(first)) return Cause::text_input;
+  // What gfx9 hardware writes has no header, and begins with a TIME_RESET.
+  const TokenTable& gfx9 = token_table(Generation::gfx9);
+  const auto word = load<std::uint64_t>(first, 0);
+  const Token token{.table = &gfx9, .word = word, .kind = gfx9.shape(word).kind};
+  return token.is(Gfx9Misc::time_reset) ? Cause::missing_header : Cause::not_a_trace;
+}
+
+}  // namespace
+
+unsigned Header::version() const {
+  return static_cast<unsigned>(generation == Generation::gfx9 ? gfx9_prefix::chip.get(word) : get(Field::version));
+}
+
+unsigned Header::target_cu() const {
+  if (generation == Generation::gfx9) return gfx9_prefix::target_cu.as<unsigned>(word);
+  return static_cast<unsigned>(get(Field::sa) * 128 + get(Field::cu));
+}
+
+unsigned Header::target_simd_mask() const {
+  return generation == Generation::gfx9 ? gfx9_prefix::simd_mask.as<unsigned>(word) : 1U << get(Field::simd);
+}
+
+bool Header::double_buffered() const {
+  return (generation == Generation::gfx9 ? gfx9_prefix::double_buffer.get(word) : get(Field::double_buffer)) != 0;
+}
+
+Granules Header::granules() const {
+  if (generation == Generation::gfx9) return (version() == 6 ? GpuTarget{9, 5, 0} : GpuTarget{9, 4, 2}).granules();
+  return (generation == Generation::gfx1250 ? GpuTarget{12, 5, 0} : GpuTarget{12, 0, 0}).granules();
+}
+
+Result<Header> Header::followed_by(const Token& token) const {
+  const Header next{generation, token.word};
+  if (next.version() != version()) return fail(Cause::version_changed, token.offset.byte());
+  return next;
+}
+
+Result<Header> detect_header(Bytes data) {
+  if (data.empty()) return fail(Cause::empty_input);
+  if (data.size() < header_size) return fail(Cause::shorter_than_header, {data.size()});
+  const auto word = load<std::uint64_t>(data, 0);
+
+  // The usual gfx9 prefix is also a HEADER token of version 0, so it is tried first.
+  const std::uint64_t tag = gfx9_prefix::tag.get(word);
+  const std::uint64_t chip = gfx9_prefix::chip.get(word);
+  if ((tag == 0 || tag == header_tag) && chip >= 4 && chip <= 6) return Header{Generation::gfx9, word};
+
+  const TokenTable& rdna = token_table(Generation::gfx10);
+  if (rdna.shape(word).kind == Kind::header) {
+    switch (rdna.bits(Kind::header, Field::version).get(word)) {
+      case 0: break;
+      case 1:
+      case 2: return Header{Generation::gfx10, word};
+      case 3: return Header{Generation::gfx11, word};
+      case 4: return Header{Generation::gfx12, word};
+      case 5: return Header{Generation::gfx1250, word};
+      default: return fail(Cause::unsupported_version);
+    }
+  }
+  return fail(diagnose(data.first(header_size)));
+}
+
+}  // namespace wavescan

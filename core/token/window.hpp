@@ -1,0 +1,51 @@
+// Chunks split at any byte, made into contiguous windows.
+#pragma once
+
+#include <optional>
+
+#include "core/base/buffer.hpp"
+#include "core/base/bytes.hpp"
+#include "core/base/function_ref.hpp"
+
+namespace wavescan {
+
+/// A contiguous part of a stream.
+struct Window {
+  Bytes bytes;
+  ByteOffset start;
+  bool last = false;  ///< Nothing follows it.
+
+  [[nodiscard]] ByteOffset end() const { return {start.value + bytes.size()}; }
+  /// The index of a nibble of the stream among this window's. It does not lie before the window.
+  [[nodiscard]] std::size_t index_of(NibbleOffset at) const { return at.value - first_nibble(start).value; }
+};
+
+/// Hands a consumer the stream in windows, each of which starts at the first byte that the consumer still needed.
+/// Only what is left over at the end of a chunk is copied, with a little of the next.
+class ChunkJoiner {
+ public:
+  /// Goes as far as it can, and returns the first byte that it will need again.
+  using Consumer = FunctionRef<Result<ByteOffset>(const Window&)>;
+
+  explicit ChunkJoiner(Memory& memory) : held_(memory) {}
+
+  /// Keeps no pointer into `chunk`. After an error every later call returns the same one.
+  [[nodiscard]] Result<> feed(Bytes chunk, bool last, Consumer consume);
+
+  /// The bytes fed so far.
+  [[nodiscard]] ByteOffset size() const { return size_; }
+  /// The end of the stream so far that has not been consumed.
+  [[nodiscard]] Bytes held() const { return held_.span(); }
+  void drop_held() { held_.clear(); }
+
+  [[nodiscard]] Result<> assign(const ChunkJoiner& other);
+
+ private:
+  [[nodiscard]] Result<> join(Bytes chunk, bool last, Consumer consume);
+
+  Buffer<std::byte> held_;
+  ByteOffset size_;
+  std::optional<Error> failure_;
+};
+
+}  // namespace wavescan
