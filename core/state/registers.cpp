@@ -1,0 +1,66 @@
+#include "core/state/registers.hpp"
+
+namespace wavescan {
+namespace {
+
+constexpr Bits vgpr_blocks = bits(5, 0);       // RSRC1.
+constexpr Bits sgpr_block_pairs = bits(9, 7);  // RSRC1. gfx9 encodes blocks of 8, and allocates blocks of 16.
+constexpr Bits scratch_enabled = bit(0);       // RSRC2, like the next two.
+constexpr Bits user_sgprs = bits(5, 1);
+constexpr Bits lds_blocks = bits(23, 15);
+
+using AddressMap = std::array<std::uint8_t, 0x30>;
+
+/// From address to Register, or to register_count.
+consteval AddressMap map_addresses(Generation generation) {
+  AddressMap map{};
+  map.fill(register_count);
+  for (std::uint8_t name = 0; name < register_count; ++name)
+    map[address_of(static_cast<Register>(name), generation)] = name;
+  return map;
+}
+constexpr AddressMap gfx9_addresses = map_addresses(Generation::gfx9);
+constexpr AddressMap rdna_addresses = map_addresses(Generation::gfx10);
+
+}  // namespace
+
+void Registers::write(Generation generation, Queue queue, std::uint64_t address, std::uint32_t data) {
+  const AddressMap& map = generation == Generation::gfx9 ? gfx9_addresses : rdna_addresses;
+  if (address >= map.size() || map[address] == register_count) return;
+  Latches& latches = queues_[queue.index()];
+  latches.values[map[address]] = data;
+  latches.last_write = ++writes_;
+}
+
+std::uint64_t Registers::entry_address(Queue queue) const {
+  return bits(47, 40).put(read(queue, Register::program_high)) | bits(39, 8).put(read(queue, Register::program_low));
+}
+
+Dispatch Registers::describe(Generation generation, const Granules& granules, Queue queue,
+                             std::uint32_t initiator) const {
+  using enum Register;
+  const bool is_gfx9 = generation == Generation::gfx9;
+  const bool is_wave32 = !is_gfx9 && initiator_bits::wave32.get(initiator) != 0;
+  // The bits above hold the size of the last, partial workgroup.
+  const Bits full_size = generation >= Generation::gfx12 ? bits(12, 0) : bits(15, 0);
+  const auto field = [&](Register name, Bits place) { return place.as<std::uint32_t>(read(queue, name)); };
+  const auto flag = [&](Bits place, std::uint32_t value) { return place.get(initiator) != 0 ? value : 0; };
+  return {
+      .queue = queue,
+      .workgroup = {field(threads_x, full_size), field(threads_y, full_size), field(threads_z, full_size)},
+      .vgprs = (field(rsrc1, vgpr_blocks) + 1) * (is_wave32 ? granules.vgprs_wave32 : granules.vgprs_wave64),
+      .sgprs = is_gfx9 ? (field(rsrc1, sgpr_block_pairs) + 1) * 16 : 128,
+      .lds_bytes = field(rsrc2, lds_blocks) * granules.lds_bytes,
+      .user_sgprs = field(rsrc2, user_sgprs),
+      .wave_size = is_wave32 ? 32U : 64U,
+      .flags = flag(initiator_bits::scalar_cache_invalidate, dispatch_flags::scalar_cache_invalidate) |
+               flag(initiator_bits::vector_cache_invalidate, dispatch_flags::vector_cache_invalidate) |
+               flag(initiator_bits::restore, dispatch_flags::context_restore) |
+               field(rsrc2, scratch_enabled) * dispatch_flags::scratch_enabled,
+      .packet_address = std::uint64_t{read(queue, packet_high)} << 32U | read(queue, packet_low),
+      .initiator = initiator,
+      .rsrc = {read(queue, rsrc1), read(queue, rsrc2), read(queue, rsrc3)},
+  };
+}
+
+}  // namespace wavescan

@@ -1,0 +1,63 @@
+// From register and event tokens to dispatches and events. The scanner and the decoder share this.
+#pragma once
+
+#include "core/state/code_objects.hpp"
+#include "core/state/markers.hpp"
+#include "core/state/options.hpp"
+#include "core/state/registers.hpp"
+#include "core/token/header.hpp"
+
+namespace wavescan {
+
+/// Receives records in stream order. An error from any of these ends the work, and is returned to whoever began it.
+class StateListener {
+ public:
+  [[nodiscard]] virtual Result<> on_dispatch(const Dispatch& /*dispatch*/) { return {}; }
+  [[nodiscard]] virtual Result<> on_event(const Event& /*event*/) { return {}; }
+  /// gfx9 only, where software sends the clock. Later generations have a TIMESTAMP token for it.
+  [[nodiscard]] virtual Result<> on_realtime(const RealtimePair& /*pair*/) { return {}; }
+  [[nodiscard]] virtual Result<> on_counter_interval(std::uint32_t /*cycles*/) { return {}; }
+
+ protected:
+  ~StateListener() = default;
+};
+
+/// The part of the state that is small, and copied by assignment.
+struct Latched {
+  Header header;  ///< The latest one.
+  Granules granules;
+  Registers registers;
+  Markers markers;
+  std::uint64_t dispatch_count = 0;
+};
+
+/// Nothing resets any of this but the start of a new stream: not a dispatch, a lost packet or a second header.
+class StreamState {
+ public:
+  StreamState(Memory& memory, const TraceOptions& options) : code_objects(memory), options_(options) {}
+
+  /// Forgets everything and begins a stream. Fails if the options name a GPU of another generation.
+  [[nodiscard]] Result<> start(const Header& header);
+
+  /// Any token may be given. Those that count are headers, register writes, events, and MISC and TIMESTAMP tokens that
+  /// report a status.
+  [[nodiscard]] Result<> apply(const Token& token, StateListener& listener);
+
+  /// Where a wave that `queue` launches now begins.
+  [[nodiscard]] Pc entry(Queue queue) const { return code_objects.resolve(latched.registers.entry_address(queue)); }
+
+  [[nodiscard]] const TraceOptions& options() const { return options_; }
+
+  Latched latched;
+  CodeObjectMap code_objects;
+
+ private:
+  [[nodiscard]] Result<> apply_gfx9_compute_write(const Token& token, StateListener& listener);
+  [[nodiscard]] Result<> apply_register(const Token& token, StateListener& listener);
+  [[nodiscard]] Result<> apply_marker(const Token& token, StateListener& listener);
+  [[nodiscard]] Result<> launch(const Token& token, StateListener& listener);
+
+  TraceOptions options_;
+};
+
+}  // namespace wavescan
