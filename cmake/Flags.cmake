@@ -22,7 +22,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS _LIBCPP_HARDENING_MODE=_LIBCPP_HARDE
 
 if(WAVESCAN_SANITIZE STREQUAL "address")
   add_compile_options(-fsanitize=address,undefined,integer -fno-sanitize-recover=all -fno-omit-frame-pointer
-                      -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer-ignorelist.txt
+                      -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer_ignorelist.txt
                       # These two need RTTI, which core/ is built without.
                       -fno-sanitize=vptr,function)
   add_link_options(-fsanitize=address,undefined,integer)

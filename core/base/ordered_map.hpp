@@ -35,6 +35,12 @@ class OrderedMap {
     return node == none ? nullptr : &nodes_[node].entry.value;
   }
 
+  /// The entry with the least key.
+  [[nodiscard]] std::optional<Entry> first() const {
+    if (root_ == none) return std::nullopt;
+    return nodes_[leftmost(root_)].entry;
+  }
+
   /// The entry with the greatest key that is not above `key`.
   [[nodiscard]] std::optional<Entry> at_or_before(const Key& key) const {
     std::optional<Entry> best;
@@ -108,6 +114,11 @@ class OrderedMap {
     return node;
   }
 
+  [[nodiscard]] Index leftmost(Index node) const {
+    while (child(node, false) != none) node = child(node, false);
+    return node;
+  }
+
   void measure(Index node) {
     nodes_[node].height =
         static_cast<std::uint8_t>(1 + std::max(height(child(node, false)), height(child(node, true))));
@@ -153,9 +164,7 @@ class OrderedMap {
         --size_;
         return only;
       }
-      Index successor = child(root, true);
-      while (child(successor, false) != none) successor = child(successor, false);
-      nodes_[root].entry = nodes_[successor].entry;
+      nodes_[root].entry = nodes_[leftmost(child(root, true))].entry;
       key = nodes_[root].entry.key;
       right = true;
     }

@@ -107,24 +107,26 @@ inline constexpr std::array gfx10_and_gfx11{
     TokenFormat{Kind::shader_data_short, prefix("10110"),   28, bits(7, 5), gfx10_place.with({{exec, bit(14)}, {data, bits(27, 20)}})},
 };
 
-inline constexpr auto gfx10 = join(all_rdna, gfx10_to_gfx12, gfx10_and_gfx11, std::array{
+inline constexpr std::array only_gfx10{
     TokenFormat{Kind::header,       prefix("0010001"), 64, {}, header_fields_to_gfx12.with({{dp_rate, bits(31, 28)}})},
     TokenFormat{Kind::timestamp,    prefix("0000001"), 64, {}, {{type, bits(15, 14)}, {value, bits(63, 16)}}},
     TokenFormat{Kind::misc,         prefix("1010001"), 24, bits(15, 7), misc_flags.with({{packet_lost, bit(16)}})},
     TokenFormat{Kind::util_counter, prefix("0110001"), 64, bits(8, 7),
                 {{counter0, bits(16, 9)}, {counter1, bits(24, 17)}, {counter2, bits(32, 25)}, {counter3, bits(40, 33)},
                  {counter4, bits(48, 41)}, {counter5, bits(56, 49)}, {id, bits(62, 57)}, {sa, bit(63)}}},
-});
+};
+inline constexpr auto gfx10 = join(all_rdna, gfx10_to_gfx12, gfx10_and_gfx11, only_gfx10);
 
 inline constexpr TokenFormat gfx11_misc{Kind::misc, prefix("1010001"), 24, bits(15, 7), misc_flags.with({{spm_sample, bit(16)}})};
 inline constexpr TokenFormat gfx11_util_counter{Kind::util_counter, prefix("0110001"), 48, bits(8, 7)};
 
-inline constexpr auto gfx11 = join(all_rdna, gfx10_to_gfx12, gfx10_and_gfx11, std::array{
+inline constexpr std::array only_gfx11{
     gfx11_misc,
     gfx11_util_counter,
     TokenFormat{Kind::header,    prefix("0010001"), 64, {}, header_fields_to_gfx12.with({{dp_rate, bits(30, 28)}})},
     TokenFormat{Kind::timestamp, prefix("0000001"), 48, {}, {{packet_lost, bit(8)}, {realtime, bit(9)}, {value, bits(47, 12)}}},
-});
+};
+inline constexpr auto gfx11 = join(all_rdna, gfx10_to_gfx12, gfx10_and_gfx11, only_gfx11);
 
 inline constexpr FieldList gfx12_start{
     {sa, bit(7)}, {simd, bits(9, 8)}, {cu, bits(13, 10)}, {wave, bits(19, 15)}, {pipe, bits(21, 20)}, {me, bit(22)},
@@ -149,17 +151,18 @@ inline constexpr std::array gfx12_and_gfx1250{
                  {va1, bit(34)}, {wave2, bits(39, 35)}, {lanes2, bits(46, 40)}, {va2, bit(47)}}},
 };
 
-inline constexpr auto gfx12 = join(all_rdna, gfx10_to_gfx12, gfx12_and_gfx1250, std::array{
+inline constexpr std::array only_gfx12{
     gfx11_misc,
     TokenFormat{Kind::header,   prefix("0010001"), 64, {},
                 header_fields_to_gfx12.with({{dp_rate, bits(30, 28)}, {token_exclude, bits(40, 37)}, {double_buffer, bit(43)},
                                              {exclude_barrier_wait, bit(59)}})},
     TokenFormat{Kind::inst,     prefix("010"),     20, bits(5, 3), {{upper_half, bit(6)}, {wave, bits(11, 7)}, {op, bits(19, 12)}}},
     TokenFormat{Kind::wave_end, prefix("10101"),   20, bits(7, 5), {{sa, bit(8)}, {simd, bits(10, 9)}, {cu, bits(14, 11)}, {wave, bits(19, 15)}}},
-});
+};
+inline constexpr auto gfx12 = join(all_rdna, gfx10_to_gfx12, gfx12_and_gfx1250, only_gfx12);
 
 // Every gfx1250 token is a whole number of bytes.
-inline constexpr auto gfx1250 = join(all_rdna, gfx12_and_gfx1250, std::array{
+inline constexpr std::array only_gfx1250{
     TokenFormat{Kind::nop,         prefix("0000"),     8},
     TokenFormat{Kind::time,        prefix("1110"),     8,  bits(7, 4), {}, /*delta_bias=*/1},
     TokenFormat{Kind::medium_time, prefix("10100110"), 16, bits(15, 8)},
@@ -177,7 +180,8 @@ inline constexpr auto gfx1250 = join(all_rdna, gfx12_and_gfx1250, std::array{
     TokenFormat{Kind::wave_end,    prefix("1000001"),  24, bits(9, 7), gfx12_place},
     TokenFormat{Kind::lds_config,  prefix("00100110"), 24, bits(9, 8),
                 {{cu, bits(13, 10)}, {split, bits(16, 14)}, {cu1, bits(20, 17)}, {split1, bits(23, 21)}}},
-});
+};
+inline constexpr auto gfx1250 = join(all_rdna, gfx12_and_gfx1250, only_gfx1250);
 
 // clang-format on
 
