@@ -41,6 +41,16 @@ constexpr Description describe(Cause cause) {
     case too_many_code_objects: return {limit_exceeded, "more code objects are loaded than the limit allows"};
     case target_mismatch: return {invalid_argument, "the GPU target is of another generation than the trace"};
 
+    case listing_not_utf8: return {invalid_input, "the listing is binary or UTF-16; save it as UTF-8 text"};
+    case listing_missing_column:
+      return {invalid_input, "a listing's line needs four tab-separated columns: address, code object, size, text"};
+    case listing_bad_address: return {invalid_input, "a listing's first column must be a 64-bit hexadecimal address"};
+    case listing_bad_number:
+      return {invalid_input, "a listing's code-object id (64 bits) and size (32 bits) must be decimal numbers"};
+    case listing_conflict: return {invalid_input, "the listing gives two different instructions for one address"};
+    case too_many_instruction_lines:
+      return {limit_exceeded, "the waves run through more distinct instructions than the limit allows"};
+
     case unknown_kernel: return {invalid_argument, "not a SIMD kernel that this CPU can run"};
     case empty_range: return {invalid_argument, "the range is empty or reversed; its end must lie after its start"};
     case range_past_end: return {invalid_argument, "the range reaches past the end of the trace"};

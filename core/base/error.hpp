@@ -47,6 +47,14 @@ enum class Cause : std::uint8_t {
   too_many_code_objects,
   target_mismatch,
 
+  // Listings and stitching.
+  listing_not_utf8,
+  listing_missing_column,
+  listing_bad_address,
+  listing_bad_number,
+  listing_conflict,
+  too_many_instruction_lines,
+
   // Scanning and cutting.
   unknown_kernel,
   empty_range,

@@ -15,6 +15,9 @@ struct Limits {
   /// Bytes from a gfx9 TIME_RESET to the TIMESTAMP that answers it. Hardware needs 24. A stream's bytes are held until
   /// the answer comes, so one that lies further off is not waited for, and the reset counts as unanswered.
   std::size_t clock_lookahead = std::size_t{16} << 20U;
+
+  /// Distinct instruction addresses that stitching reads in one stream.
+  std::size_t instruction_lines = std::size_t{1} << 24U;
 };
 
 }  // namespace wavescan

@@ -1,0 +1,65 @@
+// The instructions that waves have run through, each classified once and linked to those that can follow it.
+#pragma once
+
+#include "core/base/ordered_map.hpp"
+#include "core/code/instruction_source.hpp"
+#include "core/state/options.hpp"
+#include "core/stitch/classify.hpp"
+
+namespace wavescan {
+
+using LineIndex = std::uint32_t;
+/// An unreadable line, or a link that has not been followed yet. It indexes a line that accepts nothing.
+inline constexpr LineIndex no_line = 0;
+
+/// Which way the code goes on from a line.
+enum class Exit : std::uint8_t { onward, taken };
+
+class CodeGraph {
+ public:
+  /// What a walk needs while all goes well.
+  struct alignas(16) Line {
+    Pc pc;
+    /// By Exit: the next line that leaves a token, once a walk has found it.
+    std::array<LineIndex, 2> next{};
+    /// The records that match, with nothing else to be done.
+    Categories accepts = 0;
+  };
+
+  /// And the rest.
+  struct Details {
+    LineTraits traits;
+    std::uint64_t size = 0;
+    /// By Exit: the very next line.
+    std::array<LineIndex, 2> neighbours{};
+  };
+
+  CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
+      : lines(memory),
+        details(memory),
+        by_pc_(memory),
+        source_(source),
+        quirks_(options.quirks),
+        limit_(options.limits.instruction_lines) {}
+
+  /// Before the first look-up.
+  [[nodiscard]] Result<> start(Generation generation);
+  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+
+  /// Asks the source if the line is new. The graph may grow.
+  [[nodiscard]] Result<LineIndex> find(Pc pc);
+  [[nodiscard]] Pc pc_after(LineIndex line, Exit exit) const;
+  [[nodiscard]] Result<LineIndex> neighbour(LineIndex line, Exit exit);
+
+  Buffer<Line> lines;
+  Buffer<Details> details;
+
+ private:
+  OrderedMap<Pc, LineIndex> by_pc_;
+  InstructionSource* source_;
+  Quirks quirks_;
+  std::size_t limit_;
+  Generation generation_ = Generation::gfx9;
+};
+
+}  // namespace wavescan

@@ -1,0 +1,40 @@
+// The full decoder: a trace's chunks in, its records out.
+#pragma once
+
+#include "core/stitch/stitcher.hpp"
+#include "core/wave/wave_decoder.hpp"
+
+namespace wavescan {
+
+/// Decodes one stream. However that is split into chunks, the records and the verdict are the same. Memory follows the
+/// waves that are live, each of which is held whole until it ends. The object itself takes about 25 KB, and cannot
+/// move.
+class Decoder {
+ public:
+  /// Without a `source`, instructions get no PCs. It, the memory and the listener outlive the decoder.
+  Decoder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
+          InstructionSource* source = nullptr)
+      : stitcher_(memory, options, source),
+        waves_(memory, options, wanted, listener, source != nullptr ? &stitcher_ : nullptr) {}
+
+  /// `last` marks the final chunk, which may be empty; only then come the waves that never ended, and what is left of
+  /// each list. No pointer into `chunk` is kept. After an error, what was delivered stands, and every later call
+  /// returns the same error. Lost data, unfinished waves and unknown PCs are no errors: see the verdict.
+  [[nodiscard]] Result<> feed(Bytes chunk, bool last) { return waves_.feed(chunk, last); }
+
+  [[nodiscard]] const Verdict& verdict() const { return waves_.verdict(); }
+
+  /// The latest one. None until 8 bytes have been fed.
+  [[nodiscard]] std::optional<Header> header() const {
+    return waves_.has_header() ? std::optional(waves_.state().latched.header) : std::nullopt;
+  }
+
+  /// Those that the stream's markers have loaded so far.
+  [[nodiscard]] const CodeObjectMap& code_objects() const { return waves_.state().code_objects; }
+
+ private:
+  Stitcher stitcher_;
+  WaveDecoder waves_;
+};
+
+}  // namespace wavescan

@@ -1,0 +1,318 @@
+#include "core/wave/rdna_waves.hpp"
+
+#include <bit>
+
+namespace wavescan {
+namespace {
+
+template <Generation G, Kind K, Field F>
+constexpr std::uint64_t rdna_field(std::uint64_t word) {
+  constexpr Bits place = table_of<G>.bits(K, F);
+  return place.get(word);
+}
+
+/// gfx1250: whether an INST enters its wave among the recent ones. Only the low 8 bits of the type count.
+constexpr bool is_recent_valu(std::uint64_t op) { return op % 256 >= 10 && op % 256 <= 14; }
+
+}  // namespace
+
+Result<> RdnaWaves::start() {
+  TRY(slots_.reserve_more(slot_count));
+  TRY(buried_.reserve_more(slot_count));
+  while (slots_.size() < slot_count) {
+    TRY(slots_.push(RdnaSlot(slots_.memory())));
+    TRY(buried_.push(Buffer<RdnaSlot>(slots_.memory())));
+  }
+  return {};
+}
+
+// Lifetimes.
+
+RdnaSlot* RdnaWaves::traced_slot(WavePlace place) {
+  const Verdict& verdict = recorder_->verdict;
+  const bool is_traced = place.sa * 128 + place.cu == verdict.traced_cu && 1U << place.simd == verdict.traced_simd_mask;
+  return is_traced ? &slots_[place.slot] : nullptr;
+}
+
+Result<> RdnaWaves::release(std::size_t index) {
+  RdnaSlot& slot = slots_[index];
+  slot.vacate();
+  TRY(recorder_->deliver(slot.wave));
+  if (buried_[index].empty()) return {};
+  slot = std::move(buried_[index].back());
+  buried_[index].pop();
+  return {};
+}
+
+bool RdnaWaves::set_away(WavePlace place, bool away) {
+  const bool was_away = std::exchange(away_[place.index()], away);
+  away_count_ = away_count_ + (away ? 1 : 0) - (was_away ? 1 : 0);
+  return was_away;
+}
+
+Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  const std::optional<WaveOrigin> displaced = TRY(recorder_->pairing.start(place, origin));
+  if (!set_away(place, false) && displaced) {
+    ++recorder_->verdict.waves_without_end;
+    if (recorder_->has_lost_packets() && !recorder_->quirks().lost_ends_not_replaced) {
+      TRY(recorder_->add_end(place, time - 1, {.dispatch = displaced->dispatch}));
+    }
+  }
+  return recorder_->add_start(place, time, origin, tags);
+}
+
+Result<> RdnaWaves::launch(WavePlace place, Cycles time, WaveTags tags) {
+  tags.cluster = cluster_;
+  if (std::exchange(cluster_is_ending_, false)) cluster_ = 0;
+  const WaveOrigin origin = recorder_->origin(tags.queue);
+  const bool displaces_saved_wave = away_[place.index()];
+  ++recorder_->verdict.waves_started;
+  recorder_->count_wave(place);
+  TRY(occupy(place, time, origin, tags));
+
+  RdnaSlot* const slot = traced_slot(place);
+  if (slot == nullptr) return {};
+  if (slot->is_lingering()) TRY(release(place.slot));
+  if (slot->is_open()) {
+    if (!displaces_saved_wave) slot->wave.lose_tokens(slot->wave.instructions.size());
+    if (!displaces_saved_wave && recorder_->has_lost_packets() && !recorder_->quirks().lost_ends_not_replaced) {
+      TRY(recorder_->deliver(slot->wave));
+    } else {
+      TRY(buried_[place.slot].push(std::exchange(*slot, RdnaSlot(slots_.memory()))));
+    }
+  }
+  TRY(recorder_->open(slot->wave, place, time, origin, tags));
+  slot->wave.record.has_start = true;
+  slot->begin();
+  return {};
+}
+
+Result<> RdnaWaves::save(WavePlace place, Cycles time, const WaveTags& tags) {
+  if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
+    slot->mute();
+    slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    if (recorder_->wanted().instructions && !recorder_->quirks().context_switches_unlisted) TRY(slot->leave(time));
+  }
+  const std::optional<WaveOrigin> origin = recorder_->pairing.running(place);
+  if (!origin) return {};
+  if (!set_away(place, true) && saved_.find(place.index()) != nullptr) ++recorder_->verdict.waves_without_end;
+  TRY(saved_.insert(place.index(), *origin));
+  return recorder_->add_end(place, time, *origin, tags);
+}
+
+Result<> RdnaWaves::restore(WavePlace place, Cycles time, const WaveTags& tags) {
+  const WaveOrigin* const saved = saved_.find(place.index());
+  const WaveOrigin origin = saved != nullptr ? *saved : WaveOrigin{};
+  if (saved == nullptr) {
+    ++recorder_->verdict.waves_without_start;
+    recorder_->count_wave(place);
+  }
+  saved_.erase(place.index());
+
+  if (RdnaSlot* const slot = traced_slot(place)) {
+    if (slot->is_lingering()) TRY(release(place.slot));
+    if (!slot->is_open()) {
+      // It does not go on from its entry, so it gets no anchor.
+      TRY(recorder_->open(slot->wave, place, time, {.dispatch = origin.dispatch}, tags));
+      slot->wave.record.entry = origin.entry;
+      slot->begin();
+    }
+    slot->mute();
+    slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    if (!recorder_->quirks().context_switches_unlisted) slot->come_back(time);
+  }
+  return occupy(place, time, origin, tags);
+}
+
+Result<> RdnaWaves::take_start(const Token& token) {
+  const bool is_extended = token.kind == Kind::wave_start_ext;
+  if (is_extended && recorder_->quirks().extended_starts_ignored) return {};
+  const std::uint64_t count = token.get(Field::count);
+  if (token.generation() == Generation::gfx1250 && count >= 76 && count <= 89) return {};  // Reserved there.
+
+  WaveTags tags{.queue = queue_of(token)};
+  if (is_extended && token.table->has_extensions() && !token.flag(Field::alloc)) {
+    tags.has_workgroup = true;
+    tags.workgroup = token.as<std::uint8_t>(Field::workgroup);
+  }
+  const WavePlace place = WavePlace::of(token);
+  switch (start_meaning(token)) {
+    case StartMeaning::save: return save(place, token.time, tags);
+    case StartMeaning::restore: return restore(place, token.time, tags);
+    default: return launch(place, token.time, tags);
+  }
+}
+
+Result<> RdnaWaves::take_end(const Token& token) {
+  const WavePlace place = WavePlace::of(token);
+  const Quirks& quirks = recorder_->quirks();
+  const bool was_running = recorder_->pairing.running(place).has_value();
+  if (!was_running) {
+    ++recorder_->verdict.waves_without_start;
+    recorder_->count_wave(place);
+  }
+
+  RdnaSlot* const slot = traced_slot(place);
+  if (slot != nullptr && slot->is_open()) {
+    if (recorder_->wanted().instructions) TRY(slot->close(token.time, quirks));
+    slot->wave.record.has_end = true;
+    slot->wave.record.end_time = token.time;
+    if (slot->wave.awaits_pc() && !quirks.trailing_pc_dropped && buried_[place.slot].empty()) {
+      slot->linger();
+    } else {
+      TRY(release(place.slot));
+    }
+  } else if (slot != nullptr && quirks.unstarted_target_waves_hidden) {
+    return {};
+  }
+
+  set_away(place, false);
+  if (!was_running) TRY(recorder_->add_unseen_start(place));
+  return recorder_->add_end(place, token.time, recorder_->pairing.end(place).value_or(WaveOrigin{}));
+}
+
+// Tokens.
+
+Result<> RdnaWaves::take_pc(const Token& token) {
+  if (!recorder_->wanted().instructions) return {};
+  const std::size_t index = token.get(Field::wave);
+  RdnaSlot& slot = slots_[index];
+  TRY(slot.take_pc(recorder_->pc_of(token), token.time));
+  return slot.is_lingering() && !slot.wave.awaits_pc() ? release(index) : Result<>{};
+}
+
+void RdnaWaves::lose_tokens() {
+  for (RdnaSlot& slot : slots_.span()) {
+    if (slot.is_open()) slot.wave.lose_tokens(slot.wave.instructions.size());
+  }
+}
+
+void RdnaWaves::take_status(const Token& token) {
+  if (token.reports_loss()) lose_tokens();
+  if (token.flag(Field::save_context)) {
+    for (RdnaSlot& slot : slots_.span()) {
+      if (slot.is_open()) slot.mute();
+    }
+  }
+  if (token.flag(Field::cluster_first) || token.flag(Field::cluster_last)) {
+    cluster_ = token.as<std::uint8_t>(Field::cluster_id);
+    cluster_is_ending_ = token.flag(Field::cluster_last);
+  }
+}
+
+Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
+  const TokenTable& table = recorder_->header().table();
+  const Token token{
+      .table = &table, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = entry.kind};
+  switch (token.kind) {
+    case Kind::wave_start:
+    case Kind::wave_start_ext: return take_start(token);
+    case Kind::wave_end: return take_end(token);
+    case Kind::new_pc: return take_pc(token);
+    case Kind::shader_data:
+    case Kind::shader_data_short: return recorder_->add_shader_data(token);
+    case Kind::valu_inst:  // Of an unknown wave, which may be any.
+    case Kind::unknown:
+      recorder_->count_unknown(token.offset, token.time);
+      lose_tokens();
+      return {};
+    case Kind::header:
+      TRY(recorder_->apply(token));
+      fill_instruction_types(types_, recorder_->header(), recorder_->quirks());
+      return {};
+    case Kind::timestamp:
+      if (table.timestamp_meaning(token.word) == TimestampMeaning::realtime) {
+        return token.flag(Field::value) ? recorder_->add_realtime({token.time, token.get(Field::value)}) : Result<>{};
+      }
+      [[fallthrough]];
+    case Kind::misc: take_status(token); [[fallthrough]];
+    default: return recorder_->apply(token);
+  }
+}
+
+Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time) {
+  const InstructionType& type = types_[op];
+  if (type.effect == InstructionType::Effect::other_simd) {
+    return recorder_->add_other_simd({time, type.cycles, recorder_->verdict.traced_cu, type.category});
+  }
+  if (!recorder_->wanted().instructions) return {};
+  if (op == short_valu_type) return slot.take_short_valu(passes, time);
+  return slot.take_inst(type, passes, time, recorder_->header().generation, recorder_->quirks());
+}
+
+template <Generation G>
+Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
+  const gsl::span<RdnaSlot, slot_count> slots = slots_.span().first<slot_count>();
+  const bool builds_instructions = recorder_->wanted().instructions;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const TokenQueue::Entry& entry = entries[i];
+    const std::uint64_t word = entry.word;
+    const Cycles time = entry.time;
+    if (entry.kind == Kind::inst || entry.kind == Kind::valu_inst) [[likely]] {
+      const bool is_short = entry.kind == Kind::valu_inst;
+      const std::size_t op = is_short ? short_valu_type : rdna_field<G, Kind::inst, Field::op>(word);
+      std::size_t index =
+          is_short ? rdna_field<G, Kind::valu_inst, Field::wave>(word) : rdna_field<G, Kind::inst, Field::wave>(word);
+      const auto passes =
+          static_cast<std::int64_t>(1 + (is_short ? rdna_field<G, Kind::valu_inst, Field::upper_half>(word)
+                                                  : rdna_field<G, Kind::inst, Field::upper_half>(word)));
+      if constexpr (G == Generation::gfx1250) {
+        if (is_short) {
+          index = recent_.take(gfx1250_valu_code(rdna_field<G, Kind::valu_inst, Field::code>(word)).position);
+        } else if (is_recent_valu(op)) {
+          recent_.touch(static_cast<std::uint8_t>(index));
+        }
+        if (index == RecentWaves::unknown) {
+          TRY(take_rare(entry));
+          continue;
+        }
+      }
+      RdnaSlot& slot = slots[index];
+      const InstructionType& type = types_[op];
+      if (type.effect == InstructionType::Effect::issue && slot.is_plain() && builds_instructions) [[likely]] {
+        TRY(slot.issue(type.category, type.cycles * passes, time));
+      } else {
+        TRY(take_rare_inst(slot, op, passes, time));
+      }
+    } else if (entry.kind == Kind::wave_ready) {
+      for (std::uint64_t mask = rdna_field<G, Kind::wave_ready, Field::mask>(word); mask != 0; mask &= mask - 1) {
+        TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_ready(time));
+      }
+    } else if (entry.kind == Kind::imm_one || entry.kind == Kind::immediate) {
+      std::uint64_t mask = entry.kind == Kind::immediate
+                               ? rdna_field<G, Kind::immediate, Field::mask>(word)
+                               : std::uint64_t{1} << rdna_field<G, Kind::imm_one, Field::wave>(word);
+      for (; mask != 0; mask &= mask - 1) {
+        TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
+      }
+    } else {
+      TRY(at_offset(take_rare(entry), entry.offset.byte()));
+    }
+  }
+  return {};
+}
+
+Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
+  using enum Generation;
+  while (true) {
+    const gsl::span<const TokenQueue::Entry> entries = queue_.next(reader, window);
+    if (entries.empty()) return {};
+    // The tokens of the traced SIMD are alike on gfx10 and gfx11.
+    const Generation generation = recorder_->header().generation;
+    TRY(generation <= gfx11   ? take_all<gfx11>(entries)
+        : generation == gfx12 ? take_all<gfx12>(entries)
+                              : take_all<gfx1250>(entries));
+  }
+}
+
+Result<> RdnaWaves::finish() {
+  recorder_->verdict.waves_without_end += recorder_->pairing.running_count() - away_count_ + saved_.size();
+  TRY(recorder_->deliver_lists());
+  for (std::size_t index = 0; index < slot_count; ++index) {
+    for (RdnaSlot& slot : buried_[index].span()) TRY(recorder_->deliver(slot.wave));
+    if (slots_[index].is_open() || slots_[index].is_lingering()) TRY(recorder_->deliver(slots_[index].wave));
+  }
+  return recorder_->finish();
+}
+
+}  // namespace wavescan

@@ -1,0 +1,226 @@
+#include "core/wave/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace wavescan {
+namespace {
+
+/// Rounded down.
+std::uint64_t mean(std::uint64_t a, std::uint64_t b) { return (a & b) + (a ^ b) / 2; }
+
+}  // namespace
+
+Recorder::Recorder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
+                   WaveStitcher* stitcher)
+    : state(memory, options),
+      pairing(memory),
+      wanted_(wanted),
+      listener_(&listener),
+      stitcher_(stitcher),
+      occupancy_(memory),
+      unseen_starts_(memory),
+      realtime_(memory),
+      shader_data_(memory),
+      other_simd_(memory),
+      perf_samples_(memory, listener) {
+  wanted_.waves = wanted.waves || wanted.instructions;
+  verdict.instructions_counted = wanted.instructions;
+  verdict.stitched = wanted.instructions && stitcher != nullptr;
+}
+
+Result<> Recorder::start(const Header& header) {
+  TRY(state.start(header));
+  if (header.generation != Generation::gfx1250) quirks_ = state.options().quirks;
+  note_traced_cu();
+  return listener_->on_header(header);
+}
+
+void Recorder::note_traced_cu() {
+  verdict.traced_cu = static_cast<std::uint8_t>(header().target_cu());
+  verdict.traced_simd_mask = static_cast<std::uint8_t>(header().target_simd_mask());
+}
+
+Result<> Recorder::apply(const Token& token) {
+  verdict.end_time = token.time;
+  TRY(state.apply(token, *this));
+  if (token.kind == Kind::header) note_traced_cu();
+  return {};
+}
+
+Result<> Recorder::on_dispatch(const Dispatch& dispatch) {
+  pairing.on_dispatch(dispatch);
+  ++verdict.dispatches;
+  return wanted_.dispatches ? listener_->on_dispatch(dispatch) : Result<>{};
+}
+
+Result<> Recorder::on_event(const Event& event) {
+  if (event.kind == EventKind::packet_loss) verdict.packet_losses.add({event.offset, event.time});
+  return wanted_.events ? listener_->on_event(event) : Result<>{};
+}
+
+// Lists.
+
+template <class Record>
+Result<> Recorder::flush(Buffer<Record>& list, Receiver<Record> receiver) {
+  if (!list.empty()) TRY((listener_->*receiver)(list.span()));
+  list.clear();
+  return {};
+}
+
+template <class Record>
+Result<> Recorder::add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record) {
+  if (list.size() >= batch_size) TRY(flush(list, receiver));
+  return list.push(record);
+}
+
+std::uint8_t Recorder::cu_of(WavePlace place) const {
+  return header().generation == Generation::gfx9 ? place.cu : static_cast<std::uint8_t>(place.sa * 128 + place.cu);
+}
+
+Result<> Recorder::add_occupancy(Buffer<Occupancy>& list, const Occupancy& record) {
+  if (!wanted_.occupancy) return {};
+  if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
+  return list.push(record);
+}
+
+Result<> Recorder::add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  return add_occupancy(occupancy_,
+                       {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, true, tags});
+}
+
+Result<> Recorder::add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  return add_occupancy(occupancy_,
+                       {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, false, tags});
+}
+
+Result<> Recorder::add_unseen_start(WavePlace place) {
+  return add_occupancy(unseen_starts_, {.cu = cu_of(place), .simd = place.simd, .slot = place.slot, .start = true});
+}
+
+Result<> Recorder::flush_occupancy() {
+  for (Occupancy& record : occupancy_.span()) record.entry = state.code_objects.resolve_late(record.entry);
+  if (unseen_starts_.empty()) return flush(occupancy_, &DecodeListener::on_occupancy);
+  std::ranges::reverse(unseen_starts_.span());
+  TRY(unseen_starts_.append(occupancy_.span()));
+  occupancy_.clear();
+  return flush(unseen_starts_, &DecodeListener::on_occupancy);
+}
+
+Result<> Recorder::add_realtime(const RealtimePair& pair) {
+  if (!wanted_.realtime) return {};
+  // From gfx12 on a reading can come twice. Both clocks must rise from one record to the next.
+  if (header().generation >= Generation::gfx12 && !realtime_.empty()) {
+    RealtimePair& last = realtime_.back();
+    if (last.time >= pair.time || last.realtime >= pair.realtime) {
+      last = {{mean(last.time.value, pair.time.value)}, mean(last.realtime, pair.realtime)};
+      return {};
+    }
+  }
+  return add(realtime_, &DecodeListener::on_realtime, pair);
+}
+
+Result<> Recorder::add_shader_data(const Token& token) {
+  // On gfx11 a token with the `exec` bit comes from no `s_ttracedata`.
+  if (!wanted_.shader_data || (token.generation() == Generation::gfx11 && token.flag(Field::exec))) return {};
+  const WavePlace place = WavePlace::of(token);
+  return add(shader_data_, &DecodeListener::on_shader_data,
+             {token.time, token.as<std::uint32_t>(Field::data), cu_of(place), place.simd, place.slot,
+              token.kind == Kind::shader_data_short, token.flag(Field::source)});
+}
+
+Result<> Recorder::add_other_simd(const OtherSimdInstruction& record) {
+  return wanted_.other_simd ? add(other_simd_, &DecodeListener::on_other_simd, record) : Result<>{};
+}
+
+Result<> Recorder::add_perf_sample(const Token& token) {
+  return wanted_.perf_samples ? perf_samples_.take(token) : Result<>{};
+}
+
+Result<> Recorder::deliver_lists() {
+  TRY(flush_occupancy());
+  TRY(flush(realtime_, &DecodeListener::on_realtime));
+  TRY(flush(shader_data_, &DecodeListener::on_shader_data));
+  return flush(other_simd_, &DecodeListener::on_other_simd);
+}
+
+Result<> Recorder::finish() {
+  if (has_lost_packets()) TRY(notify(Notice::data_lost));
+  const std::uint64_t kilohertz = state.latched.markers.realtime_khz.value_or(0);
+  if (kilohertz != 0 && wanted_.realtime) TRY(listener_->on_realtime_frequency(kilohertz * 1000));
+  return perf_samples_.finish();
+}
+
+Result<> Recorder::notify(Notice notice) {
+  return std::exchange(notified_[std::to_underlying(notice)], true) ? Result<>{} : listener_->on_notice(notice);
+}
+
+// Waves.
+
+Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin,
+                        const WaveTags& tags) const {
+  return wave.open({.cu = cu_of(place),
+                    .simd = place.simd,
+                    .slot = place.slot,
+                    .tags = tags,
+                    .begin_time = time,
+                    .dispatch = origin.dispatch,
+                    .entry = origin.entry},
+                   has_lost_packets());
+}
+
+void Recorder::resolve_late(OpenWave& wave) const {
+  const Generation generation = header().generation;
+  const bool also_ended_waves =
+      generation == Generation::gfx1250 || (generation == Generation::gfx9 && !quirks_.late_code_objects_missed);
+  if (wave.record.has_end && !also_ended_waves) return;
+  wave.record.entry = state.code_objects.resolve_late(wave.record.entry);
+  for (Anchor& anchor : wave.anchors.span()) anchor.pc = state.code_objects.resolve_late(anchor.pc);
+}
+
+Result<> Recorder::deliver(OpenWave& wave) {
+  ++verdict.traced_waves;
+  if (!wave.record.is_complete()) ++verdict.incomplete_traced_waves;
+  if (!wanted_.waves) return {};
+  resolve_late(wave);
+  if (!wave.record.has_end && !wave.was_interrupted) TRY(notify(Notice::wave_incomplete));
+  if (wanted_.instructions) TRY(complete_instructions(wave));
+  return listener_->on_wave(wave.record);
+}
+
+Result<> Recorder::complete_instructions(OpenWave& wave) {
+  TRY(wave.timeline.flush());
+  if (quirks_.pcs_guessed_after_loss) {
+    wave.intact = OpenWave::all;
+    wave.entry_in_doubt = false;
+  }
+  const StitchOutcome outcome = stitcher_ != nullptr ? TRY(stitcher_->stitch(wave, header())) : StitchOutcome{};
+  Wave& record = wave.record;
+  record.instructions = wave.instructions.span();
+  record.timeline = wave.timeline.entries.span();
+
+  std::uint64_t with_pc = record.instructions.size();
+  if (stitcher_ == nullptr || outcome.failure || outcome.met_context_records) {
+    with_pc = 0;
+    for (const Instruction& instruction : record.instructions) {
+      if (instruction.category() != Category::context)
+        ++(instruction.has_pc() ? with_pc : record.instructions_without_pc);
+    }
+  }
+  verdict.instructions_with_pc += with_pc;
+  verdict.instructions_without_pc += record.instructions_without_pc;
+  if (!verdict.first_stitch_failure && record.instructions_without_pc != 0) {
+    verdict.first_stitch_failure = outcome.failure;
+  }
+
+  if (!record.has_end) {
+    for (const Instruction& instruction : record.instructions) {
+      record.end_time = later(record.end_time, instruction.finish() + 4);
+    }
+    if (!wave.was_interrupted) return {};
+  }
+  const bool names_code = !wave.anchors.empty() && wave.anchors[0].pc.code_object_id != 0;
+  return outcome.stopped_short && names_code ? notify(Notice::stitch_incomplete) : Result<>{};
+}
+
+}  // namespace wavescan

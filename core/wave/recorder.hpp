@@ -1,0 +1,89 @@
+// What all generations share: register state, lists of records on their way out, a wave's delivery, and the verdict.
+#pragma once
+
+#include "core/state/stream_state.hpp"
+#include "core/wave/open_wave.hpp"
+#include "core/wave/perf_samples.hpp"
+
+namespace wavescan {
+
+class Recorder final : private StateListener {
+ public:
+  Recorder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
+           WaveStitcher* stitcher);
+
+  [[nodiscard]] const Wanted& wanted() const { return wanted_; }
+  [[nodiscard]] const Header& header() const { return state.latched.header; }
+  /// None on gfx1250, which release 0.1.6 does not decode.
+  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+  [[nodiscard]] bool has_lost_packets() const { return verdict.packet_losses.count != 0; }
+
+  [[nodiscard]] Result<> start(const Header& header);
+  /// Takes in a token that is not about waves.
+  [[nodiscard]] Result<> apply(const Token& token);
+  void count_unknown(NibbleOffset offset, Cycles time) { verdict.unknown_tokens.add({offset, time}); }
+  void count_wave(WavePlace place) { ++verdict.waves_by_cu[place.sa * std::size_t{16} + place.cu]; }
+
+  /// Of a wave that `queue` launches now.
+  [[nodiscard]] WaveOrigin origin(Queue queue) const { return {pairing.latest_dispatch(queue), state.entry(queue)}; }
+  /// Of a NEW_PC token.
+  [[nodiscard]] Pc pc_of(const Token& token) const { return state.code_objects.resolve(token.get(Field::pc) * 4); }
+
+  [[nodiscard]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
+  [[nodiscard]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {});
+  /// For a wave that started before the trace: a start at time 0, ahead of all records not yet delivered.
+  [[nodiscard]] Result<> add_unseen_start(WavePlace place);
+  [[nodiscard]] Result<> add_realtime(const RealtimePair& pair);
+  [[nodiscard]] Result<> add_shader_data(const Token& token);
+  [[nodiscard]] Result<> add_other_simd(const OtherSimdInstruction& record);
+  [[nodiscard]] Result<> add_perf_sample(const Token& token);
+
+  /// Begins a wave in `wave`, which has been delivered or is new.
+  [[nodiscard]] Result<> open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin,
+                              const WaveTags& tags) const;
+  /// Stitches the wave and hands it over.
+  [[nodiscard]] Result<> deliver(OpenWave& wave);
+
+  /// The end of a stream is this, then the waves that are still open, then `finish`.
+  [[nodiscard]] Result<> deliver_lists();
+  [[nodiscard]] Result<> finish();
+
+  StreamState state;
+  WavePairing pairing;
+  Verdict verdict;
+
+ private:
+  template <class Record>
+  using Receiver = Result<> (DecodeListener::*)(gsl::span<const Record>);
+
+  Result<> on_dispatch(const Dispatch& dispatch) override;
+  Result<> on_event(const Event& event) override;
+  Result<> on_realtime(const RealtimePair& pair) override { return add_realtime(pair); }
+  Result<> on_counter_interval(std::uint32_t cycles) override { return perf_samples_.set_interval(cycles); }
+
+  template <class Record>
+  [[nodiscard]] Result<> flush(Buffer<Record>& list, Receiver<Record> receiver);
+  template <class Record>
+  [[nodiscard]] Result<> add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record);
+  [[nodiscard]] Result<> add_occupancy(Buffer<Occupancy>& list, const Occupancy& record);
+  [[nodiscard]] Result<> flush_occupancy();
+  [[nodiscard]] std::uint8_t cu_of(WavePlace place) const;
+  void note_traced_cu();
+  void resolve_late(OpenWave& wave) const;
+  [[nodiscard]] Result<> complete_instructions(OpenWave& wave);
+  [[nodiscard]] Result<> notify(Notice notice);
+
+  Wanted wanted_;
+  Quirks quirks_;
+  DecodeListener* listener_;
+  WaveStitcher* stitcher_;
+  Buffer<Occupancy> occupancy_;
+  Buffer<Occupancy> unseen_starts_;
+  Buffer<RealtimePair> realtime_;
+  Buffer<ShaderData> shader_data_;
+  Buffer<OtherSimdInstruction> other_simd_;
+  PerfSamples perf_samples_;
+  std::array<bool, 4> notified_{};
+};
+
+}  // namespace wavescan

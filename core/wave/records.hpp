@@ -1,0 +1,160 @@
+// What the decoder delivers. docs/decoding.md says how each record comes about.
+//
+// In all of them `cu` is the CU on gfx9, and `sa * 128 + wgp` from gfx10 on.
+#pragma once
+
+#include <gsl/span>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "core/state/records.hpp"
+#include "core/state/wave_pairing.hpp"
+#include "core/wave/time.hpp"
+
+namespace wavescan {
+
+/// What kind of instruction the hardware says it ran. The values are AMD's.
+enum class Category : std::uint8_t {
+  none,  ///< gfx9: it was issued, but the token that says what it was never came.
+  smem,
+  salu,
+  vmem,
+  flat,
+  lds,
+  valu,
+  jump,       ///< A branch that was taken.
+  next,       ///< A branch that was not.
+  immediate,  ///< It needs no execution unit: a wait, a nop, a barrier.
+  context,    ///< No instruction, but time in a trap handler or saved away.
+  message,
+  bvh,
+};
+inline constexpr std::size_t category_count = 13;
+
+/// The values are AMD's. No timeline holds `empty`.
+enum class WaveState : std::int32_t { empty, idle, exec, wait, stall };
+
+[[nodiscard]] std::string_view name(Category category);
+[[nodiscard]] std::string_view name(WaveState state);
+
+/// Laid out as AMD's inst_t. Like there, a stall keeps its low 24 bits and a duration its low 32.
+struct Instruction {
+  std::uint32_t category_and_stall = 0;  ///< The category is the low byte.
+  std::int32_t duration = 0;             ///< The stall is part of it.
+  Cycles time;                           ///< When the wave first tried to issue it.
+  Pc pc;                                 ///< All zero if unknown.
+
+  [[nodiscard]] static constexpr Instruction of(Category category, Cycles time, std::int64_t stall,
+                                                std::int64_t duration) {
+    return {pack(category, stall), wrapping_cast<std::int32_t>(duration), time, {}};
+  }
+
+  [[nodiscard]] constexpr Category category() const { return static_cast<Category>(category_and_stall & 0xFFU); }
+  [[nodiscard]] constexpr std::uint32_t stall() const { return category_and_stall >> 8U; }
+  [[nodiscard]] constexpr Cycles finish() const { return time + duration; }
+  [[nodiscard]] constexpr bool has_pc() const { return pc != Pc{}; }
+
+  constexpr void set_category(Category category) { category_and_stall = pack(category, stall()); }
+  constexpr void set_stall(std::int64_t cycles) { category_and_stall = pack(category(), cycles); }
+  constexpr void set_duration(std::int64_t cycles) { duration = wrapping_cast<std::int32_t>(cycles); }
+
+  constexpr bool operator==(const Instruction&) const = default;
+
+ private:
+  [[nodiscard]] static constexpr std::uint32_t pack(Category category, std::int64_t stall) {
+    return wrapping_shift_left(wrapping_cast<std::uint32_t>(stall), 8) | static_cast<std::uint32_t>(category);
+  }
+};
+static_assert(sizeof(Instruction) == 32 && offsetof(Instruction, duration) == 4 && offsetof(Instruction, time) == 8 &&
+              offsetof(Instruction, pc) == 16);
+
+/// Laid out as AMD's wave_state_t. Entries follow one another from the wave's `begin_time` on.
+struct TimelineEntry {
+  WaveState state = WaveState::empty;
+  std::int32_t duration = 0;
+  constexpr bool operator==(const TimelineEntry&) const = default;
+};
+static_assert(sizeof(TimelineEntry) == 8);
+
+/// What a start token says of its wave.
+struct WaveTags {
+  Queue queue;
+  bool has_workgroup = false;
+  std::uint8_t workgroup = 0;  ///< The hardware's small number for it, which is soon used again.
+  std::uint8_t cluster = 0;    ///< gfx1250. 0 means none.
+  constexpr bool operator==(const WaveTags&) const = default;
+};
+
+/// A wave of the CU (from gfx10 on, the SIMD) that was traced in detail.
+struct Wave {
+  std::uint8_t cu = 0;
+  std::uint8_t simd = 0;
+  std::uint8_t slot = 0;
+  std::uint8_t contexts = 0;  ///< Context saves, and from gfx10 on restores too.
+  WaveTags tags;
+  bool has_start = false;    ///< The trace holds its launch.
+  bool has_end = false;      ///< If not, `end_time` is 4 after its last instruction, or 0 if none was built.
+  bool lost_tokens = false;  ///< Some of its tokens may be missing.
+  Cycles begin_time;
+  Cycles end_time;
+  std::uint64_t dispatch = no_dispatch;  ///< Dispatch::index.
+  Pc entry;
+  /// Of `instructions`, leaving out those of category `context`.
+  std::uint64_t instructions_without_pc = 0;
+  /// Empty unless instructions are wanted. The listener may write to them.
+  gsl::span<TimelineEntry> timeline;
+  gsl::span<Instruction> instructions;
+
+  [[nodiscard]] constexpr bool is_complete() const { return has_start && has_end && !lost_tokens; }
+};
+
+/// A wave takes or leaves its slot, on any CU of the shader engine.
+struct Occupancy {
+  Pc entry;
+  Cycles time;
+  std::uint64_t dispatch = no_dispatch;  ///< Dispatch::index.
+  std::uint8_t cu = 0;
+  std::uint8_t simd = 0;
+  std::uint8_t slot = 0;
+  bool start = false;
+  WaveTags tags;  ///< Zero unless a start token made the record.
+  constexpr bool operator==(const Occupancy&) const = default;
+};
+
+/// A value that a wave wrote with `s_ttracedata`, on any CU.
+struct ShaderData {
+  Cycles time;
+  std::uint32_t value = 0;
+  std::uint8_t cu = 0;
+  std::uint8_t simd = 0;
+  std::uint8_t slot = 0;
+  bool immediate = false;   ///< From `s_ttracedata_imm`.
+  bool privileged = false;  ///< From the trap handler.
+  constexpr bool operator==(const ShaderData&) const = default;
+};
+
+/// A memory instruction of the SIMD that shares the traced one's memory path, from gfx11 on.
+struct OtherSimdInstruction {
+  Cycles time;
+  std::uint16_t cycles = 0;
+  std::uint8_t cu = 0;
+  Category category = Category::none;
+  constexpr bool operator==(const OtherSimdInstruction&) const = default;
+};
+
+/// gfx9: four performance counters of one CU. Four zeros may be ours, and say that they fell silent.
+struct PerfSample {
+  Cycles time;
+  std::array<std::uint16_t, 4> counters{};
+  std::uint8_t cu = 0;
+  std::uint8_t bank = 0;  ///< 0 for counters 0 to 3, 1 for 4 to 7.
+  constexpr bool operator==(const PerfSample&) const = default;
+};
+
+/// AMD's warnings, with their values. Each is given at most once per stream; the Verdict says far more.
+enum class Notice : std::uint8_t { data_lost = 1, stitch_incomplete = 2, wave_incomplete = 3 };
+
+}  // namespace wavescan

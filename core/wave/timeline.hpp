@@ -1,0 +1,76 @@
+// A wave's states over time, as they are being built.
+#pragma once
+
+#include "core/base/buffer.hpp"
+#include "core/wave/records.hpp"
+
+namespace wavescan {
+
+/// Cycles are written to the entries only when the state changes, so that staying in one costs next to nothing.
+class Timeline {
+ public:
+  explicit Timeline(Memory& memory) : entries(memory) {}
+
+  void restart(Cycles time) {
+    entries.clear();
+    state_ = WaveState::idle;
+    since_ = written_ = time;
+  }
+
+  [[nodiscard]] WaveState state() const { return state_; }
+  /// Every cycle before this has been given a state.
+  [[nodiscard]] Cycles since() const { return since_; }
+
+  /// Gives the cycles up to `time` to the current state. Time never rewinds.
+  void advance(Cycles time) { since_ = later(since_, time); }
+
+  /// The same, and those from there on to `state`.
+  [[nodiscard]] Result<> enter(WaveState state, Cycles time) {
+    advance(time);
+    if (state == state_) return {};
+    TRY(flush());
+    state_ = state;
+    return {};
+  }
+
+  /// Brings `entries` up to `since`.
+  [[nodiscard]] Result<> flush() {
+    const auto cycles = wrapping_cast<std::int32_t>(since_ - written_);
+    if (since_ == written_) return {};
+    written_ = since_;
+    if (entries.empty() || entries.back().state != state_) return entries.push({state_, cycles});
+    entries.back().duration = wrapping_add(entries.back().duration, cycles);
+    return {};
+  }
+
+  /// Adds an entry of its own, even beside one of the same state, and goes on from its end in state `then`.
+  [[nodiscard]] Result<> append(WaveState state, Cycles from, Cycles to, WaveState then) {
+    TRY(flush());
+    since_ = written_ = to;
+    state_ = then;
+    return entries.push({state, wrapping_cast<std::int32_t>(to - from)});
+  }
+
+  /// Takes back the cycles from `time` on.
+  [[nodiscard]] Result<> cut_back(Cycles time) {
+    TRY(flush());
+    for (; !entries.empty(); entries.pop()) {
+      since_ = written_ = since_ - entries.back().duration;
+      if (precedes(time, since_)) continue;
+      entries.back().duration = wrapping_cast<std::int32_t>(time - since_);
+      since_ = written_ = time;
+      break;
+    }
+    return {};
+  }
+
+ private:
+  Cycles since_;
+  Cycles written_;
+  WaveState state_ = WaveState::idle;
+
+ public:
+  Buffer<TimelineEntry> entries;
+};
+
+}  // namespace wavescan

@@ -1,0 +1,103 @@
+// How much of what the GPU did a decoded trace shows, in numbers.
+#pragma once
+
+#include <gsl/span>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/state/records.hpp"
+
+namespace wavescan {
+
+struct StreamPlace {
+  NibbleOffset offset;
+  Cycles time;
+  constexpr bool operator==(const StreamPlace&) const = default;
+};
+
+/// How often something happened, and where it did the first few times.
+struct Incidents {
+  std::uint64_t count = 0;
+  std::array<StreamPlace, 16> first{};
+
+  [[nodiscard]] gsl::span<const StreamPlace> places() const {
+    return gsl::span(first).first(std::min<std::size_t>(count, first.size()));
+  }
+  void add(StreamPlace place) {
+    if (count < first.size()) first[count] = place;
+    ++count;
+  }
+  constexpr bool operator==(const Incidents&) const = default;
+};
+
+/// Why instructions were left without a PC.
+enum class StitchProblem : std::uint8_t {
+  no_entry,        ///< The trace does not say where the wave began.
+  no_code,         ///< The source has no usable instruction at the address.
+  mismatch,        ///< The code at the address is not what the wave ran.
+  tokens_lost,     ///< Tokens are missing after the instruction at the address.
+  too_much_search  ///< The code from the address on holds too many instructions that leave no token.
+};
+
+[[nodiscard]] std::string_view name(StitchProblem problem);
+
+struct StitchFailure {
+  StitchProblem problem{};
+  Pc pc;
+  Cycles time;  ///< Of the first instruction left without a PC.
+  constexpr bool operator==(const StitchFailure&) const = default;
+};
+
+/// Final once the last chunk has been fed.
+struct Verdict {
+  std::uint64_t bytes = 0;
+  /// Of an incomplete last token. Good traces often have one.
+  std::uint64_t leftover_bits = 0;
+  Cycles end_time;
+  std::uint64_t dispatches = 0;
+
+  /// Places where the hardware says that it dropped tokens. It never says how many.
+  Incidents packet_losses;
+  /// Tokens with an unassigned prefix, with a gfx9 slot above 9, or that name a gfx1250 wave by an unknown position.
+  Incidents unknown_tokens;
+
+  // Of the whole shader engine.
+  std::uint64_t waves_started = 0;
+  std::uint64_t waves_without_start = 0;
+  std::uint64_t waves_without_end = 0;
+  /// Waves, with or without a start, by `sa * 16 + cu`; from gfx10 on, `cu` is the WGP.
+  std::array<std::uint64_t, 32> waves_by_cu{};
+
+  // What was traced in detail, by the latest header.
+  std::uint8_t traced_cu = 0;  ///< As in Wave::cu. On gfx9 a value above 15 names none.
+  std::uint8_t traced_simd_mask = 0;
+  std::uint64_t traced_waves = 0;
+  std::uint64_t incomplete_traced_waves = 0;
+
+  /// Instructions were wanted, and so have been counted. Records of category `context` are left out.
+  bool instructions_counted = false;
+  /// There was an instruction source too. Without one no instruction has a PC.
+  bool stitched = false;
+  std::uint64_t instructions_with_pc = 0;
+  std::uint64_t instructions_without_pc = 0;
+  std::optional<StitchFailure> first_stitch_failure;
+
+  /// The `cu` of records, for an index of `waves_by_cu`.
+  [[nodiscard]] static constexpr std::uint8_t cu_at(std::size_t index) {
+    return static_cast<std::uint8_t>(index / 16 * 128 + index % 16);
+  }
+
+  /// Nothing is known to be missing: no token, no end of a wave and, if PCs were asked for, no PC.
+  [[nodiscard]] constexpr bool is_complete() const {
+    return packet_losses.count == 0 && unknown_tokens.count == 0 && waves_without_start == 0 &&
+           waves_without_end == 0 && incomplete_traced_waves == 0 && (!stitched || instructions_without_pc == 0);
+  }
+
+  constexpr bool operator==(const Verdict&) const = default;
+};
+
+}  // namespace wavescan

@@ -1,0 +1,38 @@
+// Chunks in, records out, for any generation. Callers use Decoder in core/stitch, which adds the PCs.
+#pragma once
+
+#include <optional>
+
+#include "core/wave/gfx9_waves.hpp"
+#include "core/wave/rdna_waves.hpp"
+
+namespace wavescan {
+
+class WaveDecoder {
+ public:
+  WaveDecoder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
+              WaveStitcher* stitcher)
+      : memory_(&memory), joiner_(memory), recorder_(memory, options, wanted, listener, stitcher) {}
+  WaveDecoder(const WaveDecoder&) = delete;
+  WaveDecoder& operator=(const WaveDecoder&) = delete;
+
+  [[nodiscard]] Result<> feed(Bytes chunk, bool last);
+
+  [[nodiscard]] const Verdict& verdict() const { return recorder_.verdict; }
+  [[nodiscard]] const StreamState& state() const { return recorder_.state; }
+  [[nodiscard]] bool has_header() const { return gfx9_ || rdna_; }
+
+ private:
+  [[nodiscard]] Result<> start(const Header& header);
+  [[nodiscard]] Result<ByteOffset> read(const Window& window);
+  [[nodiscard]] Result<> finish() { return gfx9_ ? gfx9_->finish() : rdna_->finish(); }
+
+  Memory* memory_;
+  ChunkJoiner joiner_;
+  TokenReader reader_;
+  Recorder recorder_;
+  std::optional<Gfx9Waves> gfx9_;
+  std::optional<RdnaWaves> rdna_;
+};
+
+}  // namespace wavescan
