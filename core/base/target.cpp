@@ -34,6 +34,8 @@ Granules GpuTarget::granules() const {
 }
 
 Result<GpuTarget> parse_target(std::string_view text) {
+  if (constexpr std::string_view triple = "amdgcn-amd-amdhsa--"; text.starts_with(triple))
+    text.remove_prefix(triple.size());
   if (const std::size_t colon = text.find(':'); colon != std::string_view::npos)
     text.remove_suffix(text.size() - colon);
   if (text.size() < 6 || !text.starts_with("gfx")) return fail(Cause::unknown_target);

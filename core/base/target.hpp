@@ -33,10 +33,12 @@ struct GpuTarget {
 
   [[nodiscard]] Generation generation() const;
   [[nodiscard]] Granules granules() const;
+  /// The kernel driver's gfx_target_version: 90010 for gfx90a.
+  [[nodiscard]] std::uint32_t version() const { return major * 10000U + minor * 100U + stepping; }
   constexpr bool operator==(const GpuTarget&) const = default;
 };
 
-/// Reads a name from gfx900 to gfx12xx. Features after a colon, as in "gfx942:xnack-", are ignored.
+/// Reads a name from gfx900 to gfx12xx. The triple and the features of "amdgcn-amd-amdhsa--gfx942:xnack-" are ignored.
 [[nodiscard]] Result<GpuTarget> parse_target(std::string_view text);
 
 }  // namespace wavescan

@@ -1,0 +1,36 @@
+// The GPUs that we know by name.
+#pragma once
+
+#include <gsl/span>
+
+#include "core/base/target.hpp"
+
+namespace wavescan {
+
+/// GPUs that a profiler programs alike. These are aqlprofile's families, plus gfx1250, which it takes for gfx12.
+enum class Family : std::uint8_t { gfx9, mi100, mi200, mi300, mi350, gfx10, gfx11, gfx12, gfx1250 };
+
+[[nodiscard]] std::string_view name(Family family);
+
+struct Chip {
+  std::string_view name;  ///< Static and followed by a zero byte, as is `architecture`.
+  GpuTarget target;
+  std::uint8_t elf_machine = 0;  ///< The low byte of a code object's e_flags.
+  Family family{};
+  std::string_view architecture;
+
+  [[nodiscard]] std::uint32_t default_wave_size() const { return target.major == 9 ? 64 : 32; }
+  [[nodiscard]] bool has_host_trap_sampling() const { return family == Family::mi200 || has_stochastic_sampling(); }
+  [[nodiscard]] bool has_stochastic_sampling() const {
+    return family == Family::mi300 || family == Family::mi350 || target.major == 12;
+  }
+};
+
+[[nodiscard]] gsl::span<const Chip> known_chips();
+
+/// These return null for a GPU that we do not know, and for generic targets, which name code objects but no GPU.
+[[nodiscard]] const Chip* find_chip(GpuTarget target);
+[[nodiscard]] const Chip* find_chip(std::string_view target_name);
+[[nodiscard]] const Chip* find_chip_by_elf_machine(std::uint8_t elf_machine);
+
+}  // namespace wavescan
