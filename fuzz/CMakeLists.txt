@@ -41,3 +41,7 @@ function(wavescan_add_fuzzer source)
 endfunction()
 
 wavescan_add_fuzzer(token/tokens.cpp EACH_GENERATION)
+
+wavescan_add_fuzzer(packet/aql.cpp)
+wavescan_add_fuzzer(packet/pm4.cpp)
+wavescan_add_fuzzer(packet/command_buffer.cpp)

@@ -51,6 +51,38 @@ constexpr Description describe(Cause cause) {
     case too_many_instruction_lines:
       return {limit_exceeded, "the waves run through more distinct instructions than the limit allows"};
 
+    case not_a_packet_dump:
+      return {invalid_input, "not AQL packets, a PM4 stream or a command buffer; if it is a damaged one, say which"};
+    case truncated_packet: return {invalid_input, "the data ends inside a packet"};
+    case reserved_pm4_type:
+      return {invalid_input, "a PM4 header of type 1, which has no length; nothing after it can be read"};
+    case malformed_aql_text: return {invalid_input, "not the one-line text of an AQL packet"};
+    case unaligned_address: return {invalid_argument, "the address of a PM4 stream is not a multiple of 4"};
+    case bad_stream_size: return {invalid_argument, "a PM4 stream's size must be a multiple of 4 and below 4 MiB"};
+    case empty_stop_stream:
+      return {invalid_argument, "the stop stream is empty; finalize takes the size of start and stop together"};
+    case step_out_of_order:
+      return {invalid_argument, "the order is prefixes, read, start, finalize, each of the last three at most once"};
+    case command_buffer_too_small:
+      return {invalid_argument, "the regions do not fit the buffer, or reach 4 GiB; a sizing pass gives their total"};
+    case bad_info_block: return {invalid_input, "not a command buffer's info block: this size or flag is impossible"};
+    case truncated_command_buffer: return {invalid_input, "the command buffer is shorter than its info block says"};
+    case no_double_read: return {invalid_argument, "the command buffer has no double read to fetch"};
+    case unknown_registers: return {unsupported, "the thread-trace registers of this GPU are not known"};
+    case bad_engine_mask: return {invalid_argument, "the mask chooses no shader engine, or one that the GPU lacks"};
+    case bad_trace_share:
+      return {invalid_argument, "each traced engine needs at least 128 KiB, and under 16 GiB (gfx11: 512 MiB)"};
+    case write_pointer_past_buffer: return {invalid_input, "the write pointer lies outside the trace's buffer"};
+    case too_many_traces: return {limit_exceeded, "the packets start more thread traces than the limit allows"};
+    case indirect_limit_reached:
+      return {limit_exceeded,
+              "indirect buffers nest deeper, or run longer, than the limit allows; they may form a loop"};
+    case bad_agent_name: return {invalid_argument, "an agent's name must be 1 to 63 printable ASCII characters"};
+    case bad_agent_counts:
+      return {invalid_argument,
+              "an agent's counts must be above 0, and its XCCs must divide its shader engines evenly"};
+    case unknown_agent: return {invalid_argument, "no agent has this handle"};
+
     case unknown_kernel: return {invalid_argument, "not a SIMD kernel that this CPU can run"};
     case empty_range: return {invalid_argument, "the range is empty or reversed; its end must lie after its start"};
     case range_past_end: return {invalid_argument, "the range reaches past the end of the trace"};

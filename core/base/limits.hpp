@@ -12,6 +12,13 @@ struct Limits {
   /// Code objects loaded at one time; also those ever marked as loaded before the trace began.
   std::size_t code_objects = std::size_t{1} << 17U;
 
+  /// How deep the indirect buffers of a packet dump are followed, chained ones included, and for how many dwords in
+  /// all.
+  std::size_t indirect_depth = 16;
+  std::size_t indirect_dwords = std::size_t{1} << 24U;
+  /// Thread traces that one packet dump starts or stops.
+  std::size_t explained_traces = std::size_t{1} << 16U;
+
   /// Bytes from a gfx9 TIME_RESET to the TIMESTAMP that answers it. Hardware needs 24. A stream's bytes are held until
   /// the answer comes, so one that lies further off is not waited for, and the reset counts as unanswered.
   std::size_t clock_lookahead = std::size_t{16} << 20U;

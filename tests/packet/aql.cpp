@@ -1,0 +1,219 @@
+#include <doctest/doctest.h>
+
+#include "tests/packet/helpers.hpp"
+#include "tests/support/failing_allocator.hpp"
+#include "tests/support/random.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+/// Byte n holds n, so that a value tells where it was read.
+AqlPacket counting_packet(std::uint8_t type, std::uint8_t format = 2) {
+  AqlPacket packet;
+  for (std::size_t at = 0; at < packet.bytes.size(); ++at) packet.bytes[at] = static_cast<std::byte>(at);
+  packet.bytes[0] = std::byte{type};
+  packet.bytes[1] = std::byte{0x13};
+  packet.bytes[2] = std::byte{format};
+  return packet;
+}
+
+std::string fields_of(const AqlPacket& packet, const AqlQueue& queue = {}) {
+  TestMemory memory;
+  Buffer<char> text(memory);
+  must(write_aql_fields(packet, queue, text));
+  return std::string(name(packet.kind(queue))) + " " + std::string(as_text(text));
+}
+
+std::string body_of(const AqlPacket& packet) {
+  const std::string text = fields_of(packet);
+  return text.substr(0, text.find(' ')) + text.substr(text.find("system") + 6);
+}
+
+AqlPacket changed(AqlPacket packet, std::initializer_list<FieldSetting> fields) {
+  for (const auto& [field, value] : fields) must(packet.set(field, value));
+  return packet;
+}
+
+AqlPacket good_dispatch() {
+  return must(make_aql(AqlKind::kernel_dispatch, {{aql::setup, 2},
+                                                  {aql::workgroup_size[0], 64},
+                                                  {aql::workgroup_size[1], 4},
+                                                  {aql::workgroup_size[2], 1},
+                                                  {aql::grid_size[0], 640},
+                                                  {aql::grid_size[1], 4},
+                                                  {aql::grid_size[2], 1},
+                                                  {aql::kernel_object, 0xABC0}}));
+}
+
+std::string problems_of(const AqlPacket& packet, const AqlQueue& queue = {}) {
+  return Explained(packet.bytes, DumpKind::aql, {.queue = queue}).problems();
+}
+
+}  // namespace
+
+TEST_CASE("every kind of AQL packet has its fields where the HSA headers put them") {
+  const std::string kernel =
+      "private_segment_size=454695192 group_segment_size=522067228 kernel_object=0x2726252423222120 "
+      "kernarg_address=0x2f2e2d2c2b2a2928 ";
+  const std::string workgroup = "workgroup_size_x=1284 workgroup_size_y=1798 workgroup_size_z=2312 ";
+  const std::string signal = "completion_signal=0x3f3e3d3c3b3a3938";
+  CHECK(fields_of(counting_packet(1)) == "INVALID type=1 barrier=1 acquire_scope=agent release_scope=system");
+  CHECK(body_of(counting_packet(2)) == "KERNEL_DISPATCH dimensions=2 " + workgroup +
+                                           "grid_size_x=252579084 grid_size_y=319951120 grid_size_z=387323156 " +
+                                           kernel + signal);
+  const std::string signals =
+      " dep_signal_0=0xf0e0d0c0b0a0908 dep_signal_1=0x1716151413121110 dep_signal_2=0x1f1e1d1c1b1a1918 "
+      "dep_signal_3=0x2726252423222120 dep_signal_4=0x2f2e2d2c2b2a2928 " +
+      signal;
+  CHECK(body_of(counting_packet(3)) == "BARRIER_AND" + signals);
+  CHECK(body_of(counting_packet(5)) == "BARRIER_OR" + signals);
+  CHECK(body_of(counting_packet(4)) ==
+        "AGENT_DISPATCH function=770 return_address=0xf0e0d0c0b0a0908 arg_0=0x1716151413121110 "
+        "arg_1=0x1f1e1d1c1b1a1918 arg_2=0x2726252423222120 arg_3=0x2f2e2d2c2b2a2928 " +
+            signal);
+  CHECK(body_of(changed(counting_packet(0, 2), {{aql::barrier_value_fields[2], ~0ULL}, {aql::condition, 2}})) ==
+        "BARRIER_VALUE format=2 signal=0xf0e0d0c0b0a0908 value=-1 mask=0x1f1e1d1c1b1a1918 condition=lt " + signal);
+  CHECK(body_of(counting_packet(0, 3)) == "EXTENDED_DISPATCH format=3 setup=3 " + workgroup +
+                                              "cluster_count_x=252579084 cluster_count_y=4368 cluster_count_z=4882 "
+                                              "cluster_size_x=20 cluster_size_y=21 cluster_size_z=22 perf_hint=23 " +
+                                              kernel + "dep_signal=0x3736353433323130 " + signal);
+  CHECK(body_of(counting_packet(0, 0xFE)) ==
+        "INTERCEPT_MARKER format=254 callback=0xf0e0d0c0b0a0908 user_data_0=0x1716151413121110 "
+        "user_data_1=0x1f1e1d1c1b1a1918 user_data_2=0x2726252423222120 user_data_3=0x2f2e2d2c2b2a2928 "
+        "user_data_4=0x3736353433323130 user_data_5=0x3f3e3d3c3b3a3938");
+  CHECK(body_of(counting_packet(0, 9)).starts_with("VENDOR_SPECIFIC bytes_2=0x70605040309 bytes_8=0xf0e0d0c0b0a0908"));
+  CHECK(counting_packet(0, 3).kind({.on_gpu = false}) == AqlKind::unknown_vendor);
+}
+
+TEST_CASE("the packet for a PM4 stream is aqlprofile's, and is refused where a size would be cut") {
+  const AqlPacket packet = must(make_aql_for_pm4(0x7E0000000500, 348, Generation::gfx9));
+  ByteVector expected = Pm4Stream().raw({0x00010000, 0xC0023F00, 0x500, 0x7E00, 0x10800057, 10}).bytes;
+  expected.resize(64);
+  CHECK(copy_of(packet.bytes) == expected);
+  CHECK(
+      fields_of(packet).ends_with("format=1 remaining_dwords=10 address=0x7e0000000500 dwords=87 chain=0 valid=1 "
+                                  "vmid=0 cache_policy=1 privileged=0 completion_signal=0x0"));
+  CHECK(must(make_aql_for_pm4(0, (1U << 22U) - 4, Generation::gfx12)).inner_pm4().dword(3) == 0x308FFFFF);
+  CHECK(fails_with(make_aql_for_pm4(0, 1U << 22U, Generation::gfx9), Cause::bad_stream_size));
+  CHECK(fails_with(make_aql_for_pm4(0, 6, Generation::gfx9), Cause::bad_stream_size));
+  CHECK(fails_with(make_aql_for_pm4(2, 8, Generation::gfx9), Cause::unaligned_address));
+  CHECK(fails_with(make_aql(AqlKind::kernel_dispatch, {{aql::setup, 0x10000}}), Cause::number_out_of_range));
+}
+
+TEST_CASE("the one-line text is rocprofiler-sdk's") {
+  CHECK(text_of(changed(good_dispatch(), {{aql::barrier, 1},
+                                          {aql::private_segment_size, 7},
+                                          {aql::group_segment_size, 8},
+                                          {aql::completion_signal, ~0ULL}})) ==
+        "[KERNEL_DISPATCH, header=258, dim=2, workgroup_size=[64, 4, 1], grid_size=[640, 4, 1], private_size=7, "
+        "group_size=8, kernel_object=abc0, kern_arg=0x0, completion_signal=18446744073709551615]");
+  CHECK(text_of(must(make_aql(AqlKind::barrier_or, {{aql::dep_signal[1], 16}}))) ==
+        "[BARRIER_OR, header=5, dep_signals=[0,16,0,0,0], completion_signal=0]");
+  CHECK(text_of(must(make_aql(AqlKind::barrier_and, {{aql::dep_signal[4], 9}}))) ==
+        "[BARRIER_AND, header=3, dep_signals=[0,0,0,0,9], completion_signal=0]");
+  std::string vendor = "[AQL_PM4_PKT, header=0, pm4_commands=[1 0 0 3f 2 c0 0 1 0 0 0 0 0 0 2 0 80 10 a";
+  for (int zero = 0; zero < 35; ++zero) vendor += " 0";
+  CHECK(text_of(must(make_aql_for_pm4(0x100, 8, Generation::gfx9))) == vendor + "], completion_signal=0]");
+  CHECK(text_of(counting_packet(1)) == "[Unprintable Packet of type HSA_PACKET_TYPE_INVALID]");
+  CHECK(text_of(counting_packet(4)) == "[Unprintable Packet of type HSA_PACKET_TYPE_AGENT_DISPATCH]");
+  for (unsigned type = 6; type < 256; ++type)
+    CHECK(text_of(counting_packet(static_cast<std::uint8_t>(type))) ==
+          "[Unprintable Packet of type " + std::to_string(type) + "]");
+  CHECK(fail_each_allocation([](Memory& memory) {
+          Buffer<char> text(memory);
+          return write_aql_text(counting_packet(0), text);
+        }) > 1);
+}
+
+TEST_CASE("a packet is rebuilt from its text") {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    AqlPacket packet;
+    for (std::byte& byte : packet.bytes) byte = static_cast<std::byte>(random.below(256));
+    must(packet.set(aql::type, random.pick(std::array{0U, 2U, 3U, 5U})));
+    const AqlPacket again = must(parse_aql_text(text_of(packet)));
+    CHECK(fields_of(again) == fields_of(packet));
+    if (packet.get(aql::type) == 0) CHECK(again.bytes == packet.bytes);
+  }
+  const AqlPacket vendor = must(make_aql_for_pm4(0x100, 8, Generation::gfx9));
+  std::string text = text_of(vendor);
+  text.replace(text.find(" c0 "), 4, " -40 ").replace(text.find(" 80 "), 4, " -80 ");
+  CHECK(must(parse_aql_text(text)).bytes == vendor.bytes);
+  CHECK_FALSE(parse_aql_text(text.replace(text.find("-80"), 3, "-81")));
+  CHECK(fails_with(parse_aql_text("[BARRIER_OR, header=5, dep_signals=[1,2"), Cause::malformed_aql_text, 39));
+  CHECK_FALSE(parse_aql_text("[BARRIER_OR, header=3, dep_signals=[0,0,0,0,0], completion_signal=0]"));
+  CHECK_FALSE(parse_aql_text("[BARRIER_OR, header=65541, dep_signals=[0,0,0,0,0], completion_signal=0]"));
+  CHECK_FALSE(
+      parse_aql_text("[BARRIER_OR, header=5, dep_signals=[18446744073709551616,0,0,0,0], completion_signal=0]"));
+}
+
+TEST_CASE("a log gives the packets on its lines") {
+  const std::string log = "start\r\nI0101 queue.cpp:7] " +
+                          text_of(changed(good_dispatch(), {{aql::kernel_object, 0}})) + "\r\n[BARRIER_OR, head\n" +
+                          text_of(counting_packet(1));
+  const Bytes bytes = gsl::as_bytes(gsl::span(log));
+  CHECK(must(detect_dump(bytes)) == DumpKind::aql_log);
+  const Explained seen(bytes, DumpKind::aql_log);
+  REQUIRE(seen.aql.size() == 1);
+  CHECK(seen.aql[0].get(aql::grid_size[0]) == 640);
+  CHECK(seen.problems() == "null_kernel_object@26 malformed_text@" + std::to_string(log.find(", head\n")));
+}
+
+TEST_CASE("checking lists every fault of a dispatch at its byte") {
+  const auto with = [](std::initializer_list<FieldSetting> fields) {
+    return problems_of(changed(good_dispatch(), fields));
+  };
+  CHECK(with({}) == "");
+  CHECK(with({{aql::acquire_scope, 3}}) == "invalid_fence_scope@0");
+  CHECK(with({{aql::release_scope, 3}, {aql::reserved_header, 4}}) == "invalid_fence_scope@0 reserved_header_bits@0");
+  CHECK(with({{aql::setup, 0}}) == "no_dimensions@2");
+  CHECK(with({{aql::setup, 6}}) == "reserved_setup_bits@2");
+  CHECK(with({{aql::setup, 1}}) == "size_on_unused_axis@6 size_on_unused_axis@16");
+  CHECK(with({{aql::workgroup_size[1], 0}, {aql::grid_size[2], 0}}) == "zero_size@6 zero_size@20");
+  CHECK(with({{aql::grid_size[0], 63}}) == "grid_below_workgroup@12");
+  CHECK(with({{aql::workgroup_size[0], 256}}) == "");
+  CHECK(with({{aql::workgroup_size[0], 257}}) == "workgroup_too_large@4");
+  CHECK(with({{aql::kernel_object, 0}}) == "null_kernel_object@32");
+  CHECK(with({{aql::kernel_object, 32}, {aql::kernarg_address, 8}}) ==
+        "unaligned_kernel_object@32 unaligned_kernarg@40");
+  CHECK(problems_of(good_dispatch(), {.workgroup_limit = 255}) == "workgroup_too_large@4");
+  // The volume is 2^32.
+  CHECK(with({{aql::setup, 3},
+              {aql::workgroup_size[0], 0x8000},
+              {aql::workgroup_size[2], 0x8000},
+              {aql::grid_size[0], 0x8000},
+              {aql::grid_size[2], 0x8000}}) == "workgroup_too_large@4");
+}
+
+TEST_CASE("checking covers the other kinds") {
+  CHECK(problems_of(changed(counting_packet(1), {{aql::header, 0xFF01}})) == "");
+  CHECK(problems_of(counting_packet(6)) == "unknown_packet_type@0");
+  CHECK(problems_of(counting_packet(0, 7)) == "unknown_vendor_format@2");
+  CHECK(problems_of(counting_packet(3)) == "reserved_not_zero@2 reserved_not_zero@48");
+  CHECK(problems_of(counting_packet(4)) == "reserved_not_zero@4 reserved_not_zero@48");
+  CHECK(problems_of(counting_packet(0, 2)) == "invalid_condition@32 reserved_not_zero@3 reserved_not_zero@36");
+  CHECK(problems_of(counting_packet(0, 0xFE)) == "reserved_not_zero@3");
+  CHECK(problems_of(counting_packet(0, 1)) ==
+        "not_an_indirect_buffer@4 wrong_remaining_dwords@20 reserved_not_zero@3 reserved_not_zero@24");
+  CHECK(problems_of(must(make_aql(AqlKind::barrier_and))) == "");
+  CHECK(problems_of(must(make_aql(AqlKind::barrier_or))) == "barrier_never_completes@8");
+  CHECK(problems_of(must(make_aql(AqlKind::barrier_or, {{aql::dep_signal[4], 1}}))) == "");
+  AqlPacket vendor = must(make_aql_for_pm4(0, 0, Generation::gfx9));
+  vendor.bytes[8] = std::byte{2};
+  vendor.bytes[18] = std::byte{};
+  CHECK(problems_of(vendor) == "unaligned_indirect_buffer@8 indirect_buffer_not_valid@16 empty_indirect_buffer@16");
+}
+
+TEST_CASE("an unknown or cut-off packet loses nothing around it") {
+  ByteVector queue;
+  for (const AqlPacket& packet : {good_dispatch(), counting_packet(200), good_dispatch(), good_dispatch()})
+    append(queue, packet.bytes);
+  queue.pop_back();
+  CHECK(must(detect_dump(queue)) == DumpKind::aql);
+  const Explained seen(queue, DumpKind::aql);
+  CHECK(seen.aql.size() == 3);
+  CHECK(seen.problems() == "unknown_packet_type@64 truncated_packet@192");
+  CHECK(fails_with(read_aql(queue, {~0ULL}), Cause::truncated_packet, ~0ULL));
+}
