@@ -1,0 +1,26 @@
+// Finds the hits in a window, with no regard to what they mean.
+#pragma once
+
+#include "core/scan/simd.hpp"
+#include "core/token/reader.hpp"
+
+namespace wavescan {
+
+/// Holds the choice of kernel and its working memory, 130 KiB at most, which it takes on first use.
+class HitFinder {
+ public:
+  /// A kernel that the CPU cannot run gives the scalar walk.
+  HitFinder(Memory& memory, ScanKernel kernel) : simd_(simd_scan(kernel)), hits_(memory), scratch_(memory) {}
+
+  /// Moves `cursor` over the complete tokens that start before `stop`, and gives the hits among them to `sink`.
+  /// If the sink ends the search, `cursor` is not touched. Without times, neither is its `elapsed`.
+  [[nodiscard]] Result<> find(const ScanPlan& plan, ExtensionReading reading, const Window& window, Cursor& cursor,
+                              NibbleOffset stop, HitSink sink);
+
+ private:
+  SimdScan simd_;
+  Buffer<Hit> hits_;
+  Buffer<std::uint8_t> scratch_;
+};
+
+}  // namespace wavescan

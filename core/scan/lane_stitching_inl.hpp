@@ -1,0 +1,165 @@
+// Joins the lanes of a block into the true walk. Compiled once per SIMD target, from simd.cpp alone.
+//
+// The job's state is true at the start, and the scalar walk keeps it true. A lane's output is used only from a
+// checkpoint that equals that state, and only up to its first irregular token; over that stretch the lane was the same
+// deterministic automaton. So a wrong guess can cost time, and nothing else.
+
+template <bool Times>
+class LaneStitcher {
+ public:
+  HWY_INLINE LaneStitcher(ScanJob& job, LaneBlock block, LaneOutput output)
+      : job_(job), block_(block), output_(output) {}
+
+  /// The irregular tokens met so far that the complete look-up would have got right.
+  [[nodiscard]] std::size_t hard_tokens() const { return hard_tokens_; }
+
+  HWY_INLINE void stitch(std::size_t lane, std::uint64_t flagged_tiles) {
+    lane_ = lane;
+    first_step_ = 2 * (block_.start + lane * block_.lane_bytes()) - 1;
+    bool listed = false;
+    // Where guesses keep failing, each walk is twice as long as the one before.
+    for (std::size_t tile = 0; tile < block_.tiles && !job_.stopped;) {
+      if (is_true(tile)) {
+        if (!std::exchange(listed, true)) list_reports(flagged_tiles);
+        const std::size_t next = follow(tile);
+        repair_tiles_ = next > tile + repair_tiles_ ? 1 : repair_tiles_;
+        tile = next;
+        if (tile == block_.tiles) return;
+      }
+      tile = std::min(tile + repair_tiles_, block_.tiles);
+      repair_tiles_ = std::min(2 * repair_tiles_, lane_tiles);
+      walk(job_, first_step_ + tile * tile_steps);
+    }
+  }
+
+ private:
+  struct Checkpoint {
+    std::size_t position;
+    bool extension_open;
+  };
+
+  [[nodiscard]] HWY_INLINE Checkpoint checkpoint(std::size_t tile) const {
+    const auto state = wrapping_cast<std::int8_t>(output_.checkpoints()[tile * width + lane_]);
+    const std::size_t first_start = first_step_ + tile * tile_steps + (job_.plan.rules.table->unit_nibbles() - 1U);
+    return {first_start + static_cast<std::size_t>(-(state >> 2)), (state & lane_state::extension) != 0};
+  }
+
+  [[nodiscard]] HWY_INLINE bool is_true(std::size_t tile) const {
+    const Checkpoint guess = checkpoint(tile);
+    return guess.position == job_.position && guess.extension_open == job_.extension_open;
+  }
+
+  [[nodiscard]] HWY_INLINE std::uint64_t total_before(std::size_t group) const {
+    return load<std::uint16_t>(gsl::as_bytes(output_.totals()), (2 * group + lane_ % 2) * width + lane_ / 2 * 2);
+  }
+
+  HWY_INLINE void list_reports(std::uint64_t tiles) {
+    std::size_t count = 0;
+    for (; tiles != 0; tiles &= tiles - 1) {
+      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles));
+      const auto bitmap = load<std::uint32_t>(gsl::as_bytes(output_.bitmaps()), 4 * (tile * width + lane_));
+      count = list_bits<eager_slots>(bitmap, tile * tile_steps, steps_, count);
+    }
+    step_count_ = count;
+    next_step_ = 0;
+  }
+
+  /// Takes the lane's word for it from `tile` on. Returns the tile in which that ends, with the job's state there.
+  HWY_INLINE std::size_t follow(std::size_t tile) {
+    const ScanRules& rules = job_.plan.rules;
+    const LaneTables& tables = job_.plan.lanes;
+    const auto& irregular = (block_.complete ? tables.complete : tables.lean).irregular;
+    while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
+    job_.make_room(step_count_ - next_step_);
+
+    // Only differences of a lane's sums are used, so a bad warm-up does no harm to times either.
+    std::uint64_t offset = Times ? wrapping_subtract(job_.elapsed, total_before(2 * tile)) : 0;
+    const Bytes bytes = job_.bytes;
+    const auto hits = job_.hits;
+    const std::size_t first_step = first_step_;
+    const std::uint64_t origin = job_.origin.value;
+    std::size_t count = job_.hit_count;
+    for (std::size_t index = next_step_, end = step_count_; index < end; ++index) {
+      const std::size_t step = steps_[index];
+      const std::uint64_t first_bits = load_whole_at_nibble(bytes, first_step + step);
+      std::uint64_t elapsed = 0;
+      if constexpr (Times) {
+        if (tables.wide_delta[first_bits & 0xFU]) offset = wrapping_add(offset, rules.table->delta(first_bits));
+        const std::size_t row = step / 2;
+        elapsed = wrapping_add(offset, total_before(row / rows_per_sum) + output_.sums()[row * width + lane_]);
+      }
+      if (irregular[first_bits & 0xFFU]) [[unlikely]] {
+        hard_tokens_ += tables.complete.irregular[first_bits & 0xFFU] ? 0U : 1U;
+        next_step_ = index;
+        hand_over(count, {first_step + step, false},
+                  Times ? wrapping_subtract(elapsed, rules.table->delta(first_bits)) : 0);
+        return step / tile_steps;
+      }
+      hits[count] = {first_bits, {origin + first_step + step}, elapsed};
+      count += rules.is_hit(first_bits) ? 1U : 0U;
+    }
+    hand_over(count, checkpoint(block_.tiles), Times ? wrapping_add(offset, total_before(2 * block_.tiles)) : 0);
+    return block_.tiles;
+  }
+
+  HWY_INLINE void hand_over(std::size_t hit_count, Checkpoint state, std::uint64_t elapsed) {
+    job_.hit_count = hit_count;
+    job_.position = state.position;
+    job_.extension_open = state.extension_open;
+    job_.elapsed = elapsed;
+  }
+
+  static constexpr std::size_t eager_slots = 3;
+
+  ScanJob& job_;
+  LaneBlock block_;
+  LaneOutput output_;
+  std::size_t lane_ = 0;
+  std::size_t first_step_ = 0;  ///< The position of the lane's first step.
+  std::size_t repair_tiles_ = 1;
+  std::size_t hard_tokens_ = 0;
+  /// The steps at which the lane reports a token: at most one per row.
+  std::array<std::uint16_t, lane_tiles * tile_rows + eager_slots> steps_{};
+  std::size_t step_count_ = 0;
+  std::size_t next_step_ = 0;
+};
+
+/// Returns false if it gave up part of the way, since the lean look-up was leaving too much to the scalar walk.
+template <bool Times>
+HWY_NOINLINE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output) {
+  FlaggedTiles flagged{};
+  if (job.plan.rules.table->unit_nibbles() == 2) {
+    run_block<true, true, Times>(job, block, output, flagged);
+  } else if (block.complete) {
+    run_block<false, true, Times>(job, block, output, flagged);
+  } else {
+    run_block<false, false, Times>(job, block, output, flagged);
+  }
+  LaneStitcher<Times> stitcher(job, block, output);
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    stitcher.stitch(lane, flagged[lane]);
+    if (stitcher.hard_tokens() > width / 2) return false;
+  }
+  return true;
+}
+
+void scan_lanes(ScanJob& job, std::size_t stop, Scratch scratch) {
+  constexpr std::size_t complete_run = 32;  // Blocks, before the lean look-up is tried again.
+  const bool whole_bytes = job.plan.rules.table->unit_nibbles() == 2;
+  // Every token that starts before this byte is complete, and its first 64 bits can be loaded.
+  const std::size_t end = std::min(stop / 2, saturating_subtract<std::size_t>(job.bytes.size(), 9));
+  std::size_t complete_blocks = 0;
+  std::size_t start = 0;
+  while (!job.stopped) {
+    // A block follows on from the one before, unless that was given up.
+    if (start == 0) start = next_aligned(job.bytes, std::max(warm_up, job.position / 2 + 1), block_size);
+    const LaneBlock block{start, std::min(saturating_subtract(end, start) / (width * tile_rows), lane_tiles),
+                          whole_bytes || complete_blocks > 0};
+    if (block.tiles == 0) return;
+    walk(job, 2 * start - 1);
+    const bool done =
+        job.plan.with_times ? scan_block<true>(job, block, {scratch}) : scan_block<false>(job, block, {scratch});
+    complete_blocks = done ? saturating_subtract<std::size_t>(complete_blocks, 1) : complete_run;
+    start = done ? block.end() : 0;
+  }
+}

@@ -1,0 +1,248 @@
+// The lanes kernel, for gfx10 and later. Compiled once per SIMD target, from simd.cpp alone.
+//
+// A block of input is cut into as many lanes as a vector has bytes, and each byte of the vector runs one countdown
+// automaton down its lane (see lane_state). A lane cannot know where its first token starts, so it begins 32 bytes
+// early: walks from a wrong place soon fall into step with the true one. lane_stitching_inl.hpp then proves or repairs
+// each guess.
+//
+// A row is one byte of every lane, and a tile is 16 rows. A row takes two steps, on (high nibble of the row before, low
+// nibble) and on (low, high), so a tile covers the token starts from one nibble before its first byte.
+
+constexpr std::size_t tile_rows = 16;
+constexpr std::size_t tile_steps = 2 * tile_rows;
+/// An odd number of cache lines, so that lanes fall into different cache sets. At most 64, for a word of flags.
+constexpr std::size_t lane_tiles = 60;
+constexpr std::size_t warm_up_tiles = 2;
+constexpr std::size_t warm_up = warm_up_tiles * tile_rows;
+/// Eight deltas of at most 19 fit a byte.
+constexpr std::size_t rows_per_sum = 8;
+
+/// What the automata leave behind. Each part is a number of vectors, with one byte per lane unless said otherwise.
+struct LaneOutput {
+  static constexpr std::size_t states_at = tile_rows;
+  static constexpr std::size_t checkpoints_at = states_at + tile_steps + 1;
+  static constexpr std::size_t bitmaps_at = checkpoints_at + lane_tiles + 1;
+  static constexpr std::size_t totals_at = bitmaps_at + 4 * lane_tiles;
+  static constexpr std::size_t sums_at = totals_at + 2 * (2 * lane_tiles + 1);
+
+  Scratch scratch;
+
+  template <std::size_t At, std::size_t Vectors>
+  [[nodiscard]] HWY_INLINE auto region() const {
+    return scratch.subspan<At * width, Vectors * width>();
+  }
+  /// The current tile, transposed.
+  [[nodiscard]] HWY_INLINE auto rows() const { return region<0, tile_rows>(); }
+  /// The state before each of its steps, and after the last.
+  [[nodiscard]] HWY_INLINE auto states() const { return region<states_at, tile_steps + 1>(); }
+  /// The state before each tile, and after the last.
+  [[nodiscard]] HWY_INLINE auto checkpoints() const { return region<checkpoints_at, lane_tiles + 1>(); }
+  /// 32 bits per lane and flagged tile: the steps at which reported tokens start.
+  [[nodiscard]] HWY_INLINE auto bitmaps() const { return region<bitmaps_at, 4 * lane_tiles>(); }
+  /// 16 bits per lane, even lanes first: the sum of deltas before each group of 8 rows.
+  [[nodiscard]] HWY_INLINE auto totals() const { return region<totals_at, 2 * (2 * lane_tiles + 1)>(); }
+  /// The sum of deltas within its group, after each row.
+  [[nodiscard]] HWY_INLINE auto sums() const { return region<sums_at, lane_tiles * tile_rows>(); }
+};
+
+/// Bit t of a lane's word: a reported token starts in its tile t.
+using FlaggedTiles = std::array<std::uint64_t, width>;
+
+/// Turns 16 bytes of every lane into 16 rows. With a static extent the compiler proves all of its bounds checks.
+template <std::size_t Extent>
+HWY_INLINE void transpose_tile(gsl::span<const std::uint8_t, Extent> from, std::size_t lane_bytes, LaneOutput output) {
+  std::array<Vector, tile_rows> rows{};
+  WAVESCAN_UNROLL
+  for (std::size_t lane = 0; lane < tile_rows; ++lane)
+    rows[lane] = gather_blocks(from, lane * lane_bytes, tile_rows * lane_bytes);
+  WAVESCAN_UNROLL
+  for (int round = 0; round < 4; ++round) {
+    const std::array<Vector, tile_rows> before = rows;
+    WAVESCAN_UNROLL
+    for (std::size_t pair = 0; pair < tile_rows / 2; ++pair) {
+      rows[2 * pair] = hn::InterleaveLower(tag, before[pair], before[pair + tile_rows / 2]);
+      rows[2 * pair + 1] = hn::InterleaveUpper(tag, before[pair], before[pair + tile_rows / 2]);
+    }
+  }
+  WAVESCAN_UNROLL
+  for (std::size_t row = 0; row < tile_rows; ++row) store_vector(rows[row], output.rows(), row);
+}
+
+HWY_NOINLINE void load_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
+  constexpr std::size_t full_lane = lane_tiles * tile_rows;
+  if (lane_bytes == full_lane) {
+    transpose_tile(from.first<(width - 1) * full_lane + tile_rows>(), full_lane, output);
+  } else {
+    transpose_tile(from, lane_bytes, output);
+  }
+}
+
+HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
+  return hn::RebindMask(tag, hn::Gt(hn::BitCast(signed_tag, state), hn::Set(signed_tag, bound)));
+}
+
+/// Goes over a tile's states again, for the lanes in which something was reported.
+HWY_NOINLINE void record_reports(LaneOutput output, std::size_t tile, std::uint8_t flags, bool whole_bytes) {
+  std::array<Vector, 4> planes{};
+  WAVESCAN_UNROLL
+  for (std::size_t plane = 0; plane < planes.size(); ++plane) {
+    planes[plane] = hn::Zero(tag);
+    WAVESCAN_UNROLL
+    for (std::size_t index = 0; index < 8; ++index) {
+      const std::size_t step = 8 * plane + index;
+      if (whole_bytes && step % 2 == 0) continue;
+      const Vector reported = hn::And(load_vector(output.states(), step + 1), splat(flags));
+      const Mask starts = hn::And(is_above(load_vector(output.states(), step), -1), is_above(reported, 0));
+      planes[plane] = hn::Or(planes[plane], hn::IfThenElseZero(starts, splat(static_cast<std::uint8_t>(1U << index))));
+    }
+  }
+  // SAFETY: part() has checked a window of exactly four vectors.
+  hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag,
+                        part<4 * width>(output.bitmaps(), tile * 4 * width).data());
+}
+
+/// The automata of all lanes. `WholeBytes` is for gfx1250, which takes one step per row.
+template <bool WholeBytes, bool Complete, bool Times>
+class Automata {
+ public:
+  static constexpr std::uint8_t report_flags =
+      Complete ? lane_state::report : lane_state::report | lane_state::extension;
+
+  HWY_INLINE explicit Automata(const LaneTables& tables)
+      : base_(hn::Add(load_table((Complete ? tables.complete : tables.lean).base), advance())),
+        select_(load_table((Complete ? tables.complete : tables.lean).select)),
+        second_part_(load_table(tables.second_part)),
+        hard_steps_{hn::Add(load_table(tables.hard_steps[0]), advance()),
+                    hn::Add(load_table(tables.hard_steps[1]), advance())},
+        extension_steps_(load_table(tables.extension_steps)),
+        delta_base_(load_table(tables.delta_base)),
+        delta_select_{load_table(tables.delta_select[0]), load_table(tables.delta_select[1]),
+                      load_table(tables.delta_select[2])},
+        delta_part_{load_table(tables.delta_part[1]), load_table(tables.delta_part[2])} {}
+
+  /// Runs the tile in `output.rows()`, and returns the lanes in which a reported token starts. Meanwhile it prefetches
+  /// as many bytes of `ahead` as it consumes: the lanes jump about too much for the hardware to do that.
+  HWY_INLINE std::uint64_t run_tile(LaneOutput output, std::size_t tile, gsl::span<const std::uint8_t> ahead) {
+    state_ = hn::AndNot(splat(report_flags), state_);
+    store_vector(state_, output.checkpoints(), tile);
+    store_vector(state_, output.states(), 0);
+    Vector flags = hn::Zero(tag);
+    for (std::size_t group = 0; group < tile_rows / rows_per_sum; ++group) {
+      if constexpr (Times) store_totals(output, 2 * tile + group);
+      const auto sums = part<rows_per_sum * width>(output.sums(), (2 * tile + group) * rows_per_sum * width);
+      Vector sum = hn::Zero(tag);
+      WAVESCAN_UNROLL
+      for (std::size_t index = 0; index < rows_per_sum; ++index) {
+        const std::size_t row = group * rows_per_sum + index;
+        if (index * width % 64 == 0) prefetch(ahead, row * width);
+        const Vector delta = run_row(output, row);
+        flags = hn::Or(flags, state_);
+        if constexpr (Times) store_vector(sum = hn::Add(sum, delta), sums, index);
+      }
+      const auto pairs = hn::BitCast(tag16, sum);
+      even_total_ = hn::Add(even_total_, hn::And(pairs, hn::Set(tag16, 0xFF)));
+      odd_total_ = hn::Add(odd_total_, hn::ShiftRight<8>(pairs));
+    }
+    return mask_bits(is_above(hn::And(flags, splat(report_flags)), 0));
+  }
+
+  HWY_INLINE void finish(LaneOutput output, std::size_t tiles) const {
+    store_vector(hn::AndNot(splat(report_flags), state_), output.checkpoints(), tiles);
+    if constexpr (Times) store_totals(output, 2 * tiles);
+  }
+
+ private:
+  /// The nibbles of the token that starts at a step, or zeros, which read as a NOP.
+  struct Start {
+    Vector first;
+    Vector second;
+  };
+
+  HWY_INLINE static Vector advance() { return splat(lane_state::per_nibble * (WholeBytes ? 2 : 1)); }
+
+  HWY_INLINE void store_totals(LaneOutput output, std::size_t group) const {
+    store_vector(hn::BitCast(tag, even_total_), output.totals(), 2 * group);
+    store_vector(hn::BitCast(tag, odd_total_), output.totals(), 2 * group + 1);
+  }
+
+  /// Returns the row's delta. At most one token other than a NOP starts in a row.
+  HWY_INLINE Vector run_row(LaneOutput output, std::size_t row) {
+    const Vector bytes = load_vector(output.rows(), row);
+    const Vector low = hn::And(bytes, splat(0xF));
+    const Vector high = hn::And(shift_right_4(bytes), splat(0xF));
+    Start start{hn::Zero(tag), low};
+    if constexpr (!WholeBytes) step(previous_high_, low, start);
+    store_vector(state_, output.states(), 2 * row + 1);
+    step(low, high, start);
+    store_vector(state_, output.states(), 2 * row + 2);
+    previous_high_ = high;
+
+    const Vector plain = hn::And(look_up(delta_select_[0], start.first), start.second);
+    const Vector halved = hn::And(look_up(delta_select_[1], start.first), look_up(delta_part_[0], start.second));
+    const Vector other = hn::And(look_up(delta_select_[2], start.first), look_up(delta_part_[1], start.second));
+    return hn::Add(look_up(delta_base_, start.first), hn::Or(plain, hn::Or(halved, other)));
+  }
+
+  HWY_INLINE void step(Vector first, Vector second, Start& start) {
+    Vector next = hn::Add(look_up(base_, first), hn::And(look_up(select_, first), look_up(second_part_, second)));
+    Vector timed_as = first;
+    if constexpr (Complete) {
+      next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[0])), look_up(hard_steps_[0], second), next);
+      next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[1])), look_up(hard_steps_[1], second), next);
+      const Vector skip = look_up(extension_steps_, first);
+      const Mask skipped = hn::And(hn::Ne(skip, hn::Zero(tag)), is_above(state_, lane_state::report));
+      next = hn::IfThenElse(skipped, hn::Add(skip, advance()), next);
+      timed_as = hn::IfThenZeroElse(skipped, first);
+    }
+    const auto state = hn::BitCast(signed_tag, state_);
+    start.first = hn::BitCast(
+        tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, start.first), hn::BitCast(signed_tag, timed_as)));
+    start.second = hn::BitCast(
+        tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, start.second), hn::BitCast(signed_tag, second)));
+    state_ = hn::BitCast(tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, hn::Add(state_, advance())),
+                                                     hn::BitCast(signed_tag, next)));
+  }
+
+  // The tables of steps have the first advance added.
+  Vector base_;
+  Vector select_;
+  Vector second_part_;
+  std::array<Vector, 2> hard_steps_;
+  Vector extension_steps_;
+  Vector delta_base_;
+  std::array<Vector, 3> delta_select_;
+  std::array<Vector, 2> delta_part_;
+
+  Vector state_ = hn::Zero(tag);
+  Vector previous_high_ = hn::Zero(tag);
+  hn::Vec<decltype(tag16)> even_total_ = hn::Zero(tag16);
+  hn::Vec<decltype(tag16)> odd_total_ = hn::Zero(tag16);
+};
+
+struct LaneBlock {
+  std::size_t start;  ///< The first byte of lane 0, at least `warm_up`.
+  std::size_t tiles;  ///< Per lane.
+  bool complete;      ///< Which look-up it is run with.
+
+  [[nodiscard]] std::size_t lane_bytes() const { return tiles * tile_rows; }
+  [[nodiscard]] std::size_t end() const { return start + width * lane_bytes(); }
+};
+
+template <bool WholeBytes, bool Complete, bool Times>
+HWY_NOINLINE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output, FlaggedTiles& flagged) {
+  using Lanes = Automata<WholeBytes, Complete, Times>;
+  const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
+  Lanes automata(job.plan.lanes);
+  for (std::size_t pass = 0; pass < warm_up_tiles + block.tiles; ++pass) {
+    // What the warm-up stores as tile 0, the real tile 0 overwrites.
+    const std::size_t tile = saturating_subtract(pass, warm_up_tiles);
+    load_tile(input.subspan(block.start - warm_up + pass * tile_rows), block.lane_bytes(), output);
+    const std::size_t ahead = std::min(block.end() + tile * tile_rows * width, input.size());
+    std::uint64_t lanes = automata.run_tile(output, tile, input.subspan(ahead));
+    if (lanes == 0 || pass < warm_up_tiles) continue;
+    record_reports(output, tile, Lanes::report_flags, WholeBytes);
+    for (; lanes != 0; lanes &= lanes - 1)
+      flagged[static_cast<std::size_t>(std::countr_zero(lanes))] |= std::uint64_t{1} << tile;
+  }
+  automata.finish(output, block.tiles);
+}

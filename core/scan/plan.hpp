@@ -1,0 +1,193 @@
+// The 16-entry tables of the SIMD kernels, derived at compile time from a generation's ScanRules.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "core/base/arithmetic.hpp"
+#include "core/scan/rules.hpp"
+
+namespace wavescan {
+
+using NibbleTable = std::array<std::uint8_t, 16>;
+
+/// A lane's state is one signed byte: -4 times the nibbles still to skip, plus two flags. So a token starts wherever
+/// the state is not negative. A token's *step* is the state at its start: -4 times its length, plus its flags.
+namespace lane_state {
+inline constexpr int per_nibble = 4;
+inline constexpr std::uint8_t report = 1;
+/// To the complete look-up, that extension bytes may follow. To the lean one, a second way to say `report`.
+inline constexpr std::uint8_t extension = 2;
+}  // namespace lane_state
+
+/// A token's step, from its first two nibbles: `base[first] + (select[first] & second_part[second])`.
+/// Only first nibble 1 has many lengths. The others that depend on the second nibble mostly look at its lowest bit.
+struct StepLookup {
+  NibbleTable base{};
+  NibbleTable select{};
+  /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
+  std::array<bool, 256> irregular{};
+};
+
+/// For the lanes kernel, on gfx10 and later.
+struct LaneTables {
+  /// First nibbles that the lean look-up gives up on, and for which the complete one has a table each: shader data
+  /// with EXEC counts, and wave starts.
+  static constexpr std::array<std::uint8_t, 2> hard_nibbles{6, 12};
+
+  StepLookup lean;
+  StepLookup complete;
+  NibbleTable second_part{};
+  std::array<NibbleTable, 2> hard_steps{};
+  /// By first nibble, the step while extension bytes may follow; 0 for a token that is read as usual.
+  NibbleTable extension_steps{};
+
+  /// A delta is `delta_base[first]` plus, for each of three ways to read the second nibble,
+  /// `delta_select[way][first] & delta_part[way][second]`.
+  NibbleTable delta_base{};
+  std::array<NibbleTable, 3> delta_select{};
+  std::array<NibbleTable, 3> delta_part{};
+  /// By first nibble: the delta does not fit that form. These tokens count 0 in the lanes, and are reported.
+  std::array<bool, 16> wide_delta{};
+
+  constexpr LaneTables() = default;
+
+  consteval LaneTables(const ScanRules& rules, bool with_times) {
+    if (rules.table->generation() == Generation::gfx9) return;
+    if (with_times) derive_deltas(*rules.table);
+    for (unsigned second = 0; second < 16; ++second) {
+      const unsigned odd_bits = second % 2 != 0 ? odd_second_bits : 0;
+      second_part[second] =
+          static_cast<std::uint8_t>(static_cast<unsigned>(true_step(rules, 1, second) - lowest_step) | odd_bits);
+      for (std::size_t hard = 0; hard < hard_nibbles.size(); ++hard) {
+        hard_steps[hard][second] = wrapping_cast<std::uint8_t>(true_step(rules, hard_nibbles[hard], second));
+      }
+    }
+    for (unsigned first = 0; first < 16; ++first) {
+      const int nibbles = first % 2 != 0 ? 2 : first == 0 ? rules.table->unit_nibbles() : 0;
+      if (nibbles != 0)
+        extension_steps[first] = wrapping_cast<std::uint8_t>(lane_state::extension - lane_state::per_nibble * nibbles);
+      derive_steps(rules, first, false, lean);
+      derive_steps(rules, first, true, complete);
+    }
+  }
+
+ private:
+  static constexpr int lowest_step = -lane_state::per_nibble * static_cast<int>(longest_token_nibbles);
+  /// Tokens that start with nibble 1 are whole bytes long, which leaves these bits of `second_part` free.
+  static constexpr std::uint8_t odd_second_bits = lane_state::per_nibble | lane_state::extension;
+
+  [[nodiscard]] consteval int true_step(const ScanRules& rules, unsigned first, unsigned second) const {
+    const unsigned key = first | second << 4U;
+    const TokenShape& shape = rules.table->shape(key);
+    const bool reported = rules.hit_bits[key] != 0 || wide_delta[first];
+    const bool extended = shape.kind == Kind::wave_start_ext && rules.table->has_extensions();
+    // The kernel looks for flags once per byte, and would miss a reported token of one nibble.
+    const int nibbles = reported ? std::max<int>(shape.nibbles, 2) : shape.nibbles;
+    return -lane_state::per_nibble * nibbles + (reported ? lane_state::report : 0) +
+           (extended ? lane_state::extension : 0);
+  }
+
+  consteval void derive_steps(const ScanRules& rules, unsigned first, bool is_complete, StepLookup& lookup) const {
+    const int even = true_step(rules, first, 0);
+    const int odd = true_step(rules, first, 1);
+    bool by_parity = true;
+    for (unsigned second = 0; second < 16; ++second)
+      by_parity &= true_step(rules, first, second) == (second % 2 != 0 ? odd : even);
+
+    int base = even;
+    if (first == 1) {
+      base = lowest_step;
+      lookup.select[first] = 0x7FU & ~unsigned{odd_second_bits} & 0xFFU;
+    } else if (by_parity && odd - even == lane_state::per_nibble) {
+      lookup.select[first] = lane_state::per_nibble;
+    } else if (by_parity && odd != even && !is_complete) {
+      lookup.select[first] = lane_state::extension;
+    } else if (!by_parity || odd != even) {
+      base |= lane_state::report;
+    }
+    lookup.base[first] = wrapping_cast<std::uint8_t>(base);
+
+    // Hold the result against the truth, for every key.
+    const bool has_own_table = is_complete && (first == hard_nibbles[0] || first == hard_nibbles[1]);
+    for (unsigned second = 0; second < 16; ++second) {
+      const unsigned key = first | second << 4U;
+      const int truth = true_step(rules, first, second);
+      const int step = has_own_table ? truth : base + (lookup.select[first] & second_part[second]);
+      const bool reported =
+          (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
+      const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
+      lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
+      Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
+      Expects(!reported || -(step >> 2) >= 2);
+    }
+  }
+
+  consteval void derive_deltas(const TokenTable& table) {
+    for (std::uint8_t second = 0; second < 16; ++second) {
+      delta_part[0][second] = second;
+      delta_part[1][second] = second / 2;
+      delta_part[2][second] = table.generation() == Generation::gfx1250
+                                  ? static_cast<std::uint8_t>(gfx1250_valu_code(second).delta - 1)
+                                  : static_cast<std::uint8_t>(second * 2);
+    }
+    for (unsigned first = 0; first < 16; ++first) wide_delta[first] = !fit_delta(table, first);
+  }
+
+  consteval bool fit_delta(const TokenTable& table, unsigned first) {
+    const std::uint64_t base = table.delta(first);
+    for (std::size_t way = 0; way < delta_part.size(); ++way) {
+      for (std::uint8_t select = 0; select < 16; ++select) {
+        bool fits = true;
+        for (unsigned second = 0; second < 16 && fits; ++second) {
+          const TokenShape& shape = table.shape(first | second << 4U);
+          const bool in_first_byte = shape.kind != Kind::timestamp && shape.delta_mask << shape.delta_shift <= 0xFF;
+          fits = in_first_byte && shape.delta(first | second << 4U) == base + (select & delta_part[way][second]);
+        }
+        if (!fits) continue;
+        delta_base[first] = static_cast<std::uint8_t>(base);
+        delta_select[way][first] = select;
+        return true;
+      }
+    }
+    return false;
+  }
+};
+
+/// For the doubling kernel, on gfx9, where the first nibble is the kind.
+struct WordTables {
+  NibbleTable words{};        ///< The token's length in 16-bit words.
+  NibbleTable hit{};          ///< 0xFF if every token of the kind is a hit.
+  NibbleTable delta_mask{};   ///< Of bits 11:4.
+  std::uint8_t misc_hit = 0;  ///< A MISC token is a hit if its second byte has any of these bits.
+
+  constexpr WordTables() = default;
+
+  consteval explicit WordTables(const ScanRules& rules) {
+    if (rules.table->generation() != Generation::gfx9) return;
+    for (unsigned kind = 0; kind < 16; ++kind) {
+      const TokenShape& shape = rules.table->shape(kind);
+      words[kind] = shape.nibbles / 4;
+      hit[kind] = static_cast<std::uint8_t>(rules.hit_bits[kind] & 0xFFU);
+      delta_mask[kind] = static_cast<std::uint8_t>(shape.delta_mask / 4);
+      Expects(shape.delta_shift == 2 && (kind == 0 || rules.hit_bits[kind] == hit[kind]));
+    }
+    misc_hit = static_cast<std::uint8_t>(rules.hit_bits[0] >> 8U);
+  }
+};
+
+/// All that a kernel needs to know about one kind of scan.
+struct ScanPlan {
+  ScanRules rules;
+  LaneTables lanes;
+  WordTables words;
+  bool with_times;
+
+  consteval ScanPlan(const TokenTable& table, Interest interest, bool times)
+      : rules(table, interest), lanes(rules, times), words(rules), with_times(times) {}
+};
+
+[[nodiscard]] const ScanPlan& scan_plan(Generation generation, Interest interest, bool with_times);
+
+}  // namespace wavescan

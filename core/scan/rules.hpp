@@ -1,0 +1,64 @@
+// Which tokens a scan stops at.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/token/table.hpp"
+
+namespace wavescan {
+
+/// Every scan wants register writes, events, headers, losses and unassigned prefixes. Some also want waves.
+enum class Interest : std::uint8_t { state, state_and_waves };
+
+/// Indexed by a token's first byte.
+struct ScanRules {
+  const TokenTable* table = nullptr;
+  /// The token is a hit if it has any of these bits set.
+  std::array<std::uint32_t, 256> hit_bits{};
+  std::array<std::uint8_t, 256> nibbles{};
+  std::array<std::uint8_t, 256> whole_bytes{};  ///< The length again, for generations without half bytes.
+  /// It may be a hit, or it takes more than TokenShape to frame and time it.
+  std::array<bool, 256> notable{};
+
+  consteval ScanRules(const TokenTable& tokens, Interest interest) : table(&tokens) {
+    for (unsigned key = 0; key < 256; ++key) {
+      const TokenShape& shape = tokens.shape(key);
+      hit_bits[key] = bits_that_hit(shape.kind, key, interest);
+      nibbles[key] = shape.nibbles;
+      whole_bytes[key] = shape.nibbles / 2;
+      notable[key] = hit_bits[key] != 0 || shape.kind == Kind::wave_start_ext || shape.kind == Kind::timestamp;
+    }
+  }
+
+  [[nodiscard]] constexpr bool is_hit(std::uint64_t first_bits) const {
+    return (first_bits & hit_bits[first_bits & 0xFFU]) != 0;
+  }
+
+ private:
+  [[nodiscard]] consteval std::uint32_t bits_that_hit(Kind kind, unsigned key, Interest interest) const {
+    constexpr std::uint32_t always = 0xFF;  // None of these tokens has a first byte of 0.
+    const bool is_gfx9 = table->generation() == Generation::gfx9;
+    const auto field = [&](Field name) { return static_cast<std::uint32_t>(table->bits(kind, name).mask()); };
+    switch (kind) {
+      case Kind::reg:
+      case Kind::reg_cs:
+      case Kind::reg_cs_priv:
+      case Kind::reg_init:
+      case Kind::header:
+      case Kind::unknown: return always;
+      case Kind::event: return is_gfx9 ? 0 : always;
+      // gfx9's clock is moved by timestamps and by one type of MISC; another type reports loss.
+      case Kind::misc: return field(is_gfx9 ? Field::type : Field::packet_lost);
+      case Kind::timestamp:
+        return is_gfx9 ? always : (key & field(Field::realtime)) != 0 ? 0 : field(Field::packet_lost);
+      case Kind::wave_start:
+      case Kind::wave_start_ext:
+      case Kind::wave_end: return interest == Interest::state_and_waves ? always : 0;
+      case Kind::new_pc: return interest == Interest::state_and_waves && !is_gfx9 ? always : 0;
+      default: return 0;
+    }
+  }
+};
+
+}  // namespace wavescan

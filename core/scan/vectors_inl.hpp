@@ -1,0 +1,98 @@
+// The vector operations that both kernels share. Compiled once per SIMD target, from simd.cpp alone.
+//
+// A vector is one, two or four blocks of 16 bytes. The kernels use only operations that stay within a block, so one
+// source serves every width.
+
+using Tag = hn::ScalableTag<std::uint8_t>;
+using Vector = hn::Vec<Tag>;
+using Mask = hn::Mask<Tag>;
+constexpr Tag tag;
+constexpr hn::RebindToSigned<Tag> signed_tag;
+constexpr hn::Repartition<std::uint16_t, Tag> tag16;
+constexpr hn::Repartition<std::uint64_t, Tag> tag64;
+
+constexpr std::size_t width = hn::MaxLanes(tag);
+constexpr std::size_t block_size = 16;
+constexpr std::size_t blocks = width / block_size;
+
+/// `Size` elements from `at` on, checked against `whole`.
+template <std::size_t Size, class T, std::size_t Extent>
+HWY_INLINE gsl::span<T, Size> part(gsl::span<T, Extent> whole, std::size_t at) {
+  return whole.subspan(at, Size).template first<Size>();
+}
+
+HWY_INLINE Vector splat(std::uint8_t value) { return hn::Set(tag, value); }
+
+template <std::size_t Extent>
+HWY_INLINE Vector load_vector(gsl::span<std::uint8_t, Extent> from, std::size_t index) {
+  // SAFETY: part() has checked a window of exactly one vector.
+  return hn::LoadU(tag, part<width>(from, index * width).data());
+}
+
+template <std::size_t Extent>
+HWY_INLINE void store_vector(Vector vector, gsl::span<std::uint8_t, Extent> to, std::size_t index) {
+  // SAFETY: part() has checked a window of exactly one vector.
+  hn::StoreU(vector, tag, part<width>(to, index * width).data());
+}
+
+/// Block i comes from byte `at + i * stride` of `from`.
+template <class D = Tag, std::size_t Extent>
+HWY_INLINE hn::Vec<D> gather_blocks(gsl::span<const std::uint8_t, Extent> from, std::size_t at, std::size_t stride) {
+  constexpr std::size_t count = hn::MaxLanes(D()) / block_size;
+  if constexpr (count == 1) {
+    // SAFETY: part() has checked a window of exactly one block.
+    return hn::LoadU(D(), part<block_size>(from, at).data());
+  } else {
+    return hn::Combine(D(), gather_blocks<hn::Half<D>>(from, at + count / 2 * stride, stride),
+                       gather_blocks<hn::Half<D>>(from, at, stride));
+  }
+}
+
+/// The table in every block.
+HWY_INLINE Vector load_table(const NibbleTable& table) { return gather_blocks(gsl::span(table), 0, 0); }
+
+/// `index` is below 16.
+HWY_INLINE Vector look_up(Vector table, Vector index) { return hn::TableLookupBytes(table, index); }
+
+HWY_INLINE Vector shift_right_4(Vector vector) {
+  return hn::BitCast(tag, hn::ShiftRight<4>(hn::BitCast(tag16, vector)));
+}
+
+/// Bit i is lane i.
+HWY_INLINE std::uint64_t mask_bits(Mask mask) {
+  std::array<std::uint8_t, 8> packed{};
+  // SAFETY: a mask has at most 64 lanes, and Highway asks for 8 bytes.
+  hn::StoreMaskBits(tag, mask, packed.data());
+  return std::bit_cast<std::uint64_t>(packed);
+}
+
+/// The input as the type that Highway loads.
+HWY_INLINE gsl::span<const std::uint8_t> as_octets(Bytes bytes) {
+  // SAFETY: the same extent, and unsigned char may alias anything.
+  return {static_cast<const std::uint8_t*>(static_cast<const void*>(bytes.data())), bytes.size()};
+}
+
+HWY_INLINE void prefetch(gsl::span<const std::uint8_t> data, std::size_t at) {
+  if (at < data.size()) __builtin_prefetch(&data[at]);
+}
+
+/// The first byte from `at` on whose address is a multiple of `alignment`, so that loads do not straddle cache lines.
+HWY_INLINE std::size_t next_aligned(Bytes bytes, std::size_t at, std::size_t alignment) {
+  const std::size_t excess = (std::bit_cast<std::uintptr_t>(bytes.data()) % alignment + at) % alignment;
+  return at + (alignment - excess) % alignment;
+}
+
+/// Appends `first + i` to `list` for each set bit i. The first `Eager` slots are written whether or not there are that
+/// many bits, which spares the common cases a branch; the list has that much room to spare.
+template <std::size_t Eager, std::size_t Size>
+HWY_INLINE std::size_t list_bits(std::uint64_t bitmap, std::size_t first, std::array<std::uint16_t, Size>& list,
+                                 std::size_t count) {
+  const std::size_t end = count + static_cast<std::size_t>(std::popcount(bitmap));
+  do {
+    for (std::size_t slot = 0; slot < Eager; ++slot) {
+      list[count++] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bitmap)));
+      bitmap &= wrapping_subtract(bitmap, 1);
+    }
+  } while (count < end);
+  return end;
+}

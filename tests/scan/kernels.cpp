@@ -1,0 +1,128 @@
+#include <doctest/doctest.h>
+
+#include "tests/support/captures.hpp"
+#include "tests/support/scan_log.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+bool agree_in_every_plan(Bytes data, Generation generation, const Cursor& start = {},
+                         NibbleOffset stop = Scanner::no_stop) {
+  for (const Interest interest : {Interest::state, Interest::state_and_waves}) {
+    for (const bool times : {false, true}) {
+      if (!kernels_agree(data, scan_plan(generation, interest, times), start, stop)) return false;
+    }
+  }
+  return true;
+}
+
+ByteVector random_bytes(std::size_t size, Random& random) {
+  ByteVector data(size);
+  for (std::byte& byte : data) byte = static_cast<std::byte>(wrapping_cast<std::uint8_t>(random.next()));
+  return data;
+}
+
+/// More than two blocks of the widest kernel, and a short one.
+constexpr std::size_t long_input = 140'000;
+
+}  // namespace
+
+TEST_CASE("this CPU has a SIMD kernel, and each kernel goes by its name") {
+  CHECK(best_kernel() != ScanKernel::scalar);
+#ifdef __aarch64__
+  CHECK(best_kernel() == ScanKernel::neon);
+#endif
+  for (const ScanKernel kernel : all_kernels) {
+    CHECK(parse_kernel(name(kernel)) == (can_run(kernel) ? Result<ScanKernel>(kernel) : fail(Cause::unknown_kernel)));
+  }
+  CHECK(!parse_kernel("avx"));
+}
+
+TEST_CASE("kernels agree on well-formed traces") {
+  Random random(1);
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    CHECK(agree_in_every_plan(random_trace(generation, 36'000, random), generation));
+    CHECK(agree_in_every_plan(synthetic_capture(generation, 2, {.dispatches = 20, .instructions = 1000}).bytes,
+                              generation));
+  }
+}
+
+TEST_CASE("kernels agree on damaged traces, from any start to any stop") {
+  Random random(3);
+  for (const Generation generation : all_generations) {
+    const ByteVector whole = synthetic_capture(generation, 4, {.dispatches = 8, .instructions = 300}).bytes;
+    const TokenTable& table = token_table(generation);
+    for (int round = 0; round < 30; ++round) {
+      ByteVector data = copy_of(Bytes(whole).first(random.between(300, whole.size())));
+      for (std::size_t damage = random.below(40); damage > 0; --damage)
+        data[random.below(data.size())] = random_bytes(1, random)[0];
+      // An odd address, too: on gfx9 that leaves no aligned place to start from.
+      const Bytes window = Bytes(data).subspan(random.below(16));
+      const Cursor start{
+          {random.below(50) * table.unit_nibbles()}, random.next(), table.has_extensions() && random.one_in(2)};
+      CAPTURE(generation);
+      CAPTURE(round);
+      CHECK(agree_in_every_plan(window, generation, start, {random.below(3 * data.size())}));
+    }
+  }
+}
+
+TEST_CASE("kernels agree on random bytes") {
+  Random random(5);
+  const ByteVector data = random_bytes(long_input, random);
+  for (const Generation generation : all_generations) CHECK(agree_in_every_plan(data, generation));
+}
+
+TEST_CASE("kernels agree on every repeated byte, in and out of step") {
+  // These hold the densest hits, the largest deltas, and the streams on which a wrong guess never recovers.
+  for (const Generation generation : all_generations) {
+    for (unsigned value = 0; value < 256; ++value) {
+      ByteVector data(value % 0x11 == 0 || value == 0xF8 ? 66'000 : 2200, static_cast<std::byte>(value));
+      if (value % 3 != 0) data[0] = static_cast<std::byte>(value % 3 == 1 ? 0x80 : 0x00);
+      CAPTURE(generation);
+      CAPTURE(value);
+      CHECK(kernels_agree(data,
+                          scan_plan(generation, value % 2 == 0 ? Interest::state : Interest::state_and_waves, true)));
+    }
+  }
+}
+
+TEST_CASE("kernels agree when a few hard tokens lie among easy ones") {
+  // Few enough that the lean look-up keeps going, and hands each one to the scalar walk.
+  Random random(6);
+  for (const Generation generation : {Generation::gfx10, Generation::gfx11, Generation::gfx12}) {
+    TraceBuilder trace(generation);
+    while (trace.tokens.bytes().size() < long_input) {
+      trace.run_instructions(random.below(12'000), 1, random);
+      trace.put_random(random.one_in(2) ? Kind::shader_data : Kind::wave_start_ext, random);
+      if (random.one_in(2)) must(trace.tokens.raw(0x7, 1));
+      if (random.one_in(2)) must(trace.tokens.pad(random.below(100)));
+      trace.put_random(Kind::reg, random);
+    }
+    CHECK(agree_in_every_plan(trace.bytes(), generation));
+  }
+}
+
+TEST_CASE("a sink that ends the search is not called again") {
+  for (const Generation generation : all_generations) {
+    TraceBuilder trace(generation);
+    for (int count = 0; count < 20'000; ++count) trace.put(Kind::reg);
+    for (const ScanKernel kernel : all_kernels) {
+      TestMemory memory;
+      Cursor cursor;
+      int calls = 0;
+      const auto sink = [&](gsl::span<const Hit> hits) {
+        CHECK(hits.size() <= hit_batch_size);
+        return ++calls < 2;
+      };
+      must(HitFinder(memory, kernel)
+               .find(scan_plan(generation, Interest::state, true), ExtensionReading::trailing_bytes,
+                     {.bytes = trace.tokens.bytes()}, cursor, Scanner::no_stop, sink));
+      CHECK(calls == 2);
+      CHECK(cursor == Cursor{});
+    }
+  }
+}
