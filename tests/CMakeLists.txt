@@ -26,3 +26,6 @@ file(GLOB core_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${PROJEC
 foreach(folder IN LISTS core_folders)
   wavescan_add_tests(${folder})
 endforeach()
+if(WAVESCAN_BUILD_HOST)
+  wavescan_add_tests(host wavescan_host)
+endif()

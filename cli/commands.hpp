@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "cli/command.hpp"
+
+namespace wavescan::cli {
+
+std::unique_ptr<Command> info_command();
+std::unique_ptr<Command> ls_command();
+std::unique_ptr<Command> cut_command();
+std::unique_ptr<Command> tokens_command();
+
+/// In the order that --help shows.
+inline constexpr std::array all_commands{
+    info_command,
+    ls_command,
+    cut_command,
+    tokens_command,
+};
+
+}  // namespace wavescan::cli

@@ -1,0 +1,100 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "host/environment.hpp"
+#include "host/failure.hpp"
+#include "host/output.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::cli {
+namespace {
+
+struct FlagDeclarer {
+  CLI::App& app;
+  const Flag& flag;
+
+  void operator()(bool* target) const { app.add_flag(flag.names, *target, flag.help); }
+  void operator()(std::string* target) const { option(target)->required(); }
+  void operator()(std::optional<std::string>* target) const { option(target); }
+  void operator()(std::vector<std::string>* target) const {
+    app.add_option(flag.names, *target, flag.help)->type_name(flag.value_name)->allow_extra_args(false);
+  }
+
+  template <class Target>
+  CLI::Option* option(Target* target) const {
+    const auto assign = [target](const std::string& value) { *target = value; };
+    return app.add_option_function<std::string>(flag.names, assign, flag.help)->type_name(flag.value_name);
+  }
+};
+
+ExitStatus print(const std::string& text) {
+  host::Output output;
+  output.write(text);
+  output.commit();
+  return ExitStatus::fine;
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app("Finds, cuts and explains the dispatches in AMD GPU profiling data.", "wavescan");
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit status: 0 fine, 1 a finding (data lost, nothing matched), 2 bad usage, 3 unreadable input or failed "
+      "output.");
+  bool show_version = false;
+  app.add_flag("--version", show_version, "Show the version, and the SIMD kernel in use");
+
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : all_commands) {
+    const Command& command = *commands.emplace_back(make());
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
+    for (const Flag& flag : command.flags) std::visit(FlagDeclarer{subcommand, flag}, flag.target);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return print(app.help());
+  } catch (const CLI::ParseError& error) {
+    throw host::Failure(host::Failure::Kind::usage, host::printable(error.what()) + "; see --help");
+  }
+  if (show_version)
+    return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::chosen_kernel())) + ")\n");
+  for (const auto& command : commands) {
+    if (app.got_subcommand(command->name)) return command->run();
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return ExitStatus::bad_usage;
+}
+
+ExitStatus report(const host::Failure& failure) {
+  using enum host::Failure::Kind;
+  if (failure.kind == reader_left) return ExitStatus::fine;  // As in `wavescan ls big.att | head`.
+  host::say(failure.what());
+  return failure.kind == no_match ? ExitStatus::finding
+         : failure.kind == usage  ? ExitStatus::bad_usage
+                                  : ExitStatus::failed;
+}
+
+}  // namespace
+}  // namespace wavescan::cli
+
+int main(int argc, char** argv) {
+  using namespace wavescan;
+  // A closed pipe and a file-size limit then fail the write, which cleans up, and do not kill us.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return static_cast<int>(cli::run(argc, argv));
+  } catch (const host::Failure& failure) {
+    return static_cast<int>(cli::report(failure));
+  } catch (const std::bad_alloc&) {
+    host::say("out of memory");
+  } catch (const std::exception& error) {
+    host::say(host::printable(error.what()));
+  }
+  return static_cast<int>(cli::ExitStatus::failed);
+}

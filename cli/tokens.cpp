@@ -1,0 +1,126 @@
+#include <charconv>
+
+#include "cli/commands.hpp"
+#include "cli/trace_command.hpp"
+#include "core/base/heap.hpp"
+#include "core/token/stream.hpp"
+#include "host/failure.hpp"
+#include "host/progress.hpp"
+#include "host/rows.hpp"
+#include "host/scan_file.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::cli {
+namespace {
+
+bool reads_best_in_hex(Field field) {
+  using enum Field;
+  return field == address || field == data || field == pc || field == mask || field == slots || field == ext;
+}
+
+/// `a=1 b=0x2`, or a JSON object.
+std::string describe_fields(const Token& token, bool json) {
+  std::string text = json ? "{" : "";
+  const TokenFormat* const format = token.table->format(token.kind);
+  for (const FieldFormat& entry : format != nullptr ? format->fields.span() : gsl::span<const FieldFormat>{}) {
+    const bool hex = reads_best_in_hex(entry.field);
+    std::array<char, 24> digits{};
+    const auto end = std::to_chars(digits.begin(), digits.end(), token.get(entry.field), hex ? 16 : 10).ptr;
+    if (text.size() > 1) text += json ? ',' : ' ';
+    text.append(json ? "\"" : "").append(name(entry.field)).append(json ? "\":" : "=");
+    text.append(hex && json ? "\"" : "")
+        .append(hex ? "0x" : "")
+        .append(digits.begin(), end)
+        .append(hex && json ? "\"" : "");
+  }
+  return json ? text + '}' : text;
+}
+
+/// Prints a row for each token, but one for a whole run of padding.
+class TokenPrinter {
+ public:
+  TokenPrinter(host::RowWriter& rows, bool json) : rows_(rows), json_(json) {}
+
+  void add(const Token& token) {
+    const bool is_padding = token.kind == Kind::nop || token.own_bits() == 0;
+    if (is_padding && padding_count_++ == 0) padding_ = token;
+    if (is_padding) return;
+    finish();
+    print(token, 1);
+    has_data = has_data || token.offset.value != 0;
+    if (token.reports_loss()) faults.lost_packets.add(token.offset);
+    if (token.kind == Kind::unknown) faults.unknown_tokens.add(token.offset);
+  }
+
+  void finish() {
+    if (padding_count_ != 0) print(padding_, std::exchange(padding_count_, 0));
+  }
+
+  host::FaultLog faults;
+  bool has_data = false;
+
+ private:
+  void print(const Token& token, std::uint64_t count) {
+    const std::uint64_t byte = token.offset.byte().value;
+    const std::string fields = describe_fields(token, json_);
+    const std::string repeats = count > 1 ? "(" + std::to_string(count) + " times) " : "";
+    rows_.add({byte, token.offset.value, std::to_string(byte) + (token.offset.is_high() ? ".5" : ""), token.time.value,
+               std::uint64_t{4} * token.nibbles, name(token.kind), count, host::RawJson{fields}, repeats + fields});
+  }
+
+  host::RowWriter& rows_;
+  bool json_;
+  Token padding_;
+  std::uint64_t padding_count_ = 0;
+};
+
+class Tokens final : public TraceCommand {
+ public:
+  Tokens() : TraceCommand("tokens", "Print every token") { flags.push_back(json_flag(json_)); }
+
+  ExitStatus run() override {
+    const TraceOptions options = trace_options();
+    host::Input input(path);
+    const host::Progress progress(input);
+    host::Output output;
+    host::RowWriter rows(output, json_,
+                         {{"byte_offset"},
+                          {"nibble_offset"},
+                          {"", "BYTE"},
+                          {"time", "TIME"},
+                          {"bits", "BITS"},
+                          {"kind", "KIND"},
+                          {"count"},
+                          {"fields"},
+                          {"", "FIELDS"}});
+    TokenPrinter printer(rows, json_);
+    Memory memory(heap, default_memory_budget);
+    TokenStream stream(memory, options.extension_reading, options.limits);
+    host::ExceptionBridge bridge;
+    const auto visit = [&](const Token& token) { return bridge.guard([&] { printer.add(token); }); };
+    rows.flush_after([&] {
+      input.for_each_chunk([&](Bytes chunk, bool last) { bridge.check(stream.feed(chunk, last, visit), path); });
+      printer.finish();
+    });
+
+    if (stream.leftover_bits() != 0) {
+      host::say(host::printable(path) + ": ends " + host::counted(stream.leftover_bits(), "bit") +
+                " into a token, which is normal");
+    }
+    if (stream.disputed_extensions() != 0) {
+      host::say(host::printable(path) + ": the two readings of WAVE_START_EXT differ at " +
+                host::counted(stream.disputed_extensions(), "place") + "; compare with the other --wave-start-ext");
+    }
+    if (printer.has_data || stream.leftover_bits() != 0) return report_faults(printer.faults, path);
+    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, false));
+  }
+
+ private:
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> tokens_command() { return std::make_unique<Tokens>(); }
+
+}  // namespace wavescan::cli

@@ -1,0 +1,46 @@
+#include "cli/trace_command.hpp"
+
+#include "host/failure.hpp"
+#include "host/output.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::cli {
+
+TraceCommand::TraceCommand(std::string command_name, std::string command_summary)
+    : Command(std::move(command_name), std::move(command_summary)) {
+  flags = {
+      {"PATH", &path, "", "A thread trace (.att), or - for the standard input"},
+      {"--compat", &compat_, "0.1.6", "Give the answers of that release of AMD's decoder, mistakes included"},
+      {"--target", &target_, "GPU", "The GPU that wrote the trace, such as gfx950, for exact register and LDS sizes"},
+      {"--wave-start-ext", &extension_reading_, "trailing|alloc",
+       "How a long WAVE_START_EXT is known: by a trailing odd byte (the default), or by its alloc bit"},
+  };
+}
+
+TraceOptions TraceCommand::trace_options() const {
+  TraceOptions options;
+  if (compat_ && *compat_ != "0.1.6") reject("--compat", *compat_, "0.1.6");
+  if (compat_) options.quirks = quirks_of_0_1_6;
+  if (target_) {
+    const Result<GpuTarget> target = parse_target(*target_);
+    if (!target) reject("--target", *target_, "a GPU such as gfx942 or gfx1201");
+    options.target = *target;
+  }
+  const std::string reading = extension_reading_.value_or("trailing");
+  if (reading != "trailing" && reading != "alloc") reject("--wave-start-ext", reading, "trailing or alloc");
+  if (reading == "alloc") options.extension_reading = ExtensionReading::alloc_bit;
+  return options;
+}
+
+void reject(std::string_view flag, std::string_view value, std::string_view expected) {
+  throw host::Failure(
+      host::Failure::Kind::usage,
+      std::string(flag).append(" ").append(host::printable(value)).append(": expected ").append(expected));
+}
+
+ExitStatus report_faults(const host::FaultLog& faults, std::string_view name) {
+  for (const std::string& line : faults.describe(name)) host::say(line);
+  return faults.empty() ? ExitStatus::fine : ExitStatus::finding;
+}
+
+}  // namespace wavescan::cli

@@ -1,0 +1,2 @@
+add_executable(write_captures write_captures.cpp)
+target_link_libraries(write_captures PRIVATE wavescan_support wavescan_host)

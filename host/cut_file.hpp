@@ -1,0 +1,21 @@
+// One cut of a file or a pipe.
+#pragma once
+
+#include "core/cut/locator.hpp"
+#include "host/fault_log.hpp"
+#include "host/input.hpp"
+#include "host/output.hpp"
+
+namespace wavescan::host {
+
+struct CutSummary {
+  ByteRange range;
+  std::uint64_t dispatches = 0;  ///< In the cut. Other queues' dispatches during the selected ones come along.
+  FaultLog faults;               ///< Within the range.
+};
+
+/// Reads no further than it must, and does not commit the output. A selection that matches nothing is a Failure.
+CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanKernel kernel,
+                    Output& output);
+
+}  // namespace wavescan::host

@@ -1,0 +1,59 @@
+#include "host/descriptor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "host/failure.hpp"
+
+namespace wavescan::host {
+namespace {
+
+/// Whether a failed call is worth making again. Waits first if we were handed a descriptor that does not block.
+bool can_retry(int descriptor, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd waiting{descriptor, event, 0};
+  return poll(&waiting, 1, -1) >= 0 || errno == EINTR;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (is_open()) close(number_);
+}
+
+Descriptor Descriptor::temporary() {
+  const char* const setting = std::getenv("TMPDIR");
+  const std::string folder = setting != nullptr && *setting != '\0' ? setting : "/tmp";
+  std::string path = folder + "/wavescan-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file.is_open()) throw_errno(Failure::Kind::output, folder, "cannot make a temporary file (set TMPDIR)");
+  unlink(path.c_str());
+  return file;
+}
+
+std::size_t Descriptor::read(MutableBytes into, std::string_view name) const {
+  std::size_t size = 0;
+  while (size < into.size()) {
+    const ssize_t got = ::read(number_, &into[size], into.size() - size);
+    if (got == 0) break;
+    if (got < 0 && !can_retry(number_, POLLIN)) throw_errno(Failure::Kind::input, name, "cannot read");
+    if (got > 0) size += static_cast<std::size_t>(got);
+  }
+  return size;
+}
+
+void Descriptor::write(Bytes data, std::string_view name) const {
+  while (!data.empty()) {
+    const ssize_t put = ::write(number_, data.data(), data.size());
+    if (put < 0 && !can_retry(number_, POLLOUT)) {
+      throw_errno(errno == EPIPE ? Failure::Kind::reader_left : Failure::Kind::output, name, "cannot write");
+    }
+    if (put > 0) data = data.subspan(static_cast<std::size_t>(put));
+  }
+}
+
+}  // namespace wavescan::host
