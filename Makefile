@@ -4,7 +4,7 @@
 export WAVESCAN_REAL_DATA ?= $(abspath ../shared)
 JOBS ?= $(shell nproc)
 
-.PHONY: all test sanitize lint format clean
+.PHONY: all demo test test-arm sanitize lint format fuzz bench clean
 .NOTPARALLEL:
 
 # $(call build,preset[,targets])
@@ -13,15 +13,29 @@ build = { test -f build/$(1)/build.ninja || cmake --preset $(1) --log-level=WARN
 ctest = ctest --test-dir build/$(1) --parallel $(JOBS) --output-on-failure --no-tests=error
 
 all: setup-build
-	$(call build,release)
+	$(call build,release,products)
+
+demo: all
+	@scripts/demo.sh build/release/bin/wavescan build/demo
 
 test: setup-test
 	$(call build,release)
 	$(call ctest,release)
+	.venv/bin/python -m pytest --quiet
+
+# The NEON kernel, under qemu-user.
+test-arm: setup-check
+	$(call build,arm,test_scan)
+	$(call ctest,arm) --tests-regex '^scan'
+
+bench: setup-test
+	$(call build,release,bench_scan)
+	build/release/bin/bench_scan
 
 sanitize: setup-check
 	$(call build,sanitizers)
 	$(call ctest,sanitizers)
+	WAVESCAN_BUILD=build/sanitizers .venv/bin/python -m pytest --quiet tests/cli -m 'not large'
 
 lint: setup-check
 	cmake --preset sanitizers --log-level=WARNING

@@ -1,0 +1,10 @@
+FetchContent_MakeAvailable(benchmark)
+
+# One program per name, bench_<name>, from the files that start with it.
+function(wavescan_add_benchmark name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}*.cpp)
+  add_executable(bench_${name} ${sources})
+  target_link_libraries(bench_${name} PRIVATE wavescan_support ${ARGN})
+endfunction()
+
+wavescan_add_benchmark(scan benchmark::benchmark)

@@ -1,0 +1,202 @@
+// The scan's speed: each kernel beside the scalar walk and a plain read of memory, on the same input in the same run.
+// Usage: bench_scan [--benchmark_filter=REGEX], which is matched against names such as "gfx12 dense".
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <functional>
+#include <string>
+
+#include "bench/scan_inputs.hpp"
+#include "core/scan/scanner.hpp"
+
+namespace wavescan::bench {
+namespace {
+
+using namespace support;
+using enum Generation;
+
+constexpr std::size_t input_size = std::size_t{64} << 20U;
+
+struct Case {
+  Generation generation;
+  Mix mix;
+  const char* mix_name;
+  bool times;
+  double gate;  ///< As a multiple of the scalar walk; 0 for none.
+  double goal;
+  double read_gate = 0;  ///< As a share of the plain read.
+  double read_goal = 0;
+
+  [[nodiscard]] bool is_hostile() const { return mix >= Mix::zeros; }
+  [[nodiscard]] std::string title() const {
+    return std::string(name(generation)) + " " + mix_name + (times ? ", times" : "");
+  }
+};
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases{
+      {gfx9, Mix::dense, "dense", false, 20, 0, 0.6, 0.9}, {gfx9, Mix::dense, "dense", true, 12, 16},
+      {gfx9, Mix::occupancy, "occupancy", false, 0, 0},    {gfx9, Mix::dispatch, "dispatch", false, 8, 12},
+      {gfx11, Mix::dense, "dense", false, 25, 33, 0.3},    {gfx11, Mix::occupancy, "occupancy", false, 13, 17},
+      {gfx11, Mix::dispatch, "dispatch", false, 5, 7.5},   {gfx12, Mix::dense, "dense", false, 25, 33, 0.3},
+      {gfx12, Mix::dense, "dense", true, 9, 13},           {gfx12, Mix::occupancy, "occupancy", false, 13, 17},
+      {gfx12, Mix::dispatch, "dispatch", false, 5, 7.5},   {gfx12, Mix::extensions, "extensions", false, 11, 15},
+      {gfx1250, Mix::dense, "dense", false, 14, 18},
+  };
+  for (const Generation generation : {gfx9, gfx12, gfx1250}) {
+    for (const auto& [mix, mix_name] : {std::pair{Mix::zeros, "zeros"},
+                                        {Mix::out_of_step, "out of step"},
+                                        {Mix::registers, "registers"},
+                                        {Mix::shortest_hits, "shortest hits"},
+                                        {Mix::random_bytes, "random"}}) {
+      cases.push_back({generation, mix, mix_name, false, 0.75, 0.9});
+      cases.push_back({generation, mix, mix_name, true, 0.5, 0.75});
+    }
+  }
+  return cases;
+}
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+#ifdef __x86_64__
+#define WAVESCAN_EACH_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WAVESCAN_EACH_WIDTH
+#endif
+
+/// As fast as one core can touch every byte: the widest loads that the CPU has, and the kernels' own prefetch.
+WAVESCAN_EACH_WIDTH std::uint64_t plain_read(const std::byte* data, std::size_t size) {
+  using Line = std::uint64_t __attribute__((vector_size(64)));
+  Line seen{};
+  for (std::size_t at = 0; at + sizeof(Line) <= size; at += sizeof(Line)) {
+    Line line;
+    std::memcpy(&line, data + at, sizeof(Line));
+    __builtin_prefetch(data + std::min(at + 4096, size - 1));
+    seen ^= line;
+  }
+  return seen[0] ^ seen[1] ^ seen[2] ^ seen[3] ^ seen[4] ^ seen[5] ^ seen[6] ^ seen[7];
+}
+
+/// Returns the number of hits.
+std::size_t find_hits(Bytes input, const Case& test, ScanKernel kernel) {
+  TestMemory memory;
+  std::size_t count = 0;
+  const auto sink = [&](gsl::span<const Hit> hits) {
+    benchmark::DoNotOptimize(hits.data());
+    count += hits.size();
+    return true;
+  };
+  Cursor cursor{plain_header(test.generation).first_token()};
+  must(HitFinder(memory, kernel)
+           .find(scan_plan(test.generation, Interest::state, test.times), ExtensionReading::trailing_bytes,
+                 {.bytes = input, .last = true}, cursor, Scanner::no_stop, sink));
+  return count;
+}
+
+void scan_with_state(Bytes input, const Case& test) {
+  TestMemory memory;
+  IdleScanListener listener;
+  must(Scanner(memory, {.times = test.times ? ScanTimes::exact : ScanTimes::none}).feed(input, true, listener));
+}
+
+struct Contender {
+  std::function<void()> pass;
+  int passes = 0;
+  double speed = 0;  ///< The best, in GB/s.
+};
+
+/// They take turns, so that a change in the machine's mood falls on all of them.
+void race(std::vector<Contender>& contenders, std::size_t size) {
+  for (int round = 0; round < 25; ++round) {
+    for (Contender& contender : contenders) {
+      if (round >= contender.passes) continue;
+      const double start = thread_seconds();
+      contender.pass();
+      contender.speed = std::max(contender.speed, 1e-9 * static_cast<double>(size) / (thread_seconds() - start));
+    }
+  }
+}
+
+bool all_gates_met = true;
+
+void print_against(double ratio, double gate, double goal, double scale, const char* unit) {
+  std::printf("  %.*f%s", ratio * scale < 10 ? 2 : 1, ratio * scale, unit);
+  if (gate != 0) std::printf(" (gate %g%s", gate * scale, ratio >= gate ? "" : " MISSED");
+  if (goal != 0) std::printf(", goal %g%s", goal * scale, ratio >= goal ? "" : " not met");
+  if (gate != 0) std::printf(")");
+  all_gates_met = all_gates_met && ratio >= gate;
+}
+
+void measure(const Case& test) {
+  const ByteVector input = build_input(test.generation, test.mix, input_size);
+  const int passes = test.is_hostile() ? 2 : 25;
+  const std::size_t hits = find_hits(input, test, best_kernel());
+  std::vector<Contender> contenders{
+      {[&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size())); }, passes}};
+  for (const ScanKernel kernel : all_kernels) {
+    if (!can_run(kernel)) continue;
+    const bool is_gated = kernel == ScanKernel::scalar || kernel == best_kernel();
+    contenders.push_back(
+        {[&, kernel] { ensure(find_hits(input, test, kernel) == hits); }, test.is_hostile() ? (is_gated ? passes : 1)
+                                                                          : kernel == ScanKernel::scalar ? 5
+                                                                                                         : passes});
+  }
+  contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
+  race(contenders, input.size());
+
+  std::printf("%-28s %9zu", test.title().c_str(), hits > 1 ? input.size() / hits : 0);
+  for (const Contender& contender : contenders)
+    contender.passes != 0 ? std::printf(" %7.2f", contender.speed) : std::printf(" %7s", "-");
+  // The cases with times are held against the plain walk, but for the hostile ones.
+  std::vector<Contender> plain_walk{{[&] { find_hits(input, {test.generation}, ScanKernel::scalar); }, 5}};
+  if (test.times && !test.is_hostile()) race(plain_walk, input.size());
+  const double scalar = std::max(contenders[1].speed, plain_walk[0].speed);
+  const double best = contenders[contenders.size() - 2].speed;
+  print_against(best / scalar, test.gate, test.goal, 1, "x");
+  if (test.read_gate != 0) {
+    print_against(best / contenders[0].speed, test.read_gate, test.read_goal, 100, "% of read");
+    print_against(contenders.back().speed / best, 0.8, 0, 100, "% kept with state");
+  }
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+/// The table above is the report.
+struct NoReport final : benchmark::BenchmarkReporter {
+  bool ReportContext(const Context& context) override {
+    PrintBasicContext(&GetErrorStream(), context);
+    std::printf(
+        "Scan of 64 MiB on one core, in GB/s of thread CPU time, best of up to 25 passes. %s\n%-28s %9s %7s",
+        uses_real_traces() ? "Runs of tokens from hardware traces." : "SYNTHETIC input: no hardware traces here.",
+        "input", "bytes/hit", "read");
+    for (const ScanKernel kernel : all_kernels) {
+      if (can_run(kernel)) std::printf(" %7s", name(kernel).data());
+    }
+    std::printf(" %7s  %s against the scalar walk\n", "+state", name(best_kernel()).data());
+    return true;
+  }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+}  // namespace
+}  // namespace wavescan::bench
+
+int main(int argc, char** argv) {
+  using namespace wavescan::bench;
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  for (const Case& test : all_cases()) {
+    benchmark::RegisterBenchmark(test.title().c_str(), [test](benchmark::State& state) {
+      while (state.KeepRunning()) measure(test);
+    })->Iterations(1);
+  }
+  NoReport reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  std::puts(all_gates_met ? "Every gate is met." : "Some gates are missed. They are set for AVX2 and wider.");
+}
