@@ -10,6 +10,7 @@
 
 #include "bench/scan_inputs.hpp"
 #include "core/scan/scanner.hpp"
+#include "core/token/writer.hpp"
 
 namespace wavescan::bench {
 namespace {
