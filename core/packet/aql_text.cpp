@@ -101,13 +101,13 @@ Result<> write_aql_fields(const AqlPacket& packet, const AqlQueue& queue, Buffer
   });
 }
 
-std::optional<std::size_t> find_aql_text(std::string_view line) {
-  std::optional<std::size_t> first;
-  for (const TextForm& form : text_forms) {
-    const std::size_t at = form.pieces.empty() ? std::string_view::npos : line.find(form.opening);
-    if (at < first.value_or(std::string_view::npos)) first = at;
+std::optional<std::size_t> find_aql_text(std::string_view log, std::size_t from) {
+  for (std::size_t at = log.find('[', from); at != std::string_view::npos; at = log.find('[', at + 1)) {
+    for (const TextForm& form : text_forms) {
+      if (!form.pieces.empty() && after(log, at).starts_with(form.opening)) return at;
+    }
   }
-  return first;
+  return std::nullopt;
 }
 
 Result<AqlPacket> parse_aql_text(std::string_view text) {

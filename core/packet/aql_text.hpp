@@ -11,8 +11,8 @@ namespace wavescan {
 /// Every field, as `name=value`.
 [[nodiscard]] Result<> write_aql_fields(const AqlPacket& packet, const AqlQueue& queue, Buffer<char>& out);
 
-/// Where the text of a packet begins in a line of a log. The lines for unprintable packets hold none.
-[[nodiscard]] std::optional<std::size_t> find_aql_text(std::string_view line);
+/// Where the text of the next packet begins in a log. Unprintable packets have none.
+[[nodiscard]] std::optional<std::size_t> find_aql_text(std::string_view log, std::size_t from = 0);
 
 /// Rebuilds the packet whose text is at the start of `text`; reserved fields, which the text lacks, are zero.
 /// Takes a vendor packet's bytes both unsigned and, as logs written with {fmt} 9 have them, signed.

@@ -44,18 +44,14 @@ class DumpWalker {
   }
 
   Result<> walk_log(std::string_view log) {
-    for (std::string_view rest = log; !rest.empty();) {
-      const PacketPlace line_start{{log.size() - rest.size()}};
-      std::string_view line = take_until(rest, '\n');
-      const std::optional<std::size_t> column = find_aql_text(line);
-      if (!column) continue;
-      line.remove_prefix(*column);
-      Result<AqlPacket> packet = parse_aql_text(line);
+    for (std::optional at = find_aql_text(log); at; at = find_aql_text(log, *at + 1)) {
+      const PacketPlace place{{*at}};
+      Result<AqlPacket> packet = parse_aql_text(after(log, *at));
       if (!packet) {
-        TRY(report_({Problem::malformed_text, line_start.plus(*column + packet.error().offset.value)}));
+        TRY(report_({Problem::malformed_text, place.plus(packet.error().offset.value)}));
         continue;
       }
-      packet->place = line_start.plus(*column);
+      packet->place = place;
       // A field has no offset of its own in the text.
       TRY(take_aql(*packet, packet->place));
     }

@@ -161,6 +161,12 @@ TEST_CASE("a log gives the packets on its lines") {
   CHECK(seen.problems() == "null_kernel_object@26 malformed_text@" + std::to_string(log.find(", head\n")));
 }
 
+TEST_CASE("packets in a log need no line of their own") {
+  const std::string text = text_of(good_dispatch());
+  const std::string log = "[" + text + ", " + text + "]\r" + text;
+  CHECK(Explained(gsl::as_bytes(gsl::span(log)), DumpKind::aql_log).aql.size() == 3);
+}
+
 TEST_CASE("checking lists every fault of a dispatch at its byte") {
   const auto with = [](std::initializer_list<FieldSetting> fields) {
     return problems_of(changed(good_dispatch(), fields));
