@@ -10,6 +10,7 @@ endfunction()
 wavescan_declare(Microsoft.GSL microsoft/GSL v4.0.0)
 wavescan_declare(fmt fmtlib/fmt 9.1.0)
 wavescan_declare(CLI11 CLIUtils/CLI11 v2.1.2)
+wavescan_declare(simdjson simdjson/simdjson v3.0.1)
 wavescan_declare(doctest doctest/doctest v2.4.9)
 wavescan_declare(benchmark google/benchmark v1.7.1)
 # Only Highway's headers are used, so a fetched copy is not configured: SOURCE_SUBDIR names a folder without CMake files.

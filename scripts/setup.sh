@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 job=${1:?build, test or check}
 
-packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev doctest-dev libbenchmark-dev)
+packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
 if [[ $job != build ]]; then
   packages+=(binutils git xz-utils python3 python3-venv)
 fi

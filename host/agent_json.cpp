@@ -1,0 +1,93 @@
+// Apart from agent_files.cpp, since simdjson is slow to compile.
+#include <simdjson.h>
+
+#include "core/base/text.hpp"
+#include "host/agent_files.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace {
+
+using JsonValue = simdjson::simdjson_result<simdjson::dom::element>;
+
+constexpr std::uint64_t gpu_type = 2;
+
+/// One object of "agents".
+class JsonAgent {
+ public:
+  JsonAgent(simdjson::dom::element object, std::string place) : object_(object), place_(std::move(place)) {}
+
+  [[nodiscard]] bool is_gpu() const { return count("type") == gpu_type; }
+
+  [[nodiscard]] AgentEntry entry() const {
+    const AgentShape shape{count("num_xcc"),   count("num_shader_banks"),
+                           count("cu_count"),  count("simd_arrays_per_engine"),
+                           count("domain", 0), count("location_id", 0)};
+    const Result<Agent> agent = Agent::create(text("name"), shape);
+    if (!agent) refuse(agent.error().message());
+    AgentEntry made{*agent, std::string(text("product_name")), number("id/handle"), number("node_id")};
+    if (const std::uint32_t limit = count("workgroup_max_size", 0); limit != 0) made.workgroup_limit = limit;
+    return made;
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw Failure(Failure::Kind::input, place_ + ": " + std::string(cause));
+  }
+
+  [[nodiscard]] std::string_view text(std::string_view key) const {
+    std::string_view value;
+    return object_[key].get(value) == simdjson::SUCCESS ? trimmed(value) : std::string_view{};
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> number(const std::string& key) const {
+    const JsonValue member = object_.at_pointer("/" + key);
+    if (member.error() != simdjson::SUCCESS || member.is_null()) return std::nullopt;
+    std::uint64_t value = 0;
+    if (member.get(value) != simdjson::SUCCESS) refuse(key + " must be a whole number");
+    return value;
+  }
+
+  [[nodiscard]] std::uint32_t count(const std::string& key, std::optional<std::uint64_t> otherwise = {}) const {
+    std::optional<std::uint64_t> value = number(key);
+    if (!value) value = otherwise;
+    if (!value || *value > 0xFFFFFFFF) refuse(key + (value ? " is above 2^32 - 1" : " is missing"));
+    return static_cast<std::uint32_t>(*value);
+  }
+
+  simdjson::dom::element object_;
+  std::string place_;
+};
+
+}  // namespace
+
+std::vector<AgentEntry> parse_agent_json(Bytes json, std::string_view name) {
+  const auto refusal = [&](std::string_view cause) {
+    return Failure(Failure::Kind::input, printable(name) + ": " + std::string(cause));
+  };
+  std::string_view text = as_text(json);
+  static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
+  if (first_of(text, 4).contains('\0')) throw refusal("the JSON is UTF-16; save it as UTF-8");
+  simdjson::dom::parser parser;
+  const JsonValue document = parser.parse(simdjson::padded_string(text));
+  if (document.error() != simdjson::SUCCESS)
+    throw refusal(std::string("not whole, valid JSON: ") + simdjson::error_message(document.error()));
+  simdjson::dom::array processes;
+  if (document["rocprofiler-sdk-tool"].get(processes) != simdjson::SUCCESS)
+    throw refusal("no array \"rocprofiler-sdk-tool\"; give the results.json of rocprofv3");
+
+  std::vector<AgentEntry> entries;
+  for (const simdjson::dom::element process : processes) {
+    simdjson::dom::array agents;
+    if (process["agents"].get(agents) != simdjson::SUCCESS) throw refusal("a process has no array \"agents\"");
+    std::size_t index = 0;
+    for (const simdjson::dom::element object : agents) {
+      const JsonAgent agent(object, printable(name) + ": agents[" + std::to_string(index++) + "]");
+      if (agent.is_gpu()) entries.push_back(agent.entry());
+    }
+  }
+  return entries;
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,176 @@
+// The CSV reader, rocprofv3's agent files, and the registry.
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <thread>
+
+#include "core/base/text.hpp"
+#include "host/agent_files.hpp"
+#include "host/csv_reader.hpp"
+#include "host/failure.hpp"
+#include "tests/support/must.hpp"
+
+using namespace wavescan;
+using namespace wavescan::host;
+using namespace wavescan::support;
+
+namespace {
+
+Bytes bytes_of_text(std::string_view text) { return gsl::as_bytes(gsl::span(text)); }
+
+/// The columns Name and Cu_Count as "name=count;", and then any error. It must not depend on the size of the chunks.
+std::string table_of(std::string_view csv) {
+  std::string first;
+  for (const std::size_t chunk : {csv.size(), std::size_t{1}, std::size_t{5}}) {
+    std::string seen;
+    const auto take = [&](const CsvReader::Row& row) -> CsvResult<> {
+      const CsvResult<std::uint64_t> count = row.number(1);
+      seen.append(row.text(0)).append("=").append(count ? std::to_string(*count) : "?").append(row.text(2)).append(";");
+      return {};
+    };
+    CsvReader reader({{"Name"}, {"Cu_Count"}, {"Extra", false}});
+    CsvResult<> result;
+    for (std::string_view rest = csv; result && !rest.empty(); rest = after(rest, chunk))
+      result = reader.feed(bytes_of_text(first_of(rest, chunk)), false, take);
+    if (result) result = reader.feed({}, true, take);
+    if (!result) seen += std::to_string(result.error().line) + ": " + result.error().cause;
+    if (chunk == csv.size()) first = seen;
+    CHECK(seen == first);
+  }
+  return first;
+}
+
+std::string as_utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    for (const bool high : {big_endian, !big_endian}) bytes += static_cast<char>(high ? unit >> 8U : unit & 0xFFU);
+  }
+  return bytes;
+}
+
+template <class Parse>
+std::string agent_refusal(const Parse& parse, std::string_view text) {
+  try {
+    static_cast<void>(parse(bytes_of_text(text), "f"));
+  } catch (const Failure& failure) {
+    return failure.what();
+  }
+  return "";
+}
+
+AgentEntry agent_entry(std::string_view name, std::uint32_t compute_units, std::optional<std::uint64_t> id = {}) {
+  return {must(Agent::create(name, {1, 4, compute_units, 2})), "a product name too long to be stored in place", id};
+}
+
+}  // namespace
+
+TEST_CASE("a CSV file reads the same however a spreadsheet saved it") {
+  for (const std::string_view csv : {
+           "Name,Cu_Count\na,1\nb c,1280\n",
+           "\xEF\xBB\xBF\"Name\",\"Cu_Count\"\r\n\"a\",1\r\n\"b c\",\"1,280\"",
+           "sep=;\rcu count;NAME\r1,0;a\r1.280;b c\r",
+           "Agents of \"one host\n\nOther\tName\tCu_Count\t\t\n\ta\t1.0\n\t\t\t\t\n\tb c\t0x500\t\t\n",
+           "Name | Cu_Count\n a | '1 \n# a remark\nName | Cu_Count\n \"b c\" | 1\u202F280\n\x1A",
+           "Name,Cu_Count,Extra\na,\"=\"\"1\"\"\"\nb c,\"1,280.00\",\n",
+       }) {
+    CAPTURE(std::string(csv));
+    CHECK(table_of(csv) == "a=1;b c=1280;");
+  }
+  for (const bool big_endian : {false, true}) {
+    CHECK(table_of(as_utf16(u"\uFEFFName\tCu_Count\r\né€\U0001F600\t1\r\n", big_endian)) == "é€\U0001F600=1;");
+    CHECK(table_of(as_utf16(u"Name,Cu_Count\na,1", big_endian)) == "a=1;");
+  }
+  CHECK(table_of("Extra,Name,Cu_Count\nx,\"v0, \"\"v1\"\"\nv2\",18446744073709551615\n") ==
+        "v0, \"v1\"\nv2=18446744073709551615x;");
+}
+
+TEST_CASE("a number that may have lost its meaning is refused") {
+  for (const std::string number :
+       {"", "1.8E+19", "1.000", "1,000", "1.5", "12,34", "-1", "18446744073709551616", "1 2", "0,280", ".0", "1,28x"}) {
+    CAPTURE(number);
+    CHECK(table_of("Name;Cu_Count\na;" + number + "\n") == "a=?;");
+  }
+  CHECK(table_of("Name,Cu_Count\na,\"1,000\"\nb,1000.000\n") == "a=1000;b=1000;");
+}
+
+TEST_CASE("a damaged CSV file gives its rows up to the damage, and then the line") {
+  CHECK(table_of("") == "1: no header with the column Name");
+  CHECK(table_of("title\nName,Count\na,1\n") == "1: no header with the column Cu_Count");
+  CHECK(table_of("Name,Cu_Count,name\n") == "1: the header has the column Name twice");
+  CHECK(table_of("Name,Cu_Count\r\n\"a\nb\",1\r\nc,d,2\n").starts_with("a\nb=1;4: the row has more cells"));
+  CHECK(table_of("Name,Cu_Count,Extra\na,1,\nb,12") == "a=1;3: the file ends inside a row");
+  CHECK(table_of("Name,Cu_Count\na,1\n\"b,2\n") == "a=1;3: the file ends inside a quoted cell");
+  CHECK(table_of("Name,Cu_Count\n\"" + std::string(CsvReader::longest_row + 1, 'x'))
+            .starts_with("2: a row is longer than 1 MiB"));
+  CHECK(table_of(std::string(1000, '\n') + "Name,Cu_Count\n") == "1: no header with the column Name");
+}
+
+TEST_CASE("the GPUs of an agent CSV and of a results JSON are the same agents") {
+  const std::string header =
+      "Node_Id,Agent_Type,Num_Xcc,Cu_Count,Num_Shader_Banks,Simd_Arrays_Per_Engine,Location_Id,Domain,Workgroup_Max_"
+      "Size,Name,Product_Name\n";
+  AgentEntry expected{must(Agent::create("gfx950", {8, 32, 256, 1, 3, 1280})), "MI350X", {}, 2, 512};
+  CHECK(parse_agent_csv(
+            bytes_of_text(header + "0,CPU,1,64,0,0,0,0,0,EPYC,EPYC\n2,GPU,8,256,32,1,1280,3,512,gfx950,MI350X\n"),
+            "f") == std::vector{expected});
+  CHECK(agent_refusal(parse_agent_csv, header + "2,GPU,0,256,32,1,0,0,0,gfx950,x\n")
+            .starts_with("f: line 2: an agent's counts"));
+  CHECK(agent_refusal(parse_agent_csv, header + "2,GPU,8,4294967296,32,1,0,0,0,gfx950,x\n")
+            .starts_with("f: line 2: Cu_Count is \"4294967296\""));
+  CHECK(agent_refusal(parse_agent_csv, header + "2,GPU,\x1b[2J,1,32,1,0,0,0,gfx950,x\n")
+            .starts_with("f: line 2: Num_Xcc is \"\\x1"));
+
+  const auto results = [](const std::string& members) {
+    return R"({"rocprofiler-sdk-tool":[{"agents":[{"type":1},{"type":2,"name":"gfx950","cu_count":256,"num_shader_banks":32,"simd_arrays_per_engine":1)" +
+           members + "}]}]}";
+  };
+  expected.profiler_id = 18143416471259055691U;
+  const std::string whole = results(
+      R"(,"num_xcc":8,"id":{"handle":18143416471259055691},"domain":3,"location_id":1280,"node_id":2,"workgroup_max_size":512,"product_name":"MI350X")");
+  CHECK(parse_agent_json(bytes_of_text("\xEF\xBB\xBF" + whole), "f") == std::vector{expected});
+  CHECK(agent_refusal(parse_agent_json, results("")) == "f: agents[1]: num_xcc is missing");
+  CHECK(agent_refusal(parse_agent_json, results(R"(,"num_xcc":-8)")) == "f: agents[1]: num_xcc must be a whole number");
+  CHECK(agent_refusal(parse_agent_json, results(R"(,"num_xcc":4294967304)")) ==
+        "f: agents[1]: num_xcc is above 2^32 - 1");
+  CHECK(agent_refusal(parse_agent_json, results(R"(,"num_xcc":5)")).starts_with("f: agents[1]: an agent's counts"));
+  CHECK(agent_refusal(parse_agent_json, first_of(whole, 90)).starts_with("f: not whole, valid JSON"));
+  CHECK(agent_refusal(parse_agent_json, std::string(100000, '[')).starts_with("f: not whole, valid JSON"));
+  CHECK(agent_refusal(parse_agent_json, "{}").starts_with("f: no array"));
+}
+
+TEST_CASE("the registry keeps each agent under its own handle") {
+  AgentRegistry registry;
+  CHECK((registry.find(0) == nullptr && !registry.target_of(7)));
+  CHECK(registry.add(agent_entry("gfx950", 256, 7)) == 0);
+  CHECK(registry.add(agent_entry("gfx950", 256)) == 1);
+  CHECK(registry.target_of({}) == GpuTarget{9, 5, 0});
+  CHECK(registry.add_all({agent_entry("gfx1100", 96, 8), agent_entry("npu", 1, 9)}) == 2);
+  CHECK((registry.find(1)->agent.chip()->family == Family::mi350 &&
+         registry.find(2)->agent.chip()->family == Family::gfx11));
+  CHECK((registry.find(4) == nullptr && registry.find(~0ULL) == nullptr));
+  CHECK((registry.target_of(7) == GpuTarget{9, 5, 0} && registry.target_of(8) == GpuTarget{11, 0, 0}));
+  CHECK((!registry.target_of(9) && !registry.target_of(10) && !registry.target_of({})));
+}
+
+TEST_CASE("threads add to the registry and read it at once") {
+  constexpr std::uint32_t thread_count = 4;
+  constexpr std::uint32_t rounds = 500;
+  AgentRegistry registry;
+  const AgentEntry* const first = registry.find(registry.add(agent_entry("gfx942", 304)));
+  std::atomic<unsigned> wrong = 0;
+  const auto work = [&](std::uint32_t thread) {
+    for (std::uint32_t id = 1 + thread * rounds; id <= (thread + 1) * rounds; ++id) {
+      const AgentRegistry::Handle handle = registry.add_all({agent_entry("gfx942", id), agent_entry("gfx942", id, id)});
+      const bool right = registry.find(handle)->agent.shape().compute_units == id &&
+                         registry.find_by_profiler_id(id) == registry.find(handle + 1) &&
+                         registry.find(registry.size() - 1)->product_name == first->product_name &&
+                         registry.target_of({}) == first->agent.target();
+      if (!right) ++wrong;
+    }
+  };
+  std::vector<std::thread> threads;
+  for (std::uint32_t thread = 0; thread < thread_count; ++thread) threads.emplace_back(work, thread);
+  for (std::thread& thread : threads) thread.join();
+  CHECK(wrong == 0);
+  CHECK((registry.size() == 1 + 2 * thread_count * rounds && registry.find(0) == first));
+}
