@@ -11,6 +11,7 @@ std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> ls_command();
 std::unique_ptr<Command> cut_command();
 std::unique_ptr<Command> tokens_command();
+std::unique_ptr<Command> packets_command();
 
 /// In the order that --help shows.
 inline constexpr std::array all_commands{
@@ -18,6 +19,7 @@ inline constexpr std::array all_commands{
     ls_command,
     cut_command,
     tokens_command,
+    packets_command,
 };
 
 }  // namespace wavescan::cli
