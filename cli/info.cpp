@@ -37,7 +37,7 @@ class Info final : public TraceCommand {
                                {{"double_buffered", "double-buffered"}, found.header.double_buffered()},
                                {{"cycles", "shader cycles"}, found.duration.value},
                                {{"dispatches", "dispatches"}, found.dispatches},
-                               {{"queues", "queues"}, found.queues.count()},
+                               {{"queues", "queues"}, found.queues},
                                {{"wave_starts", "wave starts"}, found.wave_starts},
                                {{"wave_ends", "wave ends"}, found.wave_ends},
                                {{"pipeline_events", "pipeline events"}, found.pipeline_events},

@@ -1,7 +1,6 @@
 #include "host/scan_file.hpp"
 
 #include "core/base/heap.hpp"
-#include "core/state/wave_pairing.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -12,15 +11,13 @@ struct Summariser final : ScanListener {
   explicit Summariser(const ScanCallbacks& targets) : callbacks(targets) {}
 
   Result<> on_dispatch(const Dispatch& dispatch) override {
-    ++summary.dispatches;
-    summary.queues[dispatch.queue.index()] = true;
+    summary.add(dispatch);
     return callbacks.on_dispatch ? bridge.guard([&] { callbacks.on_dispatch(dispatch); }) : Result<>{};
   }
 
   Result<> on_event(const Event& event) override {
     if (event.kind == EventKind::packet_loss) summary.faults.lost_packets.add(event.offset);
-    if (event.kind == EventKind::code_object_load) ++summary.code_object_loads;
-    if (is_pipeline_event(event.kind)) ++summary.pipeline_events;
+    summary.add(event);
     return callbacks.on_event ? bridge.guard([&] { callbacks.on_event(event); }) : Result<>{};
   }
 
@@ -30,11 +27,7 @@ struct Summariser final : ScanListener {
   }
 
   Result<> on_wave_token(const Token& token) override {
-    if (token.kind == Kind::wave_end) {
-      ++summary.wave_ends;
-    } else if (token.kind != Kind::new_pc && start_meaning(token) == StartMeaning::launch) {
-      ++summary.wave_starts;
-    }
+    summary.add_wave_token(token);
     return {};
   }
 

@@ -1,28 +1,21 @@
 // A scan of one file or pipe.
 #pragma once
 
-#include <bitset>
 #include <functional>
 
 #include "core/scan/scanner.hpp"
+#include "core/scan/tally.hpp"
 #include "host/fault_log.hpp"
 #include "host/input.hpp"
 
 namespace wavescan::host {
 
-struct ScanSummary {
+struct ScanSummary : ScanTally {
   Header header;  ///< The last one.
   std::uint64_t size = 0;
   bool has_data = false;
   Cycles duration;  ///< With ScanTimes::exact.
   std::uint64_t leftover_bits = 0;
-  std::uint64_t dispatches = 0;
-  std::bitset<Queue::count> queues;  ///< Those that dispatched.
-  std::uint64_t pipeline_events = 0;
-  std::uint64_t code_object_loads = 0;
-  // With Interest::state_and_waves.
-  std::uint64_t wave_starts = 0;
-  std::uint64_t wave_ends = 0;
   std::optional<std::uint32_t> realtime_khz;
   std::optional<std::uint32_t> counter_interval;
   FaultLog faults;

@@ -19,6 +19,21 @@ constexpr Description describe(Cause cause) {
     case already_finished: return {invalid_argument, "the stream has already been finished"};
     case unknown_target: return {invalid_argument, "not a known GPU target; give a name such as gfx942 or gfx1201"};
 
+    case null_argument: return {invalid_argument, "a pointer that is needed is null"};
+    case bad_struct_size: return {invalid_argument, "struct_size is not set; set it to sizeof the struct"};
+    case unknown_request:
+      return {unsupported, "a field, flag or value is unknown to this release; zero the struct first, or upgrade"};
+    case half_an_allocator: return {invalid_argument, "give both allocate and release, or neither"};
+    case unknown_compat: return {invalid_argument, "compat must be 0.1.6"};
+    case unknown_extension_reading: return {invalid_argument, "wave_start_ext must be trailing or alloc"};
+    case records_not_offered:
+      return {invalid_argument, "a scan gives dispatches, events and extents, and a decode all but extents"};
+    case called_from_callback: return {invalid_argument, "a callback used the handle that is calling it"};
+    case cannot_resume:
+      return {invalid_argument, "only an unused cutter can resume, and on gfx9 only from a scanner that keeps times"};
+    case not_located_yet: return {invalid_argument, "the range is not known yet; feed the locator until it is done"};
+    case nothing_located: return {invalid_input, "the trace has no such dispatches, or no token at those times"};
+
     case empty_input: return {invalid_input, "the input is empty; check that the capture ran to its end"};
     case shorter_than_header: return {invalid_input, "the input ends inside the 8-byte header of a thread trace"};
     case compressed_input: return {invalid_input, "the input is compressed or an archive; unpack it first"};

@@ -28,6 +28,19 @@ enum class Cause : std::uint8_t {
   already_finished,
   unknown_target,
 
+  // The C interface.
+  null_argument,
+  bad_struct_size,
+  unknown_request,
+  half_an_allocator,
+  unknown_compat,
+  unknown_extension_reading,
+  records_not_offered,
+  called_from_callback,
+  cannot_resume,
+  not_located_yet,
+  nothing_located,
+
   // Headers and tokens.
   empty_input,
   shorter_than_header,

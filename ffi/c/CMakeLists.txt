@@ -1,0 +1,37 @@
+# libwavescan, shared and static: include/wavescan.h over the core alone.
+
+file(GLOB sources CONFIGURE_DEPENDS lib/*.cpp)
+add_library(wavescan_c OBJECT ${sources})
+target_include_directories(wavescan_c PUBLIC include)
+target_link_libraries(wavescan_c PUBLIC wavescan_core)
+target_compile_options(wavescan_c PRIVATE $<TARGET_PROPERTY:wavescan_core,COMPILE_OPTIONS> $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(lib/names.cpp PROPERTIES COMPILE_DEFINITIONS WAVESCAN_VERSION="${PROJECT_VERSION}")
+
+add_library(wavescan_shared SHARED $<TARGET_OBJECTS:wavescan_c>)
+target_link_libraries(wavescan_shared PRIVATE wavescan_core)
+target_link_options(wavescan_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
+# The ABI only ever grows, so the soname does not follow the version.
+set_target_properties(wavescan_shared PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME wavescan VERSION ${PROJECT_VERSION}
+                      SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
+if(NOT WAVESCAN_SANITIZE AND NOT WAVESCAN_FUZZ_ENGINE)
+  target_sources(wavescan_shared PRIVATE no_cxx_runtime.cpp)
+  target_compile_options(wavescan_shared PRIVATE -fno-exceptions)
+  target_link_options(wavescan_shared PRIVATE -static-libgcc LINKER:--as-needed LINKER:--no-undefined)
+endif()
+
+add_library(wavescan_static STATIC $<TARGET_OBJECTS:wavescan_c> $<TARGET_OBJECTS:wavescan_core>)
+set_target_properties(wavescan_static PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME static)
+# A C project has no C++ linker to bring this in.
+target_link_libraries(wavescan_static INTERFACE $<INSTALL_INTERFACE:stdc++>)
+
+foreach(library wavescan_shared wavescan_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+add_library(wavescan::wavescan ALIAS wavescan_shared)
+add_library(wavescan::static ALIAS wavescan_static)
+add_dependencies(products wavescan_shared wavescan_static)
+
+install(TARGETS wavescan_shared wavescan_static EXPORT wavescan COMPONENT library)
+install(FILES include/wavescan.h TYPE INCLUDE COMPONENT library)
+include(package/Package.cmake)

@@ -1,0 +1,74 @@
+#include "core/cut/cutter.hpp"
+
+#include "ffi/c/lib/scanner.hpp"
+
+using namespace wavescan;
+using namespace wavescan::ffi;
+
+struct wavescan_cutter final : Handle, CutSink {
+  wavescan_cutter(const Settings& settings, wavescan_write_callback write_piece, void* write_context)
+      : Handle(settings),
+        cutter(memory, settings.trace, settings.kernel),
+        callback(write_piece),
+        context(write_context) {}
+
+  Result<> write(std::size_t range, Bytes piece) override {
+    return piece.empty() ? Result<>{} : go_on_if_zero(callback(context, range, piece.data(), piece.size(), false));
+  }
+  Result<> close(std::size_t range) override { return go_on_if_zero(callback(context, range, "", 0, true)); }
+
+  Cutter cutter;
+  wavescan_write_callback callback;
+  void* context;
+  bool used = false;
+};
+
+wavescan_status wavescan_cutter_create(const wavescan_options* options, wavescan_write_callback write, void* context,
+                                       wavescan_cutter** cutter, wavescan_error* error) {
+  return report_creation(cutter, error, [&]() -> Result<wavescan_cutter*> {
+    if (write == nullptr) return fail(Cause::null_argument);
+    return Handle::create<wavescan_cutter>(options, write, context);
+  });
+}
+
+wavescan_status wavescan_cutter_resume(wavescan_cutter* cutter, const wavescan_scanner* scanner,
+                                       wavescan_error* error) {
+  return report(error, [&]() -> Result<> {
+    TRY(Handle::check(cutter));
+    TRY(Handle::check(scanner));
+    if (scanner->failure) return std::unexpected(*scanner->failure);
+    const Scanner& from = scanner->scanner();
+    const bool lacks_clock = from.progress.has_header && from.header().generation == Generation::gfx9 &&
+                             from.options().times == ScanTimes::none;
+    if (cutter->used || lacks_clock) return fail(Cause::cannot_resume);
+    const Result<> resumed = cutter->cutter.resume(from);
+    // Half a copy must not be cut from.
+    cutter->failure = resumed ? std::nullopt : std::optional(resumed.error());
+    return resumed;
+  });
+}
+
+wavescan_status wavescan_cutter_add(wavescan_cutter* cutter, uint64_t begin, uint64_t end, wavescan_error* error) {
+  return report(error, [&]() -> Result<> {
+    TRY(Handle::check(cutter));
+    if (cutter->failure) return std::unexpected(*cutter->failure);
+    if (end <= begin) return fail(Cause::empty_range, {begin});
+    TRY(cutter->cutter.add({{begin}, end != WAVESCAN_NONE ? std::optional(ByteOffset{end}) : std::nullopt}));
+    cutter->used = true;
+    return {};
+  });
+}
+
+wavescan_status wavescan_cutter_feed(wavescan_cutter* cutter, const void* data, size_t size, bool last,
+                                     wavescan_error* error) {
+  return Handle::feed(cutter, data, size, error, [&](Bytes chunk) {
+    cutter->used = true;
+    return cutter->cutter.feed(chunk, last, *cutter);
+  });
+}
+
+bool wavescan_cutter_done(const wavescan_cutter* cutter) {
+  return Handle::check(cutter) && !cutter->failure && cutter->cutter.done();
+}
+
+wavescan_status wavescan_cutter_destroy(wavescan_cutter* cutter) { return Handle::destroy(cutter); }

@@ -1,0 +1,43 @@
+// The core's names are string literals, so each is followed by a zero byte.
+#include "core/scan/kernel.hpp"
+#include "core/wave/records.hpp"
+#include "core/wave/verdict.hpp"
+#include "ffi/c/lib/edge.hpp"
+
+using namespace wavescan;
+
+namespace {
+
+/// C numbers the core's values from `first` on, and knows none above `last`.
+template <class Enum>
+const char* name_of(std::uint32_t value, std::uint32_t first, std::uint32_t last, Enum first_in_core) {
+  if (value < first || value > last) return "unknown";
+  return name(static_cast<Enum>(value - first + static_cast<std::uint32_t>(first_in_core))).data();
+}
+
+}  // namespace
+
+const char* wavescan_version() { return WAVESCAN_VERSION; }
+
+const char* wavescan_default_simd() { return name(best_kernel()).data(); }
+
+const char* wavescan_generation_name(uint32_t generation) {
+  return name_of(generation, WAVESCAN_GFX9, WAVESCAN_GFX1250, Generation::gfx9);
+}
+
+const char* wavescan_event_kind_name(uint32_t kind) {
+  return name_of(kind, WAVESCAN_EVENT_CS_PARTIAL_FLUSH, WAVESCAN_EVENT_SPM_SAMPLE, EventKind::cs_partial_flush);
+}
+
+const char* wavescan_category_name(uint32_t category) {
+  return name_of(category, WAVESCAN_CATEGORY_NONE, WAVESCAN_CATEGORY_BVH, Category::none);
+}
+
+const char* wavescan_wave_state_name(uint32_t state) {
+  return name_of(state, WAVESCAN_STATE_IDLE, WAVESCAN_STATE_STALL, WaveState::idle);
+}
+
+const char* wavescan_stitch_problem_name(uint32_t problem) {
+  if (problem == WAVESCAN_STITCH_NONE) return "none";
+  return name_of(problem, WAVESCAN_STITCH_NO_ENTRY, WAVESCAN_STITCH_TOO_MUCH_SEARCH, StitchProblem::no_entry);
+}

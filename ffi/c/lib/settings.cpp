@@ -1,0 +1,52 @@
+#include "ffi/c/lib/settings.hpp"
+
+#include "core/base/heap.hpp"
+
+namespace wavescan::ffi {
+namespace {
+
+std::string_view text_of(const char* name) { return name != nullptr ? name : ""; }
+
+void set_unless_zero(std::size_t& setting, std::uint64_t value) {
+  if (value != 0) setting = value;
+}
+
+Limits limits_of(const wavescan_options& options) {
+  Limits limits;
+  set_unless_zero(limits.code_objects, options.max_code_objects);
+  set_unless_zero(limits.clock_lookahead, options.max_clock_lookahead);
+  set_unless_zero(limits.instruction_lines, options.max_instruction_lines);
+  set_unless_zero(limits.indirect_depth, options.max_indirect_depth);
+  set_unless_zero(limits.indirect_dwords, options.max_indirect_dwords);
+  set_unless_zero(limits.explained_traces, options.max_explained_traces);
+  return limits;
+}
+
+Result<TraceOptions> trace_options_of(const wavescan_options& options) {
+  TraceOptions trace{.limits = limits_of(options)};
+  if (const std::string_view target = text_of(options.target); !target.empty())
+    trace.target = TRY(parse_target(target));
+
+  const std::string_view compat = text_of(options.compat);
+  if (!compat.empty() && compat != "0.1.6") return fail(Cause::unknown_compat);
+  if (!compat.empty()) trace.quirks = quirks_of_0_1_6;
+
+  const std::string_view reading = text_of(options.wave_start_ext);
+  if (!reading.empty() && reading != "trailing" && reading != "alloc") return fail(Cause::unknown_extension_reading);
+  if (reading == "alloc") trace.extension_reading = ExtensionReading::alloc_bit;
+  return trace;
+}
+
+}  // namespace
+
+Result<Settings> read_settings(const wavescan_options* given) {
+  const wavescan_options options = given != nullptr ? TRY(read_sized(given)) : wavescan_options{};
+  if ((options.allocate == nullptr) != (options.release == nullptr)) return fail(Cause::half_an_allocator);
+  Settings settings{.allocator = heap, .trace = TRY(trace_options_of(options))};
+  if (options.allocate != nullptr) settings.allocator = {options.allocate, options.release, options.allocator_context};
+  set_unless_zero(settings.memory_budget, options.memory_budget);
+  if (const std::string_view simd = text_of(options.simd); !simd.empty()) settings.kernel = TRY(parse_kernel(simd));
+  return settings;
+}
+
+}  // namespace wavescan::ffi
