@@ -50,6 +50,11 @@ class Buffer {
   [[nodiscard]] T& back() { return (*this)[size_ - 1]; }
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
+  /// Says that the element at `index` is about to be written, if there is room for one.
+  void prefetch(std::size_t index) const {
+    if (index < capacity()) __builtin_prefetch(&slot(index), 1);
+  }
+
   /// Makes room for `extra` more elements.
   [[nodiscard]] Result<> reserve_more(std::size_t extra) {
     if (extra <= capacity() - size_) [[likely]] {
@@ -65,6 +70,12 @@ class Buffer {
     ::new (&slot(size_)) T(std::move(value));
     ++size_;
     return {};
+  }
+
+  /// Adds a value-initialised element, to be filled in place. It is valid until the buffer grows.
+  [[nodiscard]] Result<T*> add() {
+    TRY(reserve_more(1));
+    return ::new (&slot(size_++)) T();
   }
 
   /// `values` must not lie in this buffer.

@@ -7,9 +7,9 @@ namespace wavescan {
 Result<> CodeGraph::start(Generation generation) {
   generation_ = generation;
   if (generation == Generation::gfx1250) quirks_ = {};  // Release 0.1.6 does not decode it.
-  limit_ = std::min<std::size_t>(limit_, std::numeric_limits<LineIndex>::max() - 1);
-  TRY(details.push({}));
-  return lines.push({});
+  limit_ = std::min<std::size_t>(limit_, first_silent - 1);
+  TRY(emitting_.details.push({}));
+  return emitting_.lines.push({});
 }
 
 Result<LineIndex> CodeGraph::find(Pc pc) {
@@ -23,26 +23,34 @@ Result<LineIndex> CodeGraph::find(Pc pc) {
   // Some sources give the end of a program size 0, so as not to be asked for what lies behind it.
   const bool is_last = answer->size == 0 && answer->text.starts_with("s_endpgm");
   const bool needs_care = traits->is_barrier_wait || traits->is_wide_move;
-  const auto index = static_cast<LineIndex>(lines.size());
-  TRY(details.push({.traits = *traits, .size = is_last ? 0 : std::max<std::uint64_t>(answer->size, 4)}));
-  TRY(lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits->kind, quirks_)}));
+  Store& store = traits->leaves_no_token() ? silent_ : emitting_;
+  const auto index = static_cast<LineIndex>(store.lines.size() + (traits->leaves_no_token() ? first_silent : 0));
+  TRY(store.details.push({.traits = *traits, .size = is_last ? 0 : std::max<std::uint64_t>(answer->size, 4)}));
+  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits->kind, quirks_)}));
   TRY(by_pc_.insert(pc, index));
   return index;
 }
 
-Pc CodeGraph::pc_after(LineIndex line, Exit exit) const {
-  const Pc pc = lines[line].pc;
+Pc CodeGraph::pc_after(LineIndex from, Exit exit) {
+  const Pc pc = line(from).pc;
   const std::uint64_t distance =
-      exit == Exit::taken ? wrapping_cast<std::uint64_t>(4 + 4 * std::int64_t{details[line].traits.branch_words})
-                          : details[line].size;
+      exit == Exit::taken ? wrapping_cast<std::uint64_t>(4 + 4 * std::int64_t{details(from).traits.branch_words})
+                          : details(from).size;
   return {wrapping_add(pc.address, distance), pc.code_object_id};
 }
 
-Result<LineIndex> CodeGraph::neighbour(LineIndex line, Exit exit) {
-  if (const LineIndex known = details[line].neighbours[std::to_underlying(exit)]; known != no_line) return known;
-  const LineIndex found = TRY(find(pc_after(line, exit)));
-  details[line].neighbours[std::to_underlying(exit)] = found;
+Result<LineIndex> CodeGraph::neighbour(LineIndex from, Exit exit) {
+  if (const LineIndex known = details(from).neighbours[std::to_underlying(exit)]; known != no_line) return known;
+  const LineIndex found = TRY(find(pc_after(from, exit)));
+  details(from).neighbours[std::to_underlying(exit)] = found;
   return found;
+}
+
+void CodeGraph::link(LineIndex from, Exit exit, LineIndex to) {
+  Line& origin = line(from);
+  origin.next[std::to_underlying(exit)] = to;
+  if (exit == Exit::onward && to == from + 1)
+    origin.runs_on = static_cast<Categories>(origin.accepts & ~only(Category::jump));
 }
 
 }  // namespace wavescan

@@ -17,13 +17,15 @@ enum class Exit : std::uint8_t { onward, taken };
 
 class CodeGraph {
  public:
-  /// What a walk needs while all goes well.
+  /// What a walk needs while all goes well. Lines that leave a token lie in the order in which they were first reached.
   struct alignas(16) Line {
     Pc pc;
     /// By Exit: the next line that leaves a token, once a walk has found it.
     std::array<LineIndex, 2> next{};
     /// The records that match, with nothing else to be done.
     Categories accepts = 0;
+    /// Those of them after which the next line is simply the one that lies behind this.
+    Categories runs_on = 0;
   };
 
   /// And the rest.
@@ -35,8 +37,8 @@ class CodeGraph {
   };
 
   CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
-      : lines(memory),
-        details(memory),
+      : emitting_(memory),
+        silent_(memory),
         by_pc_(memory),
         source_(source),
         quirks_(options.quirks),
@@ -48,13 +50,31 @@ class CodeGraph {
 
   /// Asks the source if the line is new. The graph may grow.
   [[nodiscard]] Result<LineIndex> find(Pc pc);
-  [[nodiscard]] Pc pc_after(LineIndex line, Exit exit) const;
+  [[nodiscard]] Pc pc_after(LineIndex line, Exit exit);
   [[nodiscard]] Result<LineIndex> neighbour(LineIndex line, Exit exit);
 
-  Buffer<Line> lines;
-  Buffer<Details> details;
+  /// Says that `to` is the next line that leaves a token.
+  void link(LineIndex from, Exit exit, LineIndex to);
+
+  [[nodiscard]] bool is_started() const { return !emitting_.lines.empty(); }
+  [[nodiscard]] Line& line(LineIndex index) { return store_of(index).lines[index % first_silent]; }
+  [[nodiscard]] Details& details(LineIndex index) { return store_of(index).details[index % first_silent]; }
+  /// By LineIndex, the lines that leave a token.
+  [[nodiscard]] gsl::span<const Line> emitting_lines() const { return emitting_.lines.span(); }
 
  private:
+  static constexpr LineIndex first_silent = LineIndex{1} << 31U;
+
+  struct Store {
+    explicit Store(Memory& memory) : lines(memory), details(memory) {}
+    Buffer<Line> lines;
+    Buffer<Details> details;
+  };
+
+  [[nodiscard]] Store& store_of(LineIndex index) { return index < first_silent ? emitting_ : silent_; }
+
+  Store emitting_;
+  Store silent_;
   OrderedMap<Pc, LineIndex> by_pc_;
   InstructionSource* source_;
   Quirks quirks_;

@@ -51,7 +51,7 @@ class Stitcher::Walk {
     const bool all_fitted = !stopped_ && !dropped_issuing_line_;
     if (position_ >= records_.size() && records_.size() < wave_.instructions.size()) {
       position_ = records_.size();
-      stop(StitchProblem::tokens_lost, graph_.lines[last_].pc);
+      stop(StitchProblem::tokens_lost, graph_.line(last_).pc);
     }
     if (wave_.entry_in_doubt && !all_fitted) withdraw();
     outcome_.stopped_short = stopped_;
@@ -85,23 +85,28 @@ class Stitcher::Walk {
 
   /// Nearly all the work: records that are just what the next line leads one to expect, up to the next anchor.
   void match_plainly() {
-    const gsl::span<const CodeGraph::Line> lines = graph_.lines.span();
+    const gsl::span<const CodeGraph::Line> lines = graph_.emitting_lines();
     const gsl::span<Instruction> records =
         records_.first(anchors_.empty() ? records_.size() : std::min(anchors_[0].position, records_.size()));
     std::size_t position = position_;
-    LineIndex last = last_;
-    LineIndex next = lines[last].next[std::to_underlying(exit_)];
+    std::size_t last = last_;
+    std::size_t next = graph_.line(last_).next[std::to_underlying(exit_)];
     for (; position < records.size(); ++position) {
       const CodeGraph::Line& line = lines[next];
       Instruction& record = records[position];
       const Category category = record.category();
-      if (!is_in(line.accepts, category)) break;
+      // Counting on, where it is right, spares the wait for a link to be loaded.
+      if (is_in(line.runs_on, category)) [[likely]] {
+        last = next++;
+      } else if (is_in(line.accepts, category)) {
+        last = std::exchange(next, line.next[category == Category::jump ? 1 : 0]);
+      } else {
+        break;
+      }
       record.pc = line.pc;
-      last = next;
-      next = line.next[category == Category::jump ? 1 : 0];
     }
     if (position == position_) return;
-    pass(last, records[position - 1].category() == Category::jump ? Exit::taken : Exit::onward);
+    pass(static_cast<LineIndex>(last), records[position - 1].category() == Category::jump ? Exit::taken : Exit::onward);
     position_ = position;
     misses_ = 0;
   }
@@ -133,18 +138,18 @@ class Stitcher::Walk {
   /// A record with an anchor is where that says, whatever its category.
   Result<> believe(LineIndex line) {
     Instruction& record = records_[position_];
-    for (unsigned run = 0; graph_.details[line].traits.kind == LineClass::silent; ++run) {
+    for (unsigned run = 0; graph_.details(line).traits.kind == LineClass::silent; ++run) {
       if (run == most_silent_lines || !spend(stitcher_.search_allowance_)) {
         record.pc = {};
-        stop(StitchProblem::too_much_search, graph_.lines[line].pc);
+        stop(StitchProblem::too_much_search, graph_.line(line).pc);
         return {};
       }
       const LineIndex following = TRY(graph_.neighbour(line, Exit::onward));
       if (following == no_line) break;
       line = following;
     }
-    record.pc = graph_.lines[line].pc;
-    pass(line, exit_of(graph_.details[line].traits.kind, record.category()));
+    record.pc = graph_.line(line).pc;
+    pass(line, exit_of(graph_.details(line).traits.kind, record.category()));
     ++position_;
     return {};
   }
@@ -155,7 +160,7 @@ class Stitcher::Walk {
       stop(unreadable_entry_ == Pc{} ? StitchProblem::no_entry : StitchProblem::no_code, unreadable_entry_);
       return no_line;
     }
-    if (const LineIndex known = graph_.lines[last_].next[std::to_underlying(exit_)]; known != no_line) return known;
+    if (const LineIndex known = graph_.line(last_).next[std::to_underlying(exit_)]; known != no_line) return known;
     LineIndex line = last_;
     Exit exit = exit_;
     for (unsigned run = 0; run <= most_silent_lines && spend(stitcher_.search_allowance_); ++run) {
@@ -164,8 +169,9 @@ class Stitcher::Walk {
         stop(StitchProblem::no_code, graph_.pc_after(line, exit));
         return no_line;
       }
-      if (!graph_.details[following].traits.leaves_no_token()) {
-        return graph_.lines[last_].next[std::to_underlying(exit_)] = following;
+      if (!graph_.details(following).traits.leaves_no_token()) {
+        graph_.link(last_, exit_, following);
+        return following;
       }
       line = following;
       exit = Exit::onward;
@@ -179,22 +185,22 @@ class Stitcher::Walk {
     Instruction& record = records_[position_];
     const Category category = record.category();
     if (category == Category::none && last_ != no_line) {
-      stop(StitchProblem::tokens_lost, graph_.lines[last_].pc);
+      stop(StitchProblem::tokens_lost, graph_.line(last_).pc);
       return {};
     }
     const LineIndex line = TRY(expected_line());
     if (line == no_line) return {};
-    if (graph_.details[line].traits.is_barrier_wait && barrier_waits_excluded_ && TRY(left_no_token(line))) {
-      graph_.details[line].traits.kind = LineClass::absent_barrier;
+    if (graph_.details(line).traits.is_barrier_wait && barrier_waits_excluded_ && TRY(left_no_token(line))) {
+      graph_.details(line).traits.kind = LineClass::absent_barrier;
       drop(line);
-      return stitcher_.barrier_waits_.add(position_, graph_.lines[line].pc);
+      return stitcher_.barrier_waits_.add(position_, graph_.line(line).pc);
     }
 
-    const LineTraits traits = graph_.details[line].traits;
+    const LineTraits traits = graph_.details(line).traits;
     if (is_in(agreeing(traits.kind, graph_.quirks()), category)) {
       if (traits.is_wide_move) record.set_duration(std::max<std::int64_t>(record.duration, record.stall() + 2));
     } else if (traits.kind == LineClass::branch) {
-      stop(StitchProblem::mismatch, graph_.lines[line].pc);
+      stop(StitchProblem::mismatch, graph_.line(line).pc);
       return {};
     } else if (traits.kind == LineClass::scaled_mfma && category == Category::valu) {
       add_scale_load(record);
@@ -207,7 +213,7 @@ class Stitcher::Walk {
     } else if (traits.is_counter_wait && masked_ > 0) {
       --masked_;
     } else if (traits.is_never_dropped) {
-      stop(StitchProblem::mismatch, graph_.lines[line].pc);
+      stop(StitchProblem::mismatch, graph_.line(line).pc);
       return {};
     } else {
       // gfx9's messages are immediates by their text, and are known to leave no record.
@@ -219,10 +225,10 @@ class Stitcher::Walk {
 
     if (traits.is_barrier_wait) {
       // Once it has left a token it is taken always to.
-      graph_.details[line].traits.is_barrier_wait = false;
-      graph_.lines[line].accepts = agreeing(traits.kind, graph_.quirks());
+      graph_.details(line).traits.is_barrier_wait = false;
+      graph_.line(line).accepts = agreeing(traits.kind, graph_.quirks());
     }
-    record.pc = graph_.lines[line].pc;
+    record.pc = graph_.line(line).pc;
     pass(line, exit_of(traits.kind, category));
     ++position_;
     misses_ = 0;
@@ -231,18 +237,18 @@ class Stitcher::Walk {
 
   void drop(LineIndex line) {
     pass(line);
-    if (!spend(stitcher_.search_allowance_)) stop(StitchProblem::too_much_search, graph_.lines[line].pc);
+    if (!spend(stitcher_.search_allowance_)) stop(StitchProblem::too_much_search, graph_.line(line).pc);
   }
 
   void miss(LineIndex line) {
     if (misses_++ == 0) first_missed_ = line;
-    if (misses_ == most_misses) stop(StitchProblem::mismatch, graph_.lines[first_missed_].pc);
+    if (misses_ == most_misses) stop(StitchProblem::mismatch, graph_.line(first_missed_).pc);
   }
 
   /// gfx9: whether this record fits the line after, and the next record this line.
   Result<bool> were_reported_in_reverse(LineIndex line) {
     const auto fits = [&](LineIndex candidate, std::size_t position) {
-      return is_in(namesake(graph_.details[candidate].traits.kind), records_[position].category());
+      return is_in(namesake(graph_.details(candidate).traits.kind), records_[position].category());
     };
     if (position_ + 1 >= records_.size() || !fits(line, position_ + 1)) return false;
     return fits(TRY(graph_.neighbour(line, Exit::onward)), position_);
@@ -270,7 +276,7 @@ class Stitcher::Walk {
     std::size_t position = position_;
     for (unsigned steps = 0; steps < longest_lookahead && position < records_.size() && line != no_line; ++steps) {
       if (!spend(stitcher_.lookahead_allowance_)) break;
-      const LineTraits traits = graph_.details[line].traits;
+      const LineTraits traits = graph_.details(line).traits;
       const Category category = records_[position].category();
       line = TRY(graph_.neighbour(line, exit_of(traits.kind, category)));
       if (line == no_line) break;
@@ -312,7 +318,7 @@ class Stitcher::Walk {
 
 Result<StitchOutcome> Stitcher::stitch(OpenWave& wave, const Header& header) {
   if (wave.instructions.empty()) return StitchOutcome{};
-  if (graph_.lines.empty()) TRY(graph_.start(header.generation));
+  if (!graph_.is_started()) TRY(graph_.start(header.generation));
   const std::uint64_t earned = allowance_per_record * wave.instructions.size();
   search_allowance_ = saturating_add(search_allowance_, earned);
   lookahead_allowance_ = saturating_add(lookahead_allowance_, earned);

@@ -28,7 +28,7 @@ enum class IssueCode : std::uint8_t { nothing, stalled, issued, immediate };
 
 /// What the `op` of an INST token means.
 struct Gfx9Type {
-  enum class Effect : std::uint8_t { none, writes_pc, trap, message, replay, unlisted };
+  enum class Effect : std::uint8_t { unlisted, none, writes_pc, trap, message, replay };
   Effect effect = Effect::unlisted;
   Category category = Category::none;  ///< None if the instruction gets no record.
   std::uint8_t bias = 0;               ///< How far its unit's token trails the issue, in quarters of a rotation.
@@ -65,11 +65,14 @@ gsl::span<Anchor> recent_anchors(OpenWave& wave) {
   return wave.anchors.span().last(std::min(wave.anchors.size(), furthest_edit));
 }
 
-/// Ends an instruction no later than the next one's issue.
-void clip(Instruction& record, Cycles time) {
-  if (!precedes(time, record.finish())) return;
+/// Ends an instruction no later than the next one's issue. Returns whether it had to.
+bool clip(Instruction& record, Cycles time) {
+  if (!precedes(time, record.finish())) [[likely]] {
+    return false;
+  }
   record.set_duration(std::max<std::int64_t>(time - record.time, 4));
   record.set_stall(std::min<std::int64_t>(record.stall(), record.duration));
+  return true;
 }
 
 }  // namespace
@@ -111,7 +114,7 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
       slot.pending += code == IssueCode::issued ? 1 : 0;
     } else if (code == IssueCode::issued) {
       if (slot.pending++ == 0) slot.first_pending = slot.wave.instructions.size();
-      TRY(slot.wave.instructions.push({.time = time}));
+      TRY(slot.wave.add({.time = time}));
       TRY(slot.wave.timeline.enter(WaveState::exec, time));
     } else if (code == IssueCode::stalled) {
       TRY(slot.stalls.push(time));
@@ -137,15 +140,18 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
     return apply_rare_type(slot, 0, op, time);
   }
 
-  Buffer<Instruction>& records = slot.wave.instructions;
+  const gsl::span<Instruction> records = slot.wave.instructions.span();
   const std::size_t position = slot.first_pending;
-  if (slot.pending != 0) {
-    while (records[++slot.first_pending].category() != Category::none) {
+  Instruction& record = records[position];
+  const Cycles issued = record.time;
+  if (position + 1 == records.size()) [[likely]] {
+    if (position > 0 && clip(records[position - 1], issued)) ++phase_;
+  } else {
+    if (precedes(issued, records[records.size() - 2].finish())) ++phase_;
+    if (position > 0) clip(records[position - 1], issued);
+    while (slot.pending != 0 && records[++slot.first_pending].category() != Category::none) {
     }
   }
-  const Cycles issued = records[position].time;
-  if (records.size() >= 2 && precedes(issued, records[records.size() - 2].finish())) ++phase_;
-  if (position > 0) clip(records[position - 1], issued);
   if (type.effect != Gfx9Type::Effect::none) [[unlikely]] {
     TRY(apply_rare_type(slot, position, op, time));
     if (type.category == Category::none) return {};
@@ -154,17 +160,16 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
 
   const auto lag = static_cast<std::int64_t>(((phase_ + simd) % 4 + type.bias) / 4 * 4);
   const Cycles finish = later(time - lag, issued) + 4;
-  const std::size_t first_stall = slot.first_stall;
-  while (slot.first_stall < slot.stalls.size() && precedes(slot.stalls[slot.first_stall], issued)) ++slot.first_stall;
-  if (slot.first_stall == first_stall) {
-    records[position] = Instruction::of(type.category, issued, 0, finish - issued);
+  if (slot.stalls.empty() || !precedes(slot.stalls[slot.first_stall], issued)) [[likely]] {
+    record.set_cost(type.category, 0, finish - issued);
     return {};
   }
 
+  while (slot.first_stall < slot.stalls.size() && precedes(slot.stalls[slot.first_stall], issued)) ++slot.first_stall;
   Cycles start = slot.stalls[slot.first_stall - 1];
   if (position > 0) start = later(start, records[position - 1].finish());
-  records[position] = Instruction::of(type.category, start, std::max<std::int64_t>(issued - start, 0),
-                                      std::max<std::int64_t>(finish - start, 4));
+  record.time = start;
+  record.set_cost(type.category, std::max<std::int64_t>(issued - start, 0), std::max<std::int64_t>(finish - start, 4));
   if (slot.first_stall == slot.stalls.size()) {
     slot.stalls.clear();
     slot.first_stall = 0;
@@ -372,15 +377,15 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
   const auto pass = [&time](std::uint64_t delta) { time = time + static_cast<std::int64_t>(4 * delta); };
   std::size_t at = window.index_of(reader.cursor.position) / 2;
   const auto offset = [&] { return NibbleOffset{2 * (window.start.value + at)}; };
-  while (at < bytes.size() && bytes.size() - at >= sizeof(std::uint32_t)) {
+  while (at <= bytes.size() && bytes.size() - at >= sizeof(std::uint32_t)) {
     const std::uint64_t word = load<std::uint32_t>(bytes, at);
     if (is_gfx9<Kind::inst>(word)) {
       pass(gfx9_field<Kind::inst, Field::delta>(word));
-      TRY(at_offset(take_inst(word, offset(), time), offset().byte()));
+      if (const Result<> taken = take_inst(word, offset(), time); !taken) return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::inst>;
     } else if (is_gfx9<Kind::issue>(word)) {
       pass(gfx9_field<Kind::issue, Field::delta>(word));
-      TRY(at_offset(take_issue(word, time), offset().byte()));
+      if (const Result<> taken = take_issue(word, time); !taken) return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::issue>;
     } else if (is_gfx9<Kind::misc>(word) &&
                gfx9_field<Kind::misc, Field::type>(word) == std::to_underlying(Gfx9Misc::time)) {

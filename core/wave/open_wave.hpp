@@ -35,6 +35,12 @@ struct OpenWave {
     return start.entry == Pc{} ? Result<>{} : add_anchor(0, start.entry);
   }
 
+  /// Dozens of waves grow at once, which is more streams than the CPU's prefetcher follows.
+  [[nodiscard]] Result<> add(const Instruction& instruction) {
+    instructions.prefetch(instructions.size() + 8);
+    return instructions.push(instruction);
+  }
+
   /// Instructions from `position` on may not follow those before.
   void lose_tokens(std::size_t position) {
     record.lost_tokens = true;

@@ -33,7 +33,7 @@ class RdnaSlot {
     Timeline& timeline = wave.timeline;
     if (timeline.state() == WaveState::exec) [[likely]] {
       timeline.advance(time);
-      return wave.instructions.push(Instruction::of(category, time, 0, cycles));
+      return wave.add(Instruction::of(category, time, 0, cycles));
     }
     const Cycles start = timeline.state() == WaveState::stall ? earlier(timeline.since(), time) : time;
     TRY(wave.instructions.push(Instruction::of(category, start, time - start, time + cycles - start)));

@@ -11,6 +11,20 @@ constexpr std::uint64_t rdna_field(std::uint64_t word) {
   return place.get(word);
 }
 
+/// With a table and a kind that the compiler knows, a token's fields cost a shift each.
+template <Generation G, Kind K>
+constexpr Token token_of(const TokenQueue::Entry& entry) {
+  return {.table = &table_of<G>, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = K};
+}
+
+/// A MISC token with none of these only passes time.
+template <Generation G>
+constexpr std::uint64_t status_flags = [] {
+  std::uint64_t mask = 0;
+  for (const FieldFormat& flag : table_of<G>.format(Kind::misc)->fields.span()) mask |= flag.bits.mask();
+  return mask;
+}();
+
 /// gfx1250: whether an INST enters its wave among the recent ones. Only the low 8 bits of the type count.
 constexpr bool is_recent_valu(std::uint64_t op) { return op % 256 >= 10 && op % 256 <= 14; }
 
@@ -50,7 +64,8 @@ bool RdnaWaves::set_away(WavePlace place, bool away) {
   return was_away;
 }
 
-Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+[[gnu::always_inline]] inline Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin,
+                                                         const WaveTags& tags) {
   const std::optional<WaveOrigin> displaced = TRY(recorder_->pairing.start(place, origin));
   if (!set_away(place, false) && displaced) {
     ++recorder_->verdict.waves_without_end;
@@ -61,17 +76,20 @@ Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origi
   return recorder_->add_start(place, time, origin, tags);
 }
 
-Result<> RdnaWaves::launch(WavePlace place, Cycles time, WaveTags tags) {
+[[gnu::always_inline]] inline Result<> RdnaWaves::launch(WavePlace place, Cycles time, WaveTags tags) {
   tags.cluster = cluster_;
   if (std::exchange(cluster_is_ending_, false)) cluster_ = 0;
-  const WaveOrigin origin = recorder_->origin(tags.queue);
+  const WaveOrigin& origin = recorder_->origin(tags.queue);
   const bool displaces_saved_wave = away_[place.index()];
   ++recorder_->verdict.waves_started;
   recorder_->count_wave(place);
   TRY(occupy(place, time, origin, tags));
 
-  RdnaSlot* const slot = traced_slot(place);
-  if (slot == nullptr) return {};
+  return traced_slot(place) != nullptr ? open(place, time, tags, displaces_saved_wave) : Result<>{};
+}
+
+Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave) {
+  RdnaSlot* const slot = &slots_[place.slot];
   if (slot->is_lingering()) TRY(release(place.slot));
   if (slot->is_open()) {
     if (!displaces_saved_wave) slot->wave.lose_tokens(slot->wave.instructions.size());
@@ -81,13 +99,13 @@ Result<> RdnaWaves::launch(WavePlace place, Cycles time, WaveTags tags) {
       TRY(buried_[place.slot].push(std::exchange(*slot, RdnaSlot(slots_.memory()))));
     }
   }
-  TRY(recorder_->open(slot->wave, place, time, origin, tags));
+  TRY(recorder_->open(slot->wave, place, time, recorder_->origin(tags.queue), tags));
   slot->wave.record.has_start = true;
   slot->begin();
   return {};
 }
 
-Result<> RdnaWaves::save(WavePlace place, Cycles time, const WaveTags& tags) {
+Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
   if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
     slot->mute();
     slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
@@ -100,7 +118,7 @@ Result<> RdnaWaves::save(WavePlace place, Cycles time, const WaveTags& tags) {
   return recorder_->add_end(place, time, *origin, tags);
 }
 
-Result<> RdnaWaves::restore(WavePlace place, Cycles time, const WaveTags& tags) {
+Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
   const WaveOrigin* const saved = saved_.find(place.index());
   const WaveOrigin origin = saved != nullptr ? *saved : WaveOrigin{};
   if (saved == nullptr) {
@@ -124,7 +142,7 @@ Result<> RdnaWaves::restore(WavePlace place, Cycles time, const WaveTags& tags) 
   return occupy(place, time, origin, tags);
 }
 
-Result<> RdnaWaves::take_start(const Token& token) {
+[[gnu::always_inline]] inline Result<> RdnaWaves::take_start(const Token& token) {
   const bool is_extended = token.kind == Kind::wave_start_ext;
   if (is_extended && recorder_->quirks().extended_starts_ignored) return {};
   const std::uint64_t count = token.get(Field::count);
@@ -143,8 +161,7 @@ Result<> RdnaWaves::take_start(const Token& token) {
   }
 }
 
-Result<> RdnaWaves::take_end(const Token& token) {
-  const WavePlace place = WavePlace::of(token);
+inline Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
   const Quirks& quirks = recorder_->quirks();
   const bool was_running = recorder_->pairing.running(place).has_value();
   if (!was_running) {
@@ -154,9 +171,9 @@ Result<> RdnaWaves::take_end(const Token& token) {
 
   RdnaSlot* const slot = traced_slot(place);
   if (slot != nullptr && slot->is_open()) {
-    if (recorder_->wanted().instructions) TRY(slot->close(token.time, quirks));
+    if (recorder_->wanted().instructions) TRY(slot->close(time, quirks));
     slot->wave.record.has_end = true;
-    slot->wave.record.end_time = token.time;
+    slot->wave.record.end_time = time;
     if (slot->wave.awaits_pc() && !quirks.trailing_pc_dropped && buried_[place.slot].empty()) {
       slot->linger();
     } else {
@@ -168,7 +185,7 @@ Result<> RdnaWaves::take_end(const Token& token) {
 
   set_away(place, false);
   if (!was_running) TRY(recorder_->add_unseen_start(place));
-  return recorder_->add_end(place, token.time, recorder_->pairing.end(place).value_or(WaveOrigin{}));
+  return recorder_->add_end(place, time, recorder_->pairing.end(place).value_or(WaveOrigin{}));
 }
 
 // Tokens.
@@ -205,9 +222,7 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
   const Token token{
       .table = &table, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = entry.kind};
   switch (token.kind) {
-    case Kind::wave_start:
     case Kind::wave_start_ext: return take_start(token);
-    case Kind::wave_end: return take_end(token);
     case Kind::new_pc: return take_pc(token);
     case Kind::shader_data:
     case Kind::shader_data_short: return recorder_->add_shader_data(token);
@@ -233,7 +248,7 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
 Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time) {
   const InstructionType& type = types_[op];
   if (type.effect == InstructionType::Effect::other_simd) {
-    return recorder_->add_other_simd({time, type.cycles, recorder_->verdict.traced_cu, type.category});
+    return recorder_->add_other_simd(time, type.cycles, type.category);
   }
   if (!recorder_->wanted().instructions) return {};
   if (op == short_valu_type) return slot.take_short_valu(passes, time);
@@ -285,7 +300,11 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
       for (; mask != 0; mask &= mask - 1) {
         TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
       }
-    } else {
+    } else if (entry.kind == Kind::wave_start) {
+      TRY(at_offset(take_start(token_of<G, Kind::wave_start>(entry)), entry.offset.byte()));
+    } else if (entry.kind == Kind::wave_end) {
+      TRY(at_offset(take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), time), entry.offset.byte()));
+    } else if (entry.kind != Kind::misc || (word & status_flags<G>) != 0) {
       TRY(at_offset(take_rare(entry), entry.offset.byte()));
     }
   }
@@ -297,7 +316,7 @@ Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
   while (true) {
     const gsl::span<const TokenQueue::Entry> entries = queue_.next(reader, window);
     if (entries.empty()) return {};
-    // The tokens of the traced SIMD are alike on gfx10 and gfx11.
+    // What take_all reads itself lies alike on gfx10 and gfx11.
     const Generation generation = recorder_->header().generation;
     TRY(generation <= gfx11   ? take_all<gfx11>(entries)
         : generation == gfx12 ? take_all<gfx12>(entries)

@@ -56,15 +56,16 @@ class RdnaWaves {
   [[nodiscard]] Result<> take_rare(const TokenQueue::Entry& entry);
   [[nodiscard]] Result<> take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time);
   [[nodiscard]] Result<> take_start(const Token& token);
-  [[nodiscard]] Result<> take_end(const Token& token);
+  [[nodiscard]] Result<> take_end(WavePlace place, Cycles time);
   [[nodiscard]] Result<> take_pc(const Token& token);
   void take_status(const Token& token);
   void lose_tokens();
 
   [[nodiscard]] RdnaSlot* traced_slot(WavePlace place);
   [[nodiscard]] Result<> launch(WavePlace place, Cycles time, WaveTags tags);
-  [[nodiscard]] Result<> save(WavePlace place, Cycles time, const WaveTags& tags);
-  [[nodiscard]] Result<> restore(WavePlace place, Cycles time, const WaveTags& tags);
+  [[nodiscard]] Result<> open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave);
+  [[nodiscard]] Result<> save(WavePlace place, Cycles time, WaveTags tags);
+  [[nodiscard]] Result<> restore(WavePlace place, Cycles time, WaveTags tags);
   [[nodiscard]] Result<> occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
   /// Delivers the slot's wave, and brings back the one that was buried under it.
   [[nodiscard]] Result<> release(std::size_t index);

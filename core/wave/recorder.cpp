@@ -44,6 +44,7 @@ void Recorder::note_traced_cu() {
 Result<> Recorder::apply(const Token& token) {
   verdict.end_time = token.time;
   TRY(state.apply(token, *this));
+  if (token.kind != Kind::misc && token.kind != Kind::timestamp) last_queue_.reset();
   if (token.kind == Kind::header) note_traced_cu();
   return {};
 }
@@ -74,32 +75,15 @@ Result<> Recorder::add(Buffer<Record>& list, Receiver<Record> receiver, const Re
   return list.push(record);
 }
 
-std::uint8_t Recorder::cu_of(WavePlace place) const {
-  return header().generation == Generation::gfx9 ? place.cu : static_cast<std::uint8_t>(place.sa * 128 + place.cu);
-}
-
-Result<> Recorder::add_occupancy(Buffer<Occupancy>& list, const Occupancy& record) {
-  if (!wanted_.occupancy) return {};
-  if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
-  return list.push(record);
-}
-
-Result<> Recorder::add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
-  return add_occupancy(occupancy_,
-                       {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, true, tags});
-}
-
-Result<> Recorder::add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
-  return add_occupancy(occupancy_,
-                       {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, false, tags});
-}
-
-Result<> Recorder::add_unseen_start(WavePlace place) {
-  return add_occupancy(unseen_starts_, {.cu = cu_of(place), .simd = place.simd, .slot = place.slot, .start = true});
-}
+Result<> Recorder::add_unseen_start(WavePlace place) { return add_occupancy(unseen_starts_, place, {}, {}, {}, true); }
 
 Result<> Recorder::flush_occupancy() {
-  for (Occupancy& record : occupancy_.span()) record.entry = state.code_objects.resolve_late(record.entry);
+  Pc asked;
+  Pc answer;  // Runs of records have one entry.
+  for (Occupancy& record : occupancy_.span()) {
+    if (record.entry != asked) answer = state.code_objects.resolve_late(asked = record.entry);
+    record.entry = answer;
+  }
   if (unseen_starts_.empty()) return flush(occupancy_, &DecodeListener::on_occupancy);
   std::ranges::reverse(unseen_starts_.span());
   TRY(unseen_starts_.append(occupancy_.span()));
@@ -129,9 +113,7 @@ Result<> Recorder::add_shader_data(const Token& token) {
               token.kind == Kind::shader_data_short, token.flag(Field::source)});
 }
 
-Result<> Recorder::add_other_simd(const OtherSimdInstruction& record) {
-  return wanted_.other_simd ? add(other_simd_, &DecodeListener::on_other_simd, record) : Result<>{};
-}
+Result<> Recorder::flush_other_simd() { return flush(other_simd_, &DecodeListener::on_other_simd); }
 
 Result<> Recorder::add_perf_sample(const Token& token) {
   return wanted_.perf_samples ? perf_samples_.take(token) : Result<>{};
@@ -141,7 +123,7 @@ Result<> Recorder::deliver_lists() {
   TRY(flush_occupancy());
   TRY(flush(realtime_, &DecodeListener::on_realtime));
   TRY(flush(shader_data_, &DecodeListener::on_shader_data));
-  return flush(other_simd_, &DecodeListener::on_other_simd);
+  return flush_other_simd();
 }
 
 Result<> Recorder::finish() {

@@ -25,17 +25,30 @@ class Recorder final : private StateListener {
   void count_wave(WavePlace place) { ++verdict.waves_by_cu[place.sa * std::size_t{16} + place.cu]; }
 
   /// Of a wave that `queue` launches now.
-  [[nodiscard]] WaveOrigin origin(Queue queue) const { return {pairing.latest_dispatch(queue), state.entry(queue)}; }
+  [[nodiscard]] const WaveOrigin& origin(Queue queue) {
+    if (last_queue_ != queue) last_origin_ = {pairing.latest_dispatch(queue), state.entry(queue)};
+    last_queue_ = queue;
+    return last_origin_;
+  }
   /// Of a NEW_PC token.
   [[nodiscard]] Pc pc_of(const Token& token) const { return state.code_objects.resolve(token.get(Field::pc) * 4); }
 
-  [[nodiscard]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
-  [[nodiscard]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {});
+  [[nodiscard]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+    return add_occupancy(occupancy_, place, time, origin, tags, true);
+  }
+  [[nodiscard]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {}) {
+    return add_occupancy(occupancy_, place, time, origin, tags, false);
+  }
   /// For a wave that started before the trace: a start at time 0, ahead of all records not yet delivered.
   [[nodiscard]] Result<> add_unseen_start(WavePlace place);
   [[nodiscard]] Result<> add_realtime(const RealtimePair& pair);
   [[nodiscard]] Result<> add_shader_data(const Token& token);
-  [[nodiscard]] Result<> add_other_simd(const OtherSimdInstruction& record);
+  [[nodiscard]] Result<> add_other_simd(Cycles time, std::uint16_t cycles, Category category) {
+    if (!wanted_.other_simd) return {};
+    if (other_simd_.size() >= batch_size) TRY(flush_other_simd());
+    *TRY(other_simd_.add()) = {time, cycles, verdict.traced_cu, category};
+    return {};
+  }
   [[nodiscard]] Result<> add_perf_sample(const Token& token);
 
   /// Begins a wave in `wave`, which has been delivered or is new.
@@ -65,9 +78,18 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> flush(Buffer<Record>& list, Receiver<Record> receiver);
   template <class Record>
   [[nodiscard]] Result<> add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record);
-  [[nodiscard]] Result<> add_occupancy(Buffer<Occupancy>& list, const Occupancy& record);
+  [[nodiscard]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time, const WaveOrigin& origin,
+                                       const WaveTags& tags, bool start) {
+    if (!wanted_.occupancy) return {};
+    if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
+    *TRY(list.add()) = {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, start, tags};
+    return {};
+  }
   [[nodiscard]] Result<> flush_occupancy();
-  [[nodiscard]] std::uint8_t cu_of(WavePlace place) const;
+  [[nodiscard]] Result<> flush_other_simd();
+  [[nodiscard]] std::uint8_t cu_of(WavePlace place) const {
+    return header().generation == Generation::gfx9 ? place.cu : static_cast<std::uint8_t>(place.sa * 128 + place.cu);
+  }
   void note_traced_cu();
   void resolve_late(OpenWave& wave) const;
   [[nodiscard]] Result<> complete_instructions(OpenWave& wave);
@@ -84,6 +106,9 @@ class Recorder final : private StateListener {
   Buffer<OtherSimdInstruction> other_simd_;
   PerfSamples perf_samples_;
   std::array<bool, 4> notified_{};
+  /// Of the latest launch, until a token comes that may change it.
+  std::optional<Queue> last_queue_;
+  WaveOrigin last_origin_;
 };
 
 }  // namespace wavescan

@@ -60,6 +60,10 @@ struct Instruction {
   constexpr void set_category(Category category) { category_and_stall = pack(category, stall()); }
   constexpr void set_stall(std::int64_t cycles) { category_and_stall = pack(category(), cycles); }
   constexpr void set_duration(std::int64_t cycles) { duration = wrapping_cast<std::int32_t>(cycles); }
+  constexpr void set_cost(Category category, std::int64_t stall_cycles, std::int64_t cycles) {
+    category_and_stall = pack(category, stall_cycles);
+    set_duration(cycles);
+  }
 
   constexpr bool operator==(const Instruction&) const = default;
 

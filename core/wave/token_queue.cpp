@@ -13,19 +13,7 @@ bool is_told_by_nibble(const TokenTable& table, unsigned nibble) {
   return true;
 }
 
-}  // namespace
-
-TokenQueue::TokenQueue(const TokenTable& table, const Wanted& wanted)
-    : wanted_(wanted), ready_is_late_(table.generation() <= Generation::gfx11 && wanted.instructions) {
-  for (unsigned byte = 0; byte < shortcuts_.size(); ++byte) {
-    const TokenShape& shape = table.shape(byte);
-    shortcuts_[byte] = shortcut_for(shape, 0);
-    if (shape.kind != Kind::nop || shape.nibbles != 1 || !is_told_by_nibble(table, byte >> 4U)) continue;
-    if (const Shortcut both = shortcut_for(table.shape(byte >> 4U), 4); both.bits != 0) shortcuts_[byte] = both;
-  }
-}
-
-bool TokenQueue::keeps(Kind kind) const {
+bool matters(Kind kind, const Wanted& wanted) {
   using enum Kind;
   switch (kind) {
     case nop:
@@ -34,12 +22,25 @@ bool TokenQueue::keeps(Kind kind) const {
     case alu_exec:
     case vmem_exec:
     case extension: return false;
-    case inst: return wanted_.instructions || wanted_.other_simd;
+    case inst: return wanted.instructions || wanted.other_simd;
     case valu_inst:
     case imm_one:
     case immediate:
-    case wave_ready: return wanted_.instructions;
+    case wave_ready: return wanted.instructions;
     default: return true;
+  }
+}
+
+}  // namespace
+
+TokenQueue::TokenQueue(const TokenTable& table, const Wanted& wanted)
+    : ready_is_late_(table.generation() <= Generation::gfx11 && wanted.instructions) {
+  for (std::size_t kind = 0; kind < kept_.size(); ++kind) kept_[kind] = matters(static_cast<Kind>(kind), wanted);
+  for (unsigned byte = 0; byte < shortcuts_.size(); ++byte) {
+    const TokenShape& shape = table.shape(byte);
+    shortcuts_[byte] = shortcut_for(shape, 0);
+    if (shape.kind != Kind::nop || shape.nibbles != 1 || !is_told_by_nibble(table, byte >> 4U)) continue;
+    if (const Shortcut both = shortcut_for(table.shape(byte >> 4U), 4); both.bits != 0) shortcuts_[byte] = both;
   }
 }
 
@@ -58,65 +59,93 @@ TokenQueue::Shortcut TokenQueue::shortcut_for(const TokenShape& shape, unsigned 
           .kind = shape.kind};
 }
 
-void TokenQueue::read_short_tokens(TokenReader& reader, const Window& window) {
-  const Bytes bytes = window.bytes;
-  const std::size_t start = 4 * window.index_of(reader.cursor.position);
-  const std::uint64_t origin = first_nibble(window.start).value;
-  std::size_t at = start;  // In bits.
-  std::uint64_t elapsed = reader.cursor.elapsed;
-  std::size_t size = size_;
-  std::uint64_t first_bits = load_at_nibble(bytes, at / 4);
-  while (size < capacity && at / 8 + sizeof(std::uint64_t) <= bytes.size()) {
-    const Shortcut& token = shortcuts_[first_bits & 0xFFU];
-    if (token.bits == 0) break;
-    const std::uint64_t word = first_bits >> token.nop_bits;
-    // The next token's bits come from a load at this one, which need not wait for this one's length. It gives at
-    // least 60 bits, and neither of the two is longer than 28.
-    first_bits = load<std::uint64_t>(bytes, at / 8) >> at % 8 >> token.bits;
-    const NibbleOffset offset{origin + at / 4};
-    at += token.bits;
-    elapsed = wrapping_add(elapsed, (word >> token.delta_shift & token.delta_mask) + token.delta_bias);
-    Entry& entry = entries_[size];
-    size += token.kept;
-    entry.word = word;
-    entry.time = {elapsed};
-    entry.offset = offset;
-    entry.kind = token.kind;
-  }
-  size_ = size;
-  reader.cursor.position.value += (at - start) / 4;
-  reader.cursor.elapsed = elapsed;
-}
-
-std::size_t TokenQueue::start_of_cycle(Cycles time) const {
-  std::size_t start = size_;
-  while (start > 0 && size_ - start < most_overtaken && entries_[start - 1].time == time) --start;
+inline std::size_t TokenQueue::start_of_cycle(std::size_t size, Cycles time) const {
+  std::size_t start = size;
+  while (start > 0 && size - start < most_overtaken && entries_[start - 1].time == time) --start;
   return start;
 }
 
-void TokenQueue::add(const Token& token) {
-  if (!keeps(token.kind)) return;
-  const bool is_late = token.kind == Kind::wave_ready && ready_is_late_;
-  const std::size_t place = is_late ? start_of_cycle(token.time) : size_;
-  for (std::size_t i = size_++; i > place; --i) entries_[i] = entries_[i - 1];
-  entries_[place] = {token.word, is_late ? token.time - 1 : token.time, token.offset, token.kind};
+// Returns the new size.
+[[gnu::always_inline]] inline std::size_t TokenQueue::add(std::size_t size, Kind kind, std::uint64_t word, Cycles time,
+                                                          NibbleOffset offset) {
+  if (!keeps(kind)) return size;
+  std::size_t place = size;
+  if (kind == Kind::wave_ready && ready_is_late_) {
+    for (const std::size_t first = start_of_cycle(size, time); place > first; --place) {
+      const Entry& before = entries_[place - 1];
+      entries_[place].set(before.kind, before.word, before.time);
+      entries_[place].offset = before.offset;
+    }
+    time = time - 1;
+  }
+  entries_[place].set(kind, word, time);
+  entries_[place].offset = offset;
+  return size + 1;
+}
+
+// Returns false if it stopped at a token that it leaves to the plain reader.
+template <bool with_offsets>
+bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
+  const std::size_t start = window.index_of(reader.cursor.position);
+  const Block block(window.bytes.subspan(start / 2));
+  const std::uint64_t origin = reader.cursor.position.value - start % 2;
+  const std::size_t end = 8 * block.starts();
+  std::size_t at = 4 * (start % 2);  // In bits.
+  if (at >= end) return false;
+  Cycles time{reader.cursor.elapsed};
+  std::size_t size = size_;
+  std::uint64_t first_bits = block.word(0) >> at;
+  do {
+    const Shortcut& token = shortcuts_[first_bits & 0xFFU];
+    const NibbleOffset offset{origin + at / 4};
+    if (token.bits != 0) [[likely]] {
+      const std::uint64_t word = first_bits >> token.nop_bits;
+      // The next token's bits come from a load at this one, which need not wait for this one's length. It gives at
+      // least 60 bits, and neither of the two is longer than 28.
+      first_bits = block.word(at / 8) >> at % 8 >> token.bits;
+      at += token.bits;
+      time = time + (static_cast<std::uint8_t>(word >> token.delta_shift & token.delta_mask) + token.delta_bias);
+      Entry& entry = entries_[size % capacity];
+      size += token.kept;
+      entry.set(token.kind, word, time);
+      if constexpr (with_offsets) entry.offset = offset;
+      continue;
+    }
+
+    const std::uint64_t word = block.word(at / 8) >> at % 8;
+    const TokenShape& shape = reader.table->shape(word);
+    const std::size_t next = at + std::size_t{4} * shape.nibbles;
+    if (4U * shape.nibbles + at % 8 > 64 || next >= end || shape.kind == Kind::wave_start_ext || size >= enough) break;
+    time.value = wrapping_add(time.value, reader.table->delta(word));
+    size = add(size, shape.kind, word, time, offset);
+    at = next;
+    first_bits = block.word(at / 8) >> at % 8;
+  } while (at < end);
+  size_ = size;
+  reader.cursor.position = {origin + at / 4};
+  reader.cursor.elapsed = time.value;
+  return at >= end;
 }
 
 gsl::span<const TokenQueue::Entry> TokenQueue::next(TokenReader& reader, const Window& window) {
   for (std::size_t i = returned_; i < size_; ++i) entries_[i - returned_] = entries_[i];
   size_ -= returned_;
+  const bool with_offsets = reader.table->generation() == Generation::gfx1250;
   bool ended = false;
-  while (true) {
-    if (!reader.cursor.extension_open) read_short_tokens(reader, window);
-    if (size_ == capacity) break;
+  while (size_ < enough) {
+    if (!reader.cursor.extension_open &&
+        (with_offsets ? read_block<true>(reader, window) : read_block<false>(reader, window))) {
+      continue;
+    }
+    if (size_ >= enough) break;
     const std::optional<Token> token = reader.next(window);
     if (!token) {
       ended = window.last;
       break;
     }
-    add(*token);
+    size_ = add(size_, token->kind, token->word, token->time, token->offset);
   }
-  returned_ = ready_is_late_ && !ended ? start_of_cycle(reader.time()) : size_;
+  returned_ = ready_is_late_ && !ended ? start_of_cycle(size_, reader.time()) : size_;
   return gsl::span(entries_).first(returned_);
 }
 

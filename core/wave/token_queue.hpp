@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/token/reader.hpp"
+#include "core/wave/block.hpp"
 #include "core/wave/listener.hpp"
 
 namespace wavescan {
@@ -16,8 +17,15 @@ class TokenQueue {
   struct Entry {
     std::uint64_t word = 0;
     Cycles time;
-    NibbleOffset offset;  ///< For a short token, that of a NOP in front of it may stand in.
+    NibbleOffset offset;  ///< Not set for the short tokens of the traced SIMD, except on gfx1250.
     Kind kind = Kind::unknown;
+
+    /// Field by field: copying a whole entry would stall on the narrower stores that have just made it.
+    void set(Kind new_kind, std::uint64_t new_word, Cycles new_time) {
+      kind = new_kind;
+      word = new_word;
+      time = new_time;
+    }
   };
 
   TokenQueue(const TokenTable& table, const Wanted& wanted);
@@ -26,9 +34,11 @@ class TokenQueue {
   [[nodiscard]] gsl::span<const Entry> next(TokenReader& reader, const Window& window);
 
  private:
-  static constexpr std::size_t capacity = 256;
   /// The most tokens that a WAVE_READY overtakes, which is far more than hardware writes for a SIMD in a cycle.
   static constexpr std::size_t most_overtaken = 64;
+  static constexpr std::size_t enough = 128;
+  static constexpr std::size_t capacity = 512;
+  static_assert(most_overtaken < enough && enough + Block::most_starts < capacity);
 
   /// What a first byte says of a short token, together with a NOP in front of it.
   struct alignas(8) Shortcut {
@@ -41,17 +51,18 @@ class TokenQueue {
     Kind kind = Kind::unknown;
   };
 
-  [[nodiscard]] bool keeps(Kind kind) const;
+  [[nodiscard]] bool keeps(Kind kind) const { return kept_[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] Shortcut shortcut_for(const TokenShape& shape, unsigned nop_bits) const;
-  void read_short_tokens(TokenReader& reader, const Window& window);
-  [[nodiscard]] std::size_t start_of_cycle(Cycles time) const;
-  void add(const Token& token);
+  template <bool with_offsets>
+  [[nodiscard]] bool read_block(TokenReader& reader, const Window& window);
+  [[nodiscard]] std::size_t start_of_cycle(std::size_t size, Cycles time) const;
+  [[nodiscard]] std::size_t add(std::size_t size, Kind kind, std::uint64_t word, Cycles time, NibbleOffset offset);
 
   std::array<Shortcut, 256> shortcuts_{};
   std::array<Entry, capacity> entries_{};
+  std::array<bool, kind_names.size()> kept_{};
   std::size_t size_ = 0;
   std::size_t returned_ = 0;
-  Wanted wanted_;
   bool ready_is_late_;
 };
 
