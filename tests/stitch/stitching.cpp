@@ -1,0 +1,281 @@
+// The walk through the code, on synthetic waves and listings.
+#include <doctest/doctest.h>
+
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/wave_script.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+using enum Category;
+using enum Generation;
+
+namespace {
+
+using Code = std::vector<std::string>;
+const std::string s_add = "s_add_u32 s0, s0, 1";
+const std::string v_add = "v_add_f32 v0, v1, v2";
+const std::string ds_read = "ds_read_b32 v0, v1";
+
+void run_wave(WaveScript& trace, std::initializer_list<Category> categories) {
+  trace.start();
+  for (const Category category : categories) trace.run(category);
+  trace.end();
+}
+
+Decoded stitched(Generation generation, std::initializer_list<Category> categories, const Code& code,
+                 const Quirks& quirks = {}) {
+  WaveScript trace(generation);
+  run_wave(trace, categories);
+  return trace.decoded(quirks, code);
+}
+
+std::string walked(Generation generation, std::initializer_list<Category> categories, const Code& code,
+                   const Quirks& quirks = {}) {
+  return lines_of(stitched(generation, categories, code, quirks).waves.at(0));
+}
+
+std::pair<StitchProblem, std::uint64_t> failure_of(const Decoded& all) {
+  REQUIRE(all.verdict.first_stitch_failure.has_value());
+  return {all.verdict.first_stitch_failure->problem, all.verdict.first_stitch_failure->pc.address};
+}
+
+/// Answers with a function of the address, and counts the questions.
+template <class Answer>
+struct Oracle final : InstructionSource {
+  explicit Oracle(Answer function) : answer(function) {}
+  Result<std::optional<InstructionText>> read(Pc pc) override {
+    ++asked;
+    return answer(pc);
+  }
+  Answer answer;
+  std::size_t asked = 0;
+};
+
+}  // namespace
+
+TEST_CASE("waves that run a loop get exactly the PCs that they ran, and each address is read once") {
+  for (const Generation generation : all_generations) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+      const KernelRun run = run_kernel(generation, seed, {.waves = 9});
+      TestMemory memory;
+      const Listing listing = listing_of(memory, run.listing);
+      Oracle source([&](Pc pc) { return listing.find(pc); });
+      const Decoded all = decode(run.trace, {.source = &source});
+      REQUIRE(all.waves.size() == 9);
+      for (const KeptWave& kept : all.waves) {
+        std::vector<Pc> pcs;
+        for (const Instruction& instruction : kept.instructions) pcs.push_back(instruction.pc);
+        CHECK(pcs == run.pcs[kept.wave.slot]);
+      }
+      CHECK(source.asked == listing.size());
+      CHECK(all.verdict.is_complete());
+    }
+  }
+}
+
+TEST_CASE("branches, and lines that leave no token") {
+  const Code code{"s_delay_alu 0", s_add, "exp mrt0", "s_cbranch_scc0 1", v_add, "s_branch 65531"};
+  for (const Generation generation : all_generations) {
+    CHECK(walked(generation, {salu, jump, jump, salu, next, valu}, code) == "1 3 5 1 3 4");
+  }
+}
+
+TEST_CASE("a line that left no record is dropped, but never a branch, a wait or a load") {
+  CHECK(walked(gfx9, {salu, lds}, {s_add, "s_ttracedata", v_add, ds_read}) == "0 3");
+  CHECK(walked(gfx9, {salu, lds}, {s_add, "scratch_load_dword v0", ds_read}) == "0 2");
+  for (const std::string firm : {"s_cbranch_scc0 0", "s_waitcnt 0", "global_load_dword v0"}) {
+    const Decoded all = stitched(gfx9, {salu, lds, salu, salu}, {s_add, firm, ds_read, s_add});
+    CHECK(lines_of(all.waves.at(0)) == "0 ? ? ?");
+    CHECK(all.verdict.first_stitch_failure == StitchFailure{StitchProblem::mismatch, {0x1004}, {16}});
+    CHECK((all.verdict.instructions_with_pc == 1 && all.verdict.instructions_without_pc == 3));
+    CHECK(!all.verdict.is_complete());
+  }
+  for (const std::size_t dropped : {999U, 1000U}) {
+    Code code(1 + dropped, v_add);
+    code.push_back(ds_read);
+    CHECK(walked(gfx11, {valu, lds}, code) == (dropped == 999 ? "0 1000" : "0 ?"));
+  }
+}
+
+TEST_CASE("how else hardware reports instructions") {
+  CHECK(walked(gfx9, {salu, flat}, {s_add, "global_load_dword v0"}) == "0 1");
+  CHECK(walked(gfx11, {salu, message}, {s_add, "s_sendmsg 1"}) == "0 1");
+  // A masked instruction is an immediate, and lets one wait be anything.
+  const Code masked{s_add, v_add, "s_waitcnt 0", "s_waitcnt 0"};
+  CHECK(walked(gfx11, {salu, immediate, salu, salu}, masked) == "0 1 2 ?");
+  CHECK(walked(gfx9, {salu, immediate}, masked) == "0 2");
+}
+
+TEST_CASE("each stitching quirk loses PCs that are otherwise found") {
+  const auto both = [](Generation generation, Category category, const std::string& text, const Quirks& quirk) {
+    CHECK(walked(generation, {valu, category, valu}, {v_add, text, v_add}) == "0 1 2");
+    CHECK(walked(generation, {valu, category, valu}, {v_add, text, v_add}, quirk) != "0 1 2");
+  };
+  both(gfx11, salu, "s_waitcnt_vscnt s1, 0", {.counter_waits_are_immediate = true});
+  both(gfx12, bvh, "ds_bvh_stack_push4_pop1_rtn_b32 v0", {.bvh_stack_is_lds = true});
+  both(gfx12, immediate, "s_prefetch_data s[0:1]", {.scalar_memory_never_immediate = true});
+  both(gfx12, vmem, "flat_store_b32 v0", {.flat_never_vector_memory = true});
+  both(gfx12, vmem, "cluster_load_b32 v0", {.new_mnemonics_unknown = true});
+}
+
+TEST_CASE("v_mov_b64 takes two cycles from gfx12 on") {
+  const auto duration = [](Generation generation, const Quirks& quirks) {
+    return stitched(generation, {salu, valu}, {s_add, "v_mov_b64 v[0:1], 0"}, quirks)
+        .waves.at(0)
+        .instructions.at(1)
+        .duration;
+  };
+  CHECK(duration(gfx11, {}) == 1);
+  CHECK(duration(gfx12, {}) == 2);
+  CHECK(duration(gfx12, {.wide_moves_take_one_cycle = true}) == 1);
+  CHECK(duration(gfx1250, quirks_of_0_1_6) == 2);
+}
+
+TEST_CASE("gfx9: two records in reverse order change places") {
+  const KeptWave wave = stitched(gfx9, {salu, lds, valu}, {s_add, v_add, ds_read}).waves.at(0);
+  CHECK(instructions_of(wave) == "salu 8 0 4; valu 24 0 4; lds 16 0 4");
+  CHECK(lines_of(wave) == "0 1 2");
+}
+
+TEST_CASE("gfx9: a scaled MFMA gets the free cycles on either side") {
+  const std::string mfma = "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3]";
+  WaveScript trace(gfx9);
+  trace.start();
+  for (const std::uint64_t time : {8U, 20U, 32U, 36U, 40U, 48U}) {
+    trace.at(time).issued();
+    trace.inst(5);
+  }
+  trace.end();
+  CHECK(instructions_of(trace.decoded({}, {v_add, mfma, mfma, mfma, mfma, v_add}).waves.at(0)) ==
+        "valu 8 0 4; valu 16 0 12; valu 28 0 8; valu 36 0 4; valu 40 0 8; valu 48 0 4");
+}
+
+TEST_CASE("a call into unknown code costs only its own PCs") {
+  WaveScript trace(gfx11);
+  trace.start();
+  for (const std::uint64_t target : {0x9000U, 0x1004U}) {
+    trace.wait(8);
+    trace.inst(5);
+    trace.run(valu);  // The target's token trails the jump.
+    trace.jump_target(target);
+  }
+  trace.end();
+  const Decoded all = trace.decoded({}, {"s_swappc_b64 s[0:1], s[2:3]", v_add});
+  CHECK(lines_of(all.waves.at(0)) == "0 ? ? 1");
+  CHECK(failure_of(all) == std::pair(StitchProblem::no_code, 0x9000UL));
+}
+
+TEST_CASE("the verdict names the first address without code, and other waves keep their PCs") {
+  WaveScript trace(gfx12);
+  run_wave(trace, {salu, jump, valu});
+  run_wave(trace, {salu, next, valu});
+  const Decoded all = trace.decoded({}, {s_add, "s_cbranch_scc0 100", v_add});
+  CHECK(lines_of(all.waves.at(0)) == "0 1 ?");
+  CHECK(lines_of(all.waves.at(1)) == "0 1 2");
+  CHECK(failure_of(all) == std::pair(StitchProblem::no_code, 0x1198UL));
+  CHECK(failure_of(stitched(gfx12, {salu}, {"", s_add})) == std::pair(StitchProblem::no_code, 0x1000UL));
+
+  WaveScript no_entry(gfx12);
+  no_entry.start_wave({}, {.pipe = 3});
+  no_entry.run(salu);
+  CHECK(failure_of(no_entry.decoded({}, {s_add})).first == StitchProblem::no_entry);
+}
+
+TEST_CASE("a wave of a known code object that stops short gives a notice, once") {
+  WaveScript trace(gfx12);
+  must(trace.state.enable_markers());
+  must(trace.state.load({.id = 1, .address = 0x800, .size = 0x1000}));
+  run_wave(trace, {salu});
+  run_wave(trace, {salu});
+  CHECK(trace.decoded({}, {s_add}).notices == std::vector{Notice::stitch_incomplete});
+  CHECK(trace.decoded().notices.empty());
+}
+
+TEST_CASE("after a loss, PCs are right or unknown") {
+  const Code code{s_add, s_add, s_add, "s_waitcnt 0", v_add};
+  for (const Generation generation : all_generations) {
+    WaveScript trace(generation);
+    trace.start();
+    trace.run(salu);
+    trace.lose_packets();
+    trace.run(salu);
+    trace.end();
+    run_wave(trace, {salu, salu, salu});  // A whole wave.
+    run_wave(trace, {salu, valu});        // Of another kernel, whose register writes were lost.
+    const Decoded all = trace.decoded({}, code);
+    CHECK(lines_of(all.waves.at(0)) == "0 ?");
+    CHECK(lines_of(all.waves.at(1)) == "0 1 2");
+    CHECK(lines_of(all.waves.at(2)) == "? ?");
+    CHECK(failure_of(all) == std::pair(StitchProblem::tokens_lost, 0x1000UL));
+    const Decoded old = trace.decoded({.pcs_guessed_after_loss = true}, code);
+    CHECK(lines_of(old.waves.at(0)) == (generation == gfx1250 ? "0 ?" : "0 1"));
+  }
+}
+
+TEST_CASE("gfx12: a barrier wait that left no token gets a record and a piece of the timeline") {
+  const Code code{"s_barrier_signal -1", "s_barrier_wait -1", v_add};
+  const auto wave_with = [&](std::uint64_t excluded, std::uint64_t ready) {
+    WaveScript trace(gfx12, {{Field::exclude_barrier_wait, excluded}});
+    trace.start();
+    trace.at(88).inst(122);
+    trace.at(ready).stalled();
+    trace.at(103).put(Kind::valu_inst);
+    trace.end();
+    return trace.decoded({}, code).waves.at(0);
+  };
+  const KeptWave wave = wave_with(1, 101);
+  CHECK(instructions_of(wave) == "message 88 0 1; immediate 89 0 12; valu 101 2 3");
+  CHECK(timeline_of(wave) == "idle 88; exec 1; wait 12; exec 0; stall 2");
+  CHECK(lines_of(wave) == "0 1 2");
+  CHECK(instructions_of(wave_with(1, 89)) == "message 88 0 1; immediate 89 0 1; valu 90 14 14");
+  CHECK(lines_of(wave_with(0, 101)) == "0 2");
+}
+
+TEST_CASE("gfx12: an immediate at a barrier wait is its own only if the records after it say so") {
+  const Code code{s_add, "s_barrier_wait -1", "s_nop 0", s_add, ds_read, s_add, ds_read, s_add};
+  const auto lines = [&](std::initializer_list<Category> categories, const Quirks& quirks = {}) {
+    WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
+    run_wave(trace, categories);
+    const KeptWave wave = trace.decoded(quirks, code).waves.at(0);
+    return lines_of(wave) + (wave.instructions.size() > categories.size() ? " inserted" : "");
+  };
+  CHECK(lines({salu, immediate, salu, lds, salu}) == "0 1 2 3 4 5 inserted");
+  CHECK(lines({salu, immediate, immediate, salu, lds}) == "0 1 2 3 4");
+  CHECK(lines({salu, immediate, immediate, salu, lds}, {.barrier_lookahead_skips_records = true}) ==
+        "0 1 2 4 5 6 inserted");
+}
+
+TEST_CASE("no source makes the walk endless, or its cost grow faster than the trace") {
+  WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
+  for (int wave = 0; wave < 100; ++wave) {
+    trace.dispatch({}, {.entry = 0x100'0000UL * static_cast<std::uint64_t>(wave + 1)});
+    run_wave(trace, {salu, salu});
+  }
+  for (const std::string_view text : {"s_delay_alu 0", "exp", "s_barrier_wait -1", "v_nop"}) {
+    Oracle source([&](Pc /*pc*/) { return InstructionText{text, 0}; });
+    const Decoded all = decode(trace.bytes(), {.source = &source});
+    CHECK((all.result.has_value() && all.waves.size() == 100 && !all.verdict.is_complete()));
+    CHECK(source.asked < (1U << 17U) + 200 * 66);
+  }
+}
+
+TEST_CASE("nothing is asked for past an s_endpgm of size 0") {
+  WaveScript trace(gfx11);
+  run_wave(trace, {message, message, valu});
+  Oracle source([&](Pc /*pc*/) { return InstructionText{"s_endpgm", 0}; });
+  CHECK(lines_of(decode(trace.bytes(), {.source = &source}).waves.at(0)) == "0 0 ?");
+  CHECK(source.asked == 1);
+}
+
+TEST_CASE("a source's error, and the limit on lines, end the decode") {
+  WaveScript trace(gfx11);
+  run_wave(trace, {valu, valu, valu});
+  Oracle failing([](Pc /*pc*/) { return fail(Cause::stopped_by_caller); });
+  CHECK(decode(trace.bytes(), {.source = &failing}).result.error().cause == Cause::stopped_by_caller);
+  Oracle source([](Pc /*pc*/) { return InstructionText{"v_nop", 4}; });
+  const auto with_limit = [&](std::size_t lines) {
+    return decode(trace.bytes(), {.options = {.limits = {.instruction_lines = lines}}, .source = &source}).result;
+  };
+  CHECK(with_limit(3).has_value());
+  CHECK(with_limit(2).error().cause == Cause::too_many_instruction_lines);
+}

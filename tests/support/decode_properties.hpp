@@ -1,0 +1,13 @@
+// What must hold of the decoding of any bytes. Tests and fuzzers share it.
+#pragma once
+
+#include "tests/support/decoded.hpp"
+#include "tests/support/random.hpp"
+
+namespace wavescan::support {
+
+/// Decodes all records whole, again in chunks, and again with fewer wanted. Aborts unless the three agree with each
+/// other and with the verdict. The source must answer the same each time. Returns the first.
+Decoded check_decoding(Bytes trace, const DecodeSettings& settings, Random& random);
+
+}  // namespace wavescan::support
