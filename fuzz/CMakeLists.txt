@@ -42,6 +42,10 @@ endfunction()
 
 wavescan_add_fuzzer(token/tokens.cpp EACH_GENERATION)
 
+wavescan_add_fuzzer(code/listing.cpp)
+wavescan_add_fuzzer(stitch/decode.cpp EACH_GENERATION)
+wavescan_add_fuzzer(stitch/hostile_code.cpp)
+
 wavescan_add_fuzzer(packet/aql.cpp)
 wavescan_add_fuzzer(packet/pm4.cpp)
 wavescan_add_fuzzer(packet/command_buffer.cpp)
