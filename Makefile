@@ -29,8 +29,9 @@ test-arm: setup-check
 	$(call ctest,arm) --tests-regex '^scan'
 
 bench: setup-test
-	$(call build,release,bench_scan)
+	$(call build,release,bench_scan bench_decode)
 	build/release/bin/bench_scan
+	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
 
 sanitize: setup-check
 	$(call build,sanitizers)

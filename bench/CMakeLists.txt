@@ -8,3 +8,4 @@ function(wavescan_add_benchmark name)
 endfunction()
 
 wavescan_add_benchmark(scan benchmark::benchmark)
+wavescan_add_benchmark(decode ${CMAKE_DL_LIBS})

@@ -1,0 +1,142 @@
+// The full decode of 64 MB inputs on one core, PCs included, beside a peer's; and the decoder's memory as they grow.
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <functional>
+#include <string_view>
+
+#include "bench/decode_inputs.hpp"
+#include "bench/decode_peer.hpp"
+#include "core/stitch/decoder.hpp"
+#include "tests/support/decoded.hpp"
+
+using namespace wavescan;
+using namespace wavescan::bench;
+using namespace wavescan::support;
+
+namespace {
+
+constexpr std::size_t input_size = 64'000'000;
+constexpr int timed_runs = 3;
+constexpr TraceOptions compatible{.quirks = quirks_of_0_1_6};
+
+/// While timing it only counts. Otherwise it reads every byte of every wave, so that two decoders can be compared.
+struct Tally final : DecodeListener {
+  explicit Tally(bool reads_all) : thorough(reads_all) {}
+
+  Result<> on_wave(const Wave& wave) override {
+    instructions += wave.instructions.size();
+    if (!thorough) return {};
+    without_pc += static_cast<std::size_t>(std::ranges::count(wave.instructions, Pc{}, &Instruction::pc));
+    const std::array times{wave.begin_time, wave.end_time};
+    for (const Bytes bytes :
+         {Bytes(gsl::as_bytes(gsl::span(times))), gsl::as_bytes(wave.timeline), gsl::as_bytes(wave.instructions)}) {
+      const std::string_view raw(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+      digest = wrapping_add(wrapping_multiply(digest, 31), std::hash<std::string_view>{}(raw));
+    }
+    return {};
+  }
+
+  bool thorough;
+  std::size_t instructions = 0;
+  std::size_t without_pc = 0;
+  std::size_t digest = 0;
+};
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+double seconds_for(FunctionRef<void(Tally&)> decode) {
+  Tally tally(false);
+  const double start = thread_seconds();
+  decode(tally);
+  return thread_seconds() - start;
+}
+
+double peak_megabytes(const DecodeInput& input, Listing& listing, std::size_t size) {
+  TestMemory memory;
+  Tally tally(false);
+  Decoder decoder(memory, compatible, all_records, tally, &listing);
+  repeat_waves(input.trace, size, [&](Bytes chunk) { must(decoder.feed(chunk, false)); });
+  must(decoder.feed({}, true));
+  return static_cast<double>(memory.peak()) / 1e6;
+}
+
+/// Prints a row. Returns whether every PC was found, and the peer gave the same waves.
+bool measure(const DecodeInput& input, const std::optional<Peer>& peer, bool with_memory) {
+  TestMemory listing_memory;
+  Listing listing = listing_of(listing_memory, input.listing);
+  ByteVector trace;
+  repeat_waves(input.trace, input_size, [&](Bytes chunk) { append(trace, chunk); });
+  trace.resize(trace.size() + 16);  // AMD's decoder reads the last few tokens only if padding follows.
+
+  const auto decode_with = [&](const Wanted& wanted, Tally& tally) {
+    TestMemory memory;
+    must(Decoder(memory, compatible, wanted, tally, &listing).feed(trace, true));
+  };
+  const auto ours = [&](Tally& tally) { decode_with(all_records, tally); };
+  const auto waves_only = [&](Tally& tally) { decode_with({.occupancy = true, .waves = true}, tally); };
+  const auto theirs = [&](Tally& tally) { ensure(peer->decode(trace, listing, tally) == 0); };
+  Tally our_waves(true);
+  Tally their_waves(true);
+  ours(our_waves);
+  if (peer) theirs(their_waves);
+
+  // In turns, so that a change in the machine's load falls on all alike.
+  std::array<double, 3> best{1e9, 1e9, 1e9};
+  for (int run = 0; run < timed_runs; ++run) {
+    best[0] = std::min(best[0], seconds_for(ours));
+    best[1] = std::min(best[1], seconds_for(waves_only));
+    if (peer) best[2] = std::min(best[2], seconds_for(theirs));
+  }
+  const double megabytes = static_cast<double>(trace.size()) / 1e6;
+  std::printf("%-44s %6.0f %8.0f %10.0f", input.name.c_str(), megabytes / best[0],
+              static_cast<double>(our_waves.instructions) / 1e6 / best[0], megabytes / best[1]);
+  if (with_memory) {
+    std::printf(" %8.1f %9.1f", peak_megabytes(input, listing, input_size),
+                peak_megabytes(input, listing, 10 * input_size));
+  }
+  const bool same = !peer || their_waves.digest == our_waves.digest;
+  if (peer) std::printf(" %9.1f %5.1fx  %s", megabytes / best[2], best[2] / best[0], same ? "same" : "DIFFERENT");
+  if (our_waves.without_pc != 0) std::printf("  %zu WITHOUT A PC", our_waves.without_pc);
+  std::printf("\n");
+  std::fflush(stdout);
+  return same && our_waves.without_pc == 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  std::optional<Peer> peer;
+  std::string only;
+  bool with_memory = true;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool has_value = i + 1 < arguments.size();
+    if (arguments[i] == "--peer" && has_value) {
+      if (!(peer = Peer::load(arguments[++i]))) return 3;
+    } else if (arguments[i] == "--only" && has_value) {
+      only = arguments[++i];
+    } else if (arguments[i] == "--no-memory") {
+      with_memory = false;
+    } else {
+      std::fprintf(stderr, "usage: bench_decode [--peer LIBRARY] [--only PART-OF-A-NAME] [--no-memory]\n");
+      return 2;
+    }
+  }
+
+  const std::vector<DecodeInput> inputs = decode_inputs();
+  std::printf(
+      "Decoding 64 MB in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in MB.\n",
+      timed_runs);
+  std::printf("%-44s %6s %8s %10s%s%s\n", "input", "speed", "Minst/s", "waves only",
+              with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio  waves" : "");
+  bool all_right = true;
+  for (const DecodeInput& input : inputs) {
+    if (input.name.contains(only)) all_right = measure(input, peer, with_memory) && all_right;
+  }
+  return all_right ? 0 : 1;
+}
