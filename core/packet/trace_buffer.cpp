@@ -1,7 +1,5 @@
 #include "core/packet/trace_buffer.hpp"
 
-#include <bit>
-
 #include "core/base/arithmetic.hpp"
 #include "core/packet/register_map.hpp"
 
@@ -17,7 +15,8 @@ Result<Region> trace_buffer_share(const Agent& agent, std::uint64_t total, std::
   if (engine_mask == 0 || (engine_mask >> (engines - 1)) > 1 || device_engine >= engines)
     return fail(Cause::bad_engine_mask);
 
-  const auto chosen = static_cast<std::uint64_t>(std::popcount(engine_mask));
+  std::uint64_t chosen = 0;
+  for (std::uint32_t engine = 0; engine < engines; ++engine) chosen += engine_mask >> engine & 1U;
   const std::uint64_t share = saturating_subtract(total, page * (mask_width - chosen)) / chosen / page * page;
   const unsigned address_bits = agent.target()->generation() == Generation::gfx11 ? 29 : 34;
   if (share < 32 * page || share >> address_bits != 0) return fail(Cause::bad_trace_share);
