@@ -102,6 +102,12 @@ constexpr Description describe(Cause cause) {
     case empty_range: return {invalid_argument, "the range is empty or reversed; its end must lie after its start"};
     case range_past_end: return {invalid_argument, "the range reaches past the end of the trace"};
     case range_already_passed: return {invalid_argument, "the range starts in data that has already been read"};
+
+    case earlier_chunk_missing:
+      return {limit_exceeded, "the chunk before this one has not come in time; scan it, then this one again"};
+    case snapshot_not_held:
+      return {invalid_argument, "the state at the start of this chunk is not known yet, or no longer"};
+    case stream_closed: return {invalid_argument, "the stream has been closed"};
   }
   return {invalid_argument, "unknown error"};
 }

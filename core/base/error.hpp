@@ -96,6 +96,11 @@ enum class Cause : std::uint8_t {
   empty_range,
   range_past_end,
   range_already_passed,
+
+  // Chunks that come in any order.
+  earlier_chunk_missing,
+  snapshot_not_held,
+  stream_closed,
 };
 
 struct Error {

@@ -74,9 +74,10 @@ class Scanner {
   [[nodiscard]] Result<> assign(const Scanner& other);
 
   [[nodiscard]] const ScanOptions& options() const { return options_; }
-  [[nodiscard]] const ScanPlan& plan() const {
-    const bool for_clock = options_.times == ScanTimes::clock_only && header().generation == Generation::gfx9;
-    return scan_plan(header().generation, options_.interest, options_.times == ScanTimes::exact || for_clock);
+  [[nodiscard]] const ScanPlan& plan() const { return plan_for(header().generation, options_); }
+  [[nodiscard]] static const ScanPlan& plan_for(Generation generation, const ScanOptions& options) {
+    const bool for_clock = options.times == ScanTimes::clock_only && generation == Generation::gfx9;
+    return scan_plan(generation, options.interest, options.times == ScanTimes::exact || for_clock);
   }
   /// Once `progress.has_header`.
   [[nodiscard]] const Header& header() const { return state.latched.header; }

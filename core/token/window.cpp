@@ -36,6 +36,14 @@ Result<> ChunkJoiner::join(Bytes chunk, bool last, Consumer consume) {
   return at_offset(held_.assign(chunk.subspan(needed.value - chunk_start.value)), needed);
 }
 
+Result<> ChunkJoiner::resume(ByteOffset size, Bytes held) {
+  Expects(held.size() <= size.value && size <= max_stream_size);
+  TRY(held_.assign(held));
+  size_ = size;
+  failure_.reset();
+  return {};
+}
+
 Result<> ChunkJoiner::assign(const ChunkJoiner& other) {
   TRY(held_.assign(other.held()));
   size_ = other.size_;

@@ -39,6 +39,8 @@ class ChunkJoiner {
   void drop_held() { held_.clear(); }
 
   [[nodiscard]] Result<> assign(const ChunkJoiner& other);
+  /// Stands where a joiner with this `size()` and `held()` stood.
+  [[nodiscard]] Result<> resume(ByteOffset size, Bytes held);
 
  private:
   [[nodiscard]] Result<> join(Bytes chunk, bool last, Consumer consume);

@@ -1,0 +1,37 @@
+#include "ffi/c/rocprof/environment.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "ffi/c/rocprof/abi.hpp"
+
+namespace wavescan::rocprof {
+namespace {
+
+std::string_view setting(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::nullopt_t refuse(const char* why) {
+  std::fprintf(stderr, "librocprof-trace-decoder (wavescan): %s\n", why);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<host::ChunkOptions> options_from_environment() {
+  host::ChunkOptions options{.allocator = free_store};
+  if (const std::string_view release = setting("WAVESCAN_COMPAT"); !release.empty()) {
+    if (release != "0.1.6") return refuse("WAVESCAN_COMPAT must be 0.1.6, or not set");
+    options.trace.quirks = quirks_of_0_1_6;
+  }
+  if (const std::string_view name = setting("WAVESCAN_SIMD"); !name.empty()) {
+    const Result<ScanKernel> kernel = parse_kernel(name);
+    if (!kernel) return refuse("WAVESCAN_SIMD must name a kernel that this CPU can run, such as scalar, or not be set");
+    options.kernel = *kernel;
+  }
+  return options;
+}
+
+}  // namespace wavescan::rocprof
