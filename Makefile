@@ -4,7 +4,7 @@
 export WAVESCAN_REAL_DATA ?= $(abspath ../shared)
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test test-arm sanitize lint format fuzz bench clean
+.PHONY: all demo test test-arm test-threads sanitize lint format fuzz bench clean
 .NOTPARALLEL:
 
 # $(call build,preset[,targets])
@@ -27,6 +27,11 @@ test: setup-test
 test-arm: setup-check
 	$(call build,arm,test_scan)
 	$(call ctest,arm) --tests-regex '^scan'
+
+# Many threads on one handle of the drop-in, under ThreadSanitizer.
+test-threads: setup-check
+	$(call build,threads,test_rocprof_threads)
+	$(call ctest,threads) --tests-regex '^rocprof_threads'
 
 bench: setup-test
 	$(call build,release,bench_scan bench_decode)

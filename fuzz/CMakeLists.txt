@@ -46,6 +46,10 @@ wavescan_add_fuzzer(code/listing.cpp)
 wavescan_add_fuzzer(stitch/decode.cpp EACH_GENERATION)
 wavescan_add_fuzzer(stitch/hostile_code.cpp)
 
+if(WAVESCAN_BUILD_HOST)
+  wavescan_add_fuzzer(rocprof/rocprof_calls.cpp LINK wavescan_rocprof_client rocprof-trace-decoder-static)
+endif()
+
 wavescan_add_fuzzer(packet/aql.cpp)
 wavescan_add_fuzzer(packet/pm4.cpp)
 wavescan_add_fuzzer(packet/command_buffer.cpp)
