@@ -19,6 +19,7 @@ demo: all
 	@scripts/demo.sh build/release/bin/wavescan build/demo
 
 test: setup-test
+	cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 	$(call build,release)
 	$(call ctest,release)
 	.venv/bin/python -m pytest --quiet

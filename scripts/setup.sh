@@ -8,6 +8,7 @@ job=${1:?build, test or check}
 packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
 if [[ $job != build ]]; then
   packages+=(binutils git xz-utils python3 python3-venv)
+  packages+=(python3-dev pkgconf abigail-tools)
 fi
 if [[ $job == check ]]; then
   packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19)

@@ -1,0 +1,52 @@
+"""The exceptions, one for each status of the C interface."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._records import Records
+
+
+class Error(Exception):
+    """What went wrong (`message`), at which byte (`offset`, 0 if it has no place) of which file (`path`, or None).
+
+    `records` holds, by kind, what the failed call had read before the error.
+    """
+
+    def __init__(self, message: str, offset: int = 0, path: str | None = None) -> None:
+        super().__init__(message, offset, path)
+        self.message = message
+        self.offset = offset
+        self.path = path
+        self.records: dict[str, Records] = {}
+
+    def __str__(self) -> str:
+        parts = [] if self.path is None else [self.path if self.path.isprintable() else repr(self.path)]
+        if self.offset != 0 or isinstance(self, InvalidInputError):
+            parts.append(f"byte {self.offset}")
+        return ": ".join([*parts, self.message])
+
+
+class InvalidArgumentError(Error, ValueError):
+    """The call was wrong."""
+
+
+class InvalidInputError(Error, ValueError):
+    """The data is not what it should be."""
+
+
+class UnsupportedError(Error):
+    """The data may be good, but is newer than this release."""
+
+
+class LimitExceededError(Error):
+    """A limit or the memory budget was reached."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The system refused memory."""
+
+
+class NoMatchError(Error, LookupError):
+    """The trace does not hold what was asked for."""

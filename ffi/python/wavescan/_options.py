@@ -1,0 +1,57 @@
+"""The keyword arguments that say how to read a trace."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, TypedDict
+
+from ._calls import sized, unsigned
+from ._errors import InvalidArgumentError
+from ._native import ffi
+
+
+class Options(TypedDict, total=False):
+    """The fields of wavescan_options. None gives the default."""
+
+    target: str | None
+    compat: str | None
+    wave_start_ext: str | None
+    simd: str | None
+    memory_budget: int | None
+    max_code_objects: int | None
+    max_clock_lookahead: int | None
+    max_instruction_lines: int | None
+    max_indirect_depth: int | None
+    max_indirect_dwords: int | None
+    max_explained_traces: int | None
+
+
+class NativeOptions:
+    """A wavescan_options, and the strings that it points to."""
+
+    def __init__(self, options: Options) -> None:
+        self.pointer = sized("wavescan_options")
+        self._strings: list[Any] = []
+        given: dict[str, Any] = {**options}
+        if given.get("simd") is None:
+            given["simd"] = os.environ.get("WAVESCAN_SIMD")
+        for key, value in given.items():
+            if key not in Options.__annotations__:
+                raise TypeError(f"unknown option {key!r}; the options are {', '.join(Options.__annotations__)}")
+            if value is not None:
+                is_number = isinstance(getattr(self.pointer, key), int)
+                setattr(self.pointer, key, self._number(key, value) if is_number else self._string(key, value))
+
+    @staticmethod
+    def _number(key: str, value: int) -> int:
+        if unsigned(value, key) == 0:  # C would take it for the default.
+            raise InvalidArgumentError(f"{key} must be above 0, or None for the default")
+        return int(value)
+
+    def _string(self, key: str, value: object) -> Any:
+        if not isinstance(value, str):
+            raise TypeError(f"{key} must be a str, not {type(value).__name__}")
+        if "\0" in value:
+            raise InvalidArgumentError(f"{key} holds a zero byte")
+        self._strings.append(ffi.new("char[]", value.encode(errors="replace")))
+        return self._strings[-1]

@@ -1,0 +1,139 @@
+"""The records of the C interface as NumPy structured arrays, and the values of their fields."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+import numpy.typing as npt
+
+from ._calls import callback
+from ._errors import InvalidArgumentError
+from ._native import ffi, lib
+
+Records = npt.NDArray[np.void]
+Kind = Literal[
+    "dispatches",
+    "events",
+    "extents",
+    "waves",
+    "instructions",
+    "timeline",
+    "occupancy",
+    "realtime",
+    "shader_data",
+    "other_simd",
+    "perf_samples",
+]
+
+NONE: int = lib.WAVESCAN_NONE
+"""In a record: no dispatch, or as the end of an extent, the end of the trace."""
+
+
+class DispatchFlag(enum.IntFlag):
+    """The bits of a dispatch's `flags`."""
+
+    SCALAR_CACHE_INVALIDATE = lib.WAVESCAN_DISPATCH_SCALAR_CACHE_INVALIDATE
+    VECTOR_CACHE_INVALIDATE = lib.WAVESCAN_DISPATCH_VECTOR_CACHE_INVALIDATE
+    CONTEXT_RESTORE = lib.WAVESCAN_DISPATCH_CONTEXT_RESTORE
+    SCRATCH_ENABLED = lib.WAVESCAN_DISPATCH_SCRATCH_ENABLED
+
+
+class EventKind(enum.IntEnum):
+    """An event's `kind`."""
+
+    CS_PARTIAL_FLUSH = lib.WAVESCAN_EVENT_CS_PARTIAL_FLUSH
+    BOTTOM_OF_PIPE = lib.WAVESCAN_EVENT_BOTTOM_OF_PIPE
+    SAVE_CONTEXT = lib.WAVESCAN_EVENT_SAVE_CONTEXT
+    CACHE_FLUSH = lib.WAVESCAN_EVENT_CACHE_FLUSH
+    PACKET_LOSS = lib.WAVESCAN_EVENT_PACKET_LOSS
+    CODE_OBJECT_LOAD = lib.WAVESCAN_EVENT_CODE_OBJECT_LOAD
+    CODE_OBJECT_UNLOAD = lib.WAVESCAN_EVENT_CODE_OBJECT_UNLOAD
+    STALL_BEGIN = lib.WAVESCAN_EVENT_STALL_BEGIN
+    STALL_END = lib.WAVESCAN_EVENT_STALL_END
+    TRACE_FLUSH = lib.WAVESCAN_EVENT_TRACE_FLUSH
+    DIDT_STALL_BEGIN = lib.WAVESCAN_EVENT_DIDT_STALL_BEGIN
+    DIDT_STALL_END = lib.WAVESCAN_EVENT_DIDT_STALL_END
+    GC_RINSE = lib.WAVESCAN_EVENT_GC_RINSE
+    SPM_SAMPLE = lib.WAVESCAN_EVENT_SPM_SAMPLE
+
+
+class Category(enum.IntEnum):
+    """An instruction's `category`."""
+
+    NONE = lib.WAVESCAN_CATEGORY_NONE
+    SMEM = lib.WAVESCAN_CATEGORY_SMEM
+    SALU = lib.WAVESCAN_CATEGORY_SALU
+    VMEM = lib.WAVESCAN_CATEGORY_VMEM
+    FLAT = lib.WAVESCAN_CATEGORY_FLAT
+    LDS = lib.WAVESCAN_CATEGORY_LDS
+    VALU = lib.WAVESCAN_CATEGORY_VALU
+    JUMP = lib.WAVESCAN_CATEGORY_JUMP
+    NEXT = lib.WAVESCAN_CATEGORY_NEXT
+    IMMEDIATE = lib.WAVESCAN_CATEGORY_IMMEDIATE
+    CONTEXT = lib.WAVESCAN_CATEGORY_CONTEXT
+    MESSAGE = lib.WAVESCAN_CATEGORY_MESSAGE
+    BVH = lib.WAVESCAN_CATEGORY_BVH
+
+
+class WaveState(enum.IntEnum):
+    """A timeline entry's `state`."""
+
+    IDLE = lib.WAVESCAN_STATE_IDLE
+    EXEC = lib.WAVESCAN_STATE_EXEC
+    WAIT = lib.WAVESCAN_STATE_WAIT
+    STALL = lib.WAVESCAN_STATE_STALL
+
+
+def dtype_of(struct: str) -> np.dtype[np.void]:
+    """The layout of a flat C struct, as the compiler gave it, without its reserved fields."""
+    fields = {name: field for name, field in ffi.typeof(struct).fields if name != "reserved"}
+    formats = [np.dtype(field.type.cname.strip("_").removesuffix("_t").lower()) for field in fields.values()]
+    offsets = [field.offset for field in fields.values()]
+    return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": ffi.sizeof(struct)})
+
+
+DTYPES = {
+    "dispatches": dtype_of("wavescan_dispatch"),
+    "events": dtype_of("wavescan_event"),
+    "extents": dtype_of("wavescan_extent"),
+    "waves": dtype_of("wavescan_wave"),
+    "instructions": dtype_of("wavescan_instruction"),
+    "timeline": dtype_of("wavescan_timeline_entry"),
+    "occupancy": dtype_of("wavescan_occupancy"),
+    "realtime": dtype_of("wavescan_realtime"),
+    "shader_data": dtype_of("wavescan_shader_data"),
+    "other_simd": dtype_of("wavescan_other_simd"),
+    "perf_samples": dtype_of("wavescan_perf_sample"),
+}
+
+
+@callback
+def keep_records(context: Any, records: Any) -> int:
+    ffi.from_handle(context)[records.kind] += ffi.buffer(records.data, records.count * records.stride)
+    return 0
+
+
+class Collector:
+    """Receives batches of records as bytes, and hands them on as arrays with no further copy."""
+
+    def __init__(self, kinds: Iterable[str]) -> None:
+        self._bits: dict[str, int] = {}
+        for kind in kinds:
+            if kind not in DTYPES:
+                raise InvalidArgumentError(f"{kind!r} is no kind of record; the kinds are {', '.join(DTYPES)}")
+            self._bits[kind] = getattr(lib, f"WAVESCAN_{kind.upper()}")
+        self._kept = {bit: bytearray() for bit in self._bits.values()}
+        self.request_fields = {
+            "kinds": sum(self._kept),
+            "on_records": keep_records,
+            "context": ffi.new_handle(self._kept),
+        }
+
+    def take(self) -> dict[str, Records]:
+        """What has come since the last call."""
+        taken = {kind: np.frombuffer(self._kept[bit], DTYPES[kind]) for kind, bit in self._bits.items()}
+        self._kept.update({bit: bytearray() for bit in self._kept})
+        return taken
