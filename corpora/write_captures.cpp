@@ -4,6 +4,7 @@
 
 #include "host/output.hpp"
 #include "tests/support/captures.hpp"
+#include "tests/support/kernel_run.hpp"
 
 int main(int argc, char** argv) {
   using namespace wavescan;
@@ -11,9 +12,14 @@ int main(int argc, char** argv) {
     std::fputs("usage: write_captures FOLDER\n", stderr);
     return 2;
   }
-  for (const Generation generation : all_generations) {
-    host::Output output(std::string(argv[1]).append("/synthetic-").append(name(generation)).append(".att"), true);
-    output.write(support::synthetic_capture(generation, /*seed=*/7).bytes);
+  const auto write = [&](std::string_view name, std::string_view extension, Bytes bytes) {
+    host::Output output(std::string(argv[1]).append("/synthetic-").append(name).append(extension), true);
+    output.write(bytes);
     output.commit();
-  }
+  };
+  for (const Generation generation : all_generations)
+    write(name(generation), ".att", support::synthetic_capture(generation, /*seed=*/7).bytes);
+  const support::KernelRun kernel = support::run_kernel(Generation::gfx12, /*seed=*/7);
+  write("kernel", ".att", kernel.trace);
+  write("kernel", ".tsv", gsl::as_bytes(gsl::span<const char>(kernel.listing)));
 }

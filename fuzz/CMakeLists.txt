@@ -56,3 +56,5 @@ wavescan_add_fuzzer(packet/command_buffer.cpp)
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_fuzzer(host/agent_files.cpp LINK wavescan_host)
 endif()
+
+wavescan_add_fuzzer(c_api/c_calls.cpp LINK wavescan::static)

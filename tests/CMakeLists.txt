@@ -26,6 +26,7 @@ file(GLOB core_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${PROJEC
 foreach(folder IN LISTS core_folders)
   wavescan_add_tests(${folder})
 endforeach()
+wavescan_add_tests(c_api wavescan::wavescan)
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_tests(host wavescan_host)
   wavescan_add_tests(rocprof wavescan_rocprof_client rocprof-trace-decoder wavescan_chunks)
