@@ -11,6 +11,9 @@ JOBS ?= $(shell nproc)
 build = { test -f build/$(1)/build.ninja || cmake --preset $(1) --log-level=WARNING; } && \
         cmake --build build/$(1) --parallel $(JOBS) $(if $(2),--target $(2))
 ctest = ctest --test-dir build/$(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+# Only these jobs have the virtual environment that the Python package is built with.
+with_python = cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON \
+              -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 
 all: setup-build
 	$(call build,release,products)
@@ -19,7 +22,7 @@ demo: all
 	@scripts/demo.sh build/release/bin/wavescan build/demo
 
 test: setup-test
-	cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
+	$(with_python)
 	$(call build,release)
 	$(call ctest,release)
 	.venv/bin/python -m pytest --quiet
@@ -38,6 +41,12 @@ bench: setup-test
 	$(call build,release,bench_scan bench_decode)
 	build/release/bin/bench_scan
 	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
+
+.PHONY: bench-python
+bench-python: setup-test
+	$(with_python)
+	$(call build,release,wavescan_python bench_bindings)
+	PYTHONPATH=build/release/python .venv/bin/python bench/bindings.py build/release/bin/bench_bindings
 
 sanitize: setup-check
 	$(call build,sanitizers)

@@ -9,3 +9,9 @@ endfunction()
 
 wavescan_add_benchmark(scan benchmark::benchmark)
 wavescan_add_benchmark(decode ${CMAKE_DL_LIBS})
+
+if(WAVESCAN_BUILD_HOST)
+  wavescan_add_benchmark(bindings wavescan::wavescan wavescan_host)
+  target_sources(bench_bindings PRIVATE scan_inputs.cpp)
+  set_target_properties(bench_bindings PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import threading
 from collections.abc import Callable
+from types import TracebackType
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _errors
@@ -32,8 +33,8 @@ def callback(function: Callable[..., int]) -> Any:
     A `try` in the function would not do: a signal that came while C ran is raised before its first statement.
     """
 
-    def keep(_type: object, exception: BaseException, _traceback: object) -> None:
-        _in_flight.exception = exception
+    def keep(_type: object, exception: BaseException, traceback: TracebackType | None) -> None:
+        _in_flight.exception = exception.with_traceback(traceback)
 
     ffi.def_extern(error=1, onerror=keep)(function)
     return getattr(lib, function.__name__)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, TypedDict
 
-from ._calls import sized, unsigned
+from ._calls import Handle, sized, unsigned
 from ._errors import InvalidArgumentError
 from ._native import ffi
 
@@ -26,6 +26,18 @@ class Options(TypedDict, total=False):
     max_explained_traces: int | None
 
 
+def _simd_of_environment() -> str | None:
+    name = os.environ.get("WAVESCAN_SIMD")
+    if name:
+        # C refuses a bad name too, but cannot say where it came from.
+        options = NativeOptions({"simd": name})
+        try:
+            Handle("scanner", options.pointer, sized("wavescan_scan_request"))
+        except InvalidArgumentError as error:
+            raise InvalidArgumentError(f"WAVESCAN_SIMD={name!r}: {error.message}") from None
+    return name
+
+
 class NativeOptions:
     """A wavescan_options, and the strings that it points to."""
 
@@ -34,7 +46,7 @@ class NativeOptions:
         self._strings: list[Any] = []
         given: dict[str, Any] = {**options}
         if given.get("simd") is None:
-            given["simd"] = os.environ.get("WAVESCAN_SIMD")
+            given["simd"] = _simd_of_environment()
         for key, value in given.items():
             if key not in Options.__annotations__:
                 raise TypeError(f"unknown option {key!r}; the options are {', '.join(Options.__annotations__)}")

@@ -1,0 +1,121 @@
+"""libwavescan as its users get it: installed, found by CMake and pkg-config, and with the ABI of its baseline."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+
+def run(*command, **options):
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=300, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    """Moved after installing, so that nothing can depend on where it was put."""
+    folder = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", build, "--component", "library", "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def libdir(prefix):
+    return next(prefix.rglob("libwavescan.a")).parent
+
+
+@pytest.fixture(scope="module")
+def header(root):
+    return (root / "ffi/c/include/wavescan.h").read_text()
+
+
+@pytest.fixture(scope="module")
+def environment(libdir):
+    return os.environ | {"PKG_CONFIG_PATH": str(libdir / "pkgconfig"), "LD_LIBRARY_PATH": str(libdir)}
+
+
+def needed(binary):
+    return re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", binary))
+
+
+def test_it_exports_the_headers_functions_and_needs_only_libc(libdir, header):
+    library = libdir / "libwavescan.so"
+    declared = set(re.findall(r"^\w[\w *]* (wavescan_\w+)\(", header, flags=re.MULTILINE))
+    symbols = [line.split() for line in run("nm", "--dynamic", "--defined-only", library).splitlines()]
+    exported = [name.partition("@@") for _, kind, name in symbols if kind != "A"]
+    assert {name for name, _, _ in exported} == declared
+    assert all(version.startswith("WAVESCAN_") for _, _, version in exported)
+    assert [name for name in needed(library) if not name.startswith("ld-linux")] == ["libc.so.6"]
+
+
+def test_the_abi_is_the_baselines(root, libdir, prefix):
+    run(sys.executable, root / "scripts/abi.py", libdir, "--headers", prefix / "include")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("  uint32_t rsrc1;\n  uint32_t rsrc2;", "  uint32_t rsrc2;\n  uint32_t rsrc1;"),
+        ("WAVESCAN_CATEGORY_BVH = 12", "WAVESCAN_CATEGORY_BVH = 13"),
+        ("wavescan_category_name(uint32_t", "wavescan_category_name(uint64_t"),
+    ],
+)
+def test_the_abi_check_sees_a_break(root, libdir, header, tmp_path, old, new):
+    (tmp_path / "wavescan.h").write_text(header.replace(old, new))
+    command = [sys.executable, root / "scripts/abi.py", libdir, "--headers", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "wavescan.h differs" in result.stdout
+
+
+def test_every_limit_of_the_core_is_an_option(root, header):
+    limits = re.findall(r"^  [\w:]+ (\w+) = ", (root / "core/base/limits.hpp").read_text(), flags=re.MULTILINE)
+    settings = (root / "ffi/c/lib/settings.cpp").read_text()
+    assert "code_objects" in limits
+    assert sorted(re.findall(r"uint64_t max_(\w+);", header)) == sorted(limits)
+    assert [name for name in limits if f"(limits.{name}, options.max_{name})" not in settings] == []
+
+
+def test_the_example_builds_with_cmake_and_cuts_as_the_command_does(root, prefix, wavescan, captures, tmp_path):
+    flags = "-DCMAKE_C_FLAGS=-std=c99 -pedantic -Wall -Wextra -Wconversion -Wcast-align=strict -Werror"
+    run("cmake", "-G", "Ninja", "-S", root / "examples/c", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", flags)
+    run("cmake", "--build", tmp_path)
+    assert "libwavescan.so.0" in needed(tmp_path / "cut_dispatch")
+    assert "libwavescan.so.0" not in needed(tmp_path / "cut_dispatch_static")
+
+    for name, capture in captures.items():
+        several_chunks = tmp_path / f"{name}.att"
+        several_chunks.write_bytes(capture.read_bytes() + capture.read_bytes()[8:] * 60)
+        rows = wavescan.json("ls", several_chunks)
+        lines = [f"dispatch {row['index']} at byte {row['byte_offset']}, cycle {row['time']}" for row in rows]
+        expected = wavescan("cut", several_chunks, "--dispatch", 300, "-o", "-").stdout
+        for program in ["cut_dispatch", "cut_dispatch_static"]:
+            out = tmp_path / f"{program}-{name}.att"
+            assert run(tmp_path / program, several_chunks, 300, out).splitlines() == lines
+            assert out.read_bytes() == expected
+
+    refused = subprocess.run([tmp_path / "cut_dispatch", root / "LICENSE", "0", tmp_path / "none"], capture_output=True)
+    assert refused.returncode == 1
+    assert b"byte 0: not a thread trace but text" in refused.stderr
+
+
+def test_pkg_config_gives_enough_for_a_static_program(root, environment, captures, tmp_path):
+    flags = run("pkg-config", "--static", "--cflags", "--libs", "wavescan", env=environment).split()
+    run("cc", "-static", root / "examples/c/cut_dispatch.c", *flags, "-o", tmp_path / "example")
+    assert run(tmp_path / "example", captures["gfx11"], 0, tmp_path / "out.att").count("\n") == 6
+
+
+def test_the_manuals_program_prints_what_it_shows(root, environment, tmp_path):
+    manual = (root / "docs/c-api.md").read_text()
+    (program,) = re.findall(r"```c\n(.*?)```", manual, flags=re.DOTALL)
+    (session,) = re.findall(r"```console\n(.*?)```", manual, flags=re.DOTALL)
+    (tmp_path / "stalls.c").write_text(program)
+    for suffix in [".att", ".tsv"]:
+        (tmp_path / f"kernel{suffix}").symlink_to(root / f"corpora/captures/synthetic-kernel{suffix}")
+    lines = session.splitlines()
+    commands = " && ".join(line[2:] for line in lines if line.startswith("$ "))
+    printed = run("sh", "-c", commands, cwd=tmp_path, env=environment)
+    assert printed.splitlines() == [line for line in lines if not line.startswith("$ ")]
