@@ -71,14 +71,15 @@ double thread_seconds() {
 #define WAVESCAN_EACH_WIDTH
 #endif
 
-/// As fast as one core can touch every byte: the widest loads that the CPU has, and the kernels' own prefetch.
-WAVESCAN_EACH_WIDTH std::uint64_t plain_read(const std::byte* data, std::size_t size) {
+/// As fast as one core can touch every byte: the widest loads that the CPU has, and one of three ways to prefetch.
+WAVESCAN_EACH_WIDTH std::uint64_t plain_read(const std::byte* data, std::size_t size, int way) {
   using Line = std::uint64_t __attribute__((vector_size(64)));
   Line seen{};
   for (std::size_t at = 0; at + sizeof(Line) <= size; at += sizeof(Line)) {
     Line line;
     std::memcpy(&line, data + at, sizeof(Line));
-    __builtin_prefetch(data + std::min(at + 4096, size - 1));
+    if (way == 1) __builtin_prefetch(data + std::min(at + 4096, size - 1));
+    if (way == 2) __builtin_prefetch(data + std::min(at + 8192, size - 1), 0, 2);
     seen ^= line;
   }
   return seen[0] ^ seen[1] ^ seen[2] ^ seen[3] ^ seen[4] ^ seen[5] ^ seen[6] ^ seen[7];
@@ -138,8 +139,9 @@ void measure(const Case& test) {
   const ByteVector input = build_input(test.generation, test.mix, input_size);
   const int passes = test.is_hostile() ? 2 : 25;
   const std::size_t hits = find_hits(input, test, best_kernel());
-  std::vector<Contender> contenders{
-      {[&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size())); }, passes}};
+  int way = 0;
+  const auto read = [&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size(), way++ % 3)); };
+  std::vector<Contender> contenders{{read, passes}};
   for (const ScanKernel kernel : all_kernels) {
     if (!can_run(kernel)) continue;
     const bool is_gated = kernel == ScanKernel::scalar || kernel == best_kernel();

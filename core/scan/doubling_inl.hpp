@@ -18,9 +18,8 @@ using Stretch = gsl::span<const std::uint8_t, stretch_bytes>;
 /// Word j of a window is `inside + j`, and of the next window `inside + 16 + j`. Those must look up as 0, which on x86
 /// takes an index with its top bit set, and on Arm any index from 16 on.
 constexpr std::uint8_t inside = HWY_ARCH_X86 ? 0x70 : 0;
-/// As a token's length this leads nowhere, and sets `stopped_bit`.
-constexpr std::uint8_t stopping_length = 0x50;
-constexpr std::uint8_t stopped_bit = 0x40;
+/// A path that meets a hit is sent this far or further, where no token leads.
+constexpr std::uint8_t stopped = inside + WordTables::hit_mark;
 
 /// Paths only go forward, and one that has left the window looks up 0, so the maximum keeps it.
 HWY_INLINE Vector follow_paths(Vector leads_to, Vector from) {
@@ -32,31 +31,30 @@ class Doubling {
   HWY_INLINE explicit Doubling(const WordTables& tables)
       : words_(load_table(tables.words)),
         hit_(load_table(tables.hit)),
-        delta_mask_(load_table(tables.delta_mask)),
-        misc_hit_(splat(tables.misc_hit)),
-        ascending_(load_table({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})),
-        low_bytes_first_(load_table({0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15})) {}
+        second_byte_hit_(load_table(tables.second_byte_hit)),
+        delta_mask_(load_table(tables.delta_mask)) {}
 
   /// Passes over a stretch that has no hit, and moves `entry`, the word of its first token, on to the next stretch.
   /// Returns false, changing nothing, if there is a hit.
-  HWY_INLINE bool skip(Stretch stretch, std::size_t& entry) const {
+  HWY_INLINE bool skip(Stretch stretch, Stretch ahead, std::size_t& entry) const {
+    const Vector lengths = hn::Or(words_, hit_);
     Vector exits = ascending_;
-    Vector passed = hn::Zero(tag);
+    Vector furthest = hn::Zero(tag);
     WAVESCAN_UNROLL
     for (std::size_t index = 0; index < segment_windows; ++index) {
-      const Words window = load_window(stretch, index);
-      Vector leads_to =
-          successors(hn::Max(look_up(words_, window.kinds), hn::And(hits(window), splat(stopping_length))));
+      const Words window = load_window(stretch, ahead, index);
+      Vector leads_to = hn::SaturatedAdd(successors(lengths, window), second_byte_hits(window));
       for (int round = 0; round < 4; ++round) leads_to = follow_paths(leads_to, leads_to);
       const Vector reached = look_up(leads_to, exits);
-      passed = hn::Or(passed, reached);
+      furthest = hn::Max(furthest, reached);
       exits = hn::And(reached, splat(3));
     }
-    const auto table = spill(hn::Or(exits, hn::And(passed, splat(stopped_bit))));
+    const auto exit_table = spill(exits);
+    const auto furthest_table = spill(furthest);
     std::size_t word = entry;
     for (std::size_t segment = 0; segment < blocks; ++segment) {
-      word = table[segment * block_size + word];
-      if (word >= stopped_bit) return false;
+      if (furthest_table[segment * block_size + word] >= stopped) return false;
+      word = exit_table[segment * block_size + word];
     }
     entry = word;
     return true;
@@ -64,51 +62,32 @@ class Doubling {
 
   /// Lists every token of a stretch, with no branch on the data, and adds the hits to the job. Returns their number.
   template <bool Times>
-  HWY_INLINE std::size_t list(ScanJob& job, std::size_t start, Stretch stretch, std::size_t& entry,
+  HWY_INLINE std::size_t list(ScanJob& job, std::size_t start, Stretch stretch, Stretch ahead, std::size_t& entry,
                               Scratch scratch) const {
-    const auto tables = scratch.first<segment_windows * tables_per_window * width>();
-    Vector exits = ascending_;
-    for (std::size_t index = 0; index < segment_windows; ++index) {
-      const Words window = load_window(stretch, index);
-      const auto own = part<tables_per_window * width>(tables, index * tables_per_window * width);
-      store_vector(hits(window), own, hits_table);
-      if constexpr (Times) store_vector(deltas(window), own, deltas_table);
-      store_vector(exits, own, entries_table);
-      Vector leads_to = successors(look_up(words_, window.kinds));
-      WAVESCAN_UNROLL
-      for (std::size_t round = 0; round < 4; ++round) {
-        store_vector(leads_to, own, round);
-        leads_to = follow_paths(leads_to, leads_to);
-      }
-      exits = hn::And(look_up(leads_to, exits), splat(3));
-    }
+    const Tables tables = scratch.first<Tables::extent>();
+    const Vector entries = chain_segments(tabulate<Times>(stretch, ahead, tables), entry);
 
-    const auto exit_table = spill(exits);
-    Vector entries = hn::Zero(tag);
-    const Vector segment_of_lane = hn::And(hn::Iota(tag, 0), splat(0xF0));
+    // Bit i of a word is set if a hit starts at word i of four windows. The two words of a block are halves, to be
+    // added.
+    std::array<Vector64, segment_windows / windows_per_bitmap> bitmaps{hn::Zero(tag64), hn::Zero(tag64)};
+    Vector64 total = hn::Zero(tag64);
     WAVESCAN_UNROLL
-    for (std::size_t segment = 0; segment < blocks; ++segment) {
-      const Mask own = hn::Eq(segment_of_lane, splat(static_cast<std::uint8_t>(segment * block_size)));
-      entries = hn::IfThenElse(own, splat(static_cast<std::uint8_t>(entry)), entries);
-      entry = exit_table[segment * block_size + entry];
-    }
-
-    // Each round puts between the starts known so far those halfway to the next. Byte k ends as the start of token k.
-    std::array<std::uint64_t, segment_windows> hit_masks{};
-    std::uint64_t any_hit = 0;
-    auto total = hn::Zero(tag64);
     for (std::size_t index = 0; index < segment_windows; ++index) {
-      const auto own = part<tables_per_window * width>(tables, index * tables_per_window * width);
+      const auto own = tables_of(tables, index);
+      // Each round puts between the starts known so far those halfway to the next. Byte k ends as that of token k.
       Vector starts = hn::Or(look_up(load_vector(own, entries_table), entries), splat(inside));
       WAVESCAN_UNROLL
       for (std::size_t round = 0; round < 4; ++round) {
         starts = hn::InterleaveLower(tag, starts, follow_paths(load_vector(own, 3 - round), starts));
       }
-      store_vector(starts, own, starts_table);
-      hit_masks[index] = mask_bits(hn::Ne(hn::TableLookupBytes(load_vector(own, hits_table), starts), hn::Zero(tag)));
-      any_hit |= hit_masks[index];
+      const auto front = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, front_hits_table), starts));
+      const auto back = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, back_hits_table), starts));
+      const auto shift = static_cast<int>(index % windows_per_bitmap * window_words);
+      Vector64& bitmap = bitmaps[index / windows_per_bitmap];
+      bitmap = hn::Or(bitmap, hn::Or(hn::ShiftLeftSame(front, shift), hn::ShiftLeftSame(back, shift + 8)));
       if constexpr (Times) {
         const Vector listed = hn::TableLookupBytes(load_vector(own, deltas_table), starts);
+        store_vector(starts, own, starts_table);
         store_vector(listed, own, deltas_table);
         store_vector(hn::BitCast(tag, total), own, totals_table);
         total = hn::Add(total, hn::SumsOf8(listed));
@@ -120,18 +99,25 @@ class Doubling {
       const auto totals = spill(hn::BitCast(tag, total));
       for (std::size_t segment = 0; segment < blocks; ++segment) {
         elapsed_before[segment] = job.elapsed;
-        job.elapsed = wrapping_add(
-            job.elapsed, cycles_per_delta * block_total(gsl::as_bytes(gsl::span(totals)), segment * block_size));
+        job.elapsed = wrapping_add(job.elapsed, cycles_per_delta * block_total(totals, segment * block_size));
       }
     }
-    return any_hit == 0 ? 0 : emit<Times>(job, start, hit_masks, elapsed_before, tables);
+    if (hn::AllTrue(tag64, hn::Eq(hn::Or(bitmaps[0], bitmaps[1]), hn::Zero(tag64)))) return 0;
+    const std::array spilled{spill(hn::BitCast(tag, bitmaps[0])), spill(hn::BitCast(tag, bitmaps[1]))};
+    return emit<Times>(job, start, spilled, elapsed_before, tables);
   }
 
  private:
-  /// The scratch of a window: where 1, 2, 4 and 8 tokens lead, then these. The last two reuse the first two's room.
-  static constexpr std::size_t hits_table = 4, deltas_table = 5, entries_table = 6, starts_table = 0, totals_table = 1;
-  static constexpr std::size_t tables_per_window = 7;
+  // The scratch of a window: where 1, 2, 4 and 8 tokens lead, then these. The last two reuse the first two's room.
+  static constexpr std::size_t front_hits_table = 4, back_hits_table = 5, deltas_table = 6, entries_table = 7;
+  static constexpr std::size_t starts_table = 0, totals_table = 1;
+  static constexpr std::size_t tables_per_window = 8;
+  static constexpr std::size_t windows_per_bitmap = 4;
   static constexpr std::uint64_t cycles_per_delta = 4;
+
+  using Vector64 = hn::Vec<decltype(tag64)>;
+  using Spilled = std::array<std::uint8_t, width>;
+  using Tables = gsl::span<std::uint8_t, segment_windows * tables_per_window * width>;
 
   struct Words {
     Vector low;
@@ -139,18 +125,25 @@ class Doubling {
     Vector kinds;
   };
 
-  HWY_INLINE static std::array<std::uint8_t, width> spill(Vector vector) {
-    std::array<std::uint8_t, width> lanes{};
+  HWY_INLINE static gsl::span<std::uint8_t, tables_per_window * width> tables_of(Tables tables, std::size_t index) {
+    return part<tables_per_window * width>(tables, index * tables_per_window * width);
+  }
+
+  HWY_INLINE static Spilled spill(Vector vector) {
+    Spilled lanes{};
     store_vector(vector, gsl::span(lanes), 0);
     return lanes;
   }
 
   /// The sum of the two 64-bit lanes of a block.
-  HWY_INLINE static std::uint64_t block_total(Bytes stored, std::size_t at) {
-    return load<std::uint64_t>(stored, at) + load<std::uint64_t>(stored, at + 8);
+  HWY_INLINE static std::uint64_t block_total(gsl::span<const std::uint8_t> stored, std::size_t at) {
+    return load<std::uint64_t>(gsl::as_bytes(stored), at) + load<std::uint64_t>(gsl::as_bytes(stored), at + 8);
   }
 
-  [[nodiscard]] HWY_INLINE Words load_window(Stretch stretch, std::size_t index) const {
+  /// Window `index` of each segment. Prefetches as many bytes of `ahead`, in address order.
+  [[nodiscard]] HWY_INLINE Words load_window(Stretch stretch, Stretch ahead, std::size_t index) const {
+    for (std::size_t line = 0; line < 2 * width; line += 64)
+      prefetch<Cache::second_level>(ahead, index * 2 * width + line);
     const std::size_t at = index * window_bytes;
     const auto front = hn::BitCast(tag64, look_up(gather_blocks(stretch, at, segment_bytes), low_bytes_first_));
     const auto back =
@@ -159,15 +152,12 @@ class Doubling {
     return {low, hn::BitCast(tag, hn::InterleaveUpper(tag64, front, back)), hn::And(low, splat(0xF))};
   }
 
-  [[nodiscard]] HWY_INLINE Vector successors(Vector lengths) const {
-    return hn::Add(lengths, hn::Or(ascending_, splat(inside)));
+  [[nodiscard]] HWY_INLINE Vector successors(Vector lengths, const Words& window) const {
+    return hn::Add(look_up(lengths, window.kinds), hn::Or(ascending_, splat(inside)));
   }
 
-  /// 0xFF at each word where a token would be a hit.
-  [[nodiscard]] HWY_INLINE Vector hits(const Words& window) const {
-    const Mask misc =
-        hn::And(hn::Eq(window.kinds, hn::Zero(tag)), hn::Ne(hn::And(window.high, misc_hit_), hn::Zero(tag)));
-    return hn::Or(look_up(hit_, window.kinds), hn::VecFromMask(tag, misc));
+  [[nodiscard]] HWY_INLINE Vector second_byte_hits(const Words& window) const {
+    return hn::And(window.high, look_up(second_byte_hit_, window.kinds));
   }
 
   [[nodiscard]] HWY_INLINE Vector deltas(const Words& window) const {
@@ -176,81 +166,110 @@ class Doubling {
     return hn::And(both, look_up(delta_mask_, window.kinds));
   }
 
-  /// The sum of bytes 0 to `last` of a block.
-  HWY_INLINE static std::uint64_t sum_through(gsl::span<const std::uint8_t, block_size> block, std::size_t last) {
-    constexpr hn::FixedTag<std::uint8_t, block_size> one_block;
-    const auto kept =
-        hn::IfThenElseZero(hn::FirstN(one_block, last + 1), gather_blocks<decltype(one_block)>(block, 0, 0));
-    return hn::GetLane(hn::SumOfLanes(hn::FixedTag<std::uint64_t, 2>(), hn::SumsOf8(kept)));
+  /// Stores each window's tables. Returns, for each way into a segment, the way out of it.
+  template <bool Times>
+  [[nodiscard]] HWY_INLINE Vector tabulate(Stretch stretch, Stretch ahead, Tables tables) const {
+    Vector exits = ascending_;
+    for (std::size_t index = 0; index < segment_windows; ++index) {
+      const Words window = load_window(stretch, ahead, index);
+      const auto own = tables_of(tables, index);
+      const Mask quiet = hn::Eq(hn::Or(look_up(hit_, window.kinds), second_byte_hits(window)), hn::Zero(tag));
+      store_vector(hn::IfThenZeroElse(quiet, front_bits_), own, front_hits_table);
+      store_vector(hn::IfThenZeroElse(quiet, back_bits_), own, back_hits_table);
+      if constexpr (Times) store_vector(deltas(window), own, deltas_table);
+      store_vector(exits, own, entries_table);
+      Vector leads_to = successors(words_, window);
+      WAVESCAN_UNROLL
+      for (std::size_t round = 0; round < 4; ++round) {
+        store_vector(leads_to, own, round);
+        leads_to = follow_paths(leads_to, leads_to);
+      }
+      exits = hn::And(look_up(leads_to, exits), splat(3));
+    }
+    return exits;
   }
 
-  template <bool Times, class Tables>
-  HWY_INLINE static std::size_t emit(ScanJob& job, std::size_t start,
-                                     const std::array<std::uint64_t, segment_windows>& hit_masks,
+  /// Returns the true way into each segment, in every byte of its block, and moves `entry` on to the next stretch.
+  HWY_INLINE static Vector chain_segments(Vector exits, std::size_t& entry) {
+    const Spilled exit_table = spill(exits);
+    const Vector block_of_lane = hn::And(hn::Iota(tag, 0), splat(0xF0));
+    Vector entries = hn::Zero(tag);
+    WAVESCAN_UNROLL
+    for (std::size_t segment = 0; segment < blocks; ++segment) {
+      const Mask own = hn::Eq(block_of_lane, splat(static_cast<std::uint8_t>(segment * block_size)));
+      entries = hn::IfThenElse(own, splat(static_cast<std::uint8_t>(entry)), entries);
+      entry = exit_table[segment * block_size + entry];
+    }
+    return entries;
+  }
+
+  /// The deltas of a segment, up to and including the token at `word` of the stretch.
+  HWY_INLINE static std::uint64_t deltas_through(Tables tables, std::size_t word) {
+    using OneBlock = hn::FixedTag<std::uint8_t, block_size>;
+    const gsl::span<const std::uint8_t> own = tables_of(tables, word / window_words % segment_windows);
+    const std::size_t block = word / (segment_bytes / 2) * block_size;
+    const auto starts = gather_blocks<OneBlock>(own, starts_table * width + block, 0);
+    const auto later = hn::Gt(starts, hn::Set(OneBlock(), static_cast<std::uint8_t>(inside + word % window_words)));
+    const auto sums =
+        hn::SumsOf8(hn::IfThenZeroElse(later, gather_blocks<OneBlock>(own, deltas_table * width + block, 0)));
+    return block_total(own, totals_table * width + block) +
+           hn::GetLane(hn::SumOfLanes(hn::FixedTag<std::uint64_t, 2>(), sums));
+  }
+
+  template <bool Times>
+  HWY_INLINE static std::size_t emit(ScanJob& job, std::size_t start, const std::array<Spilled, 2>& bitmaps,
                                      const std::array<std::uint64_t, blocks>& elapsed_before, Tables tables) {
-    // A hit's number is its window's within the stretch, times 16, plus its own among the window's tokens.
     constexpr std::size_t eager_slots = 4;
-    constexpr std::size_t windows_per_bitmap = 4;
-    std::array<std::uint16_t, stretch_bytes / 2 + eager_slots>
-        numbers;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    constexpr std::size_t stretch_words = stretch_bytes / 2;
+    std::array<std::uint16_t, stretch_words + eager_slots> words;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     std::size_t count = 0;
     WAVESCAN_UNROLL
-    for (std::size_t window = 0; window < blocks * segment_windows; window += windows_per_bitmap) {
-      std::uint64_t bitmap = 0;
-      WAVESCAN_UNROLL
-      for (std::size_t index = 0; index < windows_per_bitmap; ++index) {
-        const std::uint64_t masks = hit_masks[(window + index) % segment_windows];
-        bitmap |= (masks >> (window / segment_windows * window_words) & 0xFFFFU) << (index * window_words);
-      }
-      count = list_bits<eager_slots>(bitmap, window * window_words, numbers, count);
+    for (std::size_t index = 0; index < 2 * blocks; ++index) {
+      const std::uint64_t bitmap = block_total(bitmaps[index % 2], index / 2 * block_size);
+      count = list_bits<eager_slots>(bitmap, index * windows_per_bitmap * window_words, words, count);
     }
 
     job.make_room(count);
     const gsl::span<Hit> hits = job.hits.subspan(job.hit_count, count);
+    const gsl::span<const std::uint16_t> listed = gsl::span(words).first(count);
     const auto bytes = part<stretch_bytes + 8>(job.bytes, start);
     const std::uint64_t origin = job.origin.value + 2 * start;
     job.hit_count += count;
     for (std::size_t index = 0; index < count; ++index) {
-      const std::size_t token = numbers[index] % window_words;
-      const std::size_t window = numbers[index] / window_words % (blocks * segment_windows);
-      const std::size_t segment = window / segment_windows;
-      const std::size_t own = window % segment_windows * tables_per_window * width + segment * block_size;
-      const std::size_t at = window * window_bytes + 2 * (tables[own + starts_table * width + token] % window_words);
-      std::uint64_t elapsed = 0;
-      if constexpr (Times) {
-        const std::uint64_t deltas = block_total(gsl::as_bytes(tables), own + totals_table * width) +
-                                     sum_through(part<block_size>(tables, own + deltas_table * width), token);
-        elapsed = wrapping_add(elapsed_before[segment], cycles_per_delta * deltas);
-      }
-      hits[index] = {load<std::uint64_t>(bytes, at), {origin + 2 * at}, elapsed};
+      const std::size_t word = listed[index] % stretch_words;
+      Hit& hit = hits[index];
+      hit.first_bits = load<std::uint64_t>(bytes, 2 * word);
+      hit.offset = {origin + 4 * word};
+      hit.elapsed = Times ? wrapping_add(elapsed_before[word / (segment_bytes / 2)],
+                                         cycles_per_delta * deltas_through(tables, word))
+                          : 0;
     }
     return count;
   }
 
   Vector words_;
   Vector hit_;
+  Vector second_byte_hit_;
   Vector delta_mask_;
-  Vector misc_hit_;
-  Vector ascending_;
-  Vector low_bytes_first_;
+  Vector ascending_ = load_table({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+  Vector low_bytes_first_ = load_table({0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
+  Vector front_bits_ = load_table({1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0});
+  Vector back_bits_ = load_table({0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128});
 };
 
 template <bool Times>
-HWY_NOINLINE void scan_stretches(ScanJob& job, std::size_t start, std::size_t end, Scratch scratch) {
-  constexpr std::size_t prefetch_distance = 4096;
+WAVESCAN_STAGE void scan_stretches(ScanJob& job, std::size_t start, std::size_t end, Scratch scratch) {
+  constexpr std::size_t prefetch_distance = 8192;
   const Doubling kernel(job.plan.words);
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
   std::size_t entry = (job.position / 2 - start) / 2;
   bool listing = false;  // Hits come in bursts, during which skipping would be tried in vain.
   for (; start + stretch_bytes <= end && !job.stopped; start += stretch_bytes) {
-    if (start + prefetch_distance + stretch_bytes <= input.size()) {
-      const Stretch ahead = part<stretch_bytes>(input, start + prefetch_distance);
-      WAVESCAN_UNROLL
-      for (std::size_t line = 0; line < stretch_bytes; line += 64) prefetch(ahead, line);
-    }
     const Stretch stretch = part<stretch_bytes>(input, start);
-    if (Times || listing || !kernel.skip(stretch, entry))
-      listing = kernel.list<Times>(job, start, stretch, entry, scratch) >= 2;
+    const Stretch ahead = part<stretch_bytes>(input, std::min(start + prefetch_distance, input.size() - stretch_bytes));
+    if (Times || listing || !kernel.skip(stretch, ahead, entry)) {
+      listing = kernel.list<Times>(job, start, stretch, ahead, entry, scratch) >= 2;
+    }
   }
   job.position = 2 * (start + 2 * entry);
 }

@@ -51,11 +51,12 @@ struct ScanJob {
   }
 };
 
-/// load_at_nibble without its branches, for a place at least 9 bytes before the end.
+/// A quicker load_at_nibble, for a place at least 9 bytes before the end.
 [[nodiscard]] inline std::uint64_t load_whole_at_nibble(Bytes data, std::size_t at) {
   const Bytes window = data.subspan(at / 2, 9);
-  const unsigned shift = 4 * (at % 2);
-  return load<std::uint64_t>(window, 0) >> shift | wrapping_shift_left(load<std::uint64_t>(window, 1), 8 - shift);
+  const auto low = load<std::uint64_t>(window, 0);
+  if (at % 2 == 0) return low;
+  return low >> 4U | wrapping_shift_left(std::to_integer<std::uint64_t>(window[8]), 60);
 }
 
 /// The scalar walk: one table look-up per token, over the complete tokens that start before `stop`. It is the

@@ -18,21 +18,23 @@ class LaneStitcher {
     first_step_ = 2 * (block_.start + lane * block_.lane_bytes()) - 1;
     bool listed = false;
     // Where guesses keep failing, each walk is twice as long as the one before.
-    for (std::size_t tile = 0; tile < block_.tiles && !job_.stopped;) {
+    for (std::size_t tile = 0, repair_tiles = 1; tile < block_.tiles && !job_.stopped; repair_tiles *= 2) {
       if (is_true(tile)) {
         if (!std::exchange(listed, true)) list_reports(flagged_tiles);
-        const std::size_t next = follow(tile);
-        repair_tiles_ = next > tile + repair_tiles_ ? 1 : repair_tiles_;
-        tile = next;
+        const std::size_t followed_from = std::exchange(tile, follow(tile));
+        if (tile > followed_from) repair_tiles = 1;
         if (tile == block_.tiles) return;
       }
-      tile = std::min(tile + repair_tiles_, block_.tiles);
-      repair_tiles_ = std::min(2 * repair_tiles_, lane_tiles);
+      tile = std::min(tile + repair_tiles, block_.tiles);
       walk(job_, first_step_ + tile * tile_steps);
     }
   }
 
  private:
+  static constexpr std::size_t eager_slots = 2;
+  static constexpr std::size_t step_bound = std::bit_ceil(lane_tiles * tile_steps);
+  static constexpr std::size_t reach = step_bound / 2 + 9;
+
   struct Checkpoint {
     std::size_t position;
     bool extension_open;
@@ -64,39 +66,52 @@ class LaneStitcher {
     next_step_ = 0;
   }
 
+  /// The bytes from the lane's first step on, with an extent that any step is known to stay within.
+  [[nodiscard]] HWY_INLINE gsl::span<const std::byte, reach> lane_input() {
+    const Bytes rest = job_.bytes.subspan(first_step_ / 2);
+    if (rest.size() >= reach) return rest.first<reach>();
+    // SAFETY: `rest` has just been found shorter than the array.
+    std::memcpy(last_lane_.data(), rest.data(), rest.size());
+    return last_lane_;
+  }
+
   /// Takes the lane's word for it from `tile` on. Returns the tile in which that ends, with the job's state there.
   HWY_INLINE std::size_t follow(std::size_t tile) {
-    const ScanRules& rules = job_.plan.rules;
-    const LaneTables& tables = job_.plan.lanes;
-    const auto& irregular = (block_.complete ? tables.complete : tables.lean).irregular;
+    const ScanPlan& plan = job_.plan;
+    const StepLookup& lookup = block_.complete ? plan.lanes.complete : plan.lanes.lean;
     while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
-    job_.make_room(step_count_ - next_step_);
+    const gsl::span<const std::uint16_t> steps = gsl::span(steps_).first(step_count_).subspan(next_step_);
+    job_.make_room(steps.size());
 
     // Only differences of a lane's sums are used, so a bad warm-up does no harm to times either.
     std::uint64_t offset = Times ? wrapping_subtract(job_.elapsed, total_before(2 * tile)) : 0;
-    const Bytes bytes = job_.bytes;
+    const auto elapsed_at = [&](std::size_t step) HWY_ATTR -> std::uint64_t {
+      const std::size_t row = step / 2;
+      return Times ? wrapping_add(offset, total_before(row / rows_per_sum) + output_.sums()[row * width + lane_]) : 0;
+    };
+    const auto input = lane_input();
     const auto hits = job_.hits;
-    const std::size_t first_step = first_step_;
-    const std::uint64_t origin = job_.origin.value;
+    const std::uint64_t origin = job_.origin.value + first_step_;
     std::size_t count = job_.hit_count;
-    for (std::size_t index = next_step_, end = step_count_; index < end; ++index) {
-      const std::size_t step = steps_[index];
-      const std::uint64_t first_bits = load_whole_at_nibble(bytes, first_step + step);
-      std::uint64_t elapsed = 0;
-      if constexpr (Times) {
-        if (tables.wide_delta[first_bits & 0xFU]) offset = wrapping_add(offset, rules.table->delta(first_bits));
-        const std::size_t row = step / 2;
-        elapsed = wrapping_add(offset, total_before(row / rows_per_sum) + output_.sums()[row * width + lane_]);
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      const std::size_t step = steps[index] % step_bound;
+      const std::uint64_t first_bits = load_whole_at_nibble(input, step + 1);
+      const std::size_t key = first_bits & 0xFFU;
+      if (!lookup.plain_hit[key]) [[unlikely]] {
+        const std::uint64_t delta = Times ? plan.rules.table->delta(first_bits) : 0;
+        if (Times && plan.lanes.wide_delta[key % 16]) offset = wrapping_add(offset, delta);
+        if (lookup.irregular[key]) {
+          hard_tokens_ += plan.lanes.complete.irregular[key] ? 0U : 1U;
+          next_step_ += index;
+          hand_over(count, {first_step_ + step, false}, wrapping_subtract(elapsed_at(step), delta));
+          return step / tile_steps;
+        }
+        if (!plan.rules.is_hit(first_bits)) continue;
       }
-      if (irregular[first_bits & 0xFFU]) [[unlikely]] {
-        hard_tokens_ += tables.complete.irregular[first_bits & 0xFFU] ? 0U : 1U;
-        next_step_ = index;
-        hand_over(count, {first_step + step, false},
-                  Times ? wrapping_subtract(elapsed, rules.table->delta(first_bits)) : 0);
-        return step / tile_steps;
-      }
-      hits[count] = {first_bits, {origin + first_step + step}, elapsed};
-      count += rules.is_hit(first_bits) ? 1U : 0U;
+      Hit& hit = hits[count++];
+      hit.first_bits = first_bits;
+      hit.offset = {origin + step};
+      hit.elapsed = elapsed_at(step);
     }
     hand_over(count, checkpoint(block_.tiles), Times ? wrapping_add(offset, total_before(2 * block_.tiles)) : 0);
     return block_.tiles;
@@ -109,24 +124,22 @@ class LaneStitcher {
     job_.elapsed = elapsed;
   }
 
-  static constexpr std::size_t eager_slots = 3;
-
   ScanJob& job_;
   LaneBlock block_;
   LaneOutput output_;
   std::size_t lane_ = 0;
   std::size_t first_step_ = 0;  ///< The position of the lane's first step.
-  std::size_t repair_tiles_ = 1;
   std::size_t hard_tokens_ = 0;
   /// The steps at which the lane reports a token: at most one per row.
   std::array<std::uint16_t, lane_tiles * tile_rows + eager_slots> steps_{};
   std::size_t step_count_ = 0;
   std::size_t next_step_ = 0;
+  std::array<std::byte, reach> last_lane_{};  ///< A copy of a lane that lies too near the end of the window.
 };
 
 /// Returns false if it gave up part of the way, since the lean look-up was leaving too much to the scalar walk.
 template <bool Times>
-HWY_NOINLINE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output) {
+WAVESCAN_STAGE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output) {
   FlaggedTiles flagged{};
   if (job.plan.rules.table->unit_nibbles() == 2) {
     run_block<true, true, Times>(job, block, output, flagged);

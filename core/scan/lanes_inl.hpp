@@ -68,7 +68,7 @@ HWY_INLINE void transpose_tile(gsl::span<const std::uint8_t, Extent> from, std::
   for (std::size_t row = 0; row < tile_rows; ++row) store_vector(rows[row], output.rows(), row);
 }
 
-HWY_NOINLINE void load_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
+WAVESCAN_STAGE void load_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
   constexpr std::size_t full_lane = lane_tiles * tile_rows;
   if (lane_bytes == full_lane) {
     transpose_tile(from.first<(width - 1) * full_lane + tile_rows>(), full_lane, output);
@@ -81,20 +81,32 @@ HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
   return hn::RebindMask(tag, hn::Gt(hn::BitCast(signed_tag, state), hn::Set(signed_tag, bound)));
 }
 
-/// Goes over a tile's states again, for the lanes in which something was reported.
-HWY_NOINLINE void record_reports(LaneOutput output, std::size_t tile, std::uint8_t flags, bool whole_bytes) {
-  std::array<Vector, 4> planes{};
+/// Each state waits for the one before, so the latency of this sets the kernel's speed. A detour through AVX-512's mask
+/// registers takes twice as long as a shuffle, which gives 0 for a negative index, and a bitwise select.
+HWY_INLINE Vector where_token_starts(Vector state, Vector starting, Vector otherwise) {
+#if HWY_TARGET == HWY_AVX3
+  return hn::IfVecThenElse(hn::TableLookupBytes(load_table({0xFF, 0xFF, 0xFF, 0xFF}), state), starting, otherwise);
+#else
+  const auto as_signed = [](Vector vector) HWY_ATTR { return hn::BitCast(signed_tag, vector); };
+  return hn::BitCast(tag, hn::IfNegativeThenElse(as_signed(state), as_signed(otherwise), as_signed(starting)));
+#endif
+}
+
+/// Goes over a tile's states again, to see at which steps the reported tokens start. A flag is still there at the end
+/// of the row in which its token started, and no other token starts later in that row.
+template <bool WholeBytes>
+WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uint8_t flags) {
+  constexpr std::size_t rows_per_plane = 4;
+  std::array<Vector, tile_rows / rows_per_plane> planes{};
   WAVESCAN_UNROLL
-  for (std::size_t plane = 0; plane < planes.size(); ++plane) {
-    planes[plane] = hn::Zero(tag);
-    WAVESCAN_UNROLL
-    for (std::size_t index = 0; index < 8; ++index) {
-      const std::size_t step = 8 * plane + index;
-      if (whole_bytes && step % 2 == 0) continue;
-      const Vector reported = hn::And(load_vector(output.states(), step + 1), splat(flags));
-      const Mask starts = hn::And(is_above(load_vector(output.states(), step), -1), is_above(reported, 0));
-      planes[plane] = hn::Or(planes[plane], hn::IfThenElseZero(starts, splat(static_cast<std::uint8_t>(1U << index))));
-    }
+  for (std::size_t row = 0; row < tile_rows; ++row) {
+    const auto bit = static_cast<std::uint8_t>(1U << (2 * (row % rows_per_plane)));
+    Vector start = hn::Zero(tag);
+    if constexpr (!WholeBytes) start = hn::TableLookupBytes(splat(bit), load_vector(output.states(), 2 * row));
+    start = hn::Max(start, hn::TableLookupBytes(splat(2 * bit), load_vector(output.states(), 2 * row + 1)));
+    const Mask quiet = hn::Eq(hn::And(load_vector(output.states(), 2 * row + 2), splat(flags)), hn::Zero(tag));
+    Vector& plane = planes[row / rows_per_plane];
+    plane = hn::Or(plane, hn::IfThenZeroElse(quiet, start));
   }
   // SAFETY: part() has checked a window of exactly four vectors.
   hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag,
@@ -112,9 +124,11 @@ class Automata {
       : base_(hn::Add(load_table((Complete ? tables.complete : tables.lean).base), advance())),
         select_(load_table((Complete ? tables.complete : tables.lean).select)),
         second_part_(load_table(tables.second_part)),
+        third_nibble_decides_(load_table(tables.third_nibble_decides)),
         hard_steps_{hn::Add(load_table(tables.hard_steps[0]), advance()),
                     hn::Add(load_table(tables.hard_steps[1]), advance())},
-        extension_steps_(load_table(tables.extension_steps)),
+        extension_steps_(hn::Add(load_table(tables.extension_steps), advance())),
+        is_skipped_(hn::VecFromMask(tag, hn::Ne(load_table(tables.extension_steps), hn::Zero(tag)))),
         delta_base_(load_table(tables.delta_base)),
         delta_select_{load_table(tables.delta_select[0]), load_table(tables.delta_select[1]),
                       load_table(tables.delta_select[2])},
@@ -122,11 +136,13 @@ class Automata {
 
   /// Runs the tile in `output.rows()`, and returns the lanes in which a reported token starts. Meanwhile it prefetches
   /// as many bytes of `ahead` as it consumes: the lanes jump about too much for the hardware to do that.
-  HWY_INLINE std::uint64_t run_tile(LaneOutput output, std::size_t tile, gsl::span<const std::uint8_t> ahead) {
+  HWY_INLINE std::uint64_t run_tile(LaneOutput output, std::size_t tile,
+                                    gsl::span<const std::uint8_t, tile_rows * width> ahead) {
     state_ = hn::AndNot(splat(report_flags), state_);
     store_vector(state_, output.checkpoints(), tile);
     store_vector(state_, output.states(), 0);
     Vector flags = hn::Zero(tag);
+    WAVESCAN_UNROLL
     for (std::size_t group = 0; group < tile_rows / rows_per_sum; ++group) {
       if constexpr (Times) store_totals(output, 2 * tile + group);
       const auto sums = part<rows_per_sum * width>(output.sums(), (2 * tile + group) * rows_per_sum * width);
@@ -134,9 +150,10 @@ class Automata {
       WAVESCAN_UNROLL
       for (std::size_t index = 0; index < rows_per_sum; ++index) {
         const std::size_t row = group * rows_per_sum + index;
-        if (index * width % 64 == 0) prefetch(ahead, row * width);
+        if (index * width % 64 == 0) prefetch<Cache::first_level>(ahead, row * width);
         const Vector delta = run_row(output, row);
         flags = hn::Or(flags, state_);
+        keep_order();
         if constexpr (Times) store_vector(sum = hn::Add(sum, delta), sums, index);
       }
       const auto pairs = hn::BitCast(tag16, sum);
@@ -171,9 +188,15 @@ class Automata {
     const Vector low = hn::And(bytes, splat(0xF));
     const Vector high = hn::And(shift_right_4(bytes), splat(0xF));
     Start start{hn::Zero(tag), low};
-    if constexpr (!WholeBytes) step(previous_high_, low, start);
+    if constexpr (!WholeBytes) step(previous_high_, low, look_up(second_part_, low), start);
     store_vector(state_, output.states(), 2 * row + 1);
-    step(low, high, start);
+    // Hardware starts a TIMESTAMP on a whole byte. Where the next row is not at hand it stays reported, which is safe.
+    Vector second_part = look_up(second_part_, high);
+    if (!Times && row + 1 < tile_rows) {
+      const Vector false_alarm = hn::AndNot(load_vector(output.rows(), row + 1), look_up(third_nibble_decides_, high));
+      second_part = hn::Xor(second_part, false_alarm);
+    }
+    step(low, high, second_part, start);
     store_vector(state_, output.states(), 2 * row + 2);
     previous_high_ = high;
 
@@ -183,32 +206,30 @@ class Automata {
     return hn::Add(look_up(delta_base_, start.first), hn::Or(plain, hn::Or(halved, other)));
   }
 
-  HWY_INLINE void step(Vector first, Vector second, Start& start) {
-    Vector next = hn::Add(look_up(base_, first), hn::And(look_up(select_, first), look_up(second_part_, second)));
+  HWY_INLINE void step(Vector first, Vector second, Vector second_part, Start& start) {
+    Vector next = hn::Add(look_up(base_, first), hn::And(look_up(select_, first), second_part));
     Vector timed_as = first;
     if constexpr (Complete) {
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[0])), look_up(hard_steps_[0], second), next);
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[1])), look_up(hard_steps_[1], second), next);
       const Vector skip = look_up(extension_steps_, first);
-      const Mask skipped = hn::And(hn::Ne(skip, hn::Zero(tag)), is_above(state_, lane_state::report));
-      next = hn::IfThenElse(skipped, hn::Add(skip, advance()), next);
-      timed_as = hn::IfThenZeroElse(skipped, first);
+      const Vector skipped = hn::And(look_up(is_skipped_, first), hn::TableLookupBytes(is_extended_, state_));
+      next = hn::IfVecThenElse(skipped, skip, next);
+      timed_as = hn::AndNot(skipped, first);
     }
-    const auto state = hn::BitCast(signed_tag, state_);
-    start.first = hn::BitCast(
-        tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, start.first), hn::BitCast(signed_tag, timed_as)));
-    start.second = hn::BitCast(
-        tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, start.second), hn::BitCast(signed_tag, second)));
-    state_ = hn::BitCast(tag, hn::IfNegativeThenElse(state, hn::BitCast(signed_tag, hn::Add(state_, advance())),
-                                                     hn::BitCast(signed_tag, next)));
+    start = {where_token_starts(state_, timed_as, start.first), where_token_starts(state_, second, start.second)};
+    state_ = where_token_starts(state_, next, hn::Add(state_, advance()));
   }
 
   // The tables of steps have the first advance added.
   Vector base_;
   Vector select_;
   Vector second_part_;
+  Vector third_nibble_decides_;
   std::array<Vector, 2> hard_steps_;
   Vector extension_steps_;
+  Vector is_skipped_;                                    ///< By first nibble.
+  Vector is_extended_ = load_table({0, 0, 0xFF, 0xFF});  ///< By state.
   Vector delta_base_;
   std::array<Vector, 3> delta_select_;
   std::array<Vector, 2> delta_part_;
@@ -229,7 +250,7 @@ struct LaneBlock {
 };
 
 template <bool WholeBytes, bool Complete, bool Times>
-HWY_NOINLINE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output, FlaggedTiles& flagged) {
+WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output, FlaggedTiles& flagged) {
   using Lanes = Automata<WholeBytes, Complete, Times>;
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
   Lanes automata(job.plan.lanes);
@@ -237,10 +258,10 @@ HWY_NOINLINE void run_block(const ScanJob& job, LaneBlock block, LaneOutput outp
     // What the warm-up stores as tile 0, the real tile 0 overwrites.
     const std::size_t tile = saturating_subtract(pass, warm_up_tiles);
     load_tile(input.subspan(block.start - warm_up + pass * tile_rows), block.lane_bytes(), output);
-    const std::size_t ahead = std::min(block.end() + tile * tile_rows * width, input.size());
-    std::uint64_t lanes = automata.run_tile(output, tile, input.subspan(ahead));
+    const std::size_t ahead = std::min(block.end() + tile * tile_rows * width, input.size() - tile_rows * width);
+    std::uint64_t lanes = automata.run_tile(output, tile, part<tile_rows * width>(input, ahead));
     if (lanes == 0 || pass < warm_up_tiles) continue;
-    record_reports(output, tile, Lanes::report_flags, WholeBytes);
+    record_reports<WholeBytes>(output, tile, Lanes::report_flags);
     for (; lanes != 0; lanes &= lanes - 1)
       flagged[static_cast<std::size_t>(std::countr_zero(lanes))] |= std::uint64_t{1} << tile;
   }

@@ -28,6 +28,8 @@ struct StepLookup {
   NibbleTable select{};
   /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
   std::array<bool, 256> irregular{};
+  /// By first byte: the token is regular, always a hit, and fully timed by the lanes, so it needs no second look.
+  std::array<bool, 256> plain_hit{};
 };
 
 /// For the lanes kernel, on gfx10 and later.
@@ -39,6 +41,9 @@ struct LaneTables {
   StepLookup lean;
   StepLookup complete;
   NibbleTable second_part{};
+  /// Most TIMESTAMPs report no loss, but only bit 8 says so, and they are common enough to cost a third of the time.
+  /// By second nibble, this has `report` where the lowest bit of the third nibble decides on that flag.
+  NibbleTable third_nibble_decides{};
   std::array<NibbleTable, 2> hard_steps{};
   /// By first nibble, the step while extension bytes may follow; 0 for a token that is read as usual.
   NibbleTable extension_steps{};
@@ -60,6 +65,8 @@ struct LaneTables {
       const unsigned odd_bits = second % 2 != 0 ? odd_second_bits : 0;
       second_part[second] =
           static_cast<std::uint8_t>(static_cast<unsigned>(true_step(rules, 1, second) - lowest_step) | odd_bits);
+      if (rules.hit_bits[1 | second << 4U] == bit(8).mask() && !wide_delta[1])
+        third_nibble_decides[second] = lane_state::report;
       for (std::size_t hard = 0; hard < hard_nibbles.size(); ++hard) {
         hard_steps[hard][second] = wrapping_cast<std::uint8_t>(true_step(rules, hard_nibbles[hard], second));
       }
@@ -119,6 +126,7 @@ struct LaneTables {
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
+      lookup.plain_hit[key] = !lookup.irregular[key] && (rules.hit_bits[key] & key) != 0 && !wide_delta[first];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
       Expects(!reported || -(step >> 2) >= 2);
     }
@@ -157,10 +165,13 @@ struct LaneTables {
 
 /// For the doubling kernel, on gfx9, where the first nibble is the kind.
 struct WordTables {
-  NibbleTable words{};        ///< The token's length in 16-bit words.
-  NibbleTable hit{};          ///< 0xFF if every token of the kind is a hit.
-  NibbleTable delta_mask{};   ///< Of bits 11:4.
-  std::uint8_t misc_hit = 0;  ///< A MISC token is a hit if its second byte has any of these bits.
+  /// Whatever marks a hit in the next two tables is at least this.
+  static constexpr std::uint8_t hit_mark = 0x20;
+
+  NibbleTable words{};            ///< The token's length in 16-bit words.
+  NibbleTable hit{};              ///< `hit_mark` if every token of the kind is a hit.
+  NibbleTable second_byte_hit{};  ///< Otherwise it is one if its second byte has any of these bits.
+  NibbleTable delta_mask{};       ///< Of bits 11:4.
 
   constexpr WordTables() = default;
 
@@ -169,11 +180,11 @@ struct WordTables {
     for (unsigned kind = 0; kind < 16; ++kind) {
       const TokenShape& shape = rules.table->shape(kind);
       words[kind] = shape.nibbles / 4;
-      hit[kind] = static_cast<std::uint8_t>(rules.hit_bits[kind] & 0xFFU);
+      hit[kind] = (rules.hit_bits[kind] & kind) != 0 ? hit_mark : 0;
+      second_byte_hit[kind] = static_cast<std::uint8_t>(rules.hit_bits[kind] >> 8U);
       delta_mask[kind] = static_cast<std::uint8_t>(shape.delta_mask / 4);
-      Expects(shape.delta_shift == 2 && (kind == 0 || rules.hit_bits[kind] == hit[kind]));
+      Expects(shape.delta_shift == 2 && second_byte_hit[kind] % hit_mark == 0);
     }
-    misc_hit = static_cast<std::uint8_t>(rules.hit_bits[0] >> 8U);
   }
 };
 

@@ -14,6 +14,16 @@ bool has_nonzero_byte(Bytes bytes) {
   return seen != 0 || std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{}; });
 }
 
+/// Tokens that move the clock are hits too, so looking ahead can skip to the next of them after the first hit or, if
+/// there is none, to the last hit.
+NibbleOffset next_clock_token(const TokenTable& table, gsl::span<const Hit> hits) {
+  for (const Hit& hit : hits.subspan(1)) {
+    if (Clock::is_moved_by({.table = &table, .word = hit.first_bits, .kind = table.shape(hit.first_bits).kind}))
+      return hit.offset;
+  }
+  return hits.back().offset;
+}
+
 }  // namespace
 
 Result<> Scanner::feed(Bytes chunk, bool last, ScanListener& listener) {
@@ -72,7 +82,8 @@ Result<std::size_t> Scanner::apply(gsl::span<const Hit> hits, const Window& wind
           TRY(listener.on_event({.kind = EventKind::packet_loss, .offset = token.offset, .time = token.time}));
         if (options_.times == ScanTimes::none || !Clock::is_moved_by(token)) break;
         reader.clock.observe(token, hit.elapsed);
-        if (options_.times == ScanTimes::exact && !reader.clock.settle(window, token.end())) {
+        if (options_.times == ScanTimes::exact && reader.clock.open_reset() &&
+            !reader.clock.settle(window, next_clock_token(table, hits.subspan(index)))) {
           reader.cursor = {token.offset, wrapping_subtract(hit.elapsed, shape.delta(hit.first_bits))};
           return index;
         }

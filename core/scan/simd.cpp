@@ -9,6 +9,9 @@
 
 #ifndef WAVESCAN_UNROLL
 #define WAVESCAN_UNROLL _Pragma("GCC unroll 16")
+// A function of its own, with all that it calls inlined. GCC would otherwise call out of a SIMD function for each
+// operation on a span, and so could prove none of their checks.
+#define WAVESCAN_STAGE [[gnu::noinline, gnu::flatten]]
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
 #ifdef __x86_64__

@@ -49,7 +49,10 @@ HWY_INLINE hn::Vec<D> gather_blocks(gsl::span<const std::uint8_t, Extent> from, 
 }
 
 /// The table in every block.
-HWY_INLINE Vector load_table(const NibbleTable& table) { return gather_blocks(gsl::span(table), 0, 0); }
+HWY_INLINE Vector load_table(const NibbleTable& table) {
+  // SAFETY: the table is exactly one block.
+  return hn::LoadDup128(tag, table.data());
+}
 
 /// `index` is below 16.
 HWY_INLINE Vector look_up(Vector table, Vector index) { return hn::TableLookupBytes(table, index); }
@@ -72,9 +75,15 @@ HWY_INLINE gsl::span<const std::uint8_t> as_octets(Bytes bytes) {
   return {static_cast<const std::uint8_t*>(static_cast<const void*>(bytes.data())), bytes.size()};
 }
 
+enum class Cache : std::uint8_t { second_level = 2, first_level = 3 };
+
+template <Cache Into>
 HWY_INLINE void prefetch(gsl::span<const std::uint8_t> data, std::size_t at) {
-  if (at < data.size()) __builtin_prefetch(&data[at]);
+  __builtin_prefetch(&data[at], 0, static_cast<int>(Into));
 }
+
+/// Keeps the compiler from moving work across this point, and so from gathering prefetches into one burst.
+HWY_INLINE void keep_order() { __asm__ volatile(""); }
 
 /// The first byte from `at` on whose address is a multiple of `alignment`, so that loads do not straddle cache lines.
 HWY_INLINE std::size_t next_aligned(Bytes bytes, std::size_t at, std::size_t alignment) {
@@ -89,8 +98,11 @@ HWY_INLINE std::size_t list_bits(std::uint64_t bitmap, std::size_t first, std::a
                                  std::size_t count) {
   const std::size_t end = count + static_cast<std::size_t>(std::popcount(bitmap));
   do {
+    const auto slots = part<Eager>(gsl::span(list), count);
+    count += Eager;
+    WAVESCAN_UNROLL
     for (std::size_t slot = 0; slot < Eager; ++slot) {
-      list[count++] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bitmap)));
+      slots[slot] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bitmap)));
       bitmap &= wrapping_subtract(bitmap, 1);
     }
   } while (count < end);

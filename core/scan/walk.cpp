@@ -45,8 +45,7 @@ void step_quickly(ScanJob& job, std::size_t stop) {
       if (count == hit_batch_size || table.shape(key).kind == Kind::wave_start_ext) break;
       const std::uint64_t first_bits = WholeBytes ? low_bits : load_whole_at_nibble(bytes, at);
       if constexpr (Times) elapsed = wrapping_add(elapsed, table.delta(first_bits));
-      hits[count] = {first_bits, {job.origin.value + at * unit}, elapsed};
-      count += rules.is_hit(first_bits) ? 1U : 0U;
+      if (rules.is_hit(first_bits)) hits[count++] = {first_bits, {job.origin.value + at * unit}, elapsed};
     } else if constexpr (Times) {
       elapsed = wrapping_add(elapsed, table.shape(key).delta(low_bits));
     }
