@@ -25,7 +25,7 @@ Result<> Locator::feed(Bytes chunk, bool last) {
   TRY(scanner_.feed(chunk, last, [&](const Window& window) { return drive(window); }));
   if (!last || done_) return {};
   TRY(extents_.finish([&](const DispatchExtent& extent) { return on_extent(extent); }));
-  if (selection_.unit == dispatches && selection_.end && !done_) begin_.reset();
+  if ((selection_.unit == dispatches && selection_.end && !done_) || !scanner_.progress.has_data) begin_.reset();
   done_ = true;
   return {};
 }
@@ -57,7 +57,7 @@ void Locator::find_times(TokenReader reader, const Window& window) {
     Expects(token.has_value());  // The scanner has just been over it.
     if (!begin_ && token->time.value >= selection_.begin) begin_ = token->offset.byte();
     if (begin_ && selection_.end && token->time.value >= *selection_.end) end_ = token->offset.byte();
-    done_ = end_ || (begin_ && !selection_.end);
+    done_ = end_.has_value();
   }
 }
 

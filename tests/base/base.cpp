@@ -1,0 +1,175 @@
+#include <doctest/doctest.h>
+
+#include <map>
+#include <set>
+
+#include "core/base/arithmetic.hpp"
+#include "core/base/ordered_map.hpp"
+#include "core/base/target.hpp"
+#include "tests/support/failing_allocator.hpp"
+#include "tests/support/random.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+constexpr std::uint64_t highest = ~std::uint64_t{0};
+}
+
+TEST_CASE("arithmetic fails, saturates or wraps, as its name says") {
+  CHECK(checked_add(highest - 1, 1) == highest);
+  CHECK(checked_add(highest, 1) == fail(Cause::number_out_of_range));
+  CHECK(checked_multiply(highest / 3, 3) == highest);
+  CHECK(!checked_multiply(highest / 3 + 1, 3));
+  CHECK(narrow<std::uint8_t>(255) == 255);
+  CHECK(!narrow<std::uint8_t>(256));
+  CHECK(!narrow<std::uint64_t>(-1));
+  CHECK(saturating_add(highest - 1, 5) == highest);
+  CHECK(saturating_subtract(3U, 5) == 0);
+  CHECK(saturating_subtract(5U, 3) == 2);
+  CHECK(wrapping_add(highest, 3) == 2);
+  CHECK(wrapping_subtract(std::uint64_t{1}, 2) == highest);
+  CHECK(wrapping_shift_left(highest, 60) == 0xF000'0000'0000'0000);
+  CHECK(first_nibble({highest}) == first_nibble(max_stream_size));
+}
+
+TEST_CASE("numbers and bit fields are little-endian") {
+  const ByteVector data = from_hex("01 23 45 67 89 ab cd ef 11");
+  CHECK(load<std::uint16_t>(data, 1) == 0x4523);
+  CHECK(load_padded(data, 1) == 0x11EFCDAB89674523);
+  CHECK(load_padded(data, 2) == 0x11EFCDAB896745);
+  CHECK(load_padded(data, 9) == 0);
+  CHECK(load_padded(data, highest) == 0);
+  CHECK(bits(11, 4).get(0xABCD) == 0xBC);
+  CHECK(bits(63, 16).put(highest) == 0xFFFF'FFFF'FFFF'0000);
+  CHECK(Bits{}.get(highest) == 0);
+}
+
+TEST_CASE("each cause has a sentence of its own") {
+  std::set<std::string_view> messages;
+  const std::string_view unknown = Error{static_cast<Cause>(255)}.message();
+  std::size_t count = 0;
+  for (; Error{static_cast<Cause>(count)}.message() != unknown; ++count)
+    messages.insert(Error{static_cast<Cause>(count)}.message());
+  CHECK(count > static_cast<std::size_t>(Cause::range_already_passed));
+  CHECK(messages.size() == count);
+  CHECK(Error{Cause::allocation_failed}.kind() == ErrorKind::out_of_memory);
+  CHECK(Error{Cause::not_a_trace}.kind() == ErrorKind::invalid_input);
+  CHECK(at_offset(Result<>(fail(Cause::allocation_failed)), {7}).error().offset.value == 7);
+  CHECK(at_offset(Result<>(fail(Cause::not_a_trace, {3})), {7}).error().offset.value == 3);
+}
+
+TEST_CASE("a buffer keeps its contents when it cannot grow") {
+  TestMemory memory(1000);
+  Buffer<std::uint32_t> numbers(memory);
+  std::uint32_t count = 0;
+  while (numbers.push(count)) ++count;
+  CHECK(count == 128);  // The old and the new storage must fit the budget together.
+  CHECK(numbers.push(0) == fail(Cause::budget_exceeded));
+  CHECK(numbers.resize(highest) == fail(Cause::budget_exceeded));
+  CHECK(numbers.reserve_more(highest) == fail(Cause::budget_exceeded));
+  CHECK(memory.peak() <= 1000);
+  REQUIRE(numbers.size() == count);
+  numbers.erase(2, 3);
+  CHECK(numbers[1] == 1);
+  CHECK(numbers[2] == 5);
+  CHECK(numbers.back() == count - 1);
+  numbers.truncate(1);
+  must(numbers.resize(3));
+  CHECK(numbers[1] == 0);
+  numbers.release();
+  CHECK(memory.used() == 0);
+}
+
+TEST_CASE("buffers of buffers move, and leak nothing whichever allocation fails") {
+  CHECK(fail_each_allocation([](Memory& memory) -> Result<> {
+          Buffer<Buffer<std::size_t>> outer(memory);
+          for (std::size_t index = 0; index < 20; ++index) {
+            TRY(outer.push(Buffer<std::size_t>(memory)));
+            TRY(outer.back().push(index));
+          }
+          outer.pop();
+          for (std::size_t index = 0; index < outer.size(); ++index) CHECK(outer[index][0] == index);
+          return {};
+        }) > 20);
+}
+
+TEST_CASE("an ordered map behaves as std::map does") {
+  TestMemory memory;
+  OrderedMap<std::uint64_t, std::uint64_t> map(memory);
+  std::map<std::uint64_t, std::uint64_t> model;
+  Random random(1);
+  for (std::uint64_t step = 0; step < 20'000; ++step) {
+    const std::uint64_t key = random.below(300);
+    if (random.one_in(2)) {
+      must(map.insert(key, step));
+      model[key] = step;
+    } else {
+      map.erase(key);
+      model.erase(key);
+    }
+    const std::uint64_t probe = random.below(300);
+    const auto after = model.upper_bound(probe);
+    const auto found = map.at_or_before(probe);
+    const bool agree = map.size() == model.size() && (map.find(probe) != nullptr) == model.contains(probe) &&
+                       (after == model.begin() ? !found : found && found->value == std::prev(after)->second) &&
+                       (model.empty() ? !map.first() : map.first()->key == model.begin()->first);
+    REQUIRE(agree);
+  }
+  CHECK(memory.used() <= 512 * 32);  // Erased nodes are used again.
+
+  OrderedMap<std::uint64_t, std::uint64_t> copy(memory);
+  must(copy.assign(map));
+  auto expected = model.begin();
+  must(copy.for_each([&](std::uint64_t key, std::uint64_t value) -> Result<> {
+    CHECK(*expected++ == std::pair<const std::uint64_t, std::uint64_t>(key, value));
+    return {};
+  }));
+  CHECK(expected == model.end());
+}
+
+TEST_CASE("no order of keys unbalances the map") {
+  struct CountedKey {
+    int value = 0;
+    int* comparisons = nullptr;
+    bool operator==(const CountedKey& other) const { return value == other.value; }
+    bool operator<(const CountedKey& other) const {
+      ++*comparisons;
+      return value < other.value;
+    }
+  };
+  for (const int order : {0, 1, 2}) {
+    TestMemory memory;
+    OrderedMap<CountedKey, int> map(memory);
+    int comparisons = 0;
+    // Rising, falling, and closing in on the middle from both sides.
+    const auto key = [&](int index) {
+      return CountedKey{order == 0 || (order == 2 && index % 2 == 0) ? index : 9001 - index, &comparisons};
+    };
+    for (int index = 0; index < 4096; ++index) must(map.insert(key(index), index));
+    for (int index = 0; index < 4096; ++index) {
+      comparisons = 0;
+      REQUIRE(map.find(key(index)) != nullptr);
+      REQUIRE(comparisons <= 17);  // An AVL tree's height is at most 1.44 log2(n).
+    }
+  }
+}
+
+TEST_CASE("GPU targets give their generation and granules") {
+  const auto target = [](const char* text) { return must(parse_target(text)); };
+  CHECK(target("gfx90a") == GpuTarget{9, 0, 10});
+  CHECK(target("gfx942:sramecc+:xnack-") == GpuTarget{9, 4, 2});
+  CHECK(target("gfx1030").generation() == Generation::gfx10);
+  CHECK(target("gfx1151").generation() == Generation::gfx11);
+  CHECK(target("gfx1201").generation() == Generation::gfx12);
+  CHECK(target("gfx1250").generation() == Generation::gfx1250);
+  CHECK(target("gfx908").granules() == Granules{4, 4, 512});
+  CHECK(target("gfx90a").granules() == Granules{8, 8, 512});
+  CHECK(target("gfx942").granules() == Granules{8, 8, 512});
+  CHECK(target("gfx950").granules() == Granules{8, 8, 1280});
+  CHECK(target("gfx1100").granules() == Granules{8, 4, 512});
+  CHECK(target("gfx1250").granules() == Granules{16, 8, 1024});
+  for (const char* text : {"", "gfx", "gfx9", "gfx803", "gfx1300", "gfx94g", "gfx9g2", "GFX942", "sm_90", ":gfx942"}) {
+    CHECK(parse_target(text) == fail(Cause::unknown_target));
+  }
+}

@@ -1,0 +1,245 @@
+// The reader against literal bytes. The writer shares the reader's tables, and so cannot check them.
+#include <doctest/doctest.h>
+
+#include <string>
+#include <tuple>
+
+#include "core/token/writer.hpp"
+#include "tests/support/token_list.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+using enum Generation;
+
+namespace {
+
+ByteVector with_header(Generation generation, std::string_view hex) {
+  ByteVector trace = copy_of(to_bytes(plain_header(generation).word));
+  append(trace, from_hex(hex));
+  return trace;
+}
+
+/// "kind@time field=value ...; ..." for the tokens after the header, without fields that are 0.
+std::string read_as_text(Generation generation, std::string_view hex,
+                         ExtensionReading reading = ExtensionReading::trailing_bytes) {
+  std::string text;
+  for (const Token& token : tokens_of(with_header(generation, hex), reading)) {
+    if (token.offset.value == 0) continue;
+    text.append(text.empty() ? "" : "; ").append(name(token.kind)).append("@").append(std::to_string(token.time.value));
+    const TokenFormat* const format = token.table->format(token.kind);
+    if (format == nullptr) continue;
+    for (const FieldFormat& entry : format->fields.span()) {
+      if (token.flag(entry.field))
+        text.append(" ").append(name(entry.field)).append("=").append(std::to_string(token.get(entry.field)));
+    }
+  }
+  return text;
+}
+
+Cause refusal(Bytes data) { return detect_header(data).error().cause; }
+Cause refusal(std::string_view text) { return refusal(gsl::as_bytes(gsl::span(text.data(), text.size()))); }
+
+}  // namespace
+
+TEST_CASE("headers of each generation") {
+  const auto header = [](std::string_view hex) { return must(detect_header(from_hex(hex))); };
+  CHECK(header("11 80 1f 00 00 00 00 00").generation == gfx9);
+  CHECK(header("11 80 1f 00 00 00 00 00").target_cu() == 1);
+  CHECK(header("00 a0 03 01 01 00 00 00").target_cu() == 16);
+  CHECK(header("00 a0 03 01 01 00 00 00").target_simd_mask() == 3);
+  CHECK(header("00 a0 03 01 01 00 00 00").double_buffered());
+  CHECK(header("11 a0 00 00 00 00 00 00").granules().lds_bytes == 512);
+  CHECK(header("11 c0 00 00 00 00 00 00").granules().lds_bytes == 1280);
+  CHECK(header("91 00 00 00 00 00 00 00").generation == gfx10);
+  CHECK(header("11 01 90 68 00 00 00 00").generation == gfx10);
+  CHECK(header("91 01 90 68 00 00 00 00").generation == gfx11);
+  CHECK(header("91 01 90 68 00 00 00 00").get(Field::dp_rate) == 6);
+  CHECK(header("11 02 70 68 08 10 13 09").generation == gfx12);
+  CHECK(header("11 02 70 68 08 10 13 09").get(Field::exclude_barrier_wait) == 1);
+  CHECK(header("11 02 00 00 00 08 00 00").double_buffered());
+  CHECK(header("91 02 70 68 08 10 13 09").generation == gfx1250);
+  CHECK(header("91 02 70 68 08 10 13 09").granules().lds_bytes == 1024);
+  // Bit 18 belongs to the WGP only on gfx1250.
+  CHECK(header("11 c2 0d 00 00 00 00 00").target_cu() == 128 + 3);
+  CHECK(header("91 c2 0d 00 00 00 00 00").target_cu() == 128 + 11);
+  CHECK(header("91 c2 0d 00 00 00 00 00").target_simd_mask() == 4);
+  for (const Generation generation : all_generations)
+    CHECK(detect_header(to_bytes(plain_header(generation).word)) == plain_header(generation));
+}
+
+TEST_CASE("what is not a trace is refused with its cause") {
+  CHECK(refusal(Bytes{}) == Cause::empty_input);
+  CHECK(detect_header(from_hex("11 80 1f 00 00 00 00")) == fail(Cause::shorter_than_header, {7}));
+  for (const char* magic : {"1f8b080000000000", "fd377a585a000004", "28b52ffd04580000", "425a683931415926",
+                            "504b030414000000", "04224d1864400000", "377abcaf271c0004"}) {
+    CHECK(refusal(from_hex(magic)) == Cause::compressed_input);
+  }
+  CHECK(refusal(from_hex("7f454c4602010140")) == Cause::elf_input);
+  CHECK(refusal("{\"a\": 1}\n") == Cause::text_input);
+  CHECK(refusal("\xEF\xBB\xBF\"a\",\"b\"") == Cause::text_input);
+  CHECK(refusal(from_hex("10 28 85 fe 07 00 00 00")) == Cause::missing_header);
+  CHECK(refusal(from_hex("11 03 00 00 00 00 00 00")) == Cause::unsupported_version);
+  // Versions 0 that are no gfx9 prefix, and a right version without the HEADER token's prefix.
+  for (const char* hex : {"0000000000000000", "1160000000000000", "11e0000000000000", "1202000000000000"}) {
+    CHECK(refusal(from_hex(hex)) == Cause::not_a_trace);
+  }
+}
+
+TEST_CASE("gfx9 tokens") {
+  CHECK(read_as_text(gfx9, "85fe07000000 1000 828c42c300524f43") ==
+        "reg_cs_priv@0 me=1 address=127 data=7; misc@4; reg@4 me=1 type=3 write=1 address=49986 data=1129271808");
+  CHECK(read_as_text(gfx9, "83412010 6d020000 0a0e c600") ==
+        "wave_start@0 cu=6 simd=1 grouped=1 count=64; issue@0 simd=3 slots=2; inst@0 simd=3 op=1; wave_end@0 cu=3");
+  CHECK(read_as_text(gfx9, "f05f 7ca678563412 3b83010000000080") ==
+        "misc@1020 sa=1 type=2; shader_data@1024 sa=1 cu=9 wave=9 simd=2 data=305419896; "
+        "new_pc@1028 wave=9 simd=1 error=1 pc=140737488355329");
+  CHECK(read_as_text(gfx9, "4e140004c0002000 3300 0ec1") ==
+        "perf@0 cu=1 bank=1 counter0=1 counter1=2 counter2=3 counter3=4; wave_start@4 sa=1 pipe=2 me=3 count=4 "
+        "workgroup=6");
+}
+
+TEST_CASE("gfx10 tokens") {
+  CHECK(read_as_text(gfx10, "0140e80300000000 0180341200000000 0c2000fe d10201 358000") ==
+        "timestamp@1000 type=1 value=1000; timestamp@1000 type=2 value=4660; wave_start@1000 wave=1 count=127; "
+        "misc@1005 packet_lost=1; wave_end@1006 wave=1; nop@1006");
+  CHECK(read_as_text(gfx10, "0100ff0000000000 01c0ff0000000000") ==
+        "timestamp@0 value=255; timestamp@0 type=3 value=255");
+}
+
+TEST_CASE("gfx11 tokens") {
+  CHECK(read_as_text(gfx11, "d12600 090200c200000240 018078000000 018285df996c") ==
+        "misc@77; reg@77 me=1 address=49664 data=1073872896; timestamp@2005 value=1928; "
+        "timestamp@2005 realtime=1 value=29152376920");
+  CHECK(read_as_text(gfx11, "0c0080fe 5e 120040110000 48") ==
+        "wave_start@0 me=1 count=127; alu_exec@1 unit=1; inst@2; wave_ready@2 mask=1; nop@2; time@10");
+  CHECK(read_as_text(gfx11, "21007f1940000008 150000") == "new_pc@0 pc=8796097223039; wave_end@0; nop@0");
+  CHECK(read_as_text(gfx11, "015100000000 015300000000") ==
+        "timestamp@5 packet_lost=1 value=5; timestamp@5 packet_lost=1 realtime=1 value=5");
+}
+
+TEST_CASE("gfx12 tokens") {
+  CHECK(read_as_text(gfx12, "512200 09821e0001000000 0c0040fe 811034d8c3d20200") ==
+        "misc@68; reg@68 me=1 compute=1 address=30 data=1; wave_start@68 me=1 count=127; "
+        "timestamp@68 realtime=1 value=194015757121");
+  CHECK(read_as_text(gfx12, "2107ca514000000800 0a8009 350000") ==
+        "new_pc@7 pc=8796097237450; inst@8 op=152; nop@8; wave_end@9; nop@9");
+  // The 72-bit token at a high nibble, with its last bit set.
+  CHECK(read_as_text(gfx12, "10 02 00 00 00 00 00 00 00 08") == "nop@0; new_pc@0 error=1; nop@0");
+}
+
+TEST_CASE("gfx1250 tokens") {
+  CHECK(read_as_text(gfx1250, "3e a664 0c8001fe 92b100 63 03 8d14 410106 f0") ==
+        "time@4; medium_time@104; wave_start@104 wave=3 count=127; inst@105 wave=3 op=11; valu_inst@108 code=6; "
+        "valu_inst@109; imm_one@110 wave=5; wave_end@112 wave=3; nop@112");
+  const std::array<ValuCode, 4> codes{gfx1250_valu_code(11), gfx1250_valu_code(12), gfx1250_valu_code(13),
+                                      gfx1250_valu_code(14)};
+  CHECK(std::array{codes[0].position, codes[1].position, codes[2].position, codes[3].position} ==
+        std::array<std::uint8_t, 4>{2, 3, 3, 4});
+  CHECK(std::array{codes[0].delta, codes[1].delta, codes[2].delta, codes[3].delta} ==
+        std::array<std::uint8_t, 4>{4, 1, 2, 1});
+}
+
+TEST_CASE("lengths in nibbles of the tokens that start with each first byte") {
+  const auto lengths = [](Generation generation, std::initializer_list<unsigned> keys) {
+    std::string text;
+    for (const unsigned key : keys) text.append(std::to_string(token_table(generation).shape(key).nibbles)).append(" ");
+    return text;
+  };
+  const std::initializer_list<unsigned> low{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const std::initializer_list<unsigned> rest{0x11, 0x21, 0x31, 0x41, 0x51, 0x61, 0x71, 0xE1, 0x14,
+                                             0x15, 0x1C, 0x16, 0x26, 0x36, 0x46, 0x66, 0xA6};
+  CHECK(lengths(gfx9, low) == "4 16 16 8 4 12 4 4 4 4 4 16 12 8 16 12 ");
+  CHECK(lengths(gfx10, low) == "1 16 5 3 6 5 13 1 2 16 5 3 8 3 2 2 ");
+  CHECK(lengths(gfx11, low) == "1 12 5 3 6 5 13 1 2 16 5 3 8 3 2 2 ");
+  CHECK(lengths(gfx12, low) == "1 16 5 3 6 6 14 1 2 16 5 3 8 3 2 2 ");
+  CHECK(lengths(gfx1250, low) == "2 16 6 2 6 6 14 2 2 16 2 2 8 4 2 2 ");
+  CHECK(lengths(gfx10, rest) == "16 16 16 1 6 6 16 8 6 5 12 7 13 7 13 13 13 ");
+  CHECK(lengths(gfx11, rest) == "16 16 12 1 6 6 16 8 6 5 12 7 13 7 13 13 13 ");
+  CHECK(lengths(gfx12, rest) == "16 18 12 1 6 6 16 8 6 5 10 12 1 1 8 6 1 ");
+  CHECK(lengths(gfx1250, rest) == "16 18 12 6 6 6 16 8 6 2 10 12 6 2 8 6 4 ");
+}
+
+TEST_CASE("an unassigned prefix takes one unit and no time") {
+  CHECK(read_as_text(gfx11, "87 01") == "unknown@0; time@5; nop@5");
+  CHECK(read_as_text(gfx1250, "f8 0e") == "unknown@0; time@1");
+}
+
+TEST_CASE("the two readings of WAVE_START_EXT") {
+  const std::string start = "wave_start_ext@0 wave=1 count=127 workgroup=3; ";
+  CHECK(read_as_text(gfx12, "1c8000fe06 358000") == start + "extension@0; nop@0; time@4; nop@4");
+  CHECK(read_as_text(gfx12, "1c8000fe06 358000", ExtensionReading::alloc_bit) == start + "wave_end@1 wave=1; nop@1");
+  // A NOP keeps the way open for more extension bytes, and any other token closes it.
+  CHECK(read_as_text(gfx1250, "1c8000fe06 ff 00 01 0e 03") ==
+        start + "extension@0; nop@0; extension@0; time@1; valu_inst@2");
+  CHECK(read_as_text(gfx11, "1c2000fe0600 358000") ==
+        "wave_start_ext@0 wave=1 count=127 ext=6; wave_end@1 wave=1; nop@1");
+
+  for (const auto reading : {ExtensionReading::trailing_bytes, ExtensionReading::alloc_bit}) {
+    const auto disputes = [&](std::string_view hex) {
+      TokenList list(reading);
+      must(list.feed(with_header(gfx12, hex), true));
+      return list.stream.disputed_extensions();
+    };
+    CHECK(disputes("1c8000fe06 08 358000") == 0);
+    CHECK(disputes("1c8000fe01 ff 08 358000") == 0);
+    CHECK(disputes("1c8000fe06 358000") == 1);
+    CHECK(disputes("1c8000fe06 00 358000") == 1);
+    CHECK(disputes("1c8000fe01 08 08") == 1);
+    CHECK(disputes("1c8000fe01 ff ff 08") == 1);
+  }
+}
+
+TEST_CASE("gfx9's clock") {
+  const auto times = [](std::string_view hex, const Limits& limits = {}) {
+    TokenList list(ExtensionReading::trailing_bytes, limits);
+    must(list.feed(with_header(gfx9, hex), true));
+    std::vector<std::uint64_t> stamps;
+    for (const Token& token : list.tokens) stamps.push_back(token.time.value);
+    return stamps;
+  };
+  using Times = std::vector<std::uint64_t>;
+  // A reset of 129, then the timestamp 0x1000: the origin is 0x1000 - 512. `1000` is a token of one delta.
+  const std::string first = "1028 1000 0100001000000000 ";
+  CHECK(times(first + "1000") == Times{512, 516, 516, 520});
+  // The correction reaches back to the reset, and is rounded down to a multiple of 4.
+  CHECK(times(first + "f02f 1000 0100911d00000000") == Times{512, 516, 516, 3984, 3988, 3988});
+  // It can turn time back, but not to the origin or before it.
+  CHECK(times(first + "0020 0100080e00000000") == Times{512, 516, 516, 8, 8});
+  CHECK(times(first + "1020 0100000e00000000") == Times{512, 516, 516, 520, 520});
+  // The second of two resets is discarded, with its delta. The timestamp then answers none, and its bit 4 counts.
+  CHECK(times(first + "1020 f020 1100002000000000") == Times{512, 516, 516, 520, 520, 524});
+  // In a timestamp that does answer, it does not.
+  CHECK(times(first + "0020 1100002000000000") == Times{512, 516, 516, 4608, 4608});
+  CHECK(times("1020 0100001000000000") == Times{4, 4});
+  CHECK(times(first + "1020 1000 01000020") == Times{512, 516, 516, 520, 524});
+
+  const std::string late = first + "0020 0000 0000 0100002000000000";
+  CHECK(times(late, {.clock_lookahead = 6}) == Times{512, 516, 516, 4608, 4608, 4608, 4608});
+  CHECK(times(late, {.clock_lookahead = 5}) == Times{512, 516, 516, 516, 516, 516, 516});
+}
+
+TEST_CASE("time wraps at 2^64") {
+  std::string hex;
+  for (int count = 0; count < 4097; ++count) hex += "01f0ffffffffffff";
+  CHECK(tokens_of(with_header(gfx12, hex)).back().time.value == (std::uint64_t{1} << 52U) - 4097);
+}
+
+TEST_CASE("a stream may end inside a token") {
+  for (const auto& [hex, tokens, leftover] : {std::tuple<const char*, unsigned, unsigned>{"5e 01", 2U, 8U},
+                                              {"5e 00", 4U, 0U},
+                                              {"03 80", 2U, 4U},
+                                              {"09 02 00 c2 00 00 02", 1U, 56U}}) {
+    TokenList list;
+    must(list.feed(with_header(gfx11, hex), true));
+    CHECK(list.tokens.size() == tokens);
+    CHECK(list.stream.leftover_bits() == leftover);
+  }
+}
+
+TEST_CASE("a second header may change the target, but not the version") {
+  TokenList list;
+  must(list.feed(with_header(gfx11, "48 91 81 00 00 00 00 00 00"), false));
+  CHECK(list.stream.header()->target_cu() == 1);
+  CHECK(list.tokens.back().time.value == 8);
+  CHECK(list.feed(from_hex("11 02 00 00 00 00 00 00"), true) == fail(Cause::version_changed, {17}));
+}
