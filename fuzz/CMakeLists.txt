@@ -41,6 +41,9 @@ function(wavescan_add_fuzzer source)
 endfunction()
 
 wavescan_add_fuzzer(token/tokens.cpp EACH_GENERATION)
+wavescan_add_fuzzer(scan/kernels.cpp EACH_GENERATION)
+wavescan_add_fuzzer(scan/chunks.cpp)
+wavescan_add_fuzzer(cut/cut.cpp)
 
 wavescan_add_fuzzer(code/listing.cpp)
 wavescan_add_fuzzer(stitch/decode.cpp EACH_GENERATION)
