@@ -163,3 +163,49 @@ TEST_CASE("every allocation may fail") {
     CHECK(fail_each_allocation(work) > 30);
   }
 }
+
+TEST_CASE("after losses, starts and ends stay balanced") {
+  for (const Generation generation : all_generations) {
+    Random random(5);
+    WaveScript trace(generation);
+    std::size_t lost_starts = 0;
+    std::size_t lost_ends = 0;
+    for (std::uint8_t slot = 0; slot < 8; ++slot) {
+      const WavePlace place{.cu = static_cast<std::uint8_t>(slot % 2), .slot = slot};
+      for (int turn = 0; turn < 20; ++turn) {
+        // A whole wave follows each broken one.
+        const std::uint64_t fate = turn % 2 == 0 ? random.below(3) : 2;
+        fate == 0 ? trace.lose_packets() : trace.start_wave(place);
+        trace.wait(8);
+        fate == 1 ? trace.lose_packets() : trace.end_wave(place);
+        lost_starts += fate == 0 ? 1 : 0;
+        lost_ends += fate == 1 ? 1 : 0;
+      }
+    }
+    const Decoded all = trace.decoded();
+    std::array<int, 8> balance{};
+    for (const Occupancy& record : all.occupancy) balance[record.slot] += record.start ? 1 : -1;
+    CHECK(balance == std::array<int, 8>{});
+    CHECK((all.verdict.waves_without_start == lost_starts && all.verdict.waves_without_end == lost_ends));
+    CHECK((all.verdict.packet_losses.count == lost_starts + lost_ends && all.verdict.packet_losses.places().size() == 16));
+  }
+}
+
+TEST_CASE("a clock that passes 2^64 wraps, and durations stay right") {
+  WaveScript trace(Generation::gfx12);
+  trace.start({.slot = 1});
+  trace.stalled(1);
+  constexpr std::uint64_t longest_gap = (std::uint64_t{1} << 52U) - 1;
+  for (int gap = 0; gap < 4096; ++gap) {
+    trace.put(Kind::timestamp, {{Field::value, longest_gap}});
+    if (gap % 2048 == 2047) trace.immediate(1);
+  }
+  trace.start();  // 4,096 cycles before the clock wraps.
+  trace.inst(0);
+  trace.wait(4100);
+  trace.immediate();
+  trace.end();
+  const KeptWave wave = trace.decoded().waves.at(0);
+  CHECK(wave.wave.end_time == Cycles{4});
+  CHECK(timeline_of(wave) == "exec 1; wait 4100");
+}
