@@ -52,7 +52,9 @@ class Buffer {
 
   /// Says that the element at `index` is about to be written, if there is room for one.
   void prefetch(std::size_t index) const {
-    if (index < capacity()) __builtin_prefetch(&slot(index), 1);
+    if (index < capacity()) [[likely]] {
+      __builtin_prefetch(&slot(index), 1);
+    }
   }
 
   /// Makes room for `extra` more elements.

@@ -20,7 +20,7 @@ struct WavePlace {
   std::uint8_t slot = 0;
 
   /// Of a wave-start, wave-end or shader-data token.
-  [[nodiscard]] static constexpr WavePlace of(const Token& token) {
+  [[nodiscard, gnu::always_inline]] static constexpr WavePlace of(const Token& token) {
     return {token.as<std::uint8_t>(Field::sa), token.as<std::uint8_t>(Field::cu), token.as<std::uint8_t>(Field::simd),
             token.as<std::uint8_t>(Field::wave)};
   }
@@ -57,22 +57,38 @@ class WavePairing {
 
   /// Puts a wave in its place. Returns the one that was still there, whose end the trace has lost.
   [[nodiscard]] Result<std::optional<WaveOrigin>> start(WavePlace place, const WaveOrigin& origin) {
-    if (places_.empty()) TRY(places_.resize(WavePlace::count));
-    const std::optional<WaveOrigin> displaced = std::exchange(places_[place.index()], origin);
-    if (!displaced) ++running_count_;
+    const std::optional<WaveOrigin> displaced = running(place);
+    TRY(put(place, origin));
     return displaced;
   }
 
   /// Empties the place. Returns its wave, or none if that started before the trace did.
   std::optional<WaveOrigin> end(WavePlace place) {
-    if (!running(place)) return std::nullopt;
-    --running_count_;
-    return std::exchange(places_[place.index()], std::nullopt);
+    const std::optional<WaveOrigin> ended = running(place);
+    remove(place);
+    return ended;
   }
 
   [[nodiscard]] std::optional<WaveOrigin> running(WavePlace place) const {
     return places_.empty() ? std::nullopt : places_[place.index()];
   }
+
+  // The same three without copies, for the decoder's inner loop.
+  [[nodiscard]] Result<> put(WavePlace place, const WaveOrigin& origin) {
+    if (places_.empty()) TRY(places_.resize(WavePlace::count));
+    if (find(place) == nullptr) ++running_count_;
+    places_[place.index()].emplace(origin);
+    return {};
+  }
+  void remove(WavePlace place) {
+    if (find(place) == nullptr) return;
+    --running_count_;
+    places_[place.index()].reset();
+  }
+  [[nodiscard]] const WaveOrigin* find(WavePlace place) const {
+    return places_.empty() || !places_[place.index()] ? nullptr : &*places_[place.index()];
+  }
+
   [[nodiscard]] std::size_t running_count() const { return running_count_; }
 
  private:

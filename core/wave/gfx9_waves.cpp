@@ -79,9 +79,8 @@ bool clip(Instruction& record, Cycles time) {
 
 Result<> Gfx9Waves::start() {
   builds_instructions_ = recorder_->wanted().instructions;
-  constexpr std::size_t count = std::size_t{4} * 16;
-  TRY(slots_.reserve_more(count));
-  while (slots_.size() < count) TRY(slots_.push(Slot(slots_.memory())));
+  TRY(slots_.reserve_more(slot_count));
+  while (slots_.size() < slot_count) TRY(slots_.push(Slot(slots_.memory())));
   return {};
 }
 
@@ -102,15 +101,15 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   return wave.timeline.append(WaveState::wait, start, end, WaveState::exec);
 }
 
-[[gnu::always_inline]] inline Result<> Gfx9Waves::take_issue(std::uint64_t word, Cycles time) {
+[[gnu::always_inline]] inline Result<> Gfx9Waves::take_issue(Slots slots, bool builds_instructions, std::uint64_t word, Cycles time) {
   const std::uint64_t simd = gfx9_field<Kind::issue, Field::simd>(word);
   for (std::uint64_t codes = gfx9_field<Kind::issue, Field::slots>(word); codes != 0;) {
     const unsigned shift = static_cast<unsigned>(std::countr_zero(codes)) & ~1U;
     const auto code = static_cast<IssueCode>(codes >> shift & 3U);
     codes &= ~(std::uint64_t{3} << shift);
-    Slot& slot = slot_at(simd, shift / 2);
+    Slot& slot = slots[simd * 16 + shift / 2 % 16];
     if (slot.mode != Mode::running) continue;
-    if (!builds_instructions_) {
+    if (!builds_instructions) {
       slot.pending += code == IssueCode::issued ? 1 : 0;
     } else if (code == IssueCode::issued) {
       if (slot.pending++ == 0) slot.first_pending = slot.wave.instructions.size();
@@ -126,21 +125,21 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   return {};
 }
 
-[[gnu::always_inline]] inline Result<> Gfx9Waves::take_inst(std::uint64_t word, NibbleOffset offset, Cycles time) {
+[[gnu::always_inline]] inline Result<> Gfx9Waves::take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset, Cycles time) {
   const std::uint64_t simd = gfx9_field<Kind::inst, Field::simd>(word);
   const std::uint64_t op = gfx9_field<Kind::inst, Field::op>(word);
   const Gfx9Type& type = gfx9_types[op];
-  Slot& slot = slot_at(simd, gfx9_field<Kind::inst, Field::wave>(word));
+  Slot& slot = slots[simd * 16 + gfx9_field<Kind::inst, Field::wave>(word)];
   if (slot.mode != Mode::running || slot.pending == 0) [[unlikely]] {
     return take_stray_inst(word, offset, time);
   }
   --slot.pending;
-  if (!builds_instructions_) {
+  if (!builds_instructions) {
     if (type.effect != Gfx9Type::Effect::trap) return {};
     return apply_rare_type(slot, 0, op, time);
   }
 
-  const gsl::span<Instruction> records = slot.wave.instructions.span();
+  Buffer<Instruction>& records = slot.wave.instructions;
   const std::size_t position = slot.first_pending;
   Instruction& record = records[position];
   const Cycles issued = record.time;
@@ -353,8 +352,8 @@ Result<> Gfx9Waves::take(const Token& token) {
     return {};
   }
   switch (token.kind) {
-    case Kind::issue: return take_issue(token.word, token.time);
-    case Kind::inst: return take_inst(token.word, token.offset, token.time);
+    case Kind::issue: return take_issue(all_slots(), builds_instructions_, token.word, token.time);
+    case Kind::inst: return take_inst(all_slots(), builds_instructions_, token.word, token.offset, token.time);
     case Kind::wave_start: return take_start(token);
     case Kind::wave_end: return take_end(token);
     case Kind::shader_data: return recorder_->add_shader_data(token);
@@ -370,7 +369,9 @@ Result<> Gfx9Waves::take(const Token& token) {
 }
 
 // Nearly all tokens are of three kinds, none of which is longer than 4 bytes or moves the clock but by its delta.
+template <bool builds_instructions>
 Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window) {
+  const Slots slots = all_slots();
   const Bytes bytes = window.bytes;
   const Cycles start = reader.time();
   Cycles time = start;
@@ -381,11 +382,11 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
     const std::uint64_t word = load<std::uint32_t>(bytes, at);
     if (is_gfx9<Kind::inst>(word)) {
       pass(gfx9_field<Kind::inst, Field::delta>(word));
-      if (const Result<> taken = take_inst(word, offset(), time); !taken) return at_offset(taken, offset().byte());
+      if (const Result<> taken = take_inst(slots, builds_instructions, word, offset(), time); !taken) return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::inst>;
     } else if (is_gfx9<Kind::issue>(word)) {
       pass(gfx9_field<Kind::issue, Field::delta>(word));
-      if (const Result<> taken = take_issue(word, time); !taken) return at_offset(taken, offset().byte());
+      if (const Result<> taken = take_issue(slots, builds_instructions, word, time); !taken) return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::issue>;
     } else if (is_gfx9<Kind::misc>(word) &&
                gfx9_field<Kind::misc, Field::type>(word) == std::to_underlying(Gfx9Misc::time)) {
@@ -402,7 +403,7 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
 
 Result<> Gfx9Waves::read(TokenReader& reader, const Window& window) {
   while (true) {
-    TRY(read_common_tokens(reader, window));
+    TRY(builds_instructions_ ? read_common_tokens<true>(reader, window) : read_common_tokens<false>(reader, window));
     const std::optional<Token> token = reader.next(window);
     if (!token) return {};
     TRY(at_offset(take(*token), token->offset.byte()));

@@ -36,15 +36,21 @@ class Gfx9Waves {
     std::array<std::size_t, 7> replayable{};
   };
 
+  /// 16 to a SIMD, of which hardware has 10.
+  static constexpr std::size_t slot_count = std::size_t{4} * 16;
+  using Slots = gsl::span<Slot, slot_count>;
+
+  template <bool builds_instructions>
   [[nodiscard]] Result<> read_common_tokens(TokenReader& reader, const Window& window);
   [[nodiscard]] Result<> take(const Token& token);
-  [[nodiscard]] Result<> take_issue(std::uint64_t word, Cycles time);
-  [[nodiscard]] Result<> take_inst(std::uint64_t word, NibbleOffset offset, Cycles time);
+  [[nodiscard]] static Result<> take_issue(Slots slots, bool builds_instructions, std::uint64_t word, Cycles time);
+  [[nodiscard]] Result<> take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset, Cycles time);
   [[nodiscard]] Result<> take_stray_inst(std::uint64_t word, NibbleOffset offset, Cycles time);
   [[nodiscard]] Result<> take_start(const Token& token);
   [[nodiscard]] Result<> take_end(const Token& token);
   void take_status(const Token& token);
 
+  [[nodiscard]] Slots all_slots() { return slots_.span().first<slot_count>(); }
   [[nodiscard]] Slot& slot_at(std::uint64_t simd, std::uint64_t wave) { return slots_[simd * 16 + wave]; }
   [[nodiscard]] Slot* traced_slot(WavePlace place);
   [[nodiscard]] Result<> open(Slot& slot, WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
@@ -54,7 +60,7 @@ class Gfx9Waves {
   [[nodiscard]] static Result<> close(Slot& slot, Cycles time);
 
   Recorder* recorder_;
-  Buffer<Slot> slots_;  ///< 16 to a SIMD, of which hardware has 10.
+  Buffer<Slot> slots_;
   bool builds_instructions_ = false;
   /// A guess at where the CU's four-cycle rotation of SIMDs stands. It moves on whenever it made two records overlap.
   std::uint64_t phase_ = 15;

@@ -41,16 +41,16 @@ class RdnaSlot {
   }
 
   /// An instruction that needs no issue finished at `time`. It is charged with all the time since the one before.
-  [[nodiscard]] Result<> wait(Cycles time) {
+  [[nodiscard, gnu::always_inline]] Result<> wait(Cycles time) {
     const Cycles start = wave.instructions.empty() ? time : earlier(time, wave.instructions.back().finish());
-    TRY(wave.instructions.push(Instruction::of(Category::immediate, start, time - start, time + 1 - start)));
+    TRY(wave.add(Instruction::of(Category::immediate, start, time - start, time + 1 - start)));
     TRY(wave.timeline.enter(WaveState::wait, start));
     return wave.timeline.enter(WaveState::exec, time + 1);
   }
 
   // These take a token in whatever state the slot is.
 
-  [[nodiscard]] Result<> take_immediate(Cycles time) {
+  [[nodiscard, gnu::always_inline]] Result<> take_immediate(Cycles time) {
     if (!is_plain() && !TRY(admit(time))) return {};
     return wait(time);
   }

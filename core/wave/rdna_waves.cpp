@@ -17,6 +17,11 @@ constexpr Token token_of(const TokenQueue::Entry& entry) {
   return {.table = &table_of<G>, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = K};
 }
 
+constexpr WaveTags tags_of(const Token& start, std::uint8_t cluster) {
+  const bool has_workgroup = start.kind == Kind::wave_start_ext && start.table->has_extensions() && !start.flag(Field::alloc);
+  return {queue_of(start), has_workgroup, has_workgroup ? start.as<std::uint8_t>(Field::workgroup) : std::uint8_t{0}, cluster};
+}
+
 /// A MISC token with none of these only passes time.
 template <Generation G>
 constexpr std::uint64_t status_flags = [] {
@@ -66,26 +71,29 @@ bool RdnaWaves::set_away(WavePlace place, bool away) {
 
 [[gnu::always_inline]] inline Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin,
                                                          const WaveTags& tags) {
-  const std::optional<WaveOrigin> displaced = TRY(recorder_->pairing.start(place, origin));
-  if (!set_away(place, false) && displaced) {
+  const WaveOrigin* const displaced = recorder_->pairing.find(place);
+  if (!set_away(place, false) && displaced != nullptr) [[unlikely]] {
     ++recorder_->verdict.waves_without_end;
     if (recorder_->has_lost_packets() && !recorder_->quirks().lost_ends_not_replaced) {
       TRY(recorder_->add_end(place, time - 1, {.dispatch = displaced->dispatch}));
     }
   }
+  TRY(recorder_->pairing.put(place, origin));
   return recorder_->add_start(place, time, origin, tags);
 }
 
-[[gnu::always_inline]] inline Result<> RdnaWaves::launch(WavePlace place, Cycles time, WaveTags tags) {
-  tags.cluster = cluster_;
+[[gnu::always_inline]] inline Result<> RdnaWaves::launch(const Token& token) {
+  const WavePlace place = WavePlace::of(token);
+  const Cycles time = token.time;
+  const std::uint8_t cluster = cluster_;
   if (std::exchange(cluster_is_ending_, false)) cluster_ = 0;
-  const WaveOrigin& origin = recorder_->origin(tags.queue);
+  const WaveOrigin& origin = recorder_->origin(queue_of(token));
   const bool displaces_saved_wave = away_[place.index()];
   ++recorder_->verdict.waves_started;
   recorder_->count_wave(place);
-  TRY(occupy(place, time, origin, tags));
+  TRY(occupy(place, time, origin, tags_of(token, cluster)));
 
-  return traced_slot(place) != nullptr ? open(place, time, tags, displaces_saved_wave) : Result<>{};
+  return traced_slot(place) != nullptr ? open(place, time, tags_of(token, cluster), displaces_saved_wave) : Result<>{};
 }
 
 Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave) {
@@ -148,23 +156,17 @@ Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
   const std::uint64_t count = token.get(Field::count);
   if (token.generation() == Generation::gfx1250 && count >= 76 && count <= 89) return {};  // Reserved there.
 
-  WaveTags tags{.queue = queue_of(token)};
-  if (is_extended && token.table->has_extensions() && !token.flag(Field::alloc)) {
-    tags.has_workgroup = true;
-    tags.workgroup = token.as<std::uint8_t>(Field::workgroup);
-  }
-  const WavePlace place = WavePlace::of(token);
   switch (start_meaning(token)) {
-    case StartMeaning::save: return save(place, token.time, tags);
-    case StartMeaning::restore: return restore(place, token.time, tags);
-    default: return launch(place, token.time, tags);
+    case StartMeaning::save: return save(WavePlace::of(token), token.time, tags_of(token, 0));
+    case StartMeaning::restore: return restore(WavePlace::of(token), token.time, tags_of(token, 0));
+    default: return launch(token);
   }
 }
 
-inline Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
+[[gnu::always_inline]] inline Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
   const Quirks& quirks = recorder_->quirks();
-  const bool was_running = recorder_->pairing.running(place).has_value();
-  if (!was_running) {
+  const WaveOrigin* const origin = recorder_->pairing.find(place);
+  if (origin == nullptr) {
     ++recorder_->verdict.waves_without_start;
     recorder_->count_wave(place);
   }
@@ -184,8 +186,13 @@ inline Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
   }
 
   set_away(place, false);
-  if (!was_running) TRY(recorder_->add_unseen_start(place));
-  return recorder_->add_end(place, time, recorder_->pairing.end(place).value_or(WaveOrigin{}));
+  if (origin == nullptr) {
+    TRY(recorder_->add_unseen_start(place));
+    return recorder_->add_end(place, time, {});
+  }
+  TRY(recorder_->add_end(place, time, *origin));
+  recorder_->pairing.remove(place);
+  return {};
 }
 
 // Tokens.

@@ -62,7 +62,7 @@ class RdnaWaves {
   void lose_tokens();
 
   [[nodiscard]] RdnaSlot* traced_slot(WavePlace place);
-  [[nodiscard]] Result<> launch(WavePlace place, Cycles time, WaveTags tags);
+  [[nodiscard]] Result<> launch(const Token& token);
   [[nodiscard]] Result<> open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave);
   [[nodiscard]] Result<> save(WavePlace place, Cycles time, WaveTags tags);
   [[nodiscard]] Result<> restore(WavePlace place, Cycles time, WaveTags tags);

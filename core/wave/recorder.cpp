@@ -72,7 +72,8 @@ Result<> Recorder::flush(Buffer<Record>& list, Receiver<Record> receiver) {
 template <class Record>
 Result<> Recorder::add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record) {
   if (list.size() >= batch_size) TRY(flush(list, receiver));
-  return list.push(record);
+  *TRY(extend(list)) = record;
+  return {};
 }
 
 Result<> Recorder::add_unseen_start(WavePlace place) { return add_occupancy(unseen_starts_, place, {}, {}, {}, true); }

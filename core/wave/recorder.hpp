@@ -33,10 +33,10 @@ class Recorder final : private StateListener {
   /// Of a NEW_PC token.
   [[nodiscard]] Pc pc_of(const Token& token) const { return state.code_objects.resolve(token.get(Field::pc) * 4); }
 
-  [[nodiscard]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  [[nodiscard, gnu::always_inline]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
     return add_occupancy(occupancy_, place, time, origin, tags, true);
   }
-  [[nodiscard]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {}) {
+  [[nodiscard, gnu::always_inline]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {}) {
     return add_occupancy(occupancy_, place, time, origin, tags, false);
   }
   /// For a wave that started before the trace: a start at time 0, ahead of all records not yet delivered.
@@ -46,7 +46,7 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> add_other_simd(Cycles time, std::uint16_t cycles, Category category) {
     if (!wanted_.other_simd) return {};
     if (other_simd_.size() >= batch_size) TRY(flush_other_simd());
-    *TRY(other_simd_.add()) = {time, cycles, verdict.traced_cu, category};
+    *TRY(extend(other_simd_)) = {time, cycles, verdict.traced_cu, category};
     return {};
   }
   [[nodiscard]] Result<> add_perf_sample(const Token& token);
@@ -78,11 +78,34 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> flush(Buffer<Record>& list, Receiver<Record> receiver);
   template <class Record>
   [[nodiscard]] Result<> add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record);
-  [[nodiscard]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time, const WaveOrigin& origin,
+  /// A list that grows past a few records takes room for a whole batch, so that a memory budget which holds for the start
+  /// of a long trace holds for the rest. Under a small budget it grows as it must.
+  template <class Record>
+  [[nodiscard]] static Result<Record*> extend(Buffer<Record>& list) {
+    constexpr std::size_t few = 256;
+    if (list.size() == few && list.memory().available() / 16 > batch_size * sizeof(Record)) [[unlikely]] {
+      TRY(list.reserve_more(batch_size - few));
+    }
+    return list.add();
+  }
+  [[nodiscard, gnu::always_inline]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time, const WaveOrigin& origin,
                                        const WaveTags& tags, bool start) {
     if (!wanted_.occupancy) return {};
     if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
-    *TRY(list.add()) = {origin.entry, time, origin.dispatch, cu_of(place), place.simd, place.slot, start, tags};
+    // Field by field: GCC would build a whole record on the stack, and then stall on copying it.
+    Occupancy& record = *TRY(extend(list));
+    record.entry = origin.entry;
+    record.time = time;
+    record.dispatch = origin.dispatch;
+    record.cu = cu_of(place);
+    record.simd = place.simd;
+    record.slot = place.slot;
+    record.start = start;
+    record.tags.queue.me = tags.queue.me;
+    record.tags.queue.pipe = tags.queue.pipe;
+    record.tags.has_workgroup = tags.has_workgroup;
+    record.tags.workgroup = tags.workgroup;
+    record.tags.cluster = tags.cluster;
     return {};
   }
   [[nodiscard]] Result<> flush_occupancy();
