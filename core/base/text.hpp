@@ -23,10 +23,10 @@ namespace wavescan {
   return text;
 }
 
-/// Without spaces and tabs at either end.
-[[nodiscard]] constexpr std::string_view trimmed(std::string_view text) {
-  text = after(text, text.find_first_not_of(" \t"));
-  return text.empty() ? text : first_of(text, text.find_last_not_of(" \t") + 1);
+/// Without any of the letters of `padding` at either end.
+[[nodiscard]] constexpr std::string_view trimmed(std::string_view text, std::string_view padding = " \t") {
+  text = after(text, text.find_first_not_of(padding));
+  return text.empty() ? text : first_of(text, text.find_last_not_of(padding) + 1);
 }
 
 /// None unless all of `digits` is a number in `base`, 10 or 16, that fits 64 bits.

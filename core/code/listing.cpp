@@ -11,6 +11,9 @@ namespace {
 
 bool listed_before(Pc a, Pc b) { return std::tie(a.code_object_id, a.address) < std::tie(b.code_object_id, b.address); }
 
+/// What editors and spreadsheets put around a column.
+constexpr std::string_view padding = " \t\"";
+
 }  // namespace
 
 Result<Listing> Listing::parse(Memory& memory, Bytes file) {
@@ -33,14 +36,14 @@ Result<Listing> Listing::parse(Memory& memory, Bytes file) {
 }
 
 Result<> Listing::add_line(std::string_view line, std::size_t start) {
-  if (trimmed(line).empty() || trimmed(line).starts_with('#')) return {};
+  if (trimmed(line, padding).empty() || trimmed(line, padding).starts_with('#')) return {};
   std::array<std::string_view, 3> columns;
   std::array<ByteOffset, 3> offsets;
   std::size_t at = 0;
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const std::size_t tab = line.find('\t', at);
     if (tab == std::string_view::npos) return fail(Cause::listing_missing_column, {start + line.size()});
-    columns[column] = trimmed(after(first_of(line, tab), at));
+    columns[column] = trimmed(after(first_of(line, tab), at), padding);
     offsets[column] = {start + at};
     at = tab + 1;
   }
@@ -53,9 +56,9 @@ Result<> Listing::add_line(std::string_view line, std::size_t start) {
   if (!id) return fail(Cause::listing_bad_number, offsets[1]);
   if (!size || !std::in_range<std::uint32_t>(*size)) return fail(Cause::listing_bad_number, offsets[2]);
 
-  at = std::min(line.find_first_not_of(" \t", at), line.size());
+  at = std::min(line.find_first_not_of(padding, at), line.size());
   std::string_view text = after(line, at);
-  text = trimmed(first_of(text, std::min(text.find("//"), text.find(';'))));
+  text = trimmed(first_of(text, std::min(text.find("//"), text.find(';'))), padding);
   if (text.empty()) return fail(Cause::listing_missing_column, {start + at});
   return entries_.push({{*address, *id}, start, start + at, text.size(), static_cast<std::uint32_t>(*size)});
 }

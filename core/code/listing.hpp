@@ -14,7 +14,8 @@ class Listing final : public InstructionSource {
   explicit Listing(Memory& memory) : entries_(memory), text_(memory) {}
 
   /// Keeps no pointer into `file`. Lines may come in any order and may repeat. A byte-order mark, CR line ends, blank
-  /// lines, lines that start with `#`, spaces around a column and a `//` or `;` comment after the text are ignored.
+  /// lines, lines that start with `#`, spaces or quotes around a column and a `//` or `;` comment after the text are
+  /// ignored.
   [[nodiscard]] static Result<Listing> parse(Memory& memory, Bytes file);
 
   /// The text lasts as long as the listing.

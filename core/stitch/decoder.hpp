@@ -7,7 +7,7 @@
 namespace wavescan {
 
 /// Decodes one stream. However that is split into chunks, the records and the verdict are the same. Memory follows the
-/// waves that are live, each of which is held whole until it ends. The object itself takes about 25 KB, and cannot
+/// waves that are live, each of which is held whole until it ends. The object itself takes about 30 KB, and cannot
 /// move.
 class Decoder {
  public:

@@ -101,7 +101,8 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   return wave.timeline.append(WaveState::wait, start, end, WaveState::exec);
 }
 
-[[gnu::always_inline]] inline Result<> Gfx9Waves::take_issue(Slots slots, bool builds_instructions, std::uint64_t word, Cycles time) {
+[[gnu::always_inline]] inline Result<> Gfx9Waves::take_issue(Slots slots, bool builds_instructions, std::uint64_t word,
+                                                             Cycles time) {
   const std::uint64_t simd = gfx9_field<Kind::issue, Field::simd>(word);
   for (std::uint64_t codes = gfx9_field<Kind::issue, Field::slots>(word); codes != 0;) {
     const unsigned shift = static_cast<unsigned>(std::countr_zero(codes)) & ~1U;
@@ -125,7 +126,8 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   return {};
 }
 
-[[gnu::always_inline]] inline Result<> Gfx9Waves::take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset, Cycles time) {
+[[gnu::always_inline]] inline Result<> Gfx9Waves::take_inst(Slots slots, bool builds_instructions, std::uint64_t word,
+                                                            NibbleOffset offset, Cycles time) {
   const std::uint64_t simd = gfx9_field<Kind::inst, Field::simd>(word);
   const std::uint64_t op = gfx9_field<Kind::inst, Field::op>(word);
   const Gfx9Type& type = gfx9_types[op];
@@ -382,11 +384,13 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
     const std::uint64_t word = load<std::uint32_t>(bytes, at);
     if (is_gfx9<Kind::inst>(word)) {
       pass(gfx9_field<Kind::inst, Field::delta>(word));
-      if (const Result<> taken = take_inst(slots, builds_instructions, word, offset(), time); !taken) return at_offset(taken, offset().byte());
+      if (const Result<> taken = take_inst(slots, builds_instructions, word, offset(), time); !taken)
+        return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::inst>;
     } else if (is_gfx9<Kind::issue>(word)) {
       pass(gfx9_field<Kind::issue, Field::delta>(word));
-      if (const Result<> taken = take_issue(slots, builds_instructions, word, time); !taken) return at_offset(taken, offset().byte());
+      if (const Result<> taken = take_issue(slots, builds_instructions, word, time); !taken)
+        return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::issue>;
     } else if (is_gfx9<Kind::misc>(word) &&
                gfx9_field<Kind::misc, Field::type>(word) == std::to_underlying(Gfx9Misc::time)) {

@@ -44,7 +44,8 @@ class Gfx9Waves {
   [[nodiscard]] Result<> read_common_tokens(TokenReader& reader, const Window& window);
   [[nodiscard]] Result<> take(const Token& token);
   [[nodiscard]] static Result<> take_issue(Slots slots, bool builds_instructions, std::uint64_t word, Cycles time);
-  [[nodiscard]] Result<> take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset, Cycles time);
+  [[nodiscard]] Result<> take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset,
+                                   Cycles time);
   [[nodiscard]] Result<> take_stray_inst(std::uint64_t word, NibbleOffset offset, Cycles time);
   [[nodiscard]] Result<> take_start(const Token& token);
   [[nodiscard]] Result<> take_end(const Token& token);

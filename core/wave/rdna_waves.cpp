@@ -18,8 +18,10 @@ constexpr Token token_of(const TokenQueue::Entry& entry) {
 }
 
 constexpr WaveTags tags_of(const Token& start, std::uint8_t cluster) {
-  const bool has_workgroup = start.kind == Kind::wave_start_ext && start.table->has_extensions() && !start.flag(Field::alloc);
-  return {queue_of(start), has_workgroup, has_workgroup ? start.as<std::uint8_t>(Field::workgroup) : std::uint8_t{0}, cluster};
+  const bool has_workgroup =
+      start.kind == Kind::wave_start_ext && start.table->has_extensions() && !start.flag(Field::alloc);
+  return {queue_of(start), has_workgroup, has_workgroup ? start.as<std::uint8_t>(Field::workgroup) : std::uint8_t{0},
+          cluster};
 }
 
 /// A MISC token with none of these only passes time.

@@ -33,10 +33,12 @@ class Recorder final : private StateListener {
   /// Of a NEW_PC token.
   [[nodiscard]] Pc pc_of(const Token& token) const { return state.code_objects.resolve(token.get(Field::pc) * 4); }
 
-  [[nodiscard, gnu::always_inline]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  [[nodiscard, gnu::always_inline]] Result<> add_start(WavePlace place, Cycles time, const WaveOrigin& origin,
+                                                       const WaveTags& tags) {
     return add_occupancy(occupancy_, place, time, origin, tags, true);
   }
-  [[nodiscard, gnu::always_inline]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags = {}) {
+  [[nodiscard, gnu::always_inline]] Result<> add_end(WavePlace place, Cycles time, const WaveOrigin& origin,
+                                                     const WaveTags& tags = {}) {
     return add_occupancy(occupancy_, place, time, origin, tags, false);
   }
   /// For a wave that started before the trace: a start at time 0, ahead of all records not yet delivered.
@@ -78,8 +80,8 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> flush(Buffer<Record>& list, Receiver<Record> receiver);
   template <class Record>
   [[nodiscard]] Result<> add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record);
-  /// A list that grows past a few records takes room for a whole batch, so that a memory budget which holds for the start
-  /// of a long trace holds for the rest. Under a small budget it grows as it must.
+  /// A list that grows past a few records takes room for a whole batch, so that a memory budget which holds for the
+  /// start of a long trace holds for the rest. Under a small budget it grows as it must.
   template <class Record>
   [[nodiscard]] static Result<Record*> extend(Buffer<Record>& list) {
     constexpr std::size_t few = 256;
@@ -88,8 +90,8 @@ class Recorder final : private StateListener {
     }
     return list.add();
   }
-  [[nodiscard, gnu::always_inline]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time, const WaveOrigin& origin,
-                                       const WaveTags& tags, bool start) {
+  [[nodiscard, gnu::always_inline]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time,
+                                                           const WaveOrigin& origin, const WaveTags& tags, bool start) {
     if (!wanted_.occupancy) return {};
     if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
     // Field by field: GCC would build a whole record on the stack, and then stall on copying it.

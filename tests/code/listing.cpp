@@ -21,8 +21,8 @@ Result<> parse_listing(Memory& memory, std::string_view text) {
 TEST_CASE("a listing reads the same however it was saved") {
   for (const std::string_view text :
        {"0x1a0\t0\t8\ts_load_b64 s[0:1], 0x0\n0x10\t3\t4\ts_branch -2\n",
-        "\xEF\xBB\xBF"
-        "0x1a0\t0\t8\ts_load_b64 s[0:1], 0x0\r\n0x10\t3\t4\ts_branch -2\r\n\r\n",
+        "\uFEFF0x1a0\t0\t8\ts_load_b64 s[0:1], 0x0\r\n0x10\t3\t4\ts_branch -2\r\n\r\n",
+        "\"0x1a0\"\t\"0\"\t8\t\"s_load_b64 s[0:1], 0x0\"\t\n0x10\t3\t4\t\"s_branch -2 ; up\"",
         "0x10\t3\t4\ts_branch -2\r0X1A0\t0\t8\ts_load_b64 s[0:1], 0x0",
         "# address\n 1a0 \t 0\t8 \t\ts_load_b64 s[0:1], 0x0\t\n\t\t\t\n10\t3\t4\ts_branch -2 // 0010: BFA0FFFE\n",
         "10\t3\t4\ts_branch -2 ; again below\n1a0\t0\t8\ts_load_b64 s[0:1], 0x0\n10\t3\t4\ts_branch -2\n"}) {

@@ -27,7 +27,8 @@ class KernelRunner {
     must(trace_.state.load(kernel_object));
     trace_.dispatch({}, {.entry = kernel_object.address + kernel_entry});
     std::vector<Runner> running;
-    for (std::uint8_t slot = 0; slot < shape.waves; ++slot) {
+    for (std::size_t wave = 0; wave < shape.waves; ++wave) {
+      const auto slot = static_cast<std::uint8_t>(wave);
       trace_.wait(8);
       trace_.start_wave({.slot = slot});
       running.push_back({slot, random_.between(1, shape.most_turns)});

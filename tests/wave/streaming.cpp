@@ -187,7 +187,8 @@ TEST_CASE("after losses, starts and ends stay balanced") {
     for (const Occupancy& record : all.occupancy) balance[record.slot] += record.start ? 1 : -1;
     CHECK(balance == std::array<int, 8>{});
     CHECK((all.verdict.waves_without_start == lost_starts && all.verdict.waves_without_end == lost_ends));
-    CHECK((all.verdict.packet_losses.count == lost_starts + lost_ends && all.verdict.packet_losses.places().size() == 16));
+    CHECK((all.verdict.packet_losses.count == lost_starts + lost_ends &&
+           all.verdict.packet_losses.places().size() == 16));
   }
 }
 
