@@ -57,7 +57,7 @@ void Locator::find_times(TokenReader reader, const Window& window) {
     Expects(token.has_value());  // The scanner has just been over it.
     if (!begin_ && token->time.value >= selection_.begin) begin_ = token->offset.byte();
     if (begin_ && selection_.end && token->time.value >= *selection_.end) end_ = token->offset.byte();
-    done_ = end_.has_value();
+    done_ = end_ || (begin_ && !selection_.end && scanner_.progress.has_data);
   }
 }
 
