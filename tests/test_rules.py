@@ -1,0 +1,89 @@
+"""The rules of docs/architecture.md and SECURITY.md that no compiler enforces."""
+
+import re
+import subprocess
+from collections import Counter
+
+LAYERS = [
+    *(f"core/{name}" for name in ("base", "token", "state", "scan", "cut", "code", "wave", "stitch", "profile")),
+    *("core/packet", "core/sample", "host", "ffi", "cli"),
+]
+
+# Besides the core's own: copying and comparing memory, what a failed check ends in, and the CPU's feature bits.
+ALLOWED_SYMBOLS = re.compile(
+    r"(__)?mem(cpy|move|set|cmp|chr)(_chk)?|bcmp|strlen|__popcountdi2|__stack_chk_(fail|guard)|_GLOBAL_OFFSET_TABLE_"
+    r"|std::terminate\(\)|std::__glibcxx_assert_fail\(.*|__cxa_pure_virtual|__cpu_(indicator_init|model|features2)"
+    r"|__aarch64_\w+"
+)
+
+UNSAFE = re.compile(
+    r"\bmem(cpy|move|set)\(|reinterpret_cast|const_cast|hn::(Load|Store)\w*\(|NOLINT\w*\([^)]*pro-(bounds|type-(?!member))"
+    r"|static_cast<[^>(]*\*>"
+)
+
+
+def sources(root, *folders):
+    for folder in folders:
+        for path in sorted((root / folder).rglob("*")):
+            if path.suffix in (".cpp", ".hpp", ".h", ".c"):
+                yield path.relative_to(root).as_posix(), path.read_text()
+
+
+def layer_of(path):
+    (layer,) = [index for index, name in enumerate(LAYERS) if path.startswith(name + "/")]
+    return layer
+
+
+def test_each_folder_includes_only_those_above_it(root):
+    includes = [
+        (path, included)
+        for path, text in sources(root, "core", "host", "ffi", "cli")
+        for included in re.findall(r'^#include "((?:core|host|ffi|cli|tests|fuzz|bench)/.*)"', text, re.M)
+    ]
+    assert len(includes) > 100
+    assert [(path, included) for path, included in includes if layer_of(included) > layer_of(path)] == []
+
+
+def test_the_core_includes_nothing_that_touches_the_system_or_owns_memory(root):
+    banned = (
+        r"<(cstdio|[fi]o?stream|filesystem|thread|mutex|vector|string|map|memory|functional|unistd\.h)>|base/heap\.hpp"
+    )
+    assert [path for path, text in sources(root, "core") if re.search(rf"^#include .*({banned})", text, re.M)] == []
+
+
+def test_the_core_needs_no_allocator_and_has_no_variables(build):
+    listing = subprocess.check_output(["objdump", "-tC", build / "lib" / "libwavescan_core.a"], text=True)
+    symbols = re.findall(r"^[0-9a-f]{16} (.{7}) (\S+)\t[0-9a-f]{16} +(?:\.hidden )?(.+)$", listing, re.M)
+    defined = {name for _, section, name in symbols if section != "*UND*"}
+    needed = {name for _, section, name in symbols if section == "*UND*"} - defined
+    assert "std::terminate()" in needed
+    assert sorted(name for name in needed if not ALLOWED_SYMBOLS.fullmatch(name)) == []
+    # GCC 12 puts some constexpr arrays into .data, so variables with a value are left to clang-tidy.
+    assert [
+        name
+        for _, section, name in symbols
+        if re.match(r"\.(bss|tbss|tdata|init_array)\b", section) and name != section
+    ] == []
+
+
+def test_each_unsafe_line_of_the_core_is_marked(root):
+    unmarked = []
+    for path, text in sources(root, "core"):
+        lines = text.splitlines()
+        for number, line in enumerate(lines):
+            if UNSAFE.search(line) and not any("SAFETY:" in before for before in lines[max(number - 3, 0) : number]):
+                unmarked.append(f"{path}:{number + 1}")
+    assert unmarked == []
+
+
+def test_security_md_lists_the_unsafe_lines(root):
+    marked = Counter({path: text.count("SAFETY:") for path, text in sources(root, "core", "ffi")})
+    rows = re.findall(r"^\| `(\S+)` \| (\d+) \|", (root / "SECURITY.md").read_text(), re.M)
+    assert {path: int(count) for path, count in rows} == dict(+marked)
+
+
+def test_docs_link_to_files_that_exist(root):
+    pages = [root / "README.md", root / "SECURITY.md", *(root / "docs").glob("*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert {page.name for page in pages[2:]} <= {link.removeprefix("docs/") for page, link in links if page == pages[0]}
