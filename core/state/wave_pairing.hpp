@@ -20,7 +20,7 @@ struct WavePlace {
   std::uint8_t slot = 0;
 
   /// Of a wave-start, wave-end or shader-data token.
-  [[nodiscard, gnu::always_inline]] static constexpr WavePlace of(const Token& token) {
+  [[nodiscard]] static constexpr WavePlace of(const Token& token) {
     return {token.as<std::uint8_t>(Field::sa), token.as<std::uint8_t>(Field::cu), token.as<std::uint8_t>(Field::simd),
             token.as<std::uint8_t>(Field::wave)};
   }

@@ -55,7 +55,7 @@ RdnaSlot* RdnaWaves::traced_slot(WavePlace place) {
   return is_traced ? &slots_[place.slot] : nullptr;
 }
 
-Result<> RdnaWaves::release(std::size_t index) {
+[[gnu::noinline]] Result<> RdnaWaves::release(std::size_t index) {
   RdnaSlot& slot = slots_[index];
   slot.vacate();
   TRY(recorder_->deliver(slot.wave));
@@ -71,8 +71,7 @@ bool RdnaWaves::set_away(WavePlace place, bool away) {
   return was_away;
 }
 
-[[gnu::always_inline]] inline Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin,
-                                                         const WaveTags& tags) {
+Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
   const WaveOrigin* const displaced = recorder_->pairing.find(place);
   if (!set_away(place, false) && displaced != nullptr) [[unlikely]] {
     ++recorder_->verdict.waves_without_end;
@@ -84,7 +83,7 @@ bool RdnaWaves::set_away(WavePlace place, bool away) {
   return recorder_->add_start(place, time, origin, tags);
 }
 
-[[gnu::always_inline]] inline Result<> RdnaWaves::launch(const Token& token) {
+Result<> RdnaWaves::launch(const Token& token) {
   const WavePlace place = WavePlace::of(token);
   const Cycles time = token.time;
   const std::uint8_t cluster = cluster_;
@@ -98,7 +97,7 @@ bool RdnaWaves::set_away(WavePlace place, bool away) {
   return traced_slot(place) != nullptr ? open(place, time, tags_of(token, cluster), displaces_saved_wave) : Result<>{};
 }
 
-Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave) {
+[[gnu::noinline]] Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave) {
   RdnaSlot* const slot = &slots_[place.slot];
   if (slot->is_lingering()) TRY(release(place.slot));
   if (slot->is_open()) {
@@ -115,7 +114,7 @@ Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displ
   return {};
 }
 
-Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
+[[gnu::noinline]] Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
   if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
     slot->mute();
     slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
@@ -128,7 +127,7 @@ Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
   return recorder_->add_end(place, time, *origin, tags);
 }
 
-Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
+[[gnu::noinline]] Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
   const WaveOrigin* const saved = saved_.find(place.index());
   const WaveOrigin origin = saved != nullptr ? *saved : WaveOrigin{};
   if (saved == nullptr) {
@@ -152,7 +151,7 @@ Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
   return occupy(place, time, origin, tags);
 }
 
-[[gnu::always_inline]] inline Result<> RdnaWaves::take_start(const Token& token) {
+Result<> RdnaWaves::take_start(const Token& token) {
   const bool is_extended = token.kind == Kind::wave_start_ext;
   if (is_extended && recorder_->quirks().extended_starts_ignored) return {};
   const std::uint64_t count = token.get(Field::count);
@@ -165,7 +164,7 @@ Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
   }
 }
 
-[[gnu::always_inline]] inline Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
+Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
   const Quirks& quirks = recorder_->quirks();
   const WaveOrigin* const origin = recorder_->pairing.find(place);
   if (origin == nullptr) {
@@ -264,6 +263,18 @@ Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t 
   return slot.take_inst(type, passes, time, recorder_->header().generation, recorder_->quirks());
 }
 
+// Each of these two is one flat function, in which no token is ever built in memory.
+
+template <Generation G>
+[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_start(const TokenQueue::Entry& entry) {
+  return take_start(token_of<G, Kind::wave_start>(entry));
+}
+
+template <Generation G>
+[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_end(const TokenQueue::Entry& entry) {
+  return take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), entry.time);
+}
+
 template <Generation G>
 Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
   const gsl::span<RdnaSlot, slot_count> slots = slots_.span().first<slot_count>();
@@ -310,9 +321,9 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
         TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
       }
     } else if (entry.kind == Kind::wave_start) {
-      TRY(at_offset(take_start(token_of<G, Kind::wave_start>(entry)), entry.offset.byte()));
+      TRY(at_offset(take_plain_start<G>(entry), entry.offset.byte()));
     } else if (entry.kind == Kind::wave_end) {
-      TRY(at_offset(take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), time), entry.offset.byte()));
+      TRY(at_offset(take_plain_end<G>(entry), entry.offset.byte()));
     } else if (entry.kind != Kind::misc || (word & status_flags<G>) != 0) {
       TRY(at_offset(take_rare(entry), entry.offset.byte()));
     }

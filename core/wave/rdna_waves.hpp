@@ -53,6 +53,10 @@ class RdnaWaves {
 
   template <Generation G>
   [[nodiscard]] Result<> take_all(gsl::span<const TokenQueue::Entry> entries);
+  template <Generation G>
+  [[nodiscard]] Result<> take_plain_start(const TokenQueue::Entry& entry);
+  template <Generation G>
+  [[nodiscard]] Result<> take_plain_end(const TokenQueue::Entry& entry);
   [[nodiscard]] Result<> take_rare(const TokenQueue::Entry& entry);
   [[nodiscard]] Result<> take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time);
   [[nodiscard]] Result<> take_start(const Token& token);

@@ -104,7 +104,7 @@ bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
       // least 60 bits, and neither of the two is longer than 28.
       first_bits = block.word(at / 8) >> at % 8 >> token.bits;
       at += token.bits;
-      time = time + (static_cast<std::uint8_t>(word >> token.delta_shift & token.delta_mask) + token.delta_bias);
+      time.value = wrapping_add(time.value, (word >> token.delta_shift & token.delta_mask) + token.delta_bias);
       Entry& entry = entries_[size % capacity];
       size += token.kept;
       entry.set(token.kind, word, time);
