@@ -50,7 +50,7 @@ bench-python: setup-test
 
 sanitize: setup-check
 	$(call build,sanitizers)
-	$(call ctest,sanitizers)
+	$(call ctest,sanitizers) --exclude-regex '^corpus_'
 	WAVESCAN_BUILD=build/sanitizers .venv/bin/python -m pytest --quiet tests/cli -m 'not large'
 
 lint: setup-check

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -27,15 +28,26 @@ def project_files() -> list[Path]:
     return [ROOT / os.fsdecode(name) for name in listing.split(b"\0") if name]
 
 
+def members(unit: Path) -> list[Path]:
+    """The sources that a compiled file stands for: itself or, in a unity build, those of a folder."""
+    if BUILD not in unit.parents:
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+\.cpp)"$', unit.read_text(), re.MULTILINE)]
+
+
 def tidy(sources: set[Path]) -> bool:
-    """Checks each source once, even if it is compiled several times."""
+    """Checks each compiled file that holds one of the sources, once, by the rules of those sources' folder."""
     commands = {Path(entry["file"]): entry for entry in json.loads((BUILD / "compile_commands.json").read_text())}
     database = BUILD / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))
+
+    def check(unit: Path) -> bool:
+        rules = next(folder / ".clang-tidy" for folder in members(unit)[0].parents if (folder / ".clang-tidy").exists())
+        return run("clang-tidy-19", "--quiet", "-p", database, f"--config-file={rules}", unit)
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        chosen = sorted(sources & commands.keys())
-        return all(list(pool.map(lambda source: run("clang-tidy-19", "--quiet", "-p", database, source), chosen)))
+        return all(list(pool.map(check, [unit for unit in commands if sources.intersection(members(unit))])))
 
 
 def main() -> int:

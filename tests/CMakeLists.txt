@@ -14,7 +14,7 @@ function(wavescan_add_tests folder)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE wavescan_test_main ${ARGN})
   # The code under test is optimised; the tests themselves only need to compile quickly.
-  target_compile_options(test_${folder} PRIVATE -O1)
+  target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
   add_test(NAME ${folder} COMMAND test_${folder} --test-suite-exclude=real)
   if(sources MATCHES "/real_[a-z_]*\\.cpp")
     add_test(NAME ${folder}_real COMMAND test_${folder} --test-suite=real)

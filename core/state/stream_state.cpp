@@ -23,8 +23,8 @@ Result<> report_pipeline_event(const Token& token, StateListener& listener) {
 /// A MISC token: one type on gfx9, any number of flags on the others.
 Result<> report_status(const Token& token, StateListener& listener) {
   struct Status {
-    EventKind kind;
-    Field flag;
+    EventKind kind{};
+    Field flag{};
     std::optional<Gfx9Misc> gfx9_type;
   };
   static constexpr std::array<Status, 8> statuses{{

@@ -21,11 +21,10 @@ Result<> RdnaSlot::take_short_valu(std::int64_t cycles, Cycles time) {
 
 Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, Cycles time, Generation generation,
                              const Quirks& quirks) {
-  using Effect = InstructionType::Effect;
   const bool is_listed = TRY(admit(time));
   if (!is_open()) return {};
-  if (type.effect == Effect::replay) return replay();
-  if (type.effect == Effect::scale) {
+  if (type.effect == InstructionType::Effect::replay) return replay();
+  if (type.effect == InstructionType::Effect::scale) {
     marks_ |= scaled;
     return {};
   }
@@ -35,27 +34,27 @@ Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, C
     ++cycles;
   }
 
-  if (type.effect == Effect::trap_return) {
+  if (type.effect == InstructionType::Effect::trap_return) {
     clear(muted);
     if (!quirks.context_switches_unlisted) come_back(time);
     return wave.add_anchor(wave.instructions.size(), {});
   }
-  if (type.effect == Effect::trap) {
+  if (type.effect == InstructionType::Effect::trap) {
     mute();
     return quirks.context_switches_unlisted ? Result<>{} : leave(time);
   }
   if (!is_listed) return {};
 
   wave.record.end_time = time;  // For a wave that never ends.
-  if (type.effect == Effect::unlisted) return {};
-  if (type.effect == Effect::barrier) {
+  if (type.effect == InstructionType::Effect::unlisted) return {};
+  if (type.effect == InstructionType::Effect::barrier) {
     TRY(wait(time));
     if (generation <= Generation::gfx11 && !quirks.barrier_wait_counts_as_execution) marks_ |= at_barrier;
     return {};
   }
   TRY(issue(type.category, cycles, time));
   if (wave.instructions.back().time != time && clear(replaying)) replay_end_ = time;
-  return type.effect == Effect::writes_pc ? wave.add_anchor(wave.instructions.size(), {}) : Result<>{};
+  return type.effect == InstructionType::Effect::writes_pc ? wave.add_anchor(wave.instructions.size(), {}) : Result<>{};
 }
 
 Result<> RdnaSlot::take_pc(Pc pc, Cycles time) {

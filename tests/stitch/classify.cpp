@@ -4,9 +4,9 @@
 #include <doctest/doctest.h>
 
 using namespace wavescan;
-using enum LineClass;
 
 TEST_CASE("classes, by default and as release 0.1.6 has them") {
+  using enum LineClass;
   struct Row {
     std::string_view text;
     LineClass kind;
@@ -51,6 +51,7 @@ TEST_CASE("classes, by default and as release 0.1.6 has them") {
 }
 
 TEST_CASE("a branch ends in its offset, signed or as 16 bits") {
+  using enum LineClass;
   const auto words = [](std::string_view text) {
     const std::optional<LineTraits> traits = classify(text, Generation::gfx9, {});
     return traits ? std::optional(traits->branch_words) : std::nullopt;

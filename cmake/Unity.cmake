@@ -1,0 +1,31 @@
+# With CMAKE_UNITY_BUILD, the sources of each folder are compiled as one file, which halves the time that CI's several
+# builds take. So names in anonymous namespaces must be unique within a folder.
+
+function(wavescan_group_by_folder directory)
+  get_property(targets DIRECTORY ${directory} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    # Highway includes simd.cpp again for each target.
+    list(FILTER sources EXCLUDE REGEX "/simd\\.cpp$")
+    list(LENGTH sources count)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    if(count GREATER 1)
+      foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} DIRECTORY ${directory} PROPERTIES UNITY_GROUP ${group})
+      endforeach()
+    endif()
+  endforeach()
+  get_property(children DIRECTORY ${directory} PROPERTY SUBDIRECTORIES)
+  list(FILTER children EXCLUDE REGEX "/_deps/")
+  foreach(child IN LISTS children)
+    wavescan_group_by_folder(${child})
+  endforeach()
+endfunction()
+
+if(CMAKE_UNITY_BUILD)
+  wavescan_group_by_folder(${PROJECT_SOURCE_DIR})
+endif()
