@@ -15,3 +15,7 @@ if(WAVESCAN_BUILD_HOST)
   target_sources(bench_bindings PRIVATE scan_inputs.cpp)
   set_target_properties(bench_bindings PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+wavescan_add_benchmark(worst)
+target_sources(bench_worst PRIVATE ../tests/safety/worst_inputs.cpp)
+set_target_properties(bench_worst PROPERTIES EXCLUDE_FROM_ALL ON)
