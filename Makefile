@@ -53,6 +53,32 @@ sanitize: setup-check
 	$(call ctest,sanitizers) --exclude-regex '^corpus_'
 	WAVESCAN_BUILD=build/sanitizers .venv/bin/python -m pytest --quiet tests/cli -m 'not large'
 
+# CPU seconds in all, and glob patterns of the targets to share them.
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS ?=
+fuzzing = .venv/bin/python scripts/fuzz.py --jobs $(JOBS)
+.PHONY: fuzzers fuzz-ci corpora coverage bench-worst
+
+fuzzers: setup-check
+	$(fuzzing) build
+
+fuzz: fuzzers
+	set -f; $(fuzzing) run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-ci: fuzzers
+	$(fuzzing) check
+
+corpora: fuzzers
+	set -f; $(fuzzing) minimise $(FUZZ_TARGETS)
+
+coverage: setup-check
+	$(call build,coverage,fuzzers)
+	$(fuzzing) coverage
+
+bench-worst: setup-test
+	$(call build,release,bench_worst)
+	build/release/bin/bench_worst
+
 lint: setup-check
 	cmake --preset sanitizers --log-level=WARNING
 	.venv/bin/python scripts/lint.py $(FILES)

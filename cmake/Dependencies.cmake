@@ -37,3 +37,19 @@ function(wavescan_use_headers package target)
     endif()
   endif()
 endfunction()
+
+# Makes simdjson::simdjson. Fuzzers must carry it within them, built with their own flags, so they name its source.
+set(WAVESCAN_SIMDJSON_DIR "" CACHE PATH "Folder with the single-file simdjson.cpp and simdjson.h, in place of find_package")
+function(wavescan_use_simdjson)
+  if(NOT WAVESCAN_SIMDJSON_DIR)
+    FetchContent_MakeAvailable(simdjson)
+    return()
+  endif()
+  add_library(simdjson STATIC ${WAVESCAN_SIMDJSON_DIR}/simdjson.cpp)
+  add_library(simdjson::simdjson ALIAS simdjson)
+  target_include_directories(simdjson SYSTEM PUBLIC ${WAVESCAN_SIMDJSON_DIR})
+  target_compile_options(simdjson PRIVATE -w)
+  # Its portable kernel is enough, and saves compile time.
+  target_compile_definitions(simdjson PUBLIC SIMDJSON_IMPLEMENTATION_ICELAKE=0 SIMDJSON_IMPLEMENTATION_HASWELL=0
+                                             SIMDJSON_IMPLEMENTATION_WESTMERE=0)
+endfunction()

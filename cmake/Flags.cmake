@@ -20,6 +20,12 @@ endif()
 # std::array, std::optional and std::expected check their preconditions in every build.
 add_compile_definitions(_GLIBCXX_ASSERTIONS _LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_FAST)
 
+if(WAVESCAN_FUZZ_ENGINE)
+  add_compile_options(-fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/fuzz/unguided.txt
+                      # These need RTTI, whoever asks for them.
+                      -fno-sanitize=vptr,function -Wno-unused-command-line-argument)
+endif()
+
 if(WAVESCAN_SANITIZE STREQUAL "address")
   add_compile_options(-fsanitize=address,undefined,integer -fno-sanitize-recover=all -fno-omit-frame-pointer
                       -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer_ignorelist.txt

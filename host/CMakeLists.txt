@@ -1,5 +1,5 @@
 wavescan_use_headers(fmt fmt::fmt-header-only)
-FetchContent_MakeAvailable(simdjson)
+wavescan_use_simdjson()
 find_package(Threads REQUIRED)
 
 # A library of its own, so that the drop-in links nothing else of this folder.

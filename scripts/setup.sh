@@ -11,7 +11,7 @@ if [[ $job != build ]]; then
   packages+=(python3-dev pkgconf abigail-tools)
 fi
 if [[ $job == check ]]; then
-  packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19)
+  packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)
   if [[ $(uname -m) == x86_64 ]]; then packages+=(g++-aarch64-linux-gnu qemu-user); fi
 fi
 

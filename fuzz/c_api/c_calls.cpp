@@ -155,6 +155,9 @@ class Caller {
 };
 
 }  // namespace
+
+std::size_t start_of_trace(Bytes input) { return input.empty() ? 0 : 1 + 2 * std::to_integer<std::size_t>(input[0]); }
+
 }  // namespace wavescan::support
 
 WAVESCAN_FUZZ(input) {

@@ -41,9 +41,13 @@ class HostileCode final : public InstructionSource {
 
 }  // namespace
 
+std::size_t support::start_of_trace(Bytes input) {
+  return static_cast<std::size_t>(std::ranges::find(input, std::byte{0}) - input.begin()) + 1;
+}
+
 WAVESCAN_FUZZ(input) {
   Random random = choices_for(input);
-  const auto split = static_cast<std::size_t>(std::ranges::find(input, std::byte{0}) - input.begin());
+  const std::size_t split = start_of_trace(input) - 1;
   HostileCode code(input.first(split));
   const Bytes trace = input.subspan(std::min(split + 1, input.size()));
   DecodeSettings settings{.options = {.limits = {.instruction_lines = 3000}}, .wanted = {.instructions = true}};

@@ -21,6 +21,9 @@ namespace wavescan::support {
 /// In a target that is built once per generation.
 Generation fuzzed_generation();
 
+/// Where the trace begins in an input. A target that puts something before it defines this, for the mutator.
+std::size_t start_of_trace(Bytes input);
+
 /// Choices that follow from the input, which thus stays a plain file of the format under test.
 inline Random choices_for(Bytes input) {
   std::uint64_t hash = input.size();

@@ -7,8 +7,13 @@
 namespace wavescan::support {
 namespace {
 
-/// On gfx9: the first token is a reset, each timestamp answers one, has no delta, and neither wraps nor turns time
-/// back.
+bool is_filler(const Token& token) {
+  return token.kind == Kind::nop || token.kind == Kind::extension ||
+         (token.kind == Kind::misc && token.own_bits() == 0);
+}
+
+}  // namespace
+
 bool has_regular_clock(const std::vector<Token>& tokens) {
   bool open = false;
   bool started = false;
@@ -32,13 +37,6 @@ bool has_regular_clock(const std::vector<Token>& tokens) {
   }
   return true;
 }
-
-bool is_filler(const Token& token) {
-  return token.kind == Kind::nop || token.kind == Kind::extension ||
-         (token.kind == Kind::misc && token.own_bits() == 0);
-}
-
-}  // namespace
 
 Result<> ScanLog::write(std::size_t range, Bytes piece) {
   ensure(std::ranges::find(closed, range) == closed.end());
