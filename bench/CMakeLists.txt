@@ -18,4 +18,3 @@ endif()
 
 wavescan_add_benchmark(worst)
 target_sources(bench_worst PRIVATE ../tests/safety/worst_inputs.cpp)
-set_target_properties(bench_worst PROPERTIES EXCLUDE_FROM_ALL ON)
