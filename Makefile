@@ -18,7 +18,7 @@ with_python = cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON
 all: setup-build
 	$(call build,release,products)
 
-demo: all
+demo: setup-demo all
 	@scripts/demo.sh build/release/bin/wavescan build/demo
 
 test: setup-test

@@ -1,10 +1,9 @@
 #include "cli/commands.hpp"
+#include "cli/folder_command.hpp"
 #include "cli/selection_flags.hpp"
-#include "cli/trace_command.hpp"
+#include "host/capture/cut_folder.hpp"
 #include "host/cut_file.hpp"
-#include "host/environment.hpp"
 #include "host/failure.hpp"
-#include "host/progress.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -12,40 +11,57 @@ namespace {
 
 using host::Failure;
 
-class Cut final : public TraceCommand {
+class Cut final : public FolderCommand {
  public:
-  Cut() : TraceCommand("cut", "Cut a part out as a trace of its own") {
-    flags.push_back({"-o,--output", &output_path_, "OUT", "The file to write, or - for the standard output"});
+  Cut() : FolderCommand("cut", "Cut a part out as a trace, or a folder, of its own") {
+    flags.push_back({"-o,--output", &output_path_, "OUT", "The file or folder to write, or - for the standard output"});
     selection_flags_.declare(flags);
     flags.push_back({"--force", &force_, "", "Replace OUT if it exists"});
   }
 
-  ExitStatus run() override {
-    const TraceOptions options = trace_options();
-    const std::optional<Selection> selection = selection_flags_.selection();
-    if (!selection) throw Failure(Failure::Kind::usage, "say what to cut, with --dispatch, --time or --bytes");
-    host::Input input(path);
+ private:
+  void read_flags() override {
+    choice_ = selection_flags_.choice();
+    if (choice_.range || choice_.kernel) return;
+    throw Failure(Failure::Kind::usage, "say what to cut, with --dispatch, --time or --bytes, or with --kernel");
+  }
+
+  ExitStatus run_on(host::Folder& folder) override {
+    return folder.layout().is_folder ? cut_to_folder(folder) : cut_to_file(folder);
+  }
+
+  ExitStatus cut_to_folder(host::Folder& folder) {
+    if (output_path_ == "-") reject("--output", output_path_, "a folder's name: the cut of a folder is a folder");
+    const host::FolderCut cut = host::cut_folder(folder, choice_, output_path_, force_);
+    host::say("wrote " + host::printable(output_path_) + ": " + host::counted(cut.bytes, "byte") + ", " +
+              host::counted(cut.traces, "trace") + ", " + host::counted(cut.code_objects, "code object"));
+    for (const std::string& line : cut.findings) host::say(line);
+    return cut.findings.empty() ? ExitStatus::fine : ExitStatus::finding;
+  }
+
+  ExitStatus cut_to_file(host::Folder& folder) {
+    const host::TraceFile& trace = folder.layout().traces[0];
+    host::Input input = folder.open(trace);
     if (input.is_same_file(output_path_)) reject("--output", output_path_, "another file than the trace being cut");
     host::Output output(output_path_, force_);
     if (output.is_terminal()) reject("--output", output_path_, "a file or a pipe: a trace is binary");
 
-    const host::Progress progress(input);
-    const host::CutSummary cut = write_cut(input, *selection, options, output);
+    const Selection selection = *host::choose_for_cut(folder, choice_)[0].range;
+    const host::CutSummary cut = write_cut(input, selection, folder.options_for(trace), folder.scan_kernel(), output);
     if (output_path_ != "-") {
       host::say("wrote " + host::printable(output_path_) + ": " + host::counted(output.size(), "byte") + ", " +
                 host::counted(cut.dispatches, "dispatch", "dispatches"));
     }
-    if (selection->unit == Selection::Unit::dispatches && !cut.range.end) {
+    if (selection.unit == Selection::Unit::dispatches && !cut.range.end) {
       host::say(host::printable(path) + ": the trace ends before all of these waves do, so the cut runs to its end");
     }
     return report_faults(cut.faults, path);
   }
 
- private:
   static host::CutSummary write_cut(host::Input& input, const Selection& selection, const TraceOptions& options,
-                                    host::Output& output) {
+                                    ScanKernel kernel, host::Output& output) {
     try {
-      host::CutSummary cut = host::cut_file(input, selection, options, host::chosen_kernel(), output);
+      host::CutSummary cut = host::cut_file(input, selection, options, kernel, output);
       output.commit();
       return cut;
     } catch (Failure& failure) {
@@ -56,6 +72,7 @@ class Cut final : public TraceCommand {
 
   std::string output_path_;
   SelectionFlags selection_flags_;
+  host::Choice choice_;
   bool force_ = false;
 };
 

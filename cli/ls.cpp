@@ -1,10 +1,7 @@
 #include "cli/commands.hpp"
-#include "cli/trace_command.hpp"
-#include "host/environment.hpp"
-#include "host/failure.hpp"
-#include "host/progress.hpp"
-#include "host/rows.hpp"
-#include "host/scan_file.hpp"
+#include "cli/folder_command.hpp"
+#include "cli/folder_rows.hpp"
+#include "host/capture/dispatches.hpp"
 
 namespace wavescan::cli {
 namespace {
@@ -15,10 +12,14 @@ using host::Cell;
 using host::number;
 using enum host::Column::Fit;
 
-std::vector<host::Column> ls_columns(bool with_events) {
+std::vector<host::Column> ls_columns(bool with_events, bool in_folder) {
   return {
       {"file"},
+      {"process"},
+      {"agent"},
       {"index", "INDEX"},
+      {"dispatch_id", in_folder ? "ID" : "", drop},
+      {"shader_engine", in_folder ? "SE" : ""},
       {"kind", with_events ? "KIND" : ""},
       {"byte_offset", "BYTE"},
       {"time", "TIME"},
@@ -39,7 +40,8 @@ std::vector<host::Column> ls_columns(bool with_events) {
       {"bottom_of_pipe"},
       {"load_address", with_events ? "LOADED AT" : "", drop},
       {"load_size"},
-      {"kernel", "KERNEL", shorten},
+      {"kernel"},
+      {"", "KERNEL", shorten},
   };
 }
 
@@ -47,10 +49,16 @@ std::string queue_name(Queue queue) {
   return {static_cast<char>('0' + queue.me), '.', static_cast<char>('0' + queue.pipe)};
 }
 
-void add_dispatch(host::RowWriter& rows, std::string_view file, const Dispatch& dispatch) {
+void add_dispatch(host::RowWriter& rows, const Origin& origin, const host::ListedDispatch& listed, bool json) {
+  const Dispatch& dispatch = listed.dispatch;
+  const KernelCells kernel(listed.kernel, json);
   const auto [x, y, z] = dispatch.workgroup;
-  rows.add({file,
+  rows.add({origin.file,
+            origin.process,
+            origin.agent,
             dispatch.index,
+            origin.dispatch_id,
+            origin.shader_engine,
             std::string_view("dispatch"),
             dispatch.offset.byte().value,
             dispatch.time.value,
@@ -71,16 +79,21 @@ void add_dispatch(host::RowWriter& rows, std::string_view file, const Dispatch& 
             Absent{},
             Absent{},
             Absent{},
-            nullptr});
+            kernel.whole(),
+            kernel.brief()});
 }
 
-void add_event(host::RowWriter& rows, std::string_view file, const Event& event) {
+void add_event(host::RowWriter& rows, const Origin& origin, const Event& event) {
   const auto only_if = [](bool applies, Cell cell) { return applies ? cell : Absent{}; };
   const CodeObject& object = event.code_object;
   const bool queued = event.kind != EventKind::packet_loss;
   const Cell none;
-  rows.add({file,
+  rows.add({origin.file,
+            origin.process,
+            origin.agent,
             none,
+            origin.dispatch_id,
+            origin.shader_engine,
             name(event.kind),
             event.offset.byte().value,
             event.time.value,
@@ -101,32 +114,41 @@ void add_event(host::RowWriter& rows, std::string_view file, const Event& event)
             only_if(event.per_pipe, event.bottom_of_pipe),
             only_if(object.id != 0, Address{object.address}),
             only_if(object.id != 0, object.size),
+            none,
             none});
 }
 
-class Ls final : public TraceCommand {
+class Ls final : public FolderCommand {
  public:
-  Ls() : TraceCommand("ls", "List the dispatches") {
+  Ls() : FolderCommand("ls", "List the dispatches") {
     flags.push_back({"--events", &events_, "", "Also list flushes, code-object loads and unloads, and lost packets"});
     flags.push_back(json_flag(json_));
   }
 
-  ExitStatus run() override {
-    const ScanOptions options{.trace = trace_options(), .kernel = host::chosen_kernel()};
-    host::Input input(path);
-    const host::Progress progress(input);
+ private:
+  ExitStatus run_on(host::Folder& folder) override {
+    const bool in_folder = folder.layout().is_folder;
     host::Output output;
-    host::RowWriter rows(output, json_, ls_columns(events_));
-    host::ScanCallbacks callbacks{.on_dispatch = [&](const Dispatch& dispatch) { add_dispatch(rows, path, dispatch); }};
-    if (events_) callbacks.on_event = [&](const Event& event) { add_event(rows, path, event); };
+    host::RowWriter rows(output, json_, ls_columns(events_, in_folder));
+    const Origins origins(folder);
+    Findings findings;
+    host::FolderCallbacks callbacks{
+        .on_dispatch =
+            [&](const host::ListedDispatch& listed) { add_dispatch(rows, origins.of(listed.trace), listed, json_); },
+        .on_trace = [&](const host::TraceFile& trace, const host::ScanSummary& found) { findings.add(trace, found); }};
+    if (events_) {
+      callbacks.on_event = [&](const host::TraceFile& trace, const Event& event) {
+        add_event(rows, origins.of(trace), event);
+      };
+    }
 
-    const host::ScanSummary found = rows.flush_after([&] { return host::scan_file(input, options, callbacks); });
-    const ExitStatus status = report_faults(found.faults, path);
-    if (found.dispatches != 0) return status;
-    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, found.has_data));
+    const std::size_t unreadable =
+        rows.flush_after([&] { return host::scan_folder(folder, Interest::state, callbacks); });
+    const ExitStatus status = findings.report(unreadable);
+    if (findings.dispatches != 0) return status;
+    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, findings.has_data));
   }
 
- private:
   bool events_ = false;
   bool json_ = false;
 };

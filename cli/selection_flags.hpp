@@ -1,20 +1,26 @@
-// --dispatch, --time and --bytes.
+// --dispatch, --kernel, --time and --bytes.
 #pragma once
 
 #include "cli/command.hpp"
-#include "core/cut/locator.hpp"
+#include "host/capture/choice.hpp"
 
 namespace wavescan::cli {
 
 class SelectionFlags {
  public:
   void declare(std::vector<Flag>& flags);
+  /// Without --time and --bytes.
+  void declare_dispatches(std::vector<Flag>& flags);
 
-  /// None if no selector was given. Throws if several were, or one is malformed.
-  [[nodiscard]] std::optional<Selection> selection() const;
+  /// Empty if no selector was given. Throws if several were, or one is malformed.
+  [[nodiscard]] host::Choice choice() const;
 
  private:
+  [[nodiscard]] std::optional<Selection> selection() const;
+
   std::optional<std::string> dispatch_;
+  std::optional<std::string> kernel_;
+  std::optional<std::string> nth_;
   std::optional<std::string> time_;
   std::optional<std::string> bytes_;
 };

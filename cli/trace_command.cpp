@@ -38,6 +38,12 @@ void reject(std::string_view flag, std::string_view value, std::string_view expe
       std::string(flag).append(" ").append(host::printable(value)).append(": expected ").append(expected));
 }
 
+std::uint64_t whole_number(std::string_view flag, std::string_view value) {
+  const std::optional<std::uint64_t> number = host::parse_number(value);
+  if (!number) reject(flag, value, "a whole number");
+  return *number;
+}
+
 ExitStatus report_faults(const host::FaultLog& faults, std::string_view name) {
   for (const std::string& line : faults.describe(name)) host::say(line);
   return faults.empty() ? ExitStatus::fine : ExitStatus::finding;

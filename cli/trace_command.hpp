@@ -27,6 +27,9 @@ class TraceCommand : public Command {
 /// Throws a usage error about a flag's value.
 [[noreturn]] void reject(std::string_view flag, std::string_view value, std::string_view expected);
 
+/// The value of a flag, or a usage error.
+[[nodiscard]] std::uint64_t whole_number(std::string_view flag, std::string_view value);
+
 /// Prints the faults, which are a finding.
 ExitStatus report_faults(const host::FaultLog& faults, std::string_view name);
 

@@ -1,2 +1,6 @@
 add_executable(write_captures write_captures.cpp)
 target_link_libraries(write_captures PRIVATE wavescan_support wavescan_host)
+
+add_executable(write_sample write_sample.cpp)
+target_link_libraries(write_sample PRIVATE wavescan_support wavescan_host)
+target_compile_options(write_sample PRIVATE -O1)

@@ -15,6 +15,13 @@ if(WAVESCAN_BUILD_HOST)
   wavescan_add_fuzzer(rocprof/rocprof_calls.cpp TRACE LINK wavescan_rocprof_client rocprof-trace-decoder-static)
 endif()
 
+wavescan_add_fuzzer(code/elf.cpp)
+wavescan_add_fuzzer(code/disassembly.cpp)
+wavescan_add_fuzzer(profile/profile.cpp)
+if(WAVESCAN_BUILD_HOST)
+  wavescan_add_fuzzer(host/results_file.cpp LINK wavescan_host)
+endif()
+
 wavescan_add_fuzzer(packet/aql.cpp)
 wavescan_add_fuzzer(packet/pm4.cpp)
 wavescan_add_fuzzer(packet/command_buffer.cpp)

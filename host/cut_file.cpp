@@ -39,10 +39,7 @@ std::string explain_no_match(std::string_view name, const Selection& selection, 
   const bool by_time = selection.unit == Selection::Unit::cycles;
   if (!scanner.progress.has_data || (!by_time && dispatches == 0))
     return explain_no_dispatch(name, scanner.progress.has_data);
-  if (!by_time) {
-    return printable(name) + ": no dispatch " + std::to_string(std::max(selection.begin, dispatches)) +
-           "; the trace has " + counted(dispatches, "dispatch", "dispatches") + ", numbered from 0 (see wavescan ls)";
-  }
+  if (!by_time) return explain_missing_dispatch(name, "trace", selection.begin, dispatches);
   const std::uint64_t reached = scanner.progress.reader.time().value;
   return printable(name) + ": no token at those times; " +
          (reached < selection.begin ? "the trace ends at cycle " + std::to_string(reached)

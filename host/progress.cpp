@@ -9,12 +9,13 @@ namespace wavescan::host {
 
 using namespace std::chrono_literals;
 
-Progress::Progress(Input& input) : input_(input), next_update_(std::chrono::steady_clock::now() + 500ms) {
-  if (isatty(STDERR_FILENO) != 0) input_.on_progress = [this](std::uint64_t offset) { show(offset); };
+Progress::Progress(std::function<void(std::uint64_t)>& hook, std::optional<std::uint64_t> total)
+    : hook_(hook), total_(total), next_update_(std::chrono::steady_clock::now() + 500ms) {
+  if (isatty(STDERR_FILENO) != 0) hook_ = [this](std::uint64_t offset) { show(offset); };
 }
 
 Progress::~Progress() {
-  input_.on_progress = nullptr;
+  hook_ = nullptr;
   if (shown_) wipe_progress();
 }
 
@@ -25,7 +26,7 @@ void Progress::show(std::uint64_t offset) {
   shown_ = true;
   constexpr std::uint64_t megabyte = 1'000'000;
   std::fprintf(stderr, "\r\033[Kread %" PRIu64, offset / megabyte);
-  if (input_.size()) std::fprintf(stderr, " of %" PRIu64, *input_.size() / megabyte);
+  if (total_) std::fprintf(stderr, " of %" PRIu64, *total_ / megabyte);
   std::fputs(" MB", stderr);
 }
 

@@ -11,7 +11,9 @@ namespace wavescan::host {
 /// work has taken long enough to wonder.
 class Progress {
  public:
-  explicit Progress(Input& input);
+  explicit Progress(Input& input) : Progress(input.on_progress, input.size()) {}
+  /// For anything else that calls `hook` with the bytes read so far.
+  Progress(std::function<void(std::uint64_t)>& hook, std::optional<std::uint64_t> total);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -19,7 +21,8 @@ class Progress {
  private:
   void show(std::uint64_t offset);
 
-  Input& input_;
+  std::function<void(std::uint64_t)>& hook_;
+  std::optional<std::uint64_t> total_;
   std::chrono::steady_clock::time_point next_update_;
   bool shown_ = false;
 };

@@ -1,6 +1,7 @@
 #include "host/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace wavescan::host {
@@ -100,6 +101,11 @@ std::string counted(std::uint64_t count, std::string_view singular, std::string_
   std::string text = std::to_string(count) + ' ';
   if (count == 1) return text.append(singular);
   return plural.empty() ? text.append(singular).append("s") : text.append(plural);
+}
+
+std::string hexadecimal(std::uint64_t value) {
+  std::array<char, 16> digits{};
+  return std::string("0x").append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {

@@ -28,6 +28,9 @@ void append_json_string(std::string& out, std::string_view text);
 /// "1 wave", "2 waves". `plural` is needed where it is not the singular and an s.
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
 
+/// "0x1f00".
+[[nodiscard]] std::string hexadecimal(std::uint64_t value);
+
 /// Decimal, or hexadecimal after "0x". None for anything else, and past 2^64 - 1.
 [[nodiscard]] std::optional<std::uint64_t> parse_number(std::string_view text);
 

@@ -15,3 +15,10 @@ echo "The capture is synthetic: six dispatches on two queues, from three code ob
 show ls "$capture"
 show cut "$capture" --dispatch 2 -o "$cut" --force
 show ls "$cut"
+
+sample=corpora/sample/capture
+printf '\nThis folder is laid out as rocprofv3 writes it. Its kernels are compiled, and its traces synthetic.\n'
+show ls "$sample"
+show check "$sample"
+show top "$sample" --by source --limit 4
+show top "$sample" --kernel gather --limit 6

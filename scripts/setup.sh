@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Installs what a job needs and does not have: Debian packages and, for tests, a virtual environment in .venv.
-# Usage: scripts/setup.sh build|test|check
+# Usage: scripts/setup.sh build|demo|test|check
 set -euo pipefail
 cd "$(dirname "$0")/.."
-job=${1:?build, test or check}
+job=${1:?build, demo, test or check}
 
 packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
+# For instruction text and kernel names, which is all that the demo needs beyond a build.
+if [[ $job != build ]]; then packages+=(llvm-22); fi
+if [[ $job == demo ]]; then job=build; fi
 if [[ $job != build ]]; then
   packages+=(binutils git xz-utils python3 python3-venv)
   packages+=(python3-dev pkgconf abigail-tools)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -63,3 +64,9 @@ def captures():
 def capture(request, captures):
     """Each generation's synthetic capture in turn."""
     return captures[request.param]
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the sample capture, which a test may change."""
+    return Path(shutil.copytree(ROOT / "corpora" / "sample" / "capture", tmp_path / "sample"))

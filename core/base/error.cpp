@@ -66,6 +66,14 @@ constexpr Description describe(Cause cause) {
     case too_many_instruction_lines:
       return {limit_exceeded, "the waves run through more distinct instructions than the limit allows"};
 
+    case not_an_elf: return {invalid_input, "not an ELF code object; unbundle a fat binary or unpack an archive first"};
+    case elf_of_other_machine: return {invalid_input, "an ELF file, but not a 64-bit one for an AMD GPU"};
+    case elf_table_past_end: return {invalid_input, "a part of the ELF file lies past its end; it may be cut short"};
+    case elf_bad_entry_size: return {invalid_input, "an ELF table's entries have the wrong size"};
+    case elf_bad_name: return {invalid_input, "an ELF symbol's name lies outside its string table"};
+    case elf_without_code: return {invalid_input, "the ELF file has no section of code"};
+    case elf_names_too_long: return {limit_exceeded, "the ELF symbols' names add up to over 16 times the file's size"};
+
     case not_a_packet_dump:
       return {invalid_input, "not AQL packets, a PM4 stream or a command buffer; if it is a damaged one, say which"};
     case truncated_packet: return {invalid_input, "the data ends inside a packet"};

@@ -68,6 +68,15 @@ enum class Cause : std::uint8_t {
   listing_conflict,
   too_many_instruction_lines,
 
+  // Code objects.
+  not_an_elf,
+  elf_of_other_machine,
+  elf_table_past_end,
+  elf_bad_entry_size,
+  elf_bad_name,
+  elf_without_code,
+  elf_names_too_long,
+
   // Packets, command buffers and agents.
   not_a_packet_dump,
   truncated_packet,

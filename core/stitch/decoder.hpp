@@ -29,6 +29,9 @@ class Decoder {
     return waves_.has_header() ? std::optional(waves_.state().latched.header) : std::nullopt;
   }
 
+  /// During `on_wave`: no wave of the SIMD that has begun, and is still to be delivered, began before this time.
+  [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const { return waves_.earliest_open(simd); }
+
   /// Those that the stream's markers have loaded so far.
   [[nodiscard]] const CodeObjectMap& code_objects() const { return waves_.state().code_objects; }
 

@@ -16,6 +16,16 @@ class Gfx9Waves {
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
+  /// See Decoder::earliest_open.
+  [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const {
+    std::optional<Cycles> earliest;
+    for (const Slot& slot : slots_.span().subspan(simd % 4 * std::size_t{16}, 16)) {
+      const Cycles begin = slot.wave.record.begin_time;
+      if (slot.mode != Mode::empty) earliest = std::min(earliest.value_or(begin), begin);
+    }
+    return earliest;
+  }
+
  private:
   /// A context save takes a wave through all of the last three; a trap takes it straight to the last.
   enum class Mode : std::uint8_t { empty, running, asked_to_save, saved, returning };

@@ -48,6 +48,17 @@ class RdnaWaves {
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
+  /// See Decoder::earliest_open.
+  [[nodiscard]] std::optional<Cycles> earliest_open() const {
+    std::optional<Cycles> earliest;
+    for (std::size_t index = 0; index < slot_count; ++index) {
+      const RdnaSlot& oldest = buried_[index].empty() ? slots_[index] : buried_[index][0];
+      const Cycles begin = oldest.wave.record.begin_time;
+      if (oldest.is_open() || oldest.is_lingering()) earliest = std::min(earliest.value_or(begin), begin);
+    }
+    return earliest;
+  }
+
  private:
   static constexpr std::size_t slot_count = 32;
 

@@ -1,5 +1,5 @@
 // Apart from agent_files.cpp, since simdjson is slow to compile.
-#include <simdjson.h>
+#include "host/profiler_json.hpp"
 
 #include "core/base/text.hpp"
 #include "host/agent_files.hpp"
@@ -62,30 +62,38 @@ class JsonAgent {
 
 }  // namespace
 
-std::vector<AgentEntry> parse_agent_json(Bytes json, std::string_view name) {
-  const auto refusal = [&](std::string_view cause) {
-    return Failure(Failure::Kind::input, printable(name) + ": " + std::string(cause));
-  };
+ProfilerJson::ProfilerJson(Bytes json, std::string_view name) : name_(printable(name)) {
   std::string_view text = as_text(json);
   static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
-  if (first_of(text, 4).contains('\0')) throw refusal("the JSON is UTF-16; save it as UTF-8");
-  simdjson::dom::parser parser;
-  const JsonValue document = parser.parse(simdjson::padded_string(text));
+  if (first_of(text, 4).contains('\0')) refuse("the JSON is UTF-16; save it as UTF-8");
+  const JsonValue document = parser_.parse(simdjson::padded_string(text));
   if (document.error() != simdjson::SUCCESS)
-    throw refusal(std::string("not whole, valid JSON: ") + simdjson::error_message(document.error()));
-  simdjson::dom::array processes;
-  if (document["rocprofiler-sdk-tool"].get(processes) != simdjson::SUCCESS)
-    throw refusal("no array \"rocprofiler-sdk-tool\"; give the results.json of rocprofv3");
+    refuse(std::string("not whole, valid JSON: ") + simdjson::error_message(document.error()));
+  if (document["rocprofiler-sdk-tool"].get(processes_) != simdjson::SUCCESS)
+    refuse("no array \"rocprofiler-sdk-tool\"; give the results.json of rocprofv3");
+}
 
+void ProfilerJson::refuse(std::string_view cause) const {
+  throw Failure(Failure::Kind::input, name_ + ": " + std::string(cause));
+}
+
+std::vector<AgentEntry> ProfilerJson::agents_of(simdjson::dom::element process) const {
+  simdjson::dom::array agents;
+  if (process["agents"].get(agents) != simdjson::SUCCESS) refuse("a process has no array \"agents\"");
   std::vector<AgentEntry> entries;
-  for (const simdjson::dom::element process : processes) {
-    simdjson::dom::array agents;
-    if (process["agents"].get(agents) != simdjson::SUCCESS) throw refusal("a process has no array \"agents\"");
-    std::size_t index = 0;
-    for (const simdjson::dom::element object : agents) {
-      const JsonAgent agent(object, printable(name) + ": agents[" + std::to_string(index++) + "]");
-      if (agent.is_gpu()) entries.push_back(agent.entry());
-    }
+  std::size_t index = 0;
+  for (const simdjson::dom::element object : agents) {
+    const JsonAgent agent(object, name_ + ": agents[" + std::to_string(index++) + "]");
+    if (agent.is_gpu()) entries.push_back(agent.entry());
+  }
+  return entries;
+}
+
+std::vector<AgentEntry> parse_agent_json(Bytes json, std::string_view name) {
+  const ProfilerJson document(json, name);
+  std::vector<AgentEntry> entries;
+  for (const simdjson::dom::element process : document.processes()) {
+    for (AgentEntry& entry : document.agents_of(process)) entries.push_back(std::move(entry));
   }
   return entries;
 }

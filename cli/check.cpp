@@ -1,0 +1,102 @@
+#include "cli/commands.hpp"
+#include "cli/folder_command.hpp"
+#include "cli/folder_rows.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::cli {
+namespace {
+
+using enum host::Column::Fit;
+
+std::vector<host::Column> check_columns() {
+  return {{"file"},
+          {"", "FILE", shorten},
+          {"process"},
+          {"agent"},
+          {"dispatch_id"},
+          {"shader_engine"},
+          {"verdict", "VERDICT"},
+          {"size_bytes"},
+          {"dispatches", "DISPATCHES", drop},
+          {"waves", "WAVES"},
+          {"waves_without_start"},
+          {"waves_without_end"},
+          {"traced_waves", "TRACED", drop},
+          {"incomplete_traced_waves"},
+          {"instructions", "INSTRUCTIONS", drop},
+          {"instructions_without_pc", "NO PC", drop},
+          {"packet_losses", "LOSSES", drop},
+          {"unknown_tokens"},
+          {"traced_cu"},
+          {"busy_cus"},
+          {"findings"}};
+}
+
+void add_check(host::RowWriter& rows, const Origins& origins, const host::TraceCheck& check) {
+  const Verdict& verdict = check.verdict;
+  std::string cus = "[";
+  for (const unsigned cu : host::busy_cus(verdict)) cus.append(cus.size() > 1 ? "," : "").append(std::to_string(cu));
+  std::string findings = "[";
+  for (const std::string& line : check.findings)
+    host::append_json_string(findings += findings.size() > 1 ? "," : "", line);
+  const Origin origin =
+      check.trace != nullptr ? origins.of(*check.trace) : Origin{check.path, nullptr, nullptr, nullptr, nullptr};
+  rows.add({origin.file,
+            origins.relative(check.path),
+            origin.process,
+            origin.agent,
+            origin.dispatch_id,
+            origin.shader_engine,
+            name(check.completeness),
+            verdict.bytes,
+            verdict.dispatches,
+            verdict.waves_started,
+            verdict.waves_without_start,
+            verdict.waves_without_end,
+            verdict.traced_waves,
+            verdict.incomplete_traced_waves,
+            verdict.instructions_with_pc + verdict.instructions_without_pc,
+            verdict.instructions_without_pc,
+            verdict.packet_losses.count,
+            verdict.unknown_tokens.count,
+            check.generation ? host::number(verdict.traced_cu) : nullptr,
+            host::RawJson{cus += ']'},
+            host::RawJson{findings += ']'}});
+}
+
+class Check final : public FolderCommand {
+ public:
+  Check() : FolderCommand("check", "Say whether the capture is whole") {
+    declare_text_flags();
+    flags.push_back(json_flag(json_));
+  }
+
+ private:
+  ExitStatus run_on(host::Folder& folder) override {
+    const std::vector<host::TraceCheck> checks = host::check_folder(folder);
+    host::Output output;
+    host::RowWriter rows(output, json_, check_columns());
+    const Origins origins(folder);
+    for (const host::TraceCheck& check : checks) add_check(rows, origins, check);
+    rows.flush();
+
+    report_checks(checks);
+    if (!host::has_readable_trace(checks)) return ExitStatus::failed;
+    if (!host::has_instructions(checks)) host::say(host::explain_no_instructions(folder, checks));
+    const auto lacking =
+        static_cast<std::size_t>(std::ranges::count_if(checks, is_loss, &host::TraceCheck::completeness));
+    if (lacking != 0) {
+      host::say(host::printable(path) + ": not whole: " + std::to_string(lacking) + " of " +
+                host::counted(checks.size(), "trace"));
+    }
+    return host::has_finding(checks) ? ExitStatus::finding : ExitStatus::fine;
+  }
+
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> check_command() { return std::make_unique<Check>(); }
+
+}  // namespace wavescan::cli

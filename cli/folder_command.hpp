@@ -1,0 +1,34 @@
+// What the subcommands that also take a profiler's output folder have in common.
+#pragma once
+
+#include "cli/trace_command.hpp"
+
+namespace wavescan::host {
+class Folder;
+}
+
+namespace wavescan::cli {
+
+class FolderCommand : public TraceCommand {
+ public:
+  /// Opens the folder, shows progress, and ends with its warnings, whatever else happens.
+  ExitStatus run() final;
+
+ protected:
+  FolderCommand(std::string command_name, std::string command_summary);
+
+  /// For the subcommands that need instruction text: --listing and --objdump.
+  void declare_text_flags();
+
+ private:
+  /// Called before anything is opened, so that bad usage is reported first.
+  virtual void read_flags() {}
+  virtual ExitStatus run_on(host::Folder& folder) = 0;
+
+  std::vector<std::string> code_;
+  std::optional<std::string> listing_;
+  std::optional<std::string> objdump_;
+  std::optional<std::string> threads_;
+};
+
+}  // namespace wavescan::cli

@@ -1,0 +1,65 @@
+// The cells and messages that the subcommands on folders share.
+#pragma once
+
+#include "cli/command.hpp"
+#include "host/capture/check.hpp"
+#include "host/rows.hpp"
+#include "host/scan_file.hpp"
+
+namespace wavescan::cli {
+
+/// Which trace a row is about. What its name does not say is null in a folder, and absent for a trace on its own.
+struct Origin {
+  host::Cell file;
+  host::Cell process;
+  host::Cell agent;
+  host::Cell dispatch_id;
+  host::Cell shader_engine;
+};
+
+class Origins {
+ public:
+  explicit Origins(const host::Folder& folder);
+
+  [[nodiscard]] Origin of(const host::TraceFile& trace) const;
+  [[nodiscard]] std::string_view process(std::size_t index) const { return processes_[index]; }
+  /// For tables: a trace's path below the folder.
+  [[nodiscard]] std::string_view relative(std::string_view path) const;
+
+ private:
+  const host::Folder& folder_;
+  std::vector<std::string> processes_;
+};
+
+/// A kernel's name, whole for JSON and brief for tables.
+class KernelCells {
+ public:
+  KernelCells(const host::Kernel* kernel, bool json)
+      : kernel_(kernel), brief_(kernel != nullptr && !json ? host::short_kernel_name(kernel->name) : "") {}
+
+  [[nodiscard]] host::Cell whole() const { return kernel_ != nullptr ? host::Cell(kernel_->name) : nullptr; }
+  [[nodiscard]] host::Cell brief() const { return kernel_ != nullptr ? host::Cell(brief_) : nullptr; }
+
+ private:
+  const host::Kernel* kernel_;
+  std::string brief_;
+};
+
+/// What the scans of a folder's traces found, held back until its rows are out.
+class Findings {
+ public:
+  void add(const host::TraceFile& trace, const host::ScanSummary& found);
+  /// Prints the faults. They are a finding, as are traces that could not be read.
+  [[nodiscard]] ExitStatus report(std::size_t unreadable) const;
+
+  std::uint64_t dispatches = 0;
+  bool has_data = false;
+
+ private:
+  std::vector<std::string> faults_;
+};
+
+/// Prints their findings, and for the first few why code is missing.
+void report_checks(const std::vector<host::TraceCheck>& checks);
+
+}  // namespace wavescan::cli

@@ -1,0 +1,103 @@
+#include "core/profile/profile.hpp"
+
+namespace wavescan {
+namespace {
+
+/// No instruction issues for longer. The bound keeps a damaged duration from costing memory.
+constexpr std::uint64_t longest_work = 1024;
+
+/// Waits, barriers and time in a trap handler use no execution unit, so they hide nothing.
+bool is_work(Category category) {
+  return category != Category::immediate && category != Category::context && category != Category::none;
+}
+
+}  // namespace
+
+Result<Profile::RowIndex> Profile::row_after(RowIndex last, Pc entry, const Instruction& instruction) {
+  const auto category = static_cast<std::uint16_t>(instruction.category());
+  RowIndex* const shortcut = instruction.has_pc() ? nullptr : &rows_without_pc_[category % rows_without_pc_.size()];
+  RowIndex found = shortcut != nullptr ? *shortcut : rows_[last].next[1];
+  if (rows_[found].pc != instruction.pc || rows_[found].category != category) {
+    const ProfileKey key{entry, instruction.pc, instruction.category()};
+    if (const RowIndex* const known = by_key_.find(key)) {
+      found = *known;
+    } else {
+      if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
+      found = static_cast<RowIndex>(rows_.size());
+      TRY(rows_.push({.pc = key.pc, .category = category}));
+      TRY(exposed_.push(0));
+      TRY(by_key_.insert(key, found));
+    }
+  }
+  if (shortcut != nullptr) *shortcut = found;
+  rows_[last].next = {found, rows_[last].next[0]};
+  return found;
+}
+
+Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
+  if (rows_.empty()) {
+    TRY(rows_.push({}));
+    TRY(exposed_.push(0));
+  }
+  HeldWave held(rows_.memory());
+  held.begin = wave.begin_time.value;
+  if (counted) {
+    const std::uint64_t* const before = waves_.find(wave.entry);
+    TRY(waves_.insert(wave.entry, before != nullptr ? *before + 1 : 1));
+    TRY(held.shares.reserve_more(wave.instructions.size()));
+    if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
+      rows_[0].next = {};
+      rows_without_pc_ = {};
+    }
+  }
+
+  std::uint64_t reached = held.begin;
+  RowIndex last = 0;
+  for (const Instruction& instruction : wave.instructions) {
+    const std::uint64_t time = instruction.time.value;
+    const auto duration = static_cast<std::uint64_t>(std::max(instruction.duration, 0));
+    const std::uint64_t end = std::max(reached, saturating_add(time, duration));
+    if (is_work(instruction.category())) {
+      const std::uint64_t from = std::max(reached, saturating_add(time, instruction.stall()));
+      TRY(held.add_work(from, std::min(end, saturating_add(from, longest_work))));
+    }
+    if (counted) {
+      RowIndex index = rows_[last].next[0];
+      if (rows_[index].pc != instruction.pc ||
+          rows_[index].category != static_cast<std::uint16_t>(instruction.category())) [[unlikely]] {
+        index = TRY(row_after(last, wave.entry, instruction));
+      }
+      Row& row = rows_[index];
+      ++row.hits;
+      row.latency = wrapping_add(row.latency, duration);
+      row.stall = wrapping_add(row.stall, instruction.stall());
+      row.idle = wrapping_add(row.idle, saturating_subtract(time, reached));
+      row.cycles = wrapping_add(row.cycles, end - reached);
+      TRY(held.shares.push({end, index}));
+      last = index;
+    }
+    reached = end;
+  }
+
+  // A wave that has not begun yet begins after this one's end.
+  const std::uint64_t now = wave.has_end ? wave.end_time.value : held.begin;
+  const std::uint64_t horizon = earliest_open ? std::min(earliest_open->value, now) : now;
+  return simds_[wave.simd % simds_.size()].add(std::move(held), horizon, exposed_.span());
+}
+
+void Profile::finish() {
+  for (Overlap& simd : simds_) simd.finish(exposed_.span());
+}
+
+Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const {
+  return by_key_.for_each([&](const ProfileKey& key, RowIndex index) {
+    const Row& row = rows_[index];
+    return visit(key, {row.hits, row.latency, row.stall, row.idle, row.cycles, exposed_[index]});
+  });
+}
+
+bool Profile::is_exposure_exact() const {
+  return std::all_of(simds_.begin(), simds_.end(), [](const Overlap& simd) { return simd.is_exact(); });
+}
+
+}  // namespace wavescan

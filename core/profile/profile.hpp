@@ -1,0 +1,72 @@
+// From the waves of one stream to totals per instruction.
+#pragma once
+
+#include <optional>
+
+#include "core/base/function_ref.hpp"
+#include "core/base/ordered_map.hpp"
+#include "core/profile/overlap.hpp"
+#include "core/profile/totals.hpp"
+#include "core/wave/records.hpp"
+
+namespace wavescan {
+
+/// What one row sums over. Every coarser table is a sum of these.
+struct ProfileKey {
+  Pc entry;  ///< Of the waves, and so their kernel.
+  Pc pc;     ///< All zero for the instructions that have none.
+  Category category = Category::none;
+  constexpr auto operator<=>(const ProfileKey&) const = default;
+};
+
+class Profile {
+ public:
+  explicit Profile(Memory& memory)
+      : rows_(memory),
+        exposed_(memory),
+        by_key_(memory),
+        waves_(memory),
+        simds_{Overlap(memory), Overlap(memory), Overlap(memory), Overlap(memory)} {}
+
+  /// Takes the waves as a Decoder delivers them, with its `earliest_open` for the wave's SIMD. One that is not
+  /// `counted` adds to no row, but its work still hides the time of others. After an error the profile is of no use.
+  [[nodiscard]] Result<> add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted = true);
+  /// After the last wave.
+  void finish();
+
+  /// In the order of their keys.
+  [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
+  /// How many of the counted waves began at each entry.
+  [[nodiscard]] const OrderedMap<Pc, std::uint64_t>& waves() const { return waves_; }
+  /// See Overlap::is_exact.
+  [[nodiscard]] bool is_exposure_exact() const;
+
+ private:
+  using RowIndex = std::uint32_t;
+
+  /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
+  struct Row {
+    Pc pc;
+    std::uint64_t hits = 0;
+    std::uint64_t latency = 0;
+    std::uint64_t stall = 0;
+    std::uint64_t idle = 0;
+    std::uint64_t cycles = 0;
+    /// The last two that have followed it. Nearly every instruction's row is found here.
+    std::array<RowIndex, 2> next{};
+    std::uint16_t category = 0xFFFF;
+  };
+
+  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, Pc entry, const Instruction& instruction);
+
+  Buffer<Row> rows_;
+  Buffer<std::uint64_t> exposed_;
+  OrderedMap<ProfileKey, RowIndex> by_key_;
+  OrderedMap<Pc, std::uint64_t> waves_;
+  std::array<Overlap, 4> simds_;
+  /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
+  Pc latest_entry_;
+  std::array<RowIndex, 16> rows_without_pc_{};
+};
+
+}  // namespace wavescan

@@ -1,0 +1,26 @@
+// rocprofv3's results file gives its facts or a printable Failure, and what we write of them reads back.
+#include "host/capture/results_file.hpp"
+
+#include "fuzz/support/input.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+using namespace wavescan;
+using namespace wavescan::host;
+using namespace wavescan::support;
+
+WAVESCAN_FUZZ(input) {
+  std::vector<Results> all;
+  try {
+    all = parse_results(input, "input");
+  } catch (const Failure& failure) {
+    ensure(printable(failure.what()) == failure.what());
+  }
+  for (const Results& results : all) {
+    for (const std::string& name : results.trace_names) ensure(!name.contains('/'));
+    const std::string json = write_results(results);
+    const Results again = parse_results(gsl::as_bytes(gsl::span(json)), "copy").at(0);
+    ensure(again.code_objects == results.code_objects && again.kernels == results.kernels);
+    ensure(again.trace_names == results.trace_names && again.agents.size() == results.agents.size());
+  }
+}

@@ -1,0 +1,232 @@
+#include "host/capture/hotspots.hpp"
+
+#include "core/profile/profile.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace {
+
+/// Tells the chosen waves of one capture from the others.
+class WaveFilter {
+ public:
+  WaveFilter(Folder& folder, const ChosenCapture& chosen, const Choice& choice)
+      : folder_(folder), chosen_(chosen), choice_(choice) {}
+
+  bool admits(const Wave& wave) {
+    if (const std::optional<Selection>& range = chosen_.range) {
+      return wave.dispatch >= range->begin && wave.dispatch < range->end.value_or(no_dispatch);
+    }
+    if (!choice_.kernel) return true;
+    const auto [known, is_new] = by_entry_.emplace(wave.entry, false);
+    if (is_new) {
+      const Kernel* const kernel = folder_.kernel_at(chosen_.capture, wave.entry);
+      known->second = kernel != nullptr && kernel->matches(*choice_.kernel);
+    }
+    return known->second;
+  }
+
+ private:
+  Folder& folder_;
+  const ChosenCapture& chosen_;
+  const Choice& choice_;
+  std::map<Pc, bool> by_entry_;
+};
+
+/// The profiles of all traces, summed, with every PC placed.
+class Collector {
+ public:
+  struct Key {
+    std::size_t process = 0;
+    Pc pc;
+    Category category = Category::none;
+    auto operator<=>(const Key&) const = default;
+  };
+
+  explicit Collector(Folder& folder) : folder_(folder) {}
+
+  TraceCheck add_trace(const TraceFile& trace, WaveFilter filter) {
+    Memory memory(heap, folder_.options().memory_budget);
+    Profile profile(memory);
+    bool has_partial_wave = false;
+    TraceCheck result = decode_trace(folder_, trace, [&](const Wave& wave, std::optional<Cycles> earliest_open) {
+      const bool counted = filter.admits(wave);
+      has_partial_wave = has_partial_wave || (counted && !wave.is_complete());
+      check(profile.add(wave, earliest_open, counted), trace.path);
+    });
+    profile.finish();
+
+    const std::scoped_lock lock(mutex_);
+    // Waves of other dispatches that a cut has halved take nothing from these.
+    is_partial = is_partial || has_partial_wave ||
+                 (is_loss(result.completeness) && result.completeness != Completeness::cut_short);
+    is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
+    ExceptionBridge bridge;
+    bridge.check(profile.waves().for_each([&](Pc entry, std::uint64_t waves) {
+      return bridge.guard([&] { kernel_row(trace, entry).waves += waves; });
+    }),
+                 trace.path);
+    bridge.check(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) {
+      return bridge.guard([&] { add_row(trace, key, totals); });
+    }),
+                 trace.path);
+    return result;
+  }
+
+  std::map<Key, Hotspot> instructions;
+  std::map<Key, Hotspot> kernels;
+  bool is_partial = false;
+  bool is_exposure_exact = true;
+
+ private:
+  Hotspot& kernel_row(const TraceFile& trace, Pc entry) {
+    const CodePlace place = folder_.place(trace.capture, entry);
+    const Key key{folder_.capture_of(trace).process, place.pc};
+    const auto [row, is_new] = kernels.emplace(key, Hotspot{.process = key.process, .pc = key.pc});
+    if (is_new) row->second.kernel = folder_.code_of(trace.capture).kernel_at(place);
+    return row->second;
+  }
+
+  void add_row(const TraceFile& trace, const ProfileKey& from, const Totals& totals) {
+    kernel_row(trace, from.entry).totals += totals;
+    const CodePlace place = folder_.place(trace.capture, from.pc);
+    const Key key{folder_.capture_of(trace).process, place.pc, from.category};
+    const auto [found, is_new] =
+        instructions.emplace(key, Hotspot{.process = key.process, .pc = key.pc, .category = key.category});
+    Hotspot& row = found->second;
+    row.totals += totals;
+    if (!is_new || from.pc == Pc{}) return;
+    row.kernel = folder_.code_of(trace.capture).kernel_at(place);
+    if (const std::optional<DisassembledInstruction> text = folder_.instruction_at(trace.capture, from.pc)) {
+      row.instruction = text->instruction.text;
+      row.source = text->source;
+    }
+  }
+
+  Folder& folder_;
+  std::mutex mutex_;
+};
+
+/// Sums the rows for which `key_of` gives the same value, and keeps what `reduce` leaves of the first.
+template <class KeyOf, class Reduce>
+std::vector<Hotspot> regroup(const std::vector<Hotspot>& rows, const KeyOf& key_of, const Reduce& reduce) {
+  std::map<decltype(key_of(rows[0])), Hotspot> groups;
+  for (const Hotspot& row : rows) {
+    const auto [group, is_new] = groups.emplace(key_of(row), reduce(row));
+    if (is_new) continue;
+    group->second.totals += row.totals;
+    group->second.waves += row.waves;
+  }
+  std::vector<Hotspot> grouped;
+  grouped.reserve(groups.size());
+  for (const auto& [key, group] : groups) grouped.push_back(group);
+  return grouped;
+}
+
+std::vector<Hotspot> group(const Collector& collected, Grouping grouping) {
+  std::vector<Hotspot> rows;
+  for (const auto& [key, row] : grouping == Grouping::kernel ? collected.kernels : collected.instructions) {
+    const bool needs_pc = grouping == Grouping::instruction || grouping == Grouping::source;
+    if (row.totals.hits != 0 && (!needs_pc || row.pc != Pc{})) rows.push_back(row);
+  }
+  const auto as_it_is = [](const Hotspot& row) { return row; };
+  switch (grouping) {
+    case Grouping::instruction:
+      std::ranges::stable_sort(rows, std::greater{}, [](const Hotspot& row) { return row.totals.hits; });
+      return regroup(
+          rows, [](const Hotspot& row) { return std::tuple(row.process, row.pc.code_object_id, row.pc.address); },
+          as_it_is);
+    case Grouping::source:
+      return regroup(
+          rows, [](const Hotspot& row) { return std::pair(row.source.file, row.source.line); },
+          [](const Hotspot& row) { return Hotspot{.totals = row.totals, .source = row.source}; });
+    case Grouping::kernel:
+      // One kernel has a code object for each process and GPU.
+      return regroup(
+          rows,
+          [](const Hotspot& row) {
+            const bool is_named = row.kernel != nullptr && !row.kernel->symbol.empty();
+            return is_named ? std::tuple(std::string_view(row.kernel->symbol), std::size_t{0}, Pc{})
+                            : std::tuple(std::string_view(), row.process, row.pc);
+          },
+          as_it_is);
+    case Grouping::category: break;
+  }
+  return regroup(
+      rows, [](const Hotspot& row) { return row.category; },
+      [](const Hotspot& row) { return Hotspot{.totals = row.totals, .category = row.category}; });
+}
+
+void rank(std::vector<Hotspot>& rows, Ranking ranking) {
+  if (ranking == Ranking::address) return;  // They come in the order of what they are grouped by.
+  constexpr std::array measures{&Totals::latency, &Totals::stall, &Totals::idle, &Totals::exposed, &Totals::hits};
+  const auto measure = measures[std::to_underlying(ranking)];
+  std::ranges::stable_sort(rows, std::greater{}, [&](const Hotspot& row) { return row.totals.*measure; });
+}
+
+/// The chosen dispatches have no instructions, or do not exist.
+std::string explain_empty(Folder& folder, const Choice& choice, const std::vector<TraceCheck>& checks) {
+  if (choice.kernel && !folder.layout().is_stream) static_cast<void>(choose(folder, {{}, choice.kernel, 0}));
+  if (!has_instructions(checks)) return explain_no_instructions(folder, checks);
+  return printable(folder.path()) + ": no instructions: no wave of the chosen dispatches ran on the traced CU";
+}
+
+void require_dispatches(const Folder& folder, const Selection& range, std::uint64_t count) {
+  if (range.begin < count && range.end.value_or(count) <= count) return;
+  throw Failure(Failure::Kind::no_match, explain_missing_dispatch(folder.path(), "trace", range.begin, count));
+}
+
+}  // namespace
+
+Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, Ranking ranking) {
+  if (choice.range && choice.range->unit != Selection::Unit::dispatches) {
+    throw Failure(Failure::Kind::usage, "hotspots are chosen by dispatch or kernel; cut other ranges out first");
+  }
+  const std::vector<ChosenCapture> chosen = choose(folder, choice);
+  std::vector<const TraceFile*> traces;
+  std::vector<const ChosenCapture*> parts;
+  for (const ChosenCapture& part : chosen) {
+    const Capture& capture = folder.layout().captures[part.capture];
+    for (std::size_t index = capture.first_trace; index < capture.end_trace; ++index) {
+      traces.push_back(&folder.layout().traces[index]);
+      parts.push_back(&part);
+    }
+  }
+  Collector collected(folder);
+  Hotspots found{.grouping = grouping, .checks = std::vector<TraceCheck>(traces.size())};
+  for_each_trace(folder, traces, [&](std::size_t index) {
+    found.checks[index] = collected.add_trace(*traces[index], {folder, *parts[index], choice});
+  });
+  if (!has_readable_trace(found.checks)) throw Failure(Failure::Kind::input, found.checks[0].findings[0]);
+  if (choice.range && !folder.layout().is_folder) {
+    require_dispatches(folder, *choice.range, found.checks[0].verdict.dispatches);
+  }
+
+  std::uint64_t without_pc = 0;
+  for (const auto& [key, row] : collected.instructions) {
+    found.total += row.totals;
+    if (key.pc == Pc{} && key.category != Category::context) without_pc += row.totals.hits;
+  }
+  found.is_partial = collected.is_partial;
+  found.rows = group(collected, grouping);
+  if (found.total.hits == 0) {
+    found.notes.push_back(explain_empty(folder, choice, found.checks));
+  } else if (found.rows.empty()) {
+    found.grouping = Grouping::category;
+    found.rows = group(collected, found.grouping);
+    found.notes.emplace_back("no instruction has a PC, so the time is shown by category");
+  } else if (without_pc != 0 && grouping <= Grouping::source) {
+    found.notes.push_back(std::to_string(without_pc) + " of " + counted(found.total.hits, "instruction") +
+                          " have no PC, and count only by category or kernel");
+  }
+  if (found.grouping == Grouping::source && found.rows.size() == 1 && found.rows[0].source.file.empty()) {
+    found.notes.emplace_back("the code has no source lines; build it with -g or -gline-tables-only");
+  }
+  if (!collected.is_exposure_exact) {
+    found.notes.emplace_back("too many waves overlapped one that ran on and on, so exposed time is an upper bound");
+  }
+  rank(found.rows, ranking);
+  return found;
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,252 @@
+#include "host/capture/layout.hpp"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <memory>
+#include <tuple>
+
+#include "core/base/text.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace {
+
+// Names are matched from the right, since a prefix is free text.
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+std::optional<std::uint64_t> take_last_number(std::string_view& text) {
+  const std::size_t other = text.find_last_not_of("0123456789");
+  const std::size_t start = other == std::string_view::npos ? 0 : other + 1;
+  const std::optional<std::uint64_t> number = parse_unsigned(after(text, start), 10);
+  if (number) text = first_of(text, start);
+  return number;
+}
+
+bool take_end_of_prefix(std::string_view& text) { return text.empty() || take_suffix(text, "_"); }
+
+std::string with_prefix(std::string_view prefix, const std::string& rest) {
+  return prefix.empty() ? rest : std::string(prefix) + '_' + rest;
+}
+
+struct TraceName {
+  bool is_rocprofv3 = false;
+  std::string stem;
+  std::optional<std::uint64_t> dispatch_id;
+  std::optional<std::uint64_t> agent;
+  std::optional<std::uint64_t> shader_engine;
+
+  [[nodiscard]] auto capture() const { return std::tie(is_rocprofv3, stem, dispatch_id, agent); }
+};
+
+/// PREFIX_AGENT_shader_engine_SE_N.att; or, from other tools, STEMseSE.att, or a capture of one file.
+TraceName read_trace_name(std::string_view name) {
+  const bool is_att = take_suffix(name, ".att");
+  std::string_view rest = name;
+  const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
+  if (last && take_suffix(rest, "_")) {
+    const std::optional<std::uint64_t> engine = take_last_number(rest);
+    const std::optional<std::uint64_t> agent =
+        engine && take_suffix(rest, "_shader_engine_") ? take_last_number(rest) : std::nullopt;
+    const auto unless_zero = [](std::uint64_t value) { return value != 0 ? std::optional(value) : std::nullopt; };
+    if (agent && take_end_of_prefix(rest))
+      return {true, std::string(rest), unless_zero(*last), unless_zero(*agent), engine};
+  } else if (last && take_suffix(rest, "se") && take_end_of_prefix(rest)) {
+    return {.stem = std::string(rest), .shader_engine = last};
+  }
+  return {.stem = std::string(name)};
+}
+
+/// The files of one folder.
+class Gatherer {
+ public:
+  Gatherer(Layout& layout, std::string relative) : layout_(layout), relative_(std::move(relative)) {}
+
+  void add_trace(const std::string& path, std::uint64_t size) {
+    traces_.push_back({read_trace_name(base_name(path)), path, size});
+  }
+
+  /// PREFIX_GFX_code_object_id_ID.out and PREFIX_results.json; or, from other tools, any name that ends in an id.
+  void add_other(const std::string& path) {
+    std::string_view name = base_name(path);
+    if (take_suffix(name, "results.json")) {
+      if (take_end_of_prefix(name)) process(name).results_path = path;
+      return;
+    }
+    const bool needs_id = take_suffix(name, ".out");
+    if (!needs_id && !take_suffix(name, ".hsaco") && !take_suffix(name, ".co") && !take_suffix(name, ".elf")) return;
+    const std::optional<std::uint64_t> id = take_last_number(name);
+    if (id && take_suffix(name, "_code_object_id_")) {
+      const std::string_view target = after(name, name.rfind("gfx"));
+      name.remove_suffix(target.size());
+      if (!target.empty() && !target.contains('_') && take_end_of_prefix(name)) {
+        const Result<GpuTarget> parsed = parse_target(target);
+        process(name).code.push_back({*id, path, {}, parsed ? std::optional(*parsed) : std::nullopt});
+        return;
+      }
+    }
+    if (id || !needs_id) loose_code_.push_back({id.value_or(0), path});
+  }
+
+  void finish() {
+    std::ranges::sort(traces_, [](const Found& a, const Found& b) {
+      return std::tuple(a.name.capture(), a.name.shader_engine, std::string_view(a.path)) <
+             std::tuple(b.name.capture(), b.name.shader_engine, std::string_view(b.path));
+    });
+    // Traces of other names can only be the one process's.
+    const std::string loose_prefix = processes_.size() == 1 ? processes_.begin()->first : "";
+    const TraceName* previous = nullptr;
+    for (const auto& [name, path, size] : traces_) {
+      if (previous == nullptr || previous->capture() != name.capture() || !previous->shader_engine) {
+        const std::string& prefix = name.is_rocprofv3 ? name.stem : loose_prefix;
+        process(prefix);
+        layout_.captures.push_back(
+            {processes_[prefix], name.agent, name.dispatch_id, name.stem, layout_.traces.size()});
+      }
+      layout_.traces.push_back({path, name.shader_engine, size, layout_.captures.size() - 1});
+      layout_.captures.back().end_trace = layout_.traces.size();
+      previous = &name;
+    }
+    for (const auto& [prefix, index] : processes_) {
+      std::vector<CodeFile>& code = layout_.processes[index].code;
+      code.insert(code.end(), loose_code_.begin(), loose_code_.end());
+    }
+  }
+
+ private:
+  struct Found {
+    TraceName name;
+    std::string path;
+    std::uint64_t size = 0;
+  };
+
+  Process& process(std::string_view prefix) {
+    const auto [place, is_new] = processes_.try_emplace(std::string(prefix), layout_.processes.size());
+    if (is_new) layout_.processes.push_back({relative_, place->first});
+    return layout_.processes[place->second];
+  }
+
+  Layout& layout_;
+  std::string relative_;
+  std::map<std::string, std::size_t> processes_;
+  std::vector<CodeFile> loose_code_;
+  std::vector<Found> traces_;
+};
+
+/// Sorted. None, with errno set, if the folder cannot be read.
+std::optional<std::vector<std::string>> names_in(const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.empty() ? "." : folder.c_str()), closedir);
+  if (!listing) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* const entry = readdir(listing.get())) {
+    // Hidden names include our own unfinished output, and the resource forks that macOS puts in archives.
+    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Zero if there is nothing, or a link to nothing.
+struct stat status_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? status : decltype(status){};
+}
+
+class Search {
+ public:
+  Search(Layout& layout, std::string root, Warnings& warnings)
+      : layout_(layout), root_(std::move(root)), warnings_(warnings) {}
+
+  // The depth is bounded by the longest path that the system takes.
+  void visit(const std::string& relative) {
+    const std::string folder = root_ + relative;
+    const std::optional<std::vector<std::string>> names = names_in(folder);
+    if (!names && relative.empty()) throw_errno(Failure::Kind::input, folder, "cannot open");
+    if (!names) return warnings_.add(printable(folder) + ": cannot be read, and is left out");
+    Gatherer gatherer(layout_, relative);
+    std::vector<std::string> folders;
+    for (const std::string& name : *names) {
+      const std::string path = folder + name;
+      const struct stat status = status_of(path);
+      struct stat own{};
+      if (S_ISDIR(status.st_mode)) {
+        // A link to a folder is not followed: it could lead in a circle, or out of the capture.
+        if (name.starts_with("ui_output_agent_")) {
+          has_viewer_output = true;
+        } else if (lstat(path.c_str(), &own) == 0 && S_ISDIR(own.st_mode)) {
+          folders.push_back(relative + name + '/');
+        }
+      } else if (!name.ends_with(".att")) {
+        if (S_ISREG(status.st_mode)) gatherer.add_other(path);
+      } else if (S_ISREG(status.st_mode) || status.st_mode == 0) {
+        gatherer.add_trace(path, static_cast<std::uint64_t>(status.st_size));  // A broken link is a trace that is lost.
+      } else {
+        warnings_.add(printable(path) + ": is not a regular file, and is left out");
+      }
+    }
+    gatherer.finish();
+    for (const std::string& below : folders) visit(below);
+  }
+
+  bool has_viewer_output = false;
+
+ private:
+  Layout& layout_;
+  std::string root_;
+  Warnings& warnings_;
+};
+
+}  // namespace
+
+Layout discover(const std::string& path, Warnings& warnings) {
+  const struct stat status = status_of(path == "-" ? "" : path);
+  Layout layout{.is_folder = S_ISDIR(status.st_mode)};
+  if (layout.is_folder) {
+    Search search(layout, path.ends_with('/') ? path : path + '/', warnings);
+    search.visit("");
+    if (!layout.traces.empty()) return layout;
+    throw Failure(Failure::Kind::input,
+                  printable(path) + ": no .att file in this folder or below it; " +
+                      (search.has_viewer_output ? "it has only the decoded ui_output, and the raw traces are needed"
+                                                : "give the folder that rocprofv3 --att wrote"));
+  }
+
+  layout.is_stream = path == "-" || (status.st_mode != 0 && !S_ISREG(status.st_mode));
+  Gatherer gatherer(layout, "");
+  gatherer.add_trace(path, static_cast<std::uint64_t>(status.st_size));
+  if (read_trace_name(base_name(path)).is_rocprofv3) {
+    const std::string folder = path.substr(0, path.size() - base_name(path).size());
+    for (const std::string& name : names_in(folder).value_or(std::vector<std::string>{})) {
+      if (!name.ends_with(".att") && S_ISREG(status_of(folder + name).st_mode)) gatherer.add_other(folder + name);
+    }
+  }
+  gatherer.finish();
+  return layout;
+}
+
+std::string trace_file_name(std::string_view prefix, const Capture& capture, std::uint64_t shader_engine) {
+  return with_prefix(prefix, std::to_string(capture.agent.value_or(0)) + "_shader_engine_" +
+                                 std::to_string(shader_engine) + '_' + std::to_string(capture.dispatch_id.value_or(0)) +
+                                 ".att");
+}
+
+std::string code_file_name(std::string_view prefix, std::string_view target, std::uint64_t id) {
+  return with_prefix(prefix, std::string(target) + "_code_object_id_" + std::to_string(id) + ".out");
+}
+
+std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, "results.json"); }
+
+std::string_view base_name(std::string_view path) {
+  return path.contains('/') ? after(path, path.rfind('/') + 1) : path;
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,69 @@
+// Which files of a profiler's output belong together. It goes by their names alone, and opens none of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/target.hpp"
+#include "host/warnings.hpp"
+
+namespace wavescan::host {
+
+struct CodeFile {
+  std::uint64_t id = 0;  ///< 0 for code that no marker names.
+  std::string path;
+  std::optional<std::uint64_t> address;  ///< Where it was loaded, if the user says so.
+  std::optional<GpuTarget> target;       ///< If its name says so.
+};
+
+/// Code-object ids mean something only within one.
+struct Process {
+  std::string folder;  ///< Below the one that was opened: empty, or ending in a slash.
+  std::string prefix;
+  std::vector<CodeFile> code;
+  std::optional<std::string> results_path;
+
+  [[nodiscard]] std::string name() const { return folder + prefix; }
+};
+
+struct TraceFile {
+  std::string path;
+  std::optional<std::uint64_t> shader_engine;
+  std::uint64_t size = 0;
+  std::size_t capture = 0;
+};
+
+/// The traces that the shader engines of one GPU wrote at one time.
+struct Capture {
+  std::size_t process = 0;
+  std::optional<std::uint64_t> agent;
+  std::optional<std::uint64_t> dispatch_id;  ///< rocprofv3's number.
+  std::string stem;                          ///< What the names of its traces begin with.
+  std::size_t first_trace = 0;
+  std::size_t end_trace = 0;
+};
+
+/// In the order of folder, prefix, dispatch id, agent and shader engine.
+struct Layout {
+  bool is_folder = false;
+  /// It is the standard input or a pipe, and can be read only once.
+  bool is_stream = false;
+  std::vector<Process> processes;
+  std::vector<Capture> captures;
+  std::vector<TraceFile> traces;
+};
+
+/// `path` is a folder, which is searched to any depth, or one trace. That is given the code and the results beside it
+/// if it has a name of rocprofv3's. A folder without a trace is an error; a trace is not looked at here.
+[[nodiscard]] Layout discover(const std::string& path, Warnings& warnings);
+
+/// The names that rocprofv3 would give. An agent or a dispatch id of 0 stands for none.
+[[nodiscard]] std::string trace_file_name(std::string_view prefix, const Capture& capture, std::uint64_t shader_engine);
+[[nodiscard]] std::string code_file_name(std::string_view prefix, std::string_view target, std::uint64_t id);
+[[nodiscard]] std::string results_file_name(std::string_view prefix);
+
+/// What follows the last slash.
+[[nodiscard]] std::string_view base_name(std::string_view path);
+
+}  // namespace wavescan::host

@@ -1,0 +1,144 @@
+#include "host/capture/results_file.hpp"
+
+#include "core/base/arithmetic.hpp"
+#include "host/profiler_json.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace {
+
+using simdjson::SUCCESS;
+using simdjson::dom::element;
+
+/// A negative number is taken modulo 2^64.
+std::optional<std::uint64_t> number_at(element object, std::string_view pointer) {
+  const simdjson::simdjson_result<element> member = object.at_pointer(pointer);
+  std::uint64_t value = 0;
+  std::int64_t negative = 0;
+  if (member.get(value) == SUCCESS) return value;
+  if (member.get(negative) == SUCCESS) return wrapping_cast<std::uint64_t>(negative);
+  return std::nullopt;
+}
+
+std::string name_at(element object, std::string_view key) {
+  std::string_view name;
+  if (object[key].get(name) != SUCCESS) return {};
+  for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
+    if (name.ends_with(suffix)) return std::string(name.substr(0, name.size() - suffix.size()));
+  }
+  return std::string(name);
+}
+
+template <class Visit>
+void for_each_at(element object, std::string_view pointer, const Visit& visit) {
+  simdjson::dom::array items;
+  if (object.at_pointer(pointer).get(items) != SUCCESS) return;
+  for (const element item : items) visit(item);
+}
+
+void add_code_object(Results& results, element item) {
+  const std::optional<std::uint64_t> id = number_at(item, "/code_object_id");
+  const std::optional<std::uint64_t> base = number_at(item, "/load_base");
+  const std::uint64_t size = number_at(item, "/load_size").value_or(0);
+  if (!id || !base || size == 0) return;  // The first is a placeholder of zeros.
+  // ELF address 0 lies at the delta. What is loaded starts at the base, which is the same or later.
+  const std::uint64_t delta = number_at(item, "/load_delta").value_or(*base);
+  results.code_objects[*id] = {*id, delta, saturating_add(size, saturating_subtract(*base, delta))};
+}
+
+void add_kernel(Results& results, element item) {
+  const auto object = results.code_objects.find(number_at(item, "/code_object_id").value_or(0));
+  std::optional<std::uint64_t> entry = number_at(item, "/kernel_address/handle");
+  if (const std::optional<std::uint64_t> offset = number_at(item, "/kernel_code_entry_byte_offset"); offset && !entry) {
+    entry = wrapping_add(number_at(item, "/kernel_object").value_or(0), *offset);
+  }
+  KernelSymbol kernel{name_at(item, "kernel_name"), name_at(item, "demangled_kernel_name")};
+  if (object == results.code_objects.end() || !entry || kernel.symbol.empty()) return;
+  if (kernel.name.empty()) kernel.name = kernel.symbol;
+  results.kernels[{wrapping_subtract(*entry, object->second.address), object->first}] = std::move(kernel);
+}
+
+class JsonText {
+ public:
+  /// Each of these takes a key, which is empty within an array.
+  JsonText& open(std::string_view key, char bracket) {
+    start(key) += bracket;
+    return *this;
+  }
+  JsonText& put(std::string_view key, std::uint64_t value) {
+    start(key) += std::to_string(value);
+    return *this;
+  }
+  JsonText& put(std::string_view key, std::string_view value) {
+    append_json_string(start(key), value);
+    return *this;
+  }
+  JsonText& close(std::string_view brackets) {
+    text += brackets;
+    return *this;
+  }
+
+  std::string text;
+
+ private:
+  std::string& start(std::string_view key) {
+    if (!text.empty() && !text.ends_with('{') && !text.ends_with('[')) text += ',';
+    if (!key.empty()) text.append("\"").append(key).append("\":");
+    return text;
+  }
+};
+
+void write_agent(JsonText& json, const AgentEntry& entry) {
+  constexpr std::uint64_t gpu_type = 2;
+  const AgentShape& shape = entry.agent.shape();
+  json.open("", '{').put("type", gpu_type).put("name", entry.agent.name()).put("product_name", entry.product_name);
+  if (entry.profiler_id) json.open("id", '{').put("handle", *entry.profiler_id).close("}");
+  if (entry.node_id) json.put("node_id", *entry.node_id);
+  json.put("num_xcc", shape.xccs).put("num_shader_banks", shape.shader_engines).put("cu_count", shape.compute_units);
+  json.put("simd_arrays_per_engine", shape.arrays_per_engine).put("workgroup_max_size", entry.workgroup_limit);
+  json.close("}");
+}
+
+}  // namespace
+
+std::vector<Results> parse_results(Bytes json, std::string_view name) {
+  const ProfilerJson document(json, name);
+  std::vector<Results> all;
+  for (const element process : document.processes()) {
+    Results& results = all.emplace_back();
+    if (process["agents"].error() != simdjson::NO_SUCH_FIELD) results.agents = document.agents_of(process);
+    for_each_at(process, "/code_objects", [&](element item) { add_code_object(results, item); });
+    for_each_at(process, "/kernel_symbols", [&](element item) { add_kernel(results, item); });
+    for_each_at(process, "/strings/att_filenames", [&](element item) {
+      std::string_view file;
+      if (item.get(file) == SUCCESS && file.ends_with(".att") && !file.contains('/') && !file.contains('\0')) {
+        results.trace_names.emplace_back(file);
+      }
+    });
+  }
+  if (all.empty()) document.refuse("the array \"rocprofiler-sdk-tool\" holds no process");
+  return all;
+}
+
+std::string write_results(const Results& results) {
+  JsonText json;
+  json.open("", '{').open("rocprofiler-sdk-tool", '[').open("", '{').open("agents", '[');
+  for (const AgentEntry& entry : results.agents) write_agent(json, entry);
+  json.close("]").open("strings", '{').open("att_filenames", '[');
+  for (const std::string& name : results.trace_names) json.put("", name);
+  json.close("]}").open("code_objects", '[');
+  for (const auto& [id, object] : results.code_objects) {
+    json.open("", '{').put("code_object_id", id).put("load_base", object.address).put("load_size", object.size);
+    json.put("load_delta", object.address).close("}");
+  }
+  json.close("]").open("kernel_symbols", '[');
+  for (const auto& [entry, kernel] : results.kernels) {
+    const std::uint64_t base = results.code_objects.at(entry.code_object_id).address;
+    json.open("", '{').put("code_object_id", entry.code_object_id).put("kernel_name", kernel.symbol + ".kd");
+    json.put("demangled_kernel_name", kernel.name + ".kd").open("kernel_address", '{');
+    json.put("handle", wrapping_add(base, entry.address)).close("}}");
+  }
+  return json.close("]}]}\n").text;
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,26 @@
+// A kernel's names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/code/kernel_descriptor.hpp"
+
+namespace wavescan::host {
+
+/// Or a device function, which has no resources.
+struct Kernel {
+  std::string name;  ///< Demangled, if that could be done.
+  std::string symbol;
+  std::optional<KernelResources> resources;
+
+  /// Whether the shell-style pattern fits its name, its symbol, or its name without return type, template arguments and
+  /// parameters, with or without namespaces. A name also matches itself, whatever characters it has.
+  [[nodiscard]] bool matches(const std::string& pattern) const;
+};
+
+/// For tables, and printable. A long name loses its return type and what stands in its brackets, the innermost first.
+[[nodiscard]] std::string short_kernel_name(std::string_view name);
+
+}  // namespace wavescan::host

@@ -1,0 +1,85 @@
+#include "host/output_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+
+namespace fs = std::filesystem;
+
+OutputFolder::OutputFolder(std::string path, bool replace, std::vector<std::string_view> own_endings)
+    : path_(std::move(path)), replace_(replace), own_endings_(std::move(own_endings)) {
+  while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
+  static_cast<void>(inspect_existing());
+  const std::string stem =
+      path_.substr(0, path_.contains('/') ? path_.rfind('/') + 1 : 0) + ".wavescan-" + std::to_string(getpid()) + "-";
+  for (unsigned attempt = 0;; ++attempt) {
+    temporary_path_ = stem + std::to_string(attempt) + ".tmp";
+    if (mkdir(temporary_path_.c_str(), 0777) == 0) return;
+    if (errno != EEXIST) throw_errno(Failure::Kind::output, path_, "cannot write");
+  }
+}
+
+OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  if (!temporary_path_.empty()) fs::remove_all(temporary_path_, ignored);
+}
+
+bool OutputFolder::inspect_existing() const {
+  const auto refusal = [&](const std::string& why) {
+    return Failure(Failure::Kind::output, printable(path_) + ": " + why);
+  };
+  struct stat status{};
+  if (lstat(path_.c_str(), &status) != 0) return false;
+  if (!replace_) throw refusal("already exists; use --force to replace it");
+  if (!S_ISDIR(status.st_mode)) throw refusal("is not a folder; remove it, or give another name");
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string& name = entry->path().native();
+    const auto is_ending = [&](std::string_view ending) { return name.ends_with(ending); };
+    if (!fs::is_directory(entry->symlink_status(error)) && std::ranges::none_of(own_endings_, is_ending)) {
+      throw refusal("is not replaced, since it holds other files, such as " + printable(name));
+    }
+  }
+  if (error) throw refusal("cannot read: " + error.message());
+  return true;
+}
+
+std::string OutputFolder::path_of(const std::string& relative) const {
+  const fs::path path = temporary_path_ + '/' + relative;
+  std::error_code reported_by_the_write;
+  fs::create_directories(path.parent_path(), reported_by_the_write);
+  return path;
+}
+
+void OutputFolder::commit() {
+  const char* const made = temporary_path_.c_str();
+  if (!inspect_existing()) {
+    // Should something have appeared since, this replaces nothing but an empty folder.
+    if (rename(made, path_.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot write");
+    temporary_path_.clear();
+    return;
+  }
+  // Either way the old folder ends up under a temporary name, and goes with this object.
+  if (renameat2(AT_FDCWD, made, AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0) return;
+  std::string old = temporary_path_ + ".old";
+  if (rename(path_.c_str(), old.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot replace");
+  if (rename(made, path_.c_str()) != 0) {
+    const int cause = errno;
+    rename(old.c_str(), path_.c_str());
+    errno = cause;
+    throw_errno(Failure::Kind::output, path_, "cannot replace");
+  }
+  temporary_path_ = std::move(old);
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,154 @@
+#include <doctest/doctest.h>
+
+#include <string>
+
+#include "core/code/disassembly.hpp"
+#include "core/code/elf_format.hpp"
+#include "core/code/elf_writer.hpp"
+#include "tests/support/failing_allocator.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+ByteVector elf_with(std::vector<Function> functions) {
+  TestMemory memory;
+  const ByteVector code(0x400);
+  return copy_of(must(write_elf(memory, 0x4F, 0x1700, code, functions)).span());
+}
+
+MutableBytes section_header(ByteVector& file, std::size_t index) {
+  return MutableBytes(file).subspan(elf::header::sections_at.get(file) + index * elf::section::bytes);
+}
+
+Error error_of_elf(Bytes file) {
+  TestMemory memory;
+  const Result<ElfFile> parsed = ElfFile::parse(memory, file);
+  REQUIRE(!parsed);
+  return parsed.error();
+}
+
+constexpr std::string_view objdump_output =
+    "\n<stdin>:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n"
+    "0000000000001700 <gather>:\n"
+    "; gather():\n"
+    "; /src/a: b.hip:4\n"
+    "\ts_load_dword s3, s[0:1], 0x18        // 000000001700: C00200C0 00000018\n"
+    "; /src/a: b.hip:6 (discriminator 2)\n"
+    "\ts_cbranch_scc0 65518                 // 000000001708: BF84FFEE <gather+0x3c>\n"
+    "\tv_mov_b32 v0, 1// 00000000170C: 7E000281 ; Warning: odd\r\n"
+    "\n0000000000001800 <name with\n\ts_forged // 000000001000: 00000000\na line break>:\n"
+    "\t.long 0xffffffff                     // 000000001800: FFFFFFFF\n"
+    "\t.byte 0x01, 0x02                     // 000000001804: 01 02 \n";
+
+}  // namespace
+
+TEST_CASE("an address is named by the function that holds it") {
+  const KernelDescriptor descriptor{.lds_bytes = 512, .rsrc1 = 3};
+  const ByteVector file = elf_with({{0x1900, 0, "no_size"},
+                                    {0x1700, 0x80, "an_alias"},
+                                    {0x1700, 0x80, "the_kernel_itself", descriptor},
+                                    {0x1A00, 0x9999, "too_long"},
+                                    {0x5000, 4, "outside"}});
+  TestMemory memory;
+  const ElfFile elf = must(ElfFile::parse(memory, file));
+  const auto name_at = [&](std::uint64_t address) {
+    return elf.function_at(address) != nullptr ? std::string(elf.function_at(address)->name) : "-";
+  };
+  CHECK(elf.functions().size() == 3);
+  CHECK(elf.machine() == 0x4F);
+  CHECK(name_at(0x16FF) == "-");
+  CHECK(name_at(0x1700) == "the_kernel_itself");
+  CHECK(name_at(0x177F) == "the_kernel_itself");
+  CHECK(name_at(0x1780) == "-");
+  CHECK(name_at(0x19FF) == "no_size");
+  CHECK(name_at(0x1AFF) == "too_long");
+  CHECK(name_at(0x1B00) == "-");
+  CHECK(elf.function_at(0x1700)->descriptor.value().lds_bytes == 512);
+  CHECK(!elf.function_at(0x1900)->descriptor);
+}
+
+TEST_CASE("a descriptor's registers are counted in its GPU's granules") {
+  const ByteVector bytes = from_hex(
+      "00c00000 10000000 40000000 00000000 8010000000000000 0000000000000000 0000000000000000 00000000"
+      "1f000000 1e030000 84000000 0004 0000 00000000");
+  const KernelDescriptor descriptor = KernelDescriptor::read(bytes);
+  CHECK(descriptor.entry_offset == 4224);
+  CHECK(descriptor.argument_bytes == 64);
+  CHECK(descriptor.resources({9, 5, 0}) == KernelResources{248, 120, 112, 64, 49152, 16});
+  CHECK(descriptor.resources({9, 0, 6}) == KernelResources{124, 0, 112, 64, 49152, 16});
+  CHECK(descriptor.resources({10, 3, 0}) == KernelResources{248, 0, 128, 32, 49152, 16});
+}
+
+TEST_CASE("a file with a blank header and no symbols is one kernel") {
+  ByteVector file = elf_with({});
+  std::fill_n(file.begin(), elf::header::sections_at.at, std::byte{});
+  elf::header::section_size.put(file, 0);
+  TestMemory memory;
+  const ElfFile elf = must(ElfFile::parse(memory, file));
+  CHECK(elf.is_bare());
+  REQUIRE(elf.functions().size() == 1);
+  CHECK(elf.functions()[0] == Function{0x1700, 0x400});
+}
+
+TEST_CASE("a bad code object is refused with its cause and offset") {
+  const ByteVector good = elf_with({{0x1700, 8, "k", KernelDescriptor{}}});
+  const std::uint64_t sections_at = elf::header::sections_at.get(good);
+  const auto damaged = [&](const auto& damage) {
+    ByteVector file = good;
+    damage(file);
+    return error_of_elf(file);
+  };
+  CHECK(error_of_elf({}) == Error{Cause::not_an_elf});
+  CHECK(error_of_elf(ByteVector(500)) == Error{Cause::not_an_elf});
+  for (std::size_t size = 4; size < good.size(); size += 37) {
+    CHECK(error_of_elf(Bytes(good).first(size)) == Error{Cause::elf_table_past_end, {size}});
+  }
+  CHECK(damaged([](ByteVector& file) { elf::header::machine.put(file, 62); }) ==
+        Error{Cause::elf_of_other_machine, {18}});
+  CHECK(damaged([](ByteVector& file) { elf::section::size.put(section_header(file, 1), ~0ULL); }) ==
+        Error{Cause::elf_table_past_end, {sections_at + 64}});
+  CHECK(damaged([](ByteVector& file) { elf::section::flags.put(section_header(file, 1), 2); }).cause ==
+        Cause::elf_without_code);
+  CHECK(damaged([](ByteVector& file) { elf::section::entry_size.put(section_header(file, 3), 0); }).cause ==
+        Cause::elf_bad_entry_size);
+  CHECK(damaged([](ByteVector& file) { elf::section::size.put(section_header(file, 4), 2); }).cause ==
+        Cause::elf_bad_name);
+}
+
+TEST_CASE("symbols that all share one long name are refused") {
+  const std::string long_name(20'000, 'x');
+  std::vector<Function> functions(200, {0x1700, 4, "f"});
+  functions[0].name = long_name;
+  ByteVector file = elf_with(functions);
+  const MutableBytes symbols = MutableBytes(file).subspan(elf::section::offset.get(section_header(file, 3)));
+  for (std::size_t index = 1; index <= 200; ++index)
+    elf::symbol::name.put(symbols.subspan(index * elf::symbol::bytes), 1);
+  CHECK(error_of_elf(file).cause == Cause::elf_names_too_long);
+}
+
+TEST_CASE("llvm-objdump's output gives text, sizes and source lines") {
+  TestMemory memory;
+  const Disassembly text = must(Disassembly::parse(memory, objdump_output));
+  using Line = DisassembledInstruction;
+  REQUIRE(text.size() == 5);
+  CHECK(text.at(0) == Line{0x1700, {"s_load_dword s3, s[0:1], 0x18", 8}, {"/src/a: b.hip", 4}});
+  CHECK(text.at(1) == Line{0x1708, {"s_cbranch_scc0 65518", 4}, {"/src/a: b.hip", 6}});
+  CHECK(text.at(2) == Line{0x170C, {"v_mov_b32 v0, 1", 4}, {"/src/a: b.hip", 6}});
+  CHECK(text.find(0x1800) == Line{0x1800, {".long 0xffffffff", 4}});
+  CHECK(text.find(0x1804).value().instruction.size == 2);
+  CHECK(!text.find(0x1704));
+  CHECK(!text.find(0x1000));
+}
+
+TEST_CASE("reading and writing code report every failed allocation") {
+  const std::array<Function, 1> functions{{{0, 4, "kernel", KernelDescriptor{}}}};
+  const ByteVector code(4);
+  CHECK(fail_each_allocation([&](Memory& memory) -> Result<> {
+          const Buffer<std::byte> file = TRY(write_elf(memory, 0x4C, 0, code, functions));
+          TRY(ElfFile::parse(memory, file.span()));
+          TRY(Disassembly::parse(memory, objdump_output));
+          return {};
+        }) > 10);
+}

@@ -1,0 +1,145 @@
+#include <doctest/doctest.h>
+
+#include "core/profile/completeness.hpp"
+#include "tests/support/busy_trace.hpp"
+#include "tests/support/failing_allocator.hpp"
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/profiled.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+using enum Category;
+
+Instruction at_line(std::uint64_t line, Category category, std::uint64_t time, std::int64_t stall,
+                    std::int64_t duration) {
+  Instruction instruction = Instruction::of(category, {time}, stall, duration);
+  instruction.pc = {line, 1};
+  return instruction;
+}
+
+/// Takes waves that are written out by hand.
+struct Bench {
+  void add(std::uint64_t begin, std::vector<Instruction> instructions, std::optional<Cycles> earliest_open = Cycles{},
+           std::uint8_t simd = 0, bool counted = true) {
+    const Cycles end = instructions.back().finish();
+    must(profile.add(
+        {.simd = simd, .has_end = true, .begin_time = {begin}, .end_time = end, .instructions = instructions},
+        earliest_open, counted));
+  }
+
+  Totals line(std::uint64_t number) {
+    profile.finish();
+    Totals sum;
+    must(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {
+      if (key.pc.address == number) sum += totals;
+      return {};
+    }));
+    return sum;
+  }
+
+  TestMemory memory;
+  Profile profile{memory};
+};
+
+}  // namespace
+
+TEST_CASE("idle time runs from the latest end so far, and overlapping instructions share out the cycles") {
+  Bench bench;
+  bench.add(100, {at_line(1, valu, 110, 2, 20), at_line(2, salu, 120, 0, 4), at_line(3, immediate, 135, 10, 10)});
+  CHECK(bench.line(1) == Totals{.hits = 1, .latency = 20, .stall = 2, .idle = 10, .cycles = 30, .exposed = 30});
+  CHECK(bench.line(2) == Totals{.hits = 1, .latency = 4, .stall = 0, .idle = 0, .cycles = 0, .exposed = 0});
+  CHECK(bench.line(3) == Totals{.hits = 1, .latency = 10, .stall = 10, .idle = 5, .cycles = 15, .exposed = 15});
+}
+
+TEST_CASE("only the work of another wave on the same SIMD hides time") {
+  const auto exposed_beside = [](Instruction other, std::uint8_t simd, bool counted) {
+    Bench bench;
+    bench.add(0, {at_line(1, immediate, 0, 200, 200)});
+    bench.add(0, {other, at_line(3, immediate, 300, 4, 4)}, std::nullopt, simd, counted);
+    CHECK(bench.line(2).hits == (counted ? 1 : 0));
+    return bench.line(1).exposed;
+  };
+  CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, true) == 170);
+  CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, false) == 170);
+  CHECK(exposed_beside(at_line(2, valu, 190, 0, 40), 0, true) == 190);
+  CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 1, true) == 200);
+  CHECK(exposed_beside(at_line(2, immediate, 50, 0, 40), 0, true) == 200);
+}
+
+TEST_CASE("two waves that work at once hide each other") {
+  Bench bench;
+  bench.add(60, {at_line(1, valu, 60, 0, 8)});
+  bench.add(64, {at_line(2, salu, 64, 0, 8)});
+  CHECK(bench.line(1).exposed == 4);
+  CHECK(bench.line(2).exposed == 4);
+}
+
+TEST_CASE("a gap of 2^60 cycles costs no memory") {
+  constexpr std::uint64_t gap = std::uint64_t{1} << 60U;
+  Bench bench;
+  bench.add(0, {at_line(1, valu, 0, 0, 4), at_line(2, valu, gap, 0, 0x7FFF'FFFF)});
+  CHECK(bench.line(2).exposed == gap - 4 + 0x7FFF'FFFF);
+  CHECK(bench.memory.peak() < 10'000);
+}
+
+TEST_CASE("memory follows the waves that overlap, and is bounded even if one never ends") {
+  for (const bool is_stuck : {false, true}) {
+    Bench bench;
+    std::vector<Instruction> instructions(500);
+    std::uint64_t time = 0;
+    for (std::size_t wave = 0; wave < 3000; ++wave) {
+      const std::uint64_t begin = time;
+      for (Instruction& instruction : instructions) instruction = at_line(1, valu, time += 8, 0, 4);
+      bench.add(begin, instructions, Cycles{is_stuck ? 0 : begin});
+    }
+    CHECK(bench.line(1).hits == 1'500'000);
+    CHECK(bench.profile.is_exposure_exact() == !is_stuck);
+    CHECK(bench.memory.peak() < (is_stuck ? 16'000'000 : 100'000));
+  }
+}
+
+TEST_CASE("the streaming profile equals a count of every cycle") {
+  for (const Generation generation : all_generations) {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+      CAPTURE(generation);
+      CAPTURE(seed);
+      TestMemory memory;
+      const KernelRun run = run_kernel(generation, seed);
+      Listing listing = listing_of(memory, run.listing);
+      Random random(seed);
+      RandomCode code(seed);
+      for (const Profiled& found : {profile_of(memory, run.trace, &listing), profile_of(memory, run.trace, nullptr),
+                                    profile_of(memory, busy_trace(generation, 1500, random), &code)}) {
+        must(found.result);
+        REQUIRE(!found.rows.empty());
+        CHECK(found.is_exact);
+        CHECK(found.rows == profile_slowly(found.waves, 10'000'000).value());
+      }
+    }
+  }
+}
+
+TEST_CASE("a profile reports every failed allocation") {
+  const KernelRun run = run_kernel(Generation::gfx11, 1, {.waves = 3, .loop_length = 6});
+  CHECK(fail_each_allocation([&](Memory& memory) { return profile_of(memory, run.trace, nullptr, false).result; }) >
+        10);
+}
+
+TEST_CASE("a verdict is judged by its worst fault, and missing code is none") {
+  Verdict verdict;
+  CHECK(judge(verdict) == Completeness::empty);
+  verdict.dispatches = 1;
+  verdict.first_stitch_failure = {StitchProblem::no_code};
+  CHECK(judge(verdict) == Completeness::whole);
+  verdict.first_stitch_failure = {StitchProblem::mismatch};
+  CHECK(judge(verdict) == Completeness::wrong_code);
+  verdict.waves_without_end = 1;
+  CHECK(judge(verdict) == Completeness::cut_short);
+  verdict.unknown_tokens.add({});
+  CHECK(judge(verdict) == Completeness::damaged);
+  verdict.packet_losses.add({});
+  CHECK(judge(verdict) == Completeness::data_lost);
+}

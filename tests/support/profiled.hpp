@@ -1,0 +1,24 @@
+// A trace's profile, and the same from the definitions alone.
+#pragma once
+
+#include <map>
+
+#include "core/profile/profile.hpp"
+#include "tests/support/decoded.hpp"
+
+namespace wavescan::support {
+
+struct Profiled {
+  Result<> result;
+  std::map<ProfileKey, Totals> rows;
+  bool is_exact = true;
+  std::vector<KeptWave> waves;  ///< Unless they were not to be kept.
+};
+
+Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves = true);
+
+/// Counts cycle by cycle, so it is for short waves. None if they span more than `most_cycles` in all.
+std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<KeptWave>& waves,
+                                                           std::uint64_t most_cycles);
+
+}  // namespace wavescan::support
