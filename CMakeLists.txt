@@ -49,7 +49,7 @@ elseif(WAVESCAN_BUILD_TESTS)
   # Only for the linter: under the sanitizers, the fuzzers themselves run the corpora.
   add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()
-if(WAVESCAN_BUILD_BENCHMARKS)
+if(WAVESCAN_BUILD_BENCHMARKS AND WAVESCAN_BUILD_HOST)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
 include(cmake/Unity.cmake)

@@ -7,8 +7,11 @@ function(wavescan_add_benchmark name)
   target_link_libraries(bench_${name} PRIVATE wavescan_support ${ARGN})
 endfunction()
 
-wavescan_add_benchmark(scan benchmark::benchmark)
+wavescan_add_benchmark(scan benchmark::benchmark rocprof-trace-decoder)
 wavescan_add_benchmark(decode ${CMAKE_DL_LIBS})
+# It is loaded as a peer is.
+add_dependencies(bench_decode rocprof-trace-decoder)
+target_compile_definitions(bench_decode PRIVATE WAVESCAN_DROP_IN="$<TARGET_FILE:rocprof-trace-decoder>")
 
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_benchmark(bindings wavescan::wavescan wavescan_host)

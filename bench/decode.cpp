@@ -1,6 +1,7 @@
 // The full decode of 64 MB inputs on one core, PCs included, beside a peer's; and the decoder's memory as they grow.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <functional>
 #include <string_view>
@@ -66,7 +67,7 @@ double peak_megabytes(const DecodeInput& input, Listing& listing, std::size_t si
 }
 
 /// Prints a row. Returns whether every PC was found, and the peer gave the same waves.
-bool measure(const DecodeInput& input, const std::optional<Peer>& peer, bool with_memory) {
+bool measure(const DecodeInput& input, const Peer& drop_in, const std::optional<Peer>& peer, bool with_memory) {
   TestMemory listing_memory;
   Listing listing = listing_of(listing_memory, input.listing);
   ByteVector trace;
@@ -80,27 +81,34 @@ bool measure(const DecodeInput& input, const std::optional<Peer>& peer, bool wit
   const auto ours = [&](Tally& tally) { decode_with(all_records, tally); };
   const auto waves_only = [&](Tally& tally) { decode_with({.occupancy = true, .waves = true}, tally); };
   const auto theirs = [&](Tally& tally) { ensure(peer->decode(trace, listing, tally) == 0); };
+  const auto as_drop_in = [&](Tally& tally) { ensure(drop_in.decode(trace, listing, tally) == 0); };
   Tally our_waves(true);
+  Tally drop_in_waves(true);
   Tally their_waves(true);
   ours(our_waves);
+  as_drop_in(drop_in_waves);
+  ensure(drop_in_waves.digest == our_waves.digest);
   if (peer) theirs(their_waves);
 
   // In turns, so that a change in the machine's load falls on all alike.
-  std::array<double, 3> best{1e9, 1e9, 1e9};
+  std::array<double, 4> best{1e9, 1e9, 1e9, 1e9};
   for (int run = 0; run < timed_runs; ++run) {
     best[0] = std::min(best[0], seconds_for(ours));
     best[1] = std::min(best[1], seconds_for(waves_only));
     if (peer) best[2] = std::min(best[2], seconds_for(theirs));
+    best[3] = std::min(best[3], seconds_for(as_drop_in));
   }
   const double megabytes = static_cast<double>(trace.size()) / 1e6;
-  std::printf("%-44s %6.0f %8.0f %10.0f", input.name.c_str(), megabytes / best[0],
-              static_cast<double>(our_waves.instructions) / 1e6 / best[0], megabytes / best[1]);
+  std::printf("%-44s %6.0f %8.0f %10.0f %7.0f", input.name.c_str(), megabytes / best[0],
+              static_cast<double>(our_waves.instructions) / 1e6 / best[0], megabytes / best[1], megabytes / best[3]);
   if (with_memory) {
     std::printf(" %8.1f %9.1f", peak_megabytes(input, listing, input_size),
                 peak_megabytes(input, listing, 10 * input_size));
   }
   const bool same = !peer || their_waves.digest == our_waves.digest;
-  if (peer) std::printf(" %9.1f %5.1fx  %s", megabytes / best[2], best[2] / best[0], same ? "same" : "DIFFERENT");
+  if (peer)
+    std::printf(" %9.1f %5.1fx %6.1fx  %s", megabytes / best[2], best[2] / best[0], best[2] / best[3],
+                same ? "same" : "DIFFERENT");
   if (our_waves.without_pc != 0) std::printf("  %zu WITHOUT A PC", our_waves.without_pc);
   std::printf("\n");
   std::fflush(stdout);
@@ -128,15 +136,19 @@ int main(int argc, char** argv) {
     }
   }
 
+  setenv("WAVESCAN_COMPAT", "0.1.6", 1);
+  const std::optional<Peer> drop_in = Peer::load(WAVESCAN_DROP_IN);
+  if (!drop_in) return 3;
+
   const std::vector<DecodeInput> inputs = decode_inputs();
   std::printf(
       "Decoding 64 MB in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in MB.\n",
       timed_runs);
-  std::printf("%-44s %6s %8s %10s%s%s\n", "input", "speed", "Minst/s", "waves only",
-              with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio  waves" : "");
+  std::printf("%-44s %6s %8s %10s %7s%s%s\n", "input", "speed", "Minst/s", "waves only", "drop-in",
+              with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio drop-in  waves" : "");
   bool all_right = true;
   for (const DecodeInput& input : inputs) {
-    if (input.name.contains(only)) all_right = measure(input, peer, with_memory) && all_right;
+    if (input.name.contains(only)) all_right = measure(input, *drop_in, peer, with_memory) && all_right;
   }
   return all_right ? 0 : 1;
 }

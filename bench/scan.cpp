@@ -1,6 +1,7 @@
 // The scan's speed: each kernel beside the scalar walk and a plain read of memory, on the same input in the same run.
 // Usage: bench_scan [--benchmark_filter=REGEX], which is matched against names such as "gfx12 dense".
 #include <benchmark/benchmark.h>
+#include <rocprof_trace_decoder/rocprof_trace_decoder.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -107,6 +108,18 @@ void scan_with_state(Bytes input, const Case& test) {
   must(Scanner(memory, {.times = test.times ? ScanTimes::exact : ScanTimes::none}).feed(input, true, listener));
 }
 
+/// As a profiler does it. That includes the state, the records, and on gfx9 the clock that cuts need.
+void scan_with_drop_in(Bytes input) {
+  constexpr auto success = ROCPROFILER_THREAD_TRACE_DECODER_STATUS_SUCCESS;
+  const auto receive = [](rocprofiler_thread_trace_decoder_record_type_t, void*, std::uint64_t, void*) {
+    return success;
+  };
+  rocprof_trace_decoder_handle_t handle{};
+  ensure(rocprof_trace_decoder_create_handle(&handle) == success);
+  ensure(rocprof_trace_decoder_quick_scan(handle, 0, input.data(), input.size(), receive, nullptr) == success);
+  rocprof_trace_decoder_destroy_handle(handle);
+}
+
 struct Contender {
   std::function<void()> pass;
   int passes = 0;
@@ -151,6 +164,7 @@ void measure(const Case& test) {
                                                                                                          : passes});
   }
   contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
+  contenders.push_back({[&] { scan_with_drop_in(input); }, test.is_hostile() || test.times ? 0 : passes});
   race(contenders, input.size());
 
   std::printf("%-28s %9zu", test.title().c_str(), hits > 1 ? input.size() / hits : 0);
@@ -160,11 +174,16 @@ void measure(const Case& test) {
   std::vector<Contender> plain_walk{{[&] { find_hits(input, {test.generation}, ScanKernel::scalar); }, 5}};
   if (test.times && !test.is_hostile()) race(plain_walk, input.size());
   const double scalar = std::max(contenders[1].speed, plain_walk[0].speed);
-  const double best = contenders[contenders.size() - 2].speed;
+  const double best = contenders[contenders.size() - 3].speed;
+  const double with_state = contenders[contenders.size() - 2].speed;
   print_against(best / scalar, test.gate, test.goal, 1, "x");
   if (test.read_gate != 0) {
     print_against(best / contenders[0].speed, test.read_gate, test.read_goal, 100, "% of read");
-    print_against(contenders.back().speed / best, 0.8, 0, 100, "% kept with state");
+    print_against(with_state / best, 0.8, 0, 100, "% kept with state");
+  }
+  if (const Contender& drop_in = contenders.back(); drop_in.passes != 0) {
+    // Where hits are dense the time goes to the state, which the gates leave out.
+    print_against(drop_in.speed / scalar, test.mix == Mix::dispatch ? 0 : test.gate, 0, 1, "x as a drop-in");
   }
   std::printf("\n");
   std::fflush(stdout);
@@ -181,7 +200,7 @@ struct NoReport final : benchmark::BenchmarkReporter {
     for (const ScanKernel kernel : all_kernels) {
       if (can_run(kernel)) std::printf(" %7s", name(kernel).data());
     }
-    std::printf(" %7s  %s against the scalar walk\n", "+state", name(best_kernel()).data());
+    std::printf(" %7s %7s  %s against the scalar walk\n", "+state", "drop-in", name(best_kernel()).data());
     return true;
   }
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
