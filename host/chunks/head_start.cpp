@@ -1,5 +1,7 @@
 #include "host/chunks/head_start.hpp"
 
+#include "host/chunks/clock_shortcut.hpp"
+
 namespace wavescan::host {
 namespace {
 
@@ -39,7 +41,7 @@ Result<> HeadStart::finish(Scanner& scanner, Bytes bytes, ScanListener& listener
     if (applies && window.end().value - start.value == size_) {
       TRY(catch_up(scanner, window, first_nibble(start), listener));
     }
-    return scanner.advance(window, Scanner::no_stop, listener);
+    return advance_to_end(scanner, finder_, window, listener);
   });
   hits_.release();
   return result;

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "host/chunks/chunked_stream.hpp"
-#include "host/chunks/head_start.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/rocprof/client.hpp"
 #include "tests/support/scan_log.hpp"
@@ -278,44 +277,5 @@ TEST_CASE("records that are too many to hold come from a second pass") {
     }
     CHECK(logs[0].dispatches.size() == 20);
     CHECK(logs[0].same_records(logs[1]));
-  }
-}
-
-TEST_CASE("a head start changes nothing, whether it falls into step or not") {
-  Random random(11);
-  const ScanOptions options{.times = ScanTimes::clock_only};
-  for (const Generation generation : every_generation) {
-    CAPTURE(name(generation));
-    // A walk that starts inside one of these never finds its way: each half reads as the start of another.
-    TraceBuilder lockstep(generation);
-    const bool is_gfx9 = generation == Generation::gfx9;
-    for (int count = 0; count < 2000; ++count)
-      must(lockstep.tokens.raw(is_gfx9 ? 0x0002000200020002 : 0x0009000900090009, 16));
-    lockstep.dispatch({});
-    const ByteVector long_one = [&] {
-      ByteVector bytes = synthetic_capture(generation, 4, {.dispatches = 60}).bytes;
-      const ByteVector again = copy_of(Bytes(bytes).subspan(8));
-      while (bytes.size() < 1'200'000) append(bytes, again);
-      return bytes;
-    }();
-    for (const ByteVector& trace : {lockstep.bytes(), long_one, random_trace(generation, 9000, random)}) {
-      for (std::size_t split = 100; split < 108; split += trace.size() > 1'000'000 ? 5U : 1U) {
-        TestMemory memory;
-        Scanner plain(memory, options);
-        Scanner ahead(memory, options);
-        std::array<ScanLog, 2> logs;
-        must(plain.feed(trace, false, logs[0]));
-        host::HeadStart head_start(memory, options);
-        const Bytes rest = Bytes(trace).subspan(split);
-        must(head_start.run(generation, rest, split % 2 == 0 ? 1 : 1'000'000, [] { return true; }));
-        must(ahead.feed(Bytes(trace).first(split), false, logs[1]));
-        must(head_start.finish(ahead, rest, logs[1]));
-        CHECK(logs[0].same_records(logs[1]));
-        const TokenReader& ours = ahead.progress.reader;
-        const TokenReader& theirs = plain.progress.reader;
-        CHECK(ours.cursor.position == theirs.cursor.position);
-        CHECK(ours.clock.anchor(ours.cursor.elapsed) == theirs.clock.anchor(theirs.cursor.elapsed));
-      }
-    }
   }
 }

@@ -1,0 +1,15 @@
+// Keeps gfx9's clock without timing most of a chunk.
+#pragma once
+
+#include "core/scan/scanner.hpp"
+
+namespace wavescan::host {
+
+/// Does what Scanner::advance does up to the end of the window, for a scanner with ScanTimes::clock_only.
+///
+/// Summing deltas makes a scan half as long again, and only the clock at the chunk's end is wanted. An answered
+/// TIME_RESET sets the clock whatever it was. So if the last sixteenth of the window has one, the rest goes untimed.
+[[nodiscard]] Result<> advance_to_end(Scanner& scanner, HitFinder& finder, const Window& window,
+                                      ScanListener& listener);
+
+}  // namespace wavescan::host
