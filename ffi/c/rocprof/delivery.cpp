@@ -151,13 +151,15 @@ Result<> Delivery::send_list(RecordType type, gsl::span<const Ours> records) {
     return {};
   }
   static_assert(sizeof(Theirs) % sizeof(std::uint64_t) == 0 && alignof(Theirs) <= alignof(std::uint64_t));
-  const std::size_t size = records.size() * sizeof(Theirs);
-  list_.clear();
-  TRY(list_.resize(size / sizeof(std::uint64_t)));
-  // SAFETY: `list_` has room for these records, and memset begins their lifetime in it.
-  const gsl::span converted(static_cast<Theirs*>(std::memset(list_.span().data(), 0, size)), records.size());
-  for (std::size_t index = 0; index < records.size(); ++index) fill(converted[index], records[index]);
-  return send(type, converted.data(), converted.size());
+  const std::size_t words = records.size() * (sizeof(Theirs) / sizeof(std::uint64_t));
+  if (list_.size() < words) TRY(list_.resize(words));
+  // SAFETY: `list_` has room for as many records as there are, and is read as nothing else.
+  auto* const converted = reinterpret_cast<Theirs*>(list_.span().data());
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    std::memset(&converted[index], 0, sizeof(Theirs));
+    fill(converted[index], records[index]);
+  }
+  return send(type, converted, records.size());
 }
 
 Result<> Delivery::on_header(const Header& header) {
