@@ -42,6 +42,11 @@ bench: setup-test
 	build/release/bin/bench_scan
 	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
 
+.PHONY: bench-top
+bench-top: setup-test
+	$(call build,release,wavescan_command write_sample)
+	.venv/bin/python bench/top.py build/release build/bench-top
+
 .PHONY: bench-python
 bench-python: setup-test
 	$(with_python)

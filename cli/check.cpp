@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
+#include "host/capture/check.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -80,16 +81,8 @@ class Check final : public FolderCommand {
     for (const host::TraceCheck& check : checks) add_check(rows, origins, check);
     rows.flush();
 
-    report_checks(checks);
-    if (!host::has_readable_trace(checks)) return ExitStatus::failed;
-    if (!host::has_instructions(checks)) host::say(host::explain_no_instructions(folder, checks));
-    const auto lacking =
-        static_cast<std::size_t>(std::ranges::count_if(checks, is_loss, &host::TraceCheck::completeness));
-    if (lacking != 0) {
-      host::say(host::printable(path) + ": not whole: " + std::to_string(lacking) + " of " +
-                host::counted(checks.size(), "trace"));
-    }
-    return host::has_finding(checks) ? ExitStatus::finding : ExitStatus::fine;
+    const ExitStatus status = conclude(host::summarise(folder, checks), !host::has_finding(checks));
+    return host::has_readable_trace(checks) ? status : ExitStatus::failed;
   }
 
   bool json_ = false;

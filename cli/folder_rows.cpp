@@ -1,7 +1,5 @@
 #include "cli/folder_rows.hpp"
 
-#include "host/text.hpp"
-
 namespace wavescan::cli {
 
 Origins::Origins(const host::Folder& folder) : folder_(folder) {
@@ -23,27 +21,9 @@ std::string_view Origins::relative(std::string_view path) const {
   return path.substr(folder_.path().size() + (folder_.path().ends_with('/') ? 0 : 1));
 }
 
-void Findings::add(const host::TraceFile& trace, const host::ScanSummary& found) {
-  dispatches += found.dispatches;
-  has_data = has_data || found.has_data;
-  for (std::string& line : found.faults.describe(trace.path)) faults_.push_back(std::move(line));
-}
-
-ExitStatus Findings::report(std::size_t unreadable) const {
-  for (const std::string& line : faults_) host::say(line);
-  return faults_.empty() && unreadable == 0 ? ExitStatus::fine : ExitStatus::finding;
-}
-
-void report_checks(const std::vector<host::TraceCheck>& checks) {
-  constexpr std::size_t explained = 3;  // A capture's engines mostly lack the same code.
-  std::size_t without_code = 0;
-  for (const host::TraceCheck& check : checks) {
-    for (const std::string& line : check.findings) host::say(line);
-    if (check.missing_code && ++without_code <= explained) host::say(*check.missing_code);
-  }
-  if (without_code > explained) {
-    host::say("and " + host::counted(without_code - explained, "more trace") + " with instructions that have no PC");
-  }
+ExitStatus conclude(const std::vector<std::string>& lines, bool is_complete) {
+  for (const std::string& line : lines) host::say(line);
+  return is_complete ? ExitStatus::fine : ExitStatus::finding;
 }
 
 }  // namespace wavescan::cli

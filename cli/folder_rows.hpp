@@ -2,9 +2,8 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "host/capture/check.hpp"
+#include "host/capture/folder.hpp"
 #include "host/rows.hpp"
-#include "host/scan_file.hpp"
 
 namespace wavescan::cli {
 
@@ -45,21 +44,7 @@ class KernelCells {
   std::string brief_;
 };
 
-/// What the scans of a folder's traces found, held back until its rows are out.
-class Findings {
- public:
-  void add(const host::TraceFile& trace, const host::ScanSummary& found);
-  /// Prints the faults. They are a finding, as are traces that could not be read.
-  [[nodiscard]] ExitStatus report(std::size_t unreadable) const;
-
-  std::uint64_t dispatches = 0;
-  bool has_data = false;
-
- private:
-  std::vector<std::string> faults_;
-};
-
-/// Prints their findings, and for the first few why code is missing.
-void report_checks(const std::vector<host::TraceCheck>& checks);
+/// Prints the lines, and gives the status of work that was complete or had a finding.
+ExitStatus conclude(const std::vector<std::string>& lines, bool is_complete);
 
 }  // namespace wavescan::cli

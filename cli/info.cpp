@@ -103,19 +103,17 @@ class Info final : public FolderCommand {
                           {"", "TRACED CU", drop},
                           {"", "FORMAT", drop}});
     const Origins origins(folder);
-    Findings findings;
     const auto add = [&](const host::TraceFile& trace, const host::ScanSummary& found) {
-      findings.add(trace, found);
       const Origin origin = origins.of(trace);
       if (!as_table) return host::write_properties(output, json_, properties_of(origin, found));
       rows.add({origins.relative(trace.path), origin.dispatch_id, origin.shader_engine, found.dispatches,
                 found.wave_starts, found.faults.lost_packets.count, found.size, found.duration.value,
                 number(found.header.target_cu()), wavescan::name(found.header.generation)});
     };
-    const std::size_t unreadable =
+    const host::FolderScan scan =
         rows.flush_after([&] { return host::scan_folder(folder, Interest::state_and_waves, {.on_trace = add}); });
-    const ExitStatus status = findings.report(unreadable);
-    if (findings.has_data) return status;
+    const ExitStatus status = conclude(scan.faults, scan.is_clean());
+    if (scan.has_data) return status;
     host::say(host::explain_no_dispatch(path, false));
     return ExitStatus::finding;
   }

@@ -131,22 +131,19 @@ class Ls final : public FolderCommand {
     host::Output output;
     host::RowWriter rows(output, json_, ls_columns(events_, in_folder));
     const Origins origins(folder);
-    Findings findings;
     host::FolderCallbacks callbacks{
-        .on_dispatch =
-            [&](const host::ListedDispatch& listed) { add_dispatch(rows, origins.of(listed.trace), listed, json_); },
-        .on_trace = [&](const host::TraceFile& trace, const host::ScanSummary& found) { findings.add(trace, found); }};
+        .on_dispatch = [&](const host::ListedDispatch& listed) { add_dispatch(rows, origins.of(listed.trace), listed, json_); }};
     if (events_) {
       callbacks.on_event = [&](const host::TraceFile& trace, const Event& event) {
         add_event(rows, origins.of(trace), event);
       };
     }
 
-    const std::size_t unreadable =
+    const host::FolderScan scan =
         rows.flush_after([&] { return host::scan_folder(folder, Interest::state, callbacks); });
-    const ExitStatus status = findings.report(unreadable);
-    if (findings.dispatches != 0) return status;
-    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, findings.has_data));
+    const ExitStatus status = conclude(scan.faults, scan.is_clean());
+    if (scan.dispatches != 0) return status;
+    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, scan.has_data));
   }
 
   bool events_ = false;

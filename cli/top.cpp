@@ -14,17 +14,6 @@ using enum host::Column::Fit;
 
 constexpr std::uint64_t default_limit = 20;
 
-/// The position of a flag's value among its choices, of which the first is the default.
-template <class Enum>
-Enum pick(std::string_view flag, const std::optional<std::string>& value, gsl::span<const std::string_view> choices) {
-  std::string expected = "one of";
-  for (std::size_t index = 0; index < choices.size(); ++index) {
-    if (!value || *value == choices[index]) return static_cast<Enum>(index);
-    expected.append(index == 0 ? " " : ", ").append(choices[index]);
-  }
-  reject(flag, *value, expected);
-}
-
 Cell share(std::uint64_t part, std::uint64_t whole, double scale) {
   return whole != 0 ? Cell(scale * static_cast<double>(part) / static_cast<double>(whole)) : nullptr;
 }
@@ -41,9 +30,8 @@ class HotspotWriter {
     const bool by_kernel = is_by(Grouping::kernel);
     const bool has_place = by_instruction || by_kernel;
     const bool has_source = by_instruction || is_by(Grouping::source);
-    const std::string line = row.source.file.empty() ? "" : ':' + std::to_string(row.source.line);
-    const std::string source = std::string(row.source.file) + line;
-    const std::string brief_source = by_instruction ? std::string(host::base_name(row.source.file)) + line : source;
+    const std::string source = host::describe(row.source);
+    const std::string_view brief_source = by_instruction ? host::base_name(source) : source;
     const KernelCells kernel(row.kernel, json_);
     const auto resource = [&](std::uint32_t KernelResources::* member) {
       const bool is_known = row.kernel != nullptr && row.kernel->resources;
@@ -141,8 +129,8 @@ class Top final : public FolderCommand {
  private:
   void read_flags() override {
     choice_ = selection_flags_.choice();
-    grouping_ = pick<Grouping>("--by", by_, host::grouping_names);
-    ranking_ = pick<host::Ranking>("--sort", sort_, host::ranking_names);
+    grouping_ = static_cast<Grouping>(host::pick("--by", by_, host::grouping_names));
+    ranking_ = static_cast<host::Ranking>(host::pick("--sort", sort_, host::ranking_names));
     if (limit_text_) limit_ = whole_number("--limit", *limit_text_);
   }
 
@@ -157,9 +145,7 @@ class Top final : public FolderCommand {
       host::say("these are " + std::to_string(shown) + " of " + host::counted(found.rows.size(), "row") +
                 "; --limit 0 shows all");
     }
-    report_checks(found.checks);
-    for (const std::string& line : found.notes) host::say(line);
-    return found.is_partial || found.rows.empty() ? ExitStatus::finding : ExitStatus::fine;
+    return conclude(found.notes, found.is_complete);
   }
 
   SelectionFlags selection_flags_;

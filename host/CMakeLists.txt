@@ -2,14 +2,20 @@ wavescan_use_headers(fmt fmt::fmt-header-only)
 wavescan_use_simdjson()
 find_package(Threads REQUIRED)
 
-# A library of its own, so that the drop-in links nothing else of this folder.
+# A library of its own, so that the drop-in links little of this folder.
 file(GLOB chunk_sources CONFIGURE_DEPENDS chunks/*.cpp)
 add_library(wavescan_chunks STATIC ${chunk_sources})
 target_link_libraries(wavescan_chunks PUBLIC wavescan_core Threads::Threads)
 target_compile_options(wavescan_chunks PRIVATE $<$<CONFIG:Release>:-O2>)
 
+# And another, for its `codeobj_load`: disassembly by llvm-objdump.
+file(GLOB code_sources CONFIGURE_DEPENDS code/*.cpp child.cpp descriptor.cpp failure.cpp text.cpp)
+add_library(wavescan_code STATIC ${code_sources})
+target_link_libraries(wavescan_code PUBLIC wavescan_core Threads::Threads)
+target_compile_options(wavescan_code PRIVATE $<$<CONFIG:Release>:-O2>)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${chunk_sources})
+list(REMOVE_ITEM sources ${chunk_sources} ${code_sources})
 add_library(wavescan_host STATIC ${sources})
-target_link_libraries(wavescan_host PUBLIC wavescan_core fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
+target_link_libraries(wavescan_host PUBLIC wavescan_code fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
 target_compile_options(wavescan_host PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BASELINES = ROOT / "ffi" / "c" / "abi"
 HEADERS = ROOT / "ffi" / "c" / "include"
-LIBRARIES = {"libwavescan.so": "wavescan.h"}
+LIBRARIES = {"libwavescan.so": "wavescan.h", "libwavescan-host.so": "wavescan_host.h"}
 
 NO_PATHS = ["--no-architecture", "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed"]
 

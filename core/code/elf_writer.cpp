@@ -6,7 +6,7 @@
 namespace wavescan {
 namespace {
 
-enum SectionIndex : std::uint8_t { text = 1, rodata, symtab, strtab, section_count };
+enum SectionIndex : std::uint8_t { code_index = 1, descriptors_index, symbols_index, strings_index, section_count };
 
 class ElfWriter {
  public:
@@ -54,14 +54,14 @@ class ElfWriter {
   }
 
   Result<> add_function(const Function& function, std::uint64_t descriptors_at) {
-    TRY(add_symbol(TRY(add_name(function.name)), elf::function_symbol, text, function.address, function.size));
+    TRY(add_symbol(TRY(add_name(function.name)), elf::function_symbol, code_index, function.address, function.size));
     if (!function.descriptor) return {};
     const std::uint64_t address = TRY(checked_add(descriptors_at, descriptors_.size()));
     KernelDescriptor descriptor = *function.descriptor;
     descriptor.entry_offset = wrapping_subtract(function.address, address);
     const auto bytes = descriptor.write();
     TRY(descriptors_.append(bytes));
-    return add_symbol(TRY(add_name(function.name, ".kd")), elf::object_symbol, rodata, address, bytes.size());
+    return add_symbol(TRY(add_name(function.name, ".kd")), elf::object_symbol, descriptors_index, address, bytes.size());
   }
 
   /// Without a `content`, it is the string table.
@@ -77,7 +77,7 @@ class ElfWriter {
     elf::section::offset.put(header, file_.size());
     elf::section::size.put(header, content->size());
     if (type == elf::symbol_table) {
-      elf::section::link.put(header, strtab);
+      elf::section::link.put(header, strings_index);
       elf::section::info.put(header, 1);  // The first symbol that is not local.
       elf::section::entry_size.put(header, elf::symbol::bytes);
     }
@@ -102,7 +102,7 @@ class ElfWriter {
     header::own_size.put(bytes, header::bytes);
     header::section_size.put(bytes, elf::section::bytes);
     header::section_count.put(bytes, section_count);
-    header::names_section.put(bytes, strtab);
+    header::names_section.put(bytes, strings_index);
   }
 
   Buffer<std::byte> file_;

@@ -5,15 +5,15 @@
 
 namespace wavescan {
 
-namespace at = elf::descriptor;
-
 KernelDescriptor KernelDescriptor::read(Bytes bytes) {
+  namespace at = elf::descriptor;
   return {at::lds_bytes.get(bytes),    at::scratch_bytes.get(bytes), at::argument_bytes.get(bytes),
           at::entry_offset.get(bytes), at::rsrc3.get(bytes),         at::rsrc1.get(bytes),
           at::rsrc2.get(bytes),        at::properties.get(bytes)};
 }
 
 std::array<std::byte, KernelDescriptor::size> KernelDescriptor::write() const {
+  namespace at = elf::descriptor;
   std::array<std::byte, size> bytes{};
   at::lds_bytes.put(bytes, lds_bytes);
   at::scratch_bytes.put(bytes, scratch_bytes);

@@ -5,7 +5,7 @@
 
 namespace wavescan {
 
-/// From good to bad. The values are those of the C API.
+/// From good to bad.
 enum class Completeness : std::uint8_t {
   whole,
   empty,       ///< It has no dispatch and no wave, as happens to an engine that was given no work.

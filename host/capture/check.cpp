@@ -46,7 +46,7 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   Decoder decoder;
 };
 
-std::string describe(Pc pc) {
+std::string describe_pc(Pc pc) {
   std::string text = "address " + hexadecimal(pc.address);
   return pc.code_object_id == 0 ? text : text + " of code object " + std::to_string(pc.code_object_id);
 }
@@ -58,7 +58,7 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
                             counted(result.verdict.instructions_without_pc, "instruction") + " without a PC: ";
   switch (failure.problem) {
     case StitchProblem::mismatch:
-      result.findings.push_back(start + "the code at " + describe(place.pc) +
+      result.findings.push_back(start + "the code at " + describe_pc(place.pc) +
                                 " is not what the waves ran; give the code of the same build and run");
       break;
     case StitchProblem::tokens_lost:
@@ -66,10 +66,10 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
       break;
     case StitchProblem::no_entry: result.missing_code = start + "the trace does not say where a wave began"; break;
     case StitchProblem::too_much_search:
-      result.missing_code = start + "the code from " + describe(place.pc) + " on leaves too few tokens to be followed";
+      result.missing_code = start + "the code from " + describe_pc(place.pc) + " on leaves too few tokens to be followed";
       break;
     case StitchProblem::no_code:
-      result.missing_code = start + "no instruction is known at " + describe(place.pc);
+      result.missing_code = start + "no instruction is known at " + describe_pc(place.pc);
       if (place.slot != nullptr) break;
       *result.missing_code += place.pc.code_object_id != 0
                                   ? "; give its file with --code " + std::to_string(place.pc.code_object_id) + ":FILE"
@@ -122,7 +122,7 @@ void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks) {
   }
 }
 
-std::string listed(const std::set<unsigned>& cus, bool is_gfx9) {
+std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
   std::string text = is_gfx9 ? "CU" : "WGP";
   if (cus.size() > 1) text += 's';
   for (const unsigned cu : cus) {
@@ -192,6 +192,29 @@ std::vector<unsigned> busy_cus(const Verdict& verdict) {
   return cus;
 }
 
+std::vector<std::string> findings_of(const std::vector<TraceCheck>& checks) {
+  constexpr std::size_t explained = 3;  // A capture's engines mostly lack the same code.
+  std::vector<std::string> lines;
+  std::size_t without_code = 0;
+  for (const TraceCheck& result : checks) {
+    lines.insert(lines.end(), result.findings.begin(), result.findings.end());
+    if (result.missing_code && ++without_code <= explained) lines.push_back(*result.missing_code);
+  }
+  if (without_code > explained) {
+    lines.push_back("and " + counted(without_code - explained, "more trace") + " with instructions that have no PC");
+  }
+  return lines;
+}
+
+std::vector<std::string> summarise(const Folder& folder, const std::vector<TraceCheck>& checks) {
+  std::vector<std::string> lines = findings_of(checks);
+  if (has_readable_trace(checks) && !has_instructions(checks)) lines.push_back(explain_no_instructions(folder, checks));
+  if (const auto lacking = std::ranges::count_if(checks, is_loss, &TraceCheck::completeness); lacking != 0) {
+    lines.push_back(printable(folder.path()) + ": not whole: " + std::to_string(lacking) + " of " + counted(checks.size(), "trace"));
+  }
+  return lines;
+}
+
 std::string explain_no_instructions(const Folder& folder, const std::vector<TraceCheck>& checks) {
   std::set<unsigned> busy;
   std::set<unsigned> traced;
@@ -207,8 +230,8 @@ std::string explain_no_instructions(const Folder& folder, const std::vector<Trac
   }
   const std::string start = printable(folder.path()) + ": no instructions";
   if (busy.empty()) return start + ": no wave ran on the traced shader engines; trace more of them";
-  const std::string places = start + ", only occupancy: waves ran on " + listed(busy, is_gfx9) + ", and " +
-                             (is_gfx9 ? "" : "one SIMD of ") + listed(traced, is_gfx9) + " was traced";
+  const std::string places = start + ", only occupancy: waves ran on " + list_cus(busy, is_gfx9) + ", and " +
+                             (is_gfx9 ? "" : "one SIMD of ") + list_cus(traced, is_gfx9) + " was traced";
   return places + (traced_waves != 0 ? ", but without instruction tokens"
                                      : "; choose another with --att-target-cu, or launch a larger grid");
 }

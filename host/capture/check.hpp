@@ -40,6 +40,11 @@ void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& t
 /// The CUs that ran waves, numbered as Wave::cu is.
 [[nodiscard]] std::vector<unsigned> busy_cus(const Verdict& verdict);
 
+/// Printable. Their findings, and for the first few why code is missing.
+[[nodiscard]] std::vector<std::string> findings_of(const std::vector<TraceCheck>& checks);
+/// Those, and what they come to for the folder.
+[[nodiscard]] std::vector<std::string> summarise(const Folder& folder, const std::vector<TraceCheck>& checks);
+
 /// Printable. Why these traces, which have no instructions, have none.
 [[nodiscard]] std::string explain_no_instructions(const Folder& folder, const std::vector<TraceCheck>& checks);
 

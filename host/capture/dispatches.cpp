@@ -59,9 +59,9 @@ std::vector<ChosenCapture> choose_by_kernel(Folder& folder, const std::string& p
 
 }  // namespace
 
-std::size_t scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks) {
+FolderScan scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks) {
   const Layout& layout = folder.layout();
-  std::size_t unreadable = 0;
+  FolderScan found;
   std::uint64_t first_index = 0;
   std::uint64_t next_index = 0;
   for (const TraceFile& trace : layout.traces) {
@@ -82,13 +82,16 @@ std::size_t scan_folder(Folder& folder, Interest interest, const FolderCallbacks
       Input input = folder.open(trace);
       const ScanSummary summary = scan_file(
           input, {.trace = folder.options_for(trace), .interest = interest, .kernel = folder.scan_kernel()}, own);
+      found.dispatches += summary.dispatches;
+      found.has_data = found.has_data || summary.has_data;
+      for (std::string& line : summary.faults.describe(trace.path)) found.faults.push_back(std::move(line));
       if (callbacks.on_trace) callbacks.on_trace(trace, summary);
     } catch (const Failure& failure) {
-      if (failure.kind != Failure::Kind::input || ++unreadable == layout.traces.size()) throw;
+      if (failure.kind != Failure::Kind::input || ++found.unreadable_traces == layout.traces.size()) throw;
       folder.warnings().add(failure.what());
     }
   }
-  return unreadable;
+  return found;
 }
 
 std::vector<ChosenCapture> choose(Folder& folder, const Choice& choice) {

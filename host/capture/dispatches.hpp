@@ -23,8 +23,17 @@ struct FolderCallbacks {
   std::function<void(const TraceFile&, const ScanSummary&)> on_trace;
 };
 
-/// Scans the traces in order. One that cannot be read costs a warning, unless none can. Returns how many could not.
-std::size_t scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks);
+struct FolderScan {
+  std::uint64_t dispatches = 0;  ///< Each engine's count apart.
+  bool has_data = false;
+  std::size_t unreadable_traces = 0;
+  std::vector<std::string> faults;  ///< Printable.
+
+  [[nodiscard]] bool is_clean() const { return faults.empty() && unreadable_traces == 0; }
+};
+
+/// Scans the traces in order. One that cannot be read costs a warning, unless none can.
+FolderScan scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks);
 
 struct ChosenCapture {
   std::size_t capture = 0;

@@ -123,7 +123,7 @@ std::vector<Hotspot> regroup(const std::vector<Hotspot>& rows, const KeyOf& key_
   return grouped;
 }
 
-std::vector<Hotspot> group(const Collector& collected, Grouping grouping) {
+std::vector<Hotspot> rows_by(const Collector& collected, Grouping grouping) {
   std::vector<Hotspot> rows;
   for (const auto& [key, row] : grouping == Grouping::kernel ? collected.kernels : collected.instructions) {
     const bool needs_pc = grouping == Grouping::instruction || grouping == Grouping::source;
@@ -157,7 +157,7 @@ std::vector<Hotspot> group(const Collector& collected, Grouping grouping) {
       [](const Hotspot& row) { return Hotspot{.totals = row.totals, .category = row.category}; });
 }
 
-void rank(std::vector<Hotspot>& rows, Ranking ranking) {
+void rank_rows(std::vector<Hotspot>& rows, Ranking ranking) {
   if (ranking == Ranking::address) return;  // They come in the order of what they are grouped by.
   constexpr std::array measures{&Totals::latency, &Totals::stall, &Totals::idle, &Totals::exposed, &Totals::hits};
   const auto measure = measures[std::to_underlying(ranking)];
@@ -177,6 +177,19 @@ void require_dispatches(const Folder& folder, const Selection& range, std::uint6
 }
 
 }  // namespace
+
+std::size_t pick(std::string_view setting, const std::optional<std::string>& value, gsl::span<const std::string_view> names) {
+  std::string expected;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (!value || *value == names[index]) return index;
+    expected.append(index == 0 ? "" : ", ").append(names[index]);
+  }
+  throw Failure(Failure::Kind::usage, std::string(setting) + ' ' + printable(*value) + ": expected one of " + expected);
+}
+
+std::string describe(const SourceLine& source) {
+  return source.file.empty() ? "" : std::string(source.file) + ':' + std::to_string(source.line);
+}
 
 Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, Ranking ranking) {
   if (choice.range && choice.range->unit != Selection::Unit::dispatches) {
@@ -207,13 +220,14 @@ Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, 
     found.total += row.totals;
     if (key.pc == Pc{} && key.category != Category::context) without_pc += row.totals.hits;
   }
-  found.is_partial = collected.is_partial;
-  found.rows = group(collected, grouping);
+  found.is_complete = !collected.is_partial && found.total.hits != 0;
+  found.notes = findings_of(found.checks);
+  found.rows = rows_by(collected, grouping);
   if (found.total.hits == 0) {
     found.notes.push_back(explain_empty(folder, choice, found.checks));
   } else if (found.rows.empty()) {
     found.grouping = Grouping::category;
-    found.rows = group(collected, found.grouping);
+    found.rows = rows_by(collected, found.grouping);
     found.notes.emplace_back("no instruction has a PC, so the time is shown by category");
   } else if (without_pc != 0 && grouping <= Grouping::source) {
     found.notes.push_back(std::to_string(without_pc) + " of " + counted(found.total.hits, "instruction") +
@@ -225,7 +239,7 @@ Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, 
   if (!collected.is_exposure_exact) {
     found.notes.emplace_back("too many waves overlapped one that ran on and on, so exposed time is an upper bound");
   }
-  rank(found.rows, ranking);
+  rank_rows(found.rows, ranking);
   return found;
 }
 

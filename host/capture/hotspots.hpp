@@ -7,13 +7,19 @@
 
 namespace wavescan::host {
 
-/// The values of both are those of the C API.
 enum class Grouping : std::uint8_t { instruction, source, kernel, category };
 enum class Ranking : std::uint8_t { latency, stall, idle, exposed, hits, address };
 
 inline constexpr std::array<std::string_view, 4> grouping_names{"instruction", "source", "kernel", "category"};
 inline constexpr std::array<std::string_view, 6> ranking_names{"latency", "stall", "idle",
                                                                "exposed", "hits",  "address"};
+
+/// The position of a setting's value among `names`, of which the first is the default. Throws if it is none of them.
+[[nodiscard]] std::size_t pick(std::string_view setting, const std::optional<std::string>& value,
+                               gsl::span<const std::string_view> names);
+
+/// "file:line", or empty.
+[[nodiscard]] std::string describe(const SourceLine& source);
 
 /// Only what its grouping tells is filled in. It points into the Folder.
 struct Hotspot {
@@ -38,10 +44,10 @@ struct Hotspots {
   Totals total;
   /// Of the traces that were decoded.
   std::vector<TraceCheck> checks;
-  /// Printable. What a reader of the rows should know, beside the checks' findings.
+  /// Printable. The checks' findings, and what else a reader of the rows should know.
   std::vector<std::string> notes;
-  /// Some of the chosen instructions may be missing or misplaced.
-  bool is_partial = false;
+  /// There are rows, and none of the chosen instructions is known to be missing or misplaced.
+  bool is_complete = false;
 };
 
 /// Decodes the traces in parallel. Throws a Failure if the choice matches nothing, or no trace can be read. Without

@@ -18,7 +18,8 @@ def run(*command, **options):
 def prefix(build, tmp_path_factory):
     """Moved after installing, so that nothing can depend on where it was put."""
     folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", build, "--component", "library", "--prefix", folder / "first")
+    for component in ["library", "host"]:
+        run("cmake", "--install", build, "--component", component, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
 
 
@@ -65,6 +66,7 @@ def test_the_abi_is_the_baselines(root, libdir, prefix):
 )
 def test_the_abi_check_sees_a_break(root, libdir, header, tmp_path, old, new):
     (tmp_path / "wavescan.h").write_text(header.replace(old, new))
+    (tmp_path / "wavescan_host.h").symlink_to(root / "ffi/c/include/wavescan_host.h")
     command = [sys.executable, root / "scripts/abi.py", libdir, "--headers", tmp_path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
@@ -119,3 +121,12 @@ def test_the_manuals_program_prints_what_it_shows(root, environment, tmp_path):
     commands = " && ".join(line[2:] for line in lines if line.startswith("$ "))
     printed = run("sh", "-c", commands, cwd=tmp_path, env=environment)
     assert printed.splitlines() == [line for line in lines if not line.startswith("$ ")]
+
+
+def test_the_host_example_shows_the_commands_hotspots(root, environment, wavescan, sample, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "wavescan-host", env=environment).split()
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    run("cc", *strict, root / "examples/c/hotspots.c", *flags, "-o", tmp_path / "hotspots")
+    rows = wavescan.json("top", sample, "--sort", "stall", "--limit", 5)
+    printed = run(tmp_path / "hotspots", sample, env=environment)
+    assert printed.splitlines() == [f"{row['stall']} {row['instruction']}" for row in rows]

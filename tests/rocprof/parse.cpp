@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/code/elf_writer.hpp"
+#include "tests/support/wave_script.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/rocprof/client.hpp"
 
@@ -92,8 +94,8 @@ TEST_CASE("a handle that was never made, or is gone, is refused everywhere, and 
 }
 
 TEST_CASE("code objects are checked, replaced and unloaded") {
-  ByteVector elf = from_hex("7F454C46 020101 40 0300000000000000 0300 E000");
-  elf.resize(64);
+  TestMemory elf_memory;
+  ByteVector elf = copy_of(must(write_elf(elf_memory, 0x4C, 0, ByteVector(8), {})).span());
   const OwnedHandle handle;
   const auto load = [&](std::uint64_t address, std::uint64_t size, Bytes file) {
     return rocprof_trace_decoder_codeobj_load(handle.value, 7, address, size, file.data(), file.size());
@@ -109,6 +111,32 @@ TEST_CASE("code objects are checked, replaced and unloaded") {
   CHECK(rocprof_trace_decoder_codeobj_unload(handle.value, 7) == status::error);
   elf[18] = std::byte{62};  // x86-64.
   CHECK(load(0x1000, 0x100, elf) == status::error);
+}
+
+TEST_CASE("loaded code objects give PCs, by their id or by their address") {
+  // s_mov_b32 s0, 0; v_mov_b32 v0, 1.5; s_nop 0; s_endpgm.
+  const ByteVector code = from_hex("800080BE FF02007E0000C03F 000080BF 000081BF");
+  TestMemory memory;
+  const Buffer<std::byte> elf = must(write_elf(memory, 0x4C, 0x100, code, {}));
+  for (const bool has_marker : {true, false}) {
+    WaveScript trace(Generation::gfx9);
+    must(trace.state.enable_markers());
+    if (has_marker) must(trace.state.load({.id = 9, .address = 0xF00, .size = 0x1000}));
+    trace.start();
+    for (const Category category : {Category::salu, Category::valu, Category::immediate}) trace.run(category);
+    trace.end();
+
+    const OwnedHandle handle;
+    const auto third_pc = [&] {
+      Client client;
+      CHECK(handle.parse(trace.bytes(), client) == status::success);
+      return client.of_type(record::wave).at(0).instructions.at(2).pc;
+    };
+    CHECK(rocprof_trace_decoder_codeobj_load(handle.value, 9, 0xF00, 0x1000, elf.span().data(), elf.size()) == status::success);
+    CHECK(third_pc() == (has_marker ? Pc{0x10C, 9} : Pc{0x100C, 0}));
+    CHECK(rocprof_trace_decoder_codeobj_unload(handle.value, 9) == status::success);
+    CHECK(third_pc() == Pc{});
+  }
 }
 
 TEST_CASE("parse_data and parse give the core's records, with every PC, on each generation") {
@@ -230,7 +258,7 @@ TEST_CASE("what is no trace ends the call, and the records before it stand") {
   const OwnedHandle handle;
   CHECK(rocprof_trace_decoder_parse(handle.value, good.data(), good.size(), nullptr, nullptr) == 3);
   CHECK(rocprof_trace_decoder_parse(handle.value, nullptr, 9, Client::receive, &client) == status::success);
-  CHECK(handle.parse(good, client) == status::not_implemented);
+  CHECK(handle.parse(good, client) == status::success);
   CHECK(client.batches.size() == 1);
 }
 

@@ -1,6 +1,7 @@
 // Every allocation of the drop-in fails in turn. This is a program of its own, since it replaces operator new.
 #include <doctest/doctest.h>
 
+#include "core/code/elf_writer.hpp"
 #include "ffi/c/rocprof/abi.hpp"
 #include "tests/support/kernel_run.hpp"
 
@@ -58,8 +59,8 @@ std::ptrdiff_t persist(FunctionRef<Status()> call) {
 }
 
 TEST_CASE("a failed allocation gives OUT_OF_RESOURCES, leaks nothing, and leaves the call repeatable") {
-  ByteVector elf = from_hex("7F454C46 020101 40 0300000000000000 0300 E000");
-  elf.resize(64);
+  TestMemory elf_memory;
+  ByteVector elf = copy_of(must(write_elf(elf_memory, 0x4C, 0, ByteVector(8), {})).span());
   ByteVector out(1 << 16);
   rocprof_trace_decoder_destroy_handle({});  // The table of handles stays for good.
 

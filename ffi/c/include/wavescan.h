@@ -38,7 +38,8 @@ typedef enum wavescan_status {
   WAVESCAN_LIMIT_EXCEEDED = 4,   /* A limit or the memory budget was reached. */
   WAVESCAN_OUT_OF_MEMORY = 5,    /* The allocator refused. */
   WAVESCAN_STOPPED = 6,          /* A callback asked to stop. */
-  WAVESCAN_NO_MATCH = 7          /* The trace does not hold what was asked for. */
+  WAVESCAN_NO_MATCH = 7,         /* The trace does not hold what was asked for. */
+  WAVESCAN_OUTPUT_FAILED = 8     /* Only in wavescan_host.h: a file cannot be written. */
 } wavescan_status;
 
 /* The last argument of every call that can fail. It may be NULL, and is written on success too. It never grows. */

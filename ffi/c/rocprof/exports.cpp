@@ -93,9 +93,9 @@ Status rocprof_trace_decoder_codeobj_load(rocprof_trace_decoder_handle_t handle,
   const bool wraps = load_size > std::numeric_limits<uint64_t>::max() - load_addr;
   if (!file || file->empty() || load_size == 0 || wraps) return status::invalid_argument;
   return with_handle(handle, [&](Handle& found) {
-    if (!is_code_object(*file)) return status::error;
-    LoadedObject object{load_addr, load_size, {file->data(), file->data() + file->size()}};
-    found.load(load_id, std::make_shared<const LoadedObject>(std::move(object)));
+    std::shared_ptr<LoadedObject> object = load_object(load_id, load_addr, load_size, *file);
+    if (!object) return status::error;
+    found.load(load_id, std::move(object));
     return status::success;
   });
 }
@@ -151,7 +151,6 @@ Status rocprof_trace_decoder_parse(rocprof_trace_decoder_handle_t handle, const 
     std::shared_ptr<InstructionSource> built_in;
     if (settings.isa.function == nullptr && settings.filter.passes(record::wave)) {
       built_in = built_in_source(found.code());
-      if (!built_in) return status::not_implemented;
     }
     return parse(found.trace_options, settings, *trace, built_in.get(), {trace_callback, userdata});
   });

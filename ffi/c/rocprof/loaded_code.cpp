@@ -1,16 +1,85 @@
 #include "ffi/c/rocprof/loaded_code.hpp"
 
+#include <atomic>
+#include <cstdio>
+
+#include "ffi/c/rocprof/abi.hpp"
+#include "host/code/code_image.hpp"
+#include "host/failure.hpp"
+
 namespace wavescan::rocprof {
 
-bool is_code_object(Bytes file) {
-  constexpr std::size_t elf_header_size = 64;
-  constexpr std::uint64_t little_endian_elf64 = 0x01'02'46'4C'45'7F;
-  constexpr std::size_t machine_at = 18;
-  constexpr std::uint16_t amdgpu = 224;
-  return file.size() >= elf_header_size && bits(47, 0).get(load<std::uint64_t>(file, 0)) == little_endian_elf64 &&
-         load<std::uint16_t>(file, machine_at) == amdgpu;
+class LoadedObject {
+ public:
+  LoadedObject(const CodeObject& where, Bytes file)
+      : place(where),
+        image_("code object " + std::to_string(where.id), {file.data(), file.data() + file.size()}, {}, tools_, warnings_,
+               free_store) {}
+
+  std::optional<InstructionText> find(std::uint64_t elf_address) {
+    if (const auto found = image_.instruction_at(elf_address)) return found->instruction;
+    for (const std::string& line : warnings_.lines()) {
+      if (!has_warned_.exchange(true)) std::fprintf(stderr, "wavescan: %s\n", line.c_str());
+    }
+    return std::nullopt;
+  }
+
+  const CodeObject place;
+
+ private:
+  host::LlvmTools tools_;
+  host::Warnings warnings_;
+  host::CodeImage image_;
+  std::atomic<bool> has_warned_ = false;
+};
+
+namespace {
+
+class BuiltInSource final : public InstructionSource {
+ public:
+  explicit BuiltInSource(LoadedCode code) : by_id_(std::move(code)) {
+    for (const auto& [id, object] : by_id_) by_address_[object->place.address] = object.get();
+  }
+
+  Result<std::optional<InstructionText>> read(Pc pc) override {
+    try {
+      return find(pc);
+    } catch (const host::Failure& failure) {
+      return std::unexpected(failure.cause.value_or(Error{Cause::stopped_by_caller}));
+    } catch (const std::exception&) {
+      return fail(Cause::allocation_failed);
+    }
+  }
+
+ private:
+  std::optional<InstructionText> find(Pc pc) const {
+    if (pc.code_object_id != 0) {
+      const auto found = by_id_.find(pc.code_object_id);
+      return found != by_id_.end() ? found->second->find(pc.address) : std::nullopt;
+    }
+    const auto beyond = by_address_.upper_bound(pc.address);
+    if (beyond == by_address_.begin()) return std::nullopt;
+    const auto& [address, object] = *std::prev(beyond);
+    return pc.address - address < object->place.size ? object->find(pc.address - address) : std::nullopt;
+  }
+
+  LoadedCode by_id_;
+  std::map<std::uint64_t, LoadedObject*> by_address_;
+};
+
+}  // namespace
+
+std::shared_ptr<LoadedObject> load_object(std::uint64_t id, std::uint64_t address, std::uint64_t size, Bytes file) {
+  try {
+    return std::make_shared<LoadedObject>(CodeObject{id, address, size}, file);
+  } catch (const host::Failure& failure) {
+    if (failure.cause && failure.cause->kind() == ErrorKind::out_of_memory) throw std::bad_alloc();
+    return nullptr;
+  }
 }
 
-std::shared_ptr<InstructionSource> built_in_source(const LoadedCode& /*code*/) { return nullptr; }
+std::shared_ptr<InstructionSource> built_in_source(LoadedCode code) {
+  return std::make_shared<BuiltInSource>(std::move(code));
+}
 
 }  // namespace wavescan::rocprof

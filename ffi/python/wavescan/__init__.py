@@ -7,19 +7,23 @@ pandas.DataFrame(small.instructions())
 
 from ._errors import (
     Error,
+    FolderWarning,
     InvalidArgumentError,
     InvalidInputError,
     LimitExceededError,
     NoMatchError,
     OutOfMemoryError,
+    OutputError,
     UnsupportedError,
 )
+from ._folder import Folder
 from ._listing import Listing
 from ._native import ffi as _ffi
 from ._native import lib as _lib
 from ._open import open
 from ._options import Options
 from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
+from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
 from ._trace import Trace
@@ -29,11 +33,17 @@ __version__: str = _ffi.string(_lib.wavescan_version()).decode()
 __all__ = [
     "NONE",
     "Category",
+    "Check",
     "Decoder",
     "DispatchFlag",
     "Error",
     "EventKind",
+    "Folder",
+    "FolderDispatch",
+    "FolderWarning",
     "Header",
+    "Hotspot",
+    "Hotspots",
     "Info",
     "InvalidArgumentError",
     "InvalidInputError",
@@ -42,8 +52,11 @@ __all__ = [
     "NoMatchError",
     "Options",
     "OutOfMemoryError",
+    "OutputError",
     "Scanner",
     "Trace",
+    "TraceCheck",
+    "TraceFile",
     "UnsupportedError",
     "Verdict",
     "WaveState",

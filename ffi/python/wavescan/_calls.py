@@ -21,6 +21,7 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
     lib.WAVESCAN_LIMIT_EXCEEDED: _errors.LimitExceededError,
     lib.WAVESCAN_OUT_OF_MEMORY: _errors.OutOfMemoryError,
     lib.WAVESCAN_NO_MATCH: _errors.NoMatchError,
+    lib.WAVESCAN_OUTPUT_FAILED: _errors.OutputError,
 }
 
 # Holds a callback's exception while the C frames between it and the caller return.

@@ -14,6 +14,9 @@ class Error(Exception):
     `records` holds, by kind, what the failed call had read before the error.
     """
 
+    # The messages about folders say themselves which file and byte they mean.
+    _names_its_place = False
+
     def __init__(self, message: str, offset: int = 0, path: str | None = None) -> None:
         super().__init__(message, offset, path)
         self.message = message
@@ -22,6 +25,8 @@ class Error(Exception):
         self.records: dict[str, Records] = {}
 
     def __str__(self) -> str:
+        if self._names_its_place:
+            return self.message
         parts = [] if self.path is None else [self.path if self.path.isprintable() else repr(self.path)]
         if self.offset != 0 or isinstance(self, InvalidInputError):
             parts.append(f"byte {self.offset}")
@@ -50,3 +55,11 @@ class OutOfMemoryError(Error, MemoryError):
 
 class NoMatchError(Error, LookupError):
     """The trace does not hold what was asked for."""
+
+
+class OutputError(Error):
+    """A folder cannot be written."""
+
+
+class FolderWarning(UserWarning):
+    """Something in a folder is missing or damaged, and the answer was made without it."""

@@ -1,0 +1,48 @@
+// Where host/'s exceptions become statuses, and its results records.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ffi/c/lib/edge.hpp"
+
+#pragma GCC visibility push(default)
+#include "wavescan_host.h"
+#pragma GCC visibility pop
+
+namespace wavescan::ffi {
+
+/// Runs the body of a C function, and says how it went.
+wavescan_status report_thrown(wavescan_error* error, FunctionRef<void()> body);
+
+/// Throws an error that is about the call, and so has no file.
+template <class T>
+T argument(Result<T> result) {
+  if (!result) throw result.error();
+  return detail::take(std::move(result));
+}
+
+/// A caller's callback. Throws if that asks to stop.
+class Receiver {
+ public:
+  Receiver(wavescan_records_callback callback, void* context) : callback_(callback), context_(context) {
+    if (callback == nullptr) throw Error{Cause::null_argument};
+  }
+
+  template <class Record>
+  void send(std::uint64_t kind, const Record& record) const {
+    const wavescan_records records{kind, &record, 1, sizeof(Record)};
+    argument(go_on_if_zero(callback_(context_, &records)));
+  }
+
+  void say(const std::string& line) const { send(WAVESCAN_FOLDER_MESSAGES, wavescan_folder_message{line.c_str()}); }
+  void say(const std::vector<std::string>& lines) const {
+    for (const std::string& line : lines) say(line);
+  }
+
+ private:
+  wavescan_records_callback callback_;
+  void* context_;
+};
+
+}  // namespace wavescan::ffi

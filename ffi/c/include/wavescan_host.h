@@ -1,0 +1,170 @@
+/* wavescan-host: what needs the system. It opens a profiler's output folder, and says whether it is whole and where its
+ * kernels stall. C99; link with -lwavescan-host -lwavescan.
+ *
+ * The rules of wavescan.h hold, but for these:
+ * - It reads files and environment variables, starts threads, and runs llvm-objdump and llvm-cxxfilt as children.
+ * - Memory comes from operator new: options with an allocator are refused. The budget holds for each trace.
+ * - An error's message names the file and the offset itself, and lasts until the thread's next call to this library.
+ * - Any number of threads may use a folder at once, and a callback may use the folder that is calling it.
+ * - Strings in records end with a zero byte, and last as long as the record. NULL means unknown, as does WAVESCAN_NONE.
+ *   Names come from the input and may hold any other byte; messages are printable UTF-8.
+ */
+#ifndef WAVESCAN_HOST_H
+#define WAVESCAN_HOST_H
+
+#include "wavescan.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Open -------------------------------------------------------------------------------------------------------- */
+
+typedef struct wavescan_folder wavescan_folder;
+
+/* A code object that the folder lacks, or has under a name that does not give its id. It never grows. */
+typedef struct wavescan_code_file {
+  uint64_t code_object_id; /* 0 for code that no marker names. */
+  uint64_t load_address;   /* Needed only where the trace has GPU addresses; else WAVESCAN_NONE. */
+  const char* path;
+} wavescan_code_file;
+
+/* NULL in place of it gives the defaults. */
+typedef struct wavescan_folder_request {
+  size_t struct_size;
+  const wavescan_code_file* code;
+  size_t code_count;
+  const char* listing; /* The path of a listing, which outranks the code objects. */
+  const char* objdump; /* The llvm-objdump to run. */
+  uint64_t threads;    /* Traces that one call works on at once. The default is one for each CPU. */
+} wavescan_folder_request;
+
+/* `path` is a folder, which is searched to any depth, or one trace file. Files are opened as they are needed. */
+wavescan_status wavescan_folder_open(const char* path, const wavescan_options* options,
+                                     const wavescan_folder_request* request, wavescan_folder** folder,
+                                     wavescan_error* error);
+/* Accepts NULL. No call on the folder may be in progress. */
+void wavescan_folder_destroy(wavescan_folder* folder);
+
+/* ---- Records ----------------------------------------------------------------------------------------------------- */
+
+/* Further values of wavescan_records.kind. A callback must pass over kinds that it does not know. */
+typedef enum wavescan_folder_record_kind {
+  WAVESCAN_FOLDER_FILES = 0x1000000,      /* wavescan_folder_file */
+  WAVESCAN_FOLDER_DISPATCHES = 0x2000000, /* wavescan_folder_dispatch */
+  WAVESCAN_FOLDER_CHECKS = 0x4000000,     /* wavescan_folder_check */
+  WAVESCAN_FOLDER_HOTSPOTS = 0x8000000,   /* wavescan_folder_hotspot */
+  WAVESCAN_FOLDER_MESSAGES = 0x10000000   /* wavescan_folder_message; every call with a callback may end with these */
+} wavescan_folder_record_kind;
+
+typedef struct wavescan_folder_file {
+  const char* file;
+  const char* process; /* Its folder and prefix. Code-object ids mean something only within one. */
+  uint64_t capture;    /* From 0. The traces that one GPU's shader engines wrote at one time share it. */
+  uint64_t agent;
+  uint64_t dispatch_id; /* rocprofv3's number. */
+  uint64_t shader_engine;
+  uint64_t size_bytes;
+} wavescan_folder_file;
+
+/* One shader engine's view of a dispatch. */
+typedef struct wavescan_folder_dispatch {
+  uint64_t file; /* The position of its wavescan_folder_file. */
+  const char* kernel;
+  /* Its `index` counts through the folder, and a capture's engines share it. */
+  const wavescan_dispatch* dispatch;
+} wavescan_folder_dispatch;
+
+typedef struct wavescan_folder_check {
+  const char* file;
+  /* "whole" or "empty"; or, for a loss, "wrong_code", "cut_short", "data_lost", "damaged" or "missing". */
+  const char* verdict;
+  uint64_t dispatches;
+  uint64_t waves; /* These three count the whole shader engine. */
+  uint64_t waves_without_start;
+  uint64_t waves_without_end;
+  uint64_t traced_waves;
+  uint64_t incomplete_traced_waves;
+  uint64_t instructions;
+  uint64_t instructions_without_pc;
+  uint64_t packet_losses;
+  uint64_t unknown_tokens;
+  uint64_t traced_cu;
+  const uint32_t* busy_cus; /* Those that ran waves. */
+  size_t busy_cu_count;
+} wavescan_folder_check;
+
+/* What a row's grouping does not tell is unknown. */
+typedef struct wavescan_folder_hotspot {
+  const char* by; /* The grouping: "category" if the one asked for needs addresses, and no instruction has one. */
+  const char* process;
+  uint64_t code_object_id;
+  uint64_t address; /* Of the instruction, or the kernel's entry. */
+  const char* instruction;
+  const char* source; /* "file:line". */
+  const char* kernel;
+  const char* category;
+  uint64_t hits;
+  uint64_t latency; /* This and the next four are cycles, summed over waves. The stall is part of the latency. */
+  uint64_t stall;
+  uint64_t idle;
+  uint64_t cycles;  /* Idle and latency, less what overlaps the wave's instructions before. */
+  uint64_t exposed; /* Those of `cycles` in which no other wave of the SIMD was at work. */
+  uint64_t waves;   /* From here on by kernel only. The rest is from its descriptor. */
+  uint64_t vgprs;
+  uint64_t accumulator_vgprs;
+  uint64_t sgprs;
+  uint64_t lds_bytes;
+  uint64_t scratch_bytes;
+} wavescan_folder_hotspot;
+
+/* What the command would print on its standard error. A warning about the folder comes again with every later call. */
+typedef struct wavescan_folder_message {
+  const char* text;
+} wavescan_folder_message;
+
+/* ---- Ask ---------------------------------------------------------------------------------------------------------
+ *
+ * `on_records` runs on the calling thread. `complete` may be NULL; it is set to false where the command would end with
+ * a finding: data was lost, a trace cannot be read, or there is nothing to show. The messages say which.
+ */
+
+/* Which part of a folder is meant: a range, a kernel or, with neither or NULL in place of it, the whole. */
+typedef struct wavescan_choice {
+  size_t struct_size;
+  uint32_t unit; /* A wavescan_unit, or 0. Cycles are those of each trace, and serve only a cut. */
+  bool has_nth;
+  uint8_t reserved[3];
+  uint64_t begin;
+  uint64_t end;       /* Excluded; may be WAVESCAN_NONE. */
+  const char* kernel; /* A shell-style pattern. */
+  uint64_t nth;       /* If `has_nth`: only this one of the kernel's dispatches, from 0. */
+} wavescan_choice;
+
+wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
+                                      wavescan_error* error);
+wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
+                                           bool* complete, wavescan_error* error);
+/* Decodes every trace. */
+wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
+                                       bool* complete, wavescan_error* error);
+/* `by` is "instruction", "source", "kernel" or "category", and `sort` "latency", "stall", "idle", "exposed", "hits" or
+ * "address". NULL stands for the first. Every row comes, the highest first. */
+wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
+                                         const char* sort, wavescan_records_callback on_records, void* context,
+                                         bool* complete, wavescan_error* error);
+/* Writes the folder `path`, whole or not at all: the choice from every shader engine, and the code that it runs. A
+ * kernel without `has_nth` stands for its first dispatch. Only messages come. */
+wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
+                                    bool replace, wavescan_records_callback on_records, void* context, bool* complete,
+                                    wavescan_error* error);
+/* For the wavescan_code_callback of a decoder that reads the trace at position `file`. The text lasts as long as the
+ * folder. */
+wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file, uint64_t code_object_id,
+                                          uint64_t address, wavescan_instruction_text* found, wavescan_error* error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,147 @@
+"""What a folder answers with. All of it is plain data, which can be pickled; the fields are the command's JSON keys."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar, overload
+
+from ._native import ffi, lib
+
+
+@dataclass(frozen=True)
+class TraceFile:
+    """One shader engine's trace. What its name does not say is None."""
+
+    file: str
+    process: str
+    capture: int
+    agent: int | None
+    dispatch_id: int | None
+    shader_engine: int | None
+    size_bytes: int
+
+
+@dataclass(frozen=True)
+class FolderDispatch:
+    """One shader engine's view of a dispatch. The engines of a capture share its `index`."""
+
+    file: str
+    process: str
+    agent: int | None
+    dispatch_id: int | None
+    shader_engine: int | None
+    index: int
+    kernel: str | None
+    byte_offset: int
+    time: int
+    code_object_id: int
+    entry_address: int
+    workgroup_x: int
+    workgroup_y: int
+    workgroup_z: int
+    vgprs: int
+    sgprs: int
+    lds_bytes: int
+    user_sgprs: int
+    wave_size: int
+    me: int
+    pipe: int
+
+
+@dataclass(frozen=True)
+class TraceCheck:
+    """Whether one trace is whole."""
+
+    file: str
+    verdict: str
+    dispatches: int
+    waves: int
+    waves_without_start: int
+    waves_without_end: int
+    traced_waves: int
+    incomplete_traced_waves: int
+    instructions: int
+    instructions_without_pc: int
+    packet_losses: int
+    unknown_tokens: int
+    traced_cu: int | None
+    busy_cus: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Check:
+    """It is true if something was captured, and nothing is known to be lost."""
+
+    complete: bool
+    traces: tuple[TraceCheck, ...]
+    messages: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.complete
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    """The time of an instruction, a source line, a kernel or a category. What its grouping does not tell is None."""
+
+    process: str | None
+    code_object_id: int | None
+    address: int | None
+    instruction: str | None
+    source: str | None
+    kernel: str | None
+    category: str | None
+    hits: int
+    latency: int
+    stall: int
+    idle: int
+    cycles: int
+    exposed: int
+    waves: int | None
+    vgprs: int | None
+    accumulator_vgprs: int | None
+    sgprs: int | None
+    lds_bytes: int | None
+    scratch_bytes: int | None
+
+    @property
+    def exposed_share(self) -> float | None:
+        """The share of its cycles that no other wave's work on the SIMD hid."""
+        return self.exposed / self.cycles if self.cycles else None
+
+
+@dataclass(frozen=True)
+class Hotspots(Sequence[Hotspot]):
+    """A sequence of rows, the highest first. `by` is "category" if what was asked for needs code that is lacking."""
+
+    by: str
+    rows: tuple[Hotspot, ...]
+    complete: bool
+    messages: tuple[str, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Hotspot: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Hotspot, ...]: ...
+    def __getitem__(self, index: int | slice) -> Hotspot | tuple[Hotspot, ...]:
+        return self.rows[index]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+Row = TypeVar("Row", TraceFile, FolderDispatch, TraceCheck, Hotspot)
+
+
+def plain(value: Any) -> Any:
+    """A field of a C record as Python has it."""
+    if isinstance(value, int):
+        return None if value == lib.WAVESCAN_NONE else value
+    return None if value == ffi.NULL else os.fsdecode(ffi.string(value))
+
+
+def row_of(kind: type[Row], record: Any, **known: Any) -> Row:
+    """Takes each field from `known` or else from the C record."""
+    return kind(*(known[each.name] if each.name in known else plain(getattr(record, each.name)) for each in fields(kind)))
