@@ -30,7 +30,12 @@ def run_top(wavescan: Path, folder: Path) -> Run:
     cpus = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
     command = ["prlimit", "--fsize=0", "taskset", "--cpu-list", cpus, str(wavescan), "top", str(folder), "--limit", "1"]
     started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]), 0)
+    _, status, usage = os.wait4(
+        os.posix_spawnp(
+            command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        ),
+        0,
+    )
     if status != 0:
         sys.exit(f"top failed on {folder}")
     return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
@@ -54,7 +59,10 @@ def measure(wavescan: Path, label: str, trace: Path, code: bytes, target: str, c
     runs = [(run_top(wavescan, plain), run_top(wavescan, crowded)) for _ in range(RUNS)]
     for side, note in enumerate(["", " + 100 unused code objects"]):
         seconds, cpu, megabytes = map(statistics.median, zip(*(pair[side] for pair in runs), strict=True))
-        print(f"{label}{note}: {size / 1e6:.0f} MB in {seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB", flush=True)
+        print(
+            f"{label}{note}: {size / 1e6:.0f} MB in {seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB",
+            flush=True,
+        )
     shutil.rmtree(plain)
     shutil.rmtree(crowded)
 

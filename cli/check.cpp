@@ -1,7 +1,7 @@
+#include "host/capture/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
-#include "host/capture/check.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {

@@ -131,8 +131,9 @@ class Ls final : public FolderCommand {
     host::Output output;
     host::RowWriter rows(output, json_, ls_columns(events_, in_folder));
     const Origins origins(folder);
-    host::FolderCallbacks callbacks{
-        .on_dispatch = [&](const host::ListedDispatch& listed) { add_dispatch(rows, origins.of(listed.trace), listed, json_); }};
+    host::FolderCallbacks callbacks{.on_dispatch = [&](const host::ListedDispatch& listed) {
+      add_dispatch(rows, origins.of(listed.trace), listed, json_);
+    }};
     if (events_) {
       callbacks.on_event = [&](const host::TraceFile& trace, const Event& event) {
         add_event(rows, origins.of(trace), event);

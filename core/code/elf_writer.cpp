@@ -61,7 +61,8 @@ class ElfWriter {
     descriptor.entry_offset = wrapping_subtract(function.address, address);
     const auto bytes = descriptor.write();
     TRY(descriptors_.append(bytes));
-    return add_symbol(TRY(add_name(function.name, ".kd")), elf::object_symbol, descriptors_index, address, bytes.size());
+    return add_symbol(TRY(add_name(function.name, ".kd")), elf::object_symbol, descriptors_index, address,
+                      bytes.size());
   }
 
   /// Without a `content`, it is the string table.

@@ -28,7 +28,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   if (wavescan_folder_open(argv[1], NULL, NULL, &folder, &error) != WAVESCAN_OK ||
-      wavescan_folder_hotspots(folder, NULL, "instruction", "stall", print, &rows_left, &complete, &error) != WAVESCAN_OK) {
+      wavescan_folder_hotspots(folder, NULL, "instruction", "stall", print, &rows_left, &complete, &error) !=
+          WAVESCAN_OK) {
     fprintf(stderr, "%s\n", error.message);
   }
   wavescan_folder_destroy(folder);

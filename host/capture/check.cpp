@@ -66,7 +66,8 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
       break;
     case StitchProblem::no_entry: result.missing_code = start + "the trace does not say where a wave began"; break;
     case StitchProblem::too_much_search:
-      result.missing_code = start + "the code from " + describe_pc(place.pc) + " on leaves too few tokens to be followed";
+      result.missing_code =
+          start + "the code from " + describe_pc(place.pc) + " on leaves too few tokens to be followed";
       break;
     case StitchProblem::no_code:
       result.missing_code = start + "no instruction is known at " + describe_pc(place.pc);
@@ -210,7 +211,8 @@ std::vector<std::string> summarise(const Folder& folder, const std::vector<Trace
   std::vector<std::string> lines = findings_of(checks);
   if (has_readable_trace(checks) && !has_instructions(checks)) lines.push_back(explain_no_instructions(folder, checks));
   if (const auto lacking = std::ranges::count_if(checks, is_loss, &TraceCheck::completeness); lacking != 0) {
-    lines.push_back(printable(folder.path()) + ": not whole: " + std::to_string(lacking) + " of " + counted(checks.size(), "trace"));
+    lines.push_back(printable(folder.path()) + ": not whole: " + std::to_string(lacking) + " of " +
+                    counted(checks.size(), "trace"));
   }
   return lines;
 }

@@ -13,6 +13,8 @@ class WaveFilter {
   WaveFilter(Folder& folder, const ChosenCapture& chosen, const Choice& choice)
       : folder_(folder), chosen_(chosen), choice_(choice) {}
 
+  [[nodiscard]] bool admits_all() const { return !chosen_.range && !choice_.kernel; }
+
   bool admits(const Wave& wave) {
     if (const std::optional<Selection>& range = chosen_.range) {
       return wave.dispatch >= range->begin && wave.dispatch < range->end.value_or(no_dispatch);
@@ -57,9 +59,9 @@ class Collector {
     profile.finish();
 
     const std::scoped_lock lock(mutex_);
-    // Waves of other dispatches that a cut has halved take nothing from these.
-    is_partial = is_partial || has_partial_wave ||
-                 (is_loss(result.completeness) && result.completeness != Completeness::cut_short);
+    // Halved waves of other dispatches take nothing from the chosen ones.
+    const bool is_harmless = result.completeness == Completeness::cut_short && !filter.admits_all();
+    is_partial = is_partial || has_partial_wave || (is_loss(result.completeness) && !is_harmless);
     is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
     ExceptionBridge bridge;
     bridge.check(profile.waves().for_each([&](Pc entry, std::uint64_t waves) {
@@ -97,6 +99,7 @@ class Collector {
     row.totals += totals;
     if (!is_new || from.pc == Pc{}) return;
     row.kernel = folder_.code_of(trace.capture).kernel_at(place);
+    if (row.kernel == nullptr) row.kernel = kernel_row(trace, from.entry).kernel;
     if (const std::optional<DisassembledInstruction> text = folder_.instruction_at(trace.capture, from.pc)) {
       row.instruction = text->instruction.text;
       row.source = text->source;
@@ -178,7 +181,8 @@ void require_dispatches(const Folder& folder, const Selection& range, std::uint6
 
 }  // namespace
 
-std::size_t pick(std::string_view setting, const std::optional<std::string>& value, gsl::span<const std::string_view> names) {
+std::size_t pick(std::string_view setting, const std::optional<std::string>& value,
+                 gsl::span<const std::string_view> names) {
   std::string expected;
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (!value || *value == names[index]) return index;

@@ -175,6 +175,7 @@ def test_a_cut_harms_nothing(wavescan, sample, tmp_path):
     assert "no dispatch 3" in wavescan("cut", sample, "--dispatch", "2:4", "-o", out, status=1).message
     for holder in (sample, tmp_path):
         wavescan("cut", sample, "--dispatch", 0, "-o", holder, "--force", status=2)
+    wavescan("cut", tmp_path, "--dispatch", 0, "-o", sample, "--force", status=2)
     assert [path.name for path in tmp_path.iterdir()] == ["sample"]
 
     wavescan("cut", sample, "--dispatch", 0, "-o", out)

@@ -1,6 +1,7 @@
 """Hotspots, and the LLVM tools behind them."""
 
 import csv
+import itertools
 import lzma
 import shutil
 
@@ -93,7 +94,7 @@ def test_a_pipe_takes_its_code_from_flags(wavescan, sample, tmp_path):
     data = (sample / "sample_4711_shader_engine_0_2.att").read_bytes()
     rows = wavescan.json("top", "-", "--code", f"1:{sample / CODE}", "--sort", "address", "--limit", 0, stdin=data)
     addresses = [int(row["address"], 16) for row in rows]
-    sizes = [b - a for a, b in zip(addresses, addresses[1:], strict=False)] + [8]
+    sizes = [b - a for a, b in itertools.pairwise(addresses)] + [8]
     lines = [f"{row['address']}\t1\t{size}\t{row['instruction']}\r\n" for row, size in zip(rows, sizes, strict=True)]
     (tmp_path / "isa.tsv").write_bytes("".join(lines).encode("utf-8-sig"))
     listed = wavescan.json("top", "-", "--listing", tmp_path / "isa.tsv", "--sort", "address", "--limit", 0, stdin=data)

@@ -1,4 +1,5 @@
 import dataclasses
+import doctest
 import os
 import pickle
 import shutil
@@ -25,12 +26,16 @@ def assert_same(rows, printed):
 
 def test_a_folder_answers_as_the_command_does(command, sample):
     with wavescan.open(sample) as folder:
-        assert [(file.capture, file.shader_engine) for file in folder.files] == [(c, e) for c in range(3) for e in (0, 1)]
+        assert [(file.capture, file.shader_engine) for file in folder.files] == [
+            (c, e) for c in range(3) for e in (0, 1)
+        ]
         assert_same(folder.dispatches, command.json("ls", sample))
         assert folder.check()
         assert_same(folder.check().traces, command.json("check", sample))
         for by in ("instruction", "source", "kernel", "category"):
-            assert_same(folder.top(by, sort="idle"), command.json("top", sample, "--by", by, "--sort", "idle", "--limit", 0))
+            assert_same(
+                folder.top(by, sort="idle"), command.json("top", sample, "--by", by, "--sort", "idle", "--limit", 0)
+            )
         assert folder.top(kernel="gather", nth=1) == folder.top(dispatch=folder.dispatches[-1]) != folder.top()
         assert pandas.DataFrame(folder.top())["instruction"][0] == "s_waitcnt vmcnt(0)"
 
@@ -69,7 +74,9 @@ def test_missing_code_warns_and_can_be_given(sample, tmp_path):
     with pytest.warns(wavescan.FolderWarning):
         assert wavescan.open(sample).top().by == "category"
     assert wavescan.open(sample, code={1: moved}).top() == expected
-    assert wavescan.open(sample / "sample_4711_shader_engine_0_2.att", code={(1, 0x1000): moved}).top().by == "instruction"
+    assert (
+        wavescan.open(sample / "sample_4711_shader_engine_0_2.att", code={(1, 0x1000): moved}).top().by == "instruction"
+    )
 
 
 def test_loss_and_errors_are_reported(sample, tmp_path):
@@ -105,3 +112,12 @@ def test_the_dask_example(root, build, sample, tmp_path):
     assert "empty: no .att file" in result.stderr
     expected = [f"{5 * row.exposed:12} {row.kernel!r}" for row in wavescan.open(sample).top("kernel")]
     assert result.stdout.splitlines() == expected
+
+
+def test_the_manual_shows_what_is_printed(root, command, monkeypatch):
+    monkeypatch.chdir(root)
+    manual = (root / "docs/folders.md").read_text()
+    typed, *shown = manual.split("```console\n")[1].split("```")[0].splitlines()
+    assert command(*typed.split()[2:]).stdout.decode().splitlines() == shown
+    session = doctest.DocTestParser().get_doctest(manual.split("```pycon")[1].split("```")[0], {}, "folders.md", None, 0)
+    assert tuple(doctest.DocTestRunner().run(session)) == (0, 4)

@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "core/code/elf_writer.hpp"
-#include "tests/support/wave_script.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/rocprof/client.hpp"
+#include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
 using namespace wavescan::rocprof;
@@ -132,7 +132,8 @@ TEST_CASE("loaded code objects give PCs, by their id or by their address") {
       CHECK(handle.parse(trace.bytes(), client) == status::success);
       return client.of_type(record::wave).at(0).instructions.at(2).pc;
     };
-    CHECK(rocprof_trace_decoder_codeobj_load(handle.value, 9, 0xF00, 0x1000, elf.span().data(), elf.size()) == status::success);
+    CHECK(rocprof_trace_decoder_codeobj_load(handle.value, 9, 0xF00, 0x1000, elf.span().data(), elf.size()) ==
+          status::success);
     CHECK(third_pc() == (has_marker ? Pc{0x10C, 9} : Pc{0x100C, 0}));
     CHECK(rocprof_trace_decoder_codeobj_unload(handle.value, 9) == status::success);
     CHECK(third_pc() == Pc{});

@@ -38,8 +38,9 @@ host::FolderOptions folder_options(const wavescan_options* options, const wavesc
     throw Failure(Failure::Kind::usage, "a folder cannot use an allocator; replace operator new");
   }
   const wavescan_folder_request request = given != nullptr ? argument(read_sized(given)) : wavescan_folder_request{};
-  host::FolderOptions made{settings.trace, {}, text_of(request.listing), text_of(request.objdump), request.threads,
-                           settings.kernel, settings.memory_budget};
+  host::FolderOptions made{
+      settings.trace,        {}, text_of(request.listing), text_of(request.objdump), request.threads, settings.kernel,
+      settings.memory_budget};
   if (request.code_count == 0) return made;
   // SAFETY: the C caller promises `code_count` elements.
   for (const wavescan_code_file& file : gsl::span(&required(request.code), request.code_count)) {
@@ -54,9 +55,10 @@ host::Choice choice_of(const wavescan_choice* given) {
   if (choice.kernel != nullptr) made.kernel = choice.kernel;
   if (choice.has_nth) made.nth = choice.nth;
   if (choice.unit == 0) return made;
-  if (choice.unit != WAVESCAN_UNIT_DISPATCHES && choice.unit != WAVESCAN_UNIT_CYCLES) throw Error{Cause::unknown_request};
-  made.range = {choice.unit == WAVESCAN_UNIT_CYCLES ? Selection::Unit::cycles : Selection::Unit::dispatches, choice.begin,
-                unless_none(choice.end)};
+  if (choice.unit != WAVESCAN_UNIT_DISPATCHES && choice.unit != WAVESCAN_UNIT_CYCLES)
+    throw Error{Cause::unknown_request};
+  made.range = {choice.unit == WAVESCAN_UNIT_CYCLES ? Selection::Unit::cycles : Selection::Unit::dispatches,
+                choice.begin, unless_none(choice.end)};
   return made;
 }
 
@@ -84,13 +86,12 @@ void send_check(const Receiver& receiver, const host::TraceCheck& check) {
   const Verdict& verdict = check.verdict;
   const std::vector<unsigned> cus = host::busy_cus(verdict);
   receiver.send(WAVESCAN_FOLDER_CHECKS,
-                wavescan_folder_check{check.path.c_str(), name(check.completeness).data(), verdict.dispatches,
-                                      verdict.waves_started, verdict.waves_without_start, verdict.waves_without_end,
-                                      verdict.traced_waves, verdict.incomplete_traced_waves,
-                                      verdict.instructions_with_pc + verdict.instructions_without_pc,
-                                      verdict.instructions_without_pc, verdict.packet_losses.count,
-                                      verdict.unknown_tokens.count, check.generation ? verdict.traced_cu : WAVESCAN_NONE,
-                                      cus.data(), cus.size()});
+                wavescan_folder_check{
+                    check.path.c_str(), name(check.completeness).data(), verdict.dispatches, verdict.waves_started,
+                    verdict.waves_without_start, verdict.waves_without_end, verdict.traced_waves,
+                    verdict.incomplete_traced_waves, verdict.instructions_with_pc + verdict.instructions_without_pc,
+                    verdict.instructions_without_pc, verdict.packet_losses.count, verdict.unknown_tokens.count,
+                    check.generation ? verdict.traced_cu : WAVESCAN_NONE, cus.data(), cus.size()});
 }
 
 void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Grouping by, const host::Hotspot& row) {
@@ -99,31 +100,33 @@ void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Gr
   const std::string process = folder.layout().processes[row.process].name();
   const std::string text(row.instruction);
   const std::string line = host::describe(row.source);
-  const auto resource = [&](std::uint32_t KernelResources::*member) -> std::uint64_t {
-    return by == kernel && row.kernel != nullptr && row.kernel->resources ? *row.kernel->resources.*member : WAVESCAN_NONE;
+  const auto resource = [&](std::uint32_t KernelResources::* member) -> std::uint64_t {
+    return by == kernel && row.kernel != nullptr && row.kernel->resources ? *row.kernel->resources.*member
+                                                                          : WAVESCAN_NONE;
   };
   const Totals& totals = row.totals;
-  receiver.send(WAVESCAN_FOLDER_HOTSPOTS,
-                wavescan_folder_hotspot{.by = host::grouping_names[std::to_underlying(by)].data(),
-                                        .process = has_place ? process.c_str() : nullptr,
-                                        .code_object_id = has_place ? row.pc.code_object_id : WAVESCAN_NONE,
-                                        .address = has_place ? row.pc.address : WAVESCAN_NONE,
-                                        .instruction = or_null(text),
-                                        .source = or_null(line),
-                                        .kernel = row.kernel != nullptr ? row.kernel->name.c_str() : nullptr,
-                                        .category = by == instruction || by == category ? name(row.category).data() : nullptr,
-                                        .hits = totals.hits,
-                                        .latency = totals.latency,
-                                        .stall = totals.stall,
-                                        .idle = totals.idle,
-                                        .cycles = totals.cycles,
-                                        .exposed = totals.exposed,
-                                        .waves = by == kernel ? row.waves : WAVESCAN_NONE,
-                                        .vgprs = resource(&KernelResources::vgprs),
-                                        .accumulator_vgprs = resource(&KernelResources::accumulator_vgprs),
-                                        .sgprs = resource(&KernelResources::sgprs),
-                                        .lds_bytes = resource(&KernelResources::lds_bytes),
-                                        .scratch_bytes = resource(&KernelResources::scratch_bytes)});
+  receiver.send(
+      WAVESCAN_FOLDER_HOTSPOTS,
+      wavescan_folder_hotspot{.by = host::grouping_names[std::to_underlying(by)].data(),
+                              .process = has_place ? process.c_str() : nullptr,
+                              .code_object_id = has_place ? row.pc.code_object_id : WAVESCAN_NONE,
+                              .address = has_place ? row.pc.address : WAVESCAN_NONE,
+                              .instruction = or_null(text),
+                              .source = or_null(line),
+                              .kernel = row.kernel != nullptr ? row.kernel->name.c_str() : nullptr,
+                              .category = by == instruction || by == category ? name(row.category).data() : nullptr,
+                              .hits = totals.hits,
+                              .latency = totals.latency,
+                              .stall = totals.stall,
+                              .idle = totals.idle,
+                              .cycles = totals.cycles,
+                              .exposed = totals.exposed,
+                              .waves = by == kernel ? row.waves : WAVESCAN_NONE,
+                              .vgprs = resource(&KernelResources::vgprs),
+                              .accumulator_vgprs = resource(&KernelResources::accumulator_vgprs),
+                              .sgprs = resource(&KernelResources::sgprs),
+                              .lds_bytes = resource(&KernelResources::lds_bytes),
+                              .scratch_bytes = resource(&KernelResources::scratch_bytes)});
 }
 
 }  // namespace
@@ -150,10 +153,11 @@ wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_
     for (const host::TraceFile& trace : opened.layout().traces) {
       const host::Capture& capture = opened.capture_of(trace);
       const std::string process = opened.layout().processes[capture.process].name();
-      receiver.send(WAVESCAN_FOLDER_FILES,
-                    wavescan_folder_file{trace.path.c_str(), process.c_str(), trace.capture,
-                                         capture.agent.value_or(WAVESCAN_NONE), capture.dispatch_id.value_or(WAVESCAN_NONE),
-                                         trace.shader_engine.value_or(WAVESCAN_NONE), trace.size});
+      receiver.send(
+          WAVESCAN_FOLDER_FILES,
+          wavescan_folder_file{trace.path.c_str(), process.c_str(), trace.capture,
+                               capture.agent.value_or(WAVESCAN_NONE), capture.dispatch_id.value_or(WAVESCAN_NONE),
+                               trace.shader_engine.value_or(WAVESCAN_NONE), trace.size});
     }
     return true;
   });
@@ -165,8 +169,9 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
     const auto send = [&](const host::ListedDispatch& listed) {
       const wavescan_dispatch dispatch = to_c(listed.dispatch);
       const auto file = static_cast<std::uint64_t>(&listed.trace - opened.layout().traces.data());
-      receiver.send(WAVESCAN_FOLDER_DISPATCHES,
-                    wavescan_folder_dispatch{file, listed.kernel != nullptr ? listed.kernel->name.c_str() : nullptr, &dispatch});
+      receiver.send(
+          WAVESCAN_FOLDER_DISPATCHES,
+          wavescan_folder_dispatch{file, listed.kernel != nullptr ? listed.kernel->name.c_str() : nullptr, &dispatch});
     };
     const host::FolderScan found = host::scan_folder(opened, Interest::state, {.on_dispatch = send});
     receiver.say(found.faults);

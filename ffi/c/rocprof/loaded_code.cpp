@@ -13,8 +13,8 @@ class LoadedObject {
  public:
   LoadedObject(const CodeObject& where, Bytes file)
       : place(where),
-        image_("code object " + std::to_string(where.id), {file.data(), file.data() + file.size()}, {}, tools_, warnings_,
-               free_store) {}
+        image_("code object " + std::to_string(where.id), {file.data(), file.data() + file.size()}, {}, tools_,
+               warnings_, free_store) {}
 
   std::optional<InstructionText> find(std::uint64_t elf_address) {
     if (const auto found = image_.instruction_at(elf_address)) return found->instruction;

@@ -74,9 +74,13 @@ def _c_string(value: PathLike | None) -> Any:
 class _Choice:
     """A wavescan_choice, and the string that it points to."""
 
-    def __init__(self, dispatch: Dispatches | None, kernel: str | None, nth: int | None, time: _cuts.Range | None) -> None:
+    def __init__(
+        self, dispatch: Dispatches | None, kernel: str | None, nth: int | None, time: _cuts.Range | None
+    ) -> None:
         self._kernel = _c_string(kernel)
-        self.pointer = sized("wavescan_choice", kernel=self._kernel, has_nth=nth is not None, nth=unsigned(nth or 0, "nth"))
+        self.pointer = sized(
+            "wavescan_choice", kernel=self._kernel, has_nth=nth is not None, nth=unsigned(nth or 0, "nth")
+        )
         if dispatch is not None and time is not None:
             raise InvalidArgumentError("give only one of dispatch, kernel and time")
         if dispatch is not None:
@@ -116,11 +120,23 @@ class Folder:
         self._dispatches: tuple[FolderDispatch, ...] | None = None
 
         entries = [
-            (*(unsigned(number, "a key of code") for number in (key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE))), _c_string(file))
+            (
+                *(
+                    unsigned(number, "a key of code")
+                    for number in (key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE))
+                ),
+                _c_string(file),
+            )
             for key, file in files.items()
         ]
-        pointers = {"code": ffi.new("wavescan_code_file[]", entries), "listing": _c_string(listing), "objdump": _c_string(objdump)}
-        request = sized("wavescan_folder_request", code_count=len(entries), threads=unsigned(threads or 0, "threads"), **pointers)
+        pointers = {
+            "code": ffi.new("wavescan_code_file[]", entries),
+            "listing": _c_string(listing),
+            "objdump": _c_string(objdump),
+        }
+        request = sized(
+            "wavescan_folder_request", code_count=len(entries), threads=unsigned(threads or 0, "threads"), **pointers
+        )
         native, created = NativeOptions(options), ffi.new("wavescan_folder**")
         _call(lib.wavescan_folder_open, _c_string(self._path), native.pointer, request, created)
         self._pointer = ffi.gc(created[0], lib.wavescan_folder_destroy)
@@ -159,7 +175,9 @@ class Folder:
         """The rows of `wavescan ls`, from a scan that is made once."""
 
         def convert(record: Any) -> FolderDispatch:
-            return row_of(FolderDispatch, record.dispatch, kernel=plain(record.kernel), **vars(self._files[record.file]))
+            return row_of(
+                FolderDispatch, record.dispatch, kernel=plain(record.kernel), **vars(self._files[record.file])
+            )
 
         if self._dispatches is None:
             self._dispatches = tuple(self._ask(lib.wavescan_folder_dispatches, convert=convert).rows)
@@ -169,7 +187,9 @@ class Folder:
         """Decodes every trace, and says whether the capture is whole."""
 
         def convert(record: Any) -> TraceCheck:
-            return row_of(TraceCheck, record, busy_cus=tuple(record.busy_cus[index] for index in range(record.busy_cu_count)))
+            return row_of(
+                TraceCheck, record, busy_cus=tuple(record.busy_cus[index] for index in range(record.busy_cu_count))
+            )
 
         answer = self._ask(lib.wavescan_folder_checks, convert=convert, warn=False)
         return Check(answer.complete[0], tuple(answer.rows), tuple(answer.messages))
@@ -183,10 +203,12 @@ class Folder:
         kernel: str | None = None,
         nth: int | None = None,
     ) -> Hotspots:
-        """Where the waves spent their time: all of them, those of a dispatch or `(begin, end)`, or those of a kernel."""
+        """Where the waves spent their time: all, those of a dispatch or of `(begin, end)`, or those of a kernel."""
         choice = _Choice(dispatch, kernel, nth, None)
         arguments = choice.pointer, _c_string(by), _c_string(sort)
-        answer = self._ask(lib.wavescan_folder_hotspots, *arguments, convert=lambda record: (text(record.by), row_of(Hotspot, record)))
+        answer = self._ask(
+            lib.wavescan_folder_hotspots, *arguments, convert=lambda record: (text(record.by), row_of(Hotspot, record))
+        )
         grouping = answer.rows[0][0] if answer.rows else by
         return Hotspots(grouping, tuple(row for _, row in answer.rows), answer.complete[0], tuple(answer.messages))
 

@@ -16,7 +16,15 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def open(source: SourceLike, *, listing: ListingLike | None = None, code: CodeFiles | None = None, objdump: PathLike | None = None, threads: int | None = None, **options: Unpack[Options]) -> Trace | Any:
+def open(
+    source: SourceLike,
+    *,
+    listing: ListingLike | None = None,
+    code: CodeFiles | None = None,
+    objdump: PathLike | None = None,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> Trace | Any:
     """Opens a thread trace as a `Trace`, and checks its header; or opens a profiler's output folder as a `Folder`.
 
     `source` is a path, a buffer such as `bytes` or an `mmap`, which is borrowed, or a binary file or an iterable of

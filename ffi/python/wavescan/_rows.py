@@ -144,4 +144,6 @@ def plain(value: Any) -> Any:
 
 def row_of(kind: type[Row], record: Any, **known: Any) -> Row:
     """Takes each field from `known` or else from the C record."""
-    return kind(*(known[each.name] if each.name in known else plain(getattr(record, each.name)) for each in fields(kind)))
+    return kind(
+        *(known[each.name] if each.name in known else plain(getattr(record, each.name)) for each in fields(kind))
+    )
