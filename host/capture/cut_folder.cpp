@@ -183,7 +183,8 @@ std::vector<ChosenCapture> choose_for_cut(Folder& folder, Choice choice) {
 FolderCut cut_folder(Folder& folder, const Choice& choice, const std::string& path, bool replace) {
   const std::string real = real_folder(path);
   const auto lies_within = [&](const TraceFile& trace) { return real_folder(trace.path).starts_with(real); };
-  if (!real.empty() && (real_folder(folder.path()).starts_with(real) || std::ranges::any_of(folder.layout().traces, lies_within))) {
+  if (!real.empty() &&
+      (real_folder(folder.path()).starts_with(real) || std::ranges::any_of(folder.layout().traces, lies_within))) {
     throw Failure(Failure::Kind::usage, printable(path) + ": holds what is being cut; give another folder");
   }
   OutputFolder output(path, replace, {".att", ".out", "results.json"});

@@ -119,5 +119,7 @@ def test_the_manual_shows_what_is_printed(root, command, monkeypatch):
     manual = (root / "docs/folders.md").read_text()
     typed, *shown = manual.split("```console\n")[1].split("```")[0].splitlines()
     assert command(*typed.split()[2:]).stdout.decode().splitlines() == shown
-    session = doctest.DocTestParser().get_doctest(manual.split("```pycon")[1].split("```")[0], {}, "folders.md", None, 0)
+    session = doctest.DocTestParser().get_doctest(
+        manual.split("```pycon")[1].split("```")[0], {}, "folders.md", None, 0
+    )
     assert tuple(doctest.DocTestRunner().run(session)) == (0, 4)

@@ -259,7 +259,9 @@ TEST_CASE("what is no trace ends the call, and the records before it stand") {
   const OwnedHandle handle;
   CHECK(rocprof_trace_decoder_parse(handle.value, good.data(), good.size(), nullptr, nullptr) == 3);
   CHECK(rocprof_trace_decoder_parse(handle.value, nullptr, 9, Client::receive, &client) == status::success);
-  CHECK(handle.parse(good, client) == status::success);
+  Client without_code;
+  CHECK(handle.parse(good, without_code) == status::success);
+  CHECK(without_code.of_type(record::wave).at(0).instructions.at(0).pc == Pc{});
   CHECK(client.batches.size() == 1);
 }
 

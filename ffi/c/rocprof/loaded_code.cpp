@@ -19,7 +19,7 @@ class LoadedObject {
   std::optional<InstructionText> find(std::uint64_t elf_address) {
     if (const auto found = image_.instruction_at(elf_address)) return found->instruction;
     for (const std::string& line : warnings_.lines()) {
-      if (!has_warned_.exchange(true)) std::fprintf(stderr, "wavescan: %s\n", line.c_str());
+      if (!has_warned_.exchange(true)) std::fprintf(stderr, "librocprof-trace-decoder (wavescan): %s\n", line.c_str());
     }
     return std::nullopt;
   }
