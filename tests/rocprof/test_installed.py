@@ -79,7 +79,7 @@ def test_it_exports_the_fourteen_functions_unversioned_and_needs_only_the_runtim
     assert "soname: [librocprof-trace-decoder.so.0.2]" in dynamic
     needed = set(re.findall(r"Shared library: \[([\w+]+)", dynamic))
     assert needed <= {"libstdc++", "libgcc_s", "libm", "libc", "libpthread", "ld"}
-    assert "json" not in run("nm", "--demangle", library, cwd=prefix).lower()
+    assert "simdjson" not in run("nm", "--demangle", library, cwd=prefix).lower()
 
 
 @pytest.mark.parametrize(("compiler", "language", "standard"), [("cc", "c", "c99"), ("c++", "c++", "c++11")])
