@@ -42,7 +42,7 @@ class TokenPrinter {
   TokenPrinter(host::RowWriter& rows, bool json) : rows_(rows), json_(json) {}
 
   void add(const Token& token) {
-    const bool is_padding = token.kind == Kind::nop || token.own_bits() == 0;
+    const bool is_padding = token.kind == Kind::nop || (token.kind == Kind::misc && token.own_bits() == 0);
     if (is_padding && padding_count_++ == 0) padding_ = token;
     if (is_padding) return;
     finish();

@@ -1,5 +1,7 @@
 #include "host/cut_file.hpp"
 
+#include <algorithm>
+
 #include "core/base/heap.hpp"
 #include "host/failure.hpp"
 #include "host/scan_file.hpp"
@@ -12,6 +14,7 @@ struct FileSink final : CutSink {
   explicit FileSink(Output& target) : output(target) {}
 
   Result<> write(std::size_t /*range*/, Bytes piece) override {
+    has_data = has_data || (inside && std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; }));
     inside = true;
     return bridge.guard([&] { output.write(piece); });
   }
@@ -31,7 +34,8 @@ struct FileSink final : CutSink {
   Output& output;
   ExceptionBridge bridge;
   CutSummary summary;
-  bool inside = false;  ///< The context has been written, and the cutter stops at the end of the range.
+  bool has_data = false;  ///< Some byte after the context is not zero.
+  bool inside = false;    ///< The context has been written, and the cutter stops at the end of the range.
 };
 
 std::string explain_no_match(std::string_view name, const Selection& selection, const Scanner& scanner) {
@@ -54,9 +58,6 @@ CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions
   Locator locator(memory, selection, options, kernel);
   Cutter cutter(memory, options, kernel);
   FileSink sink(output);
-  const auto feed_cutter = [&](const Input::Chunk& chunk) {
-    sink.bridge.check(cutter.feed(chunk.bytes, chunk.last, sink), input.name());
-  };
 
   // The cutter keeps pace with the locator up to the chunk in which the range begins. It goes on from there once the
   // locator has found the end, so only that stretch is read twice.
@@ -66,7 +67,7 @@ CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions
     check(locator.feed(chunk.bytes, chunk.last), input.name());
     if (begun) continue;
     begun = locator.begin().has_value();
-    begun ? input.mark() : feed_cutter(chunk);
+    begun ? input.mark() : check(cutter.follow(chunk.bytes, locator.scanner().position()), input.name());
   }
   const std::optional<ByteRange> range = locator.range();
   if (!range) throw Failure(Failure::Kind::no_match, explain_no_match(input.name(), selection, locator.scanner()));
@@ -79,7 +80,14 @@ CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions
     throw Failure(Error{Cause::range_past_end, size}, input.name());
   }
   check(cutter.add(*range), input.name());
-  while (!cutter.done()) feed_cutter(input.read());
+  while (!cutter.done()) {
+    const Input::Chunk chunk = input.read();
+    sink.bridge.check(cutter.feed(chunk.bytes, chunk.last, sink), input.name());
+  }
+  if (!sink.has_data) {
+    throw Failure(Failure::Kind::no_match,
+                  located(input.name(), range->begin, "no data: no token but padding starts in this range; widen it"));
+  }
   sink.summary.range = *range;
   return std::move(sink.summary);
 }

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 
@@ -25,23 +27,60 @@ bool rename_without_replacing(const std::string& from, const std::string& to) {
   return errno != EEXIST && access(to.c_str(), F_OK) != 0 && rename(from.c_str(), to.c_str()) == 0;
 }
 
+std::string folder_of(const std::string& path) {
+  return path.contains('/') ? path.substr(0, path.rfind('/') + 1) : "./";
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there.
+std::string follow_links(std::string path) {
+  constexpr int most_links = 40;
+  std::array<char, PATH_MAX> target{};
+  for (int links = 0; links < most_links; ++links) {
+    const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+    if (size <= 0) break;
+    path = (target[0] == '/' ? "" : folder_of(path)).append(target.data(), static_cast<std::size_t>(size));
+  }
+  return path;
+}
+
+bool is_standard_output(const struct stat& file) {
+  struct stat ours{};
+  return fstat(STDOUT_FILENO, &ours) == 0 && ours.st_dev == file.st_dev && ours.st_ino == file.st_ino;
+}
+
+/// Calls `claim(name) -> bool` with hidden names beside `path` until one is free. Returns it, or "" with errno set.
+template <class Claim>
+std::string claim_temporary_name(const std::string& path, const Claim& claim) {
+  const std::string stem = folder_of(path) + ".wavescan-" + std::to_string(getpid()) + "-";
+  for (unsigned attempt = 0;; ++attempt) {
+    std::string name = stem + std::to_string(attempt) + ".tmp";
+    if (claim(name)) return name;
+    if (errno != EEXIST) return "";
+  }
+}
+
 }  // namespace
 
 Output::Output(std::string path, bool replace) : path_(std::move(path)), replace_(replace) {
   struct stat status{};
-  if (path_ == "-") {
+  const bool exists = path_ != "-" && stat(path_.c_str(), &status) == 0;
+  if (path_ == "-" || (exists && is_standard_output(status))) {
     path_ = "standard output";
     file_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
-  } else if (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+  } else if (exists && !S_ISREG(status.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    if (!replace_ && lstat(path_.c_str(), &status) == 0) throw_exists();
-    const std::string folder = path_.substr(0, path_.contains('/') ? path_.rfind('/') + 1 : 0);
-    const std::string stem = folder + ".wavescan-" + std::to_string(getpid()) + "-";
-    for (unsigned attempt = 0; attempt == 0 || (!file_.is_open() && errno == EEXIST); ++attempt) {
-      temporary_path_ = stem + std::to_string(attempt) + ".tmp";
-      file_ = Descriptor(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (exists && !replace_) throw_exists();
+    final_path_ = follow_links(path_);
+    // A file without a name leaves nothing behind even if we are killed. It takes /proc to give it one later.
+    if (access("/proc/self/fd", X_OK) == 0) {
+      file_ = Descriptor(open(folder_of(final_path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
     }
+    if (file_.is_open()) return;
+    temporary_path_ = claim_temporary_name(final_path_, [&](const std::string& name) {
+      file_ = Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+      return file_.is_open();
+    });
   }
   if (!file_.is_open()) throw_errno(Failure::Kind::output, path_, "cannot write");
 }
@@ -71,14 +110,22 @@ void Output::flush() {
 
 void Output::commit() {
   flush();
-  if (temporary_path_.empty()) return;
+  if (final_path_.empty()) return;
   if (fsync(file_.number()) != 0 && errno != EINVAL) throw_errno(Failure::Kind::output, path_, "cannot write");
-  if (replace_ ? rename(temporary_path_.c_str(), path_.c_str()) != 0
-               : !rename_without_replacing(temporary_path_, path_)) {
+  if (temporary_path_.empty()) {
+    const std::string nameless = "/proc/self/fd/" + std::to_string(file_.number());
+    temporary_path_ = claim_temporary_name(final_path_, [&](const std::string& name) {
+      return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    });
+    if (temporary_path_.empty()) throw_errno(Failure::Kind::output, path_, "cannot write");
+  }
+  if (replace_ ? rename(temporary_path_.c_str(), final_path_.c_str()) != 0
+               : !rename_without_replacing(temporary_path_, final_path_)) {
     if (errno == EEXIST) throw_exists();
     throw_errno(Failure::Kind::output, path_, "cannot write");
   }
   temporary_path_.clear();
+  final_path_.clear();
 }
 
 bool Output::is_terminal() const { return isatty(file_.number()) != 0; }

@@ -31,6 +31,7 @@ class Output {
   [[noreturn]] void throw_exists() const;
 
   std::string path_;
+  std::string final_path_;  ///< `path_` with its links followed; empty if we write directly.
   std::string temporary_path_;
   bool replace_;
   Descriptor file_;

@@ -33,6 +33,12 @@ Result<> Cutter::feed(Bytes chunk, bool last, CutSink& sink) {
   return scanner_.feed(chunk, last, [&](const Window& window) { return drive(window, sink); });
 }
 
+Result<> Cutter::follow(Bytes chunk, NibbleOffset until) {
+  Expects(cuts_.empty());
+  IdleScanListener idle;
+  return scanner_.feed(chunk, false, [&](const Window& window) { return scanner_.advance(window, until, idle); });
+}
+
 Result<> Cutter::drive(const Window& window, CutSink& sink) {
   while (!done()) {
     const auto next = boundaries_.first();

@@ -41,6 +41,10 @@ class Cutter {
   /// With the last chunk, a range that reaches past the end is an error.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last, CutSink& sink);
 
+  /// Before any range is known: takes a chunk, but reads no token from `until` on, so that a range can still begin
+  /// there. The rest is held, so `until` should be near the chunk's end, as a Locator's position is.
+  [[nodiscard]] Result<> follow(Bytes chunk, NibbleOffset until);
+
   /// Every cut is complete, and the rest of the stream is not needed.
   [[nodiscard]] bool done() const { return !cuts_.empty() && boundaries_.empty(); }
 

@@ -40,6 +40,7 @@ Result<> ExtentTracker::on_wave_token(const Token& token, const Header& header, 
 
 Result<> ExtentTracker::on_start(const Token& token) {
   const StartMeaning meaning = start_meaning(token);
+  if (meaning == StartMeaning::reserved) return {};
   if (meaning == StartMeaning::launch) {
     const std::uint64_t dispatch = running_.latest_dispatch(queue_of(token));
     if (Open* const owner = open_.find(dispatch)) {

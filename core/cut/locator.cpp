@@ -41,20 +41,25 @@ Result<> Locator::drive(const Window& window) {
   constexpr std::uint64_t slice_nibbles = std::uint64_t{1} << 21U;
   while (!done_) {
     const TokenReader before = scanner_.progress.reader;
-    TRY(scanner_.advance(window, {(before.cursor.position.value / slice_nibbles + 1) * slice_nibbles}, *this));
-    if (scanner_.position() == before.cursor.position) return {};
+    const NibbleOffset stop{(before.cursor.position.value / slice_nibbles + 1) * slice_nibbles};
+    const Result<> advanced = scanner_.advance(window, stop, *this);
+    const TokenReader& after = scanner_.progress.reader;
     const std::optional<std::uint64_t> sought = begin_ ? selection_.end : selection_.begin;
-    if (selection_.unit == cycles && sought && scanner_.progress.reader.time().value >= *sought)
-      find_times(before, window);
+    const bool may_have_passed = !advanced || after.clock.steps_back() != before.clock.steps_back();
+    if (selection_.unit == cycles && sought && (may_have_passed || after.time().value >= *sought)) {
+      find_times(before, window, advanced ? after.cursor.position : first_nibble(advanced.error().offset));
+    }
+    if (!done_) TRY(advanced);  // A fault that lies after the answer is none of our business.
+    if (!done_ && after.cursor.position == before.cursor.position) return {};
   }
   scanner_.abandon(window);
   return {};
 }
 
-void Locator::find_times(TokenReader reader, const Window& window) {
-  while (reader.cursor.position < scanner_.position() && !done_) {
+void Locator::find_times(TokenReader reader, const Window& window, NibbleOffset until) {
+  while (reader.cursor.position < until && !done_) {
     const std::optional<Token> token = reader.next(window);
-    Expects(token.has_value());  // The scanner has just been over it.
+    if (!token) return;
     if (!begin_ && token->time.value >= selection_.begin) begin_ = token->offset.byte();
     if (begin_ && selection_.end && token->time.value >= *selection_.end) end_ = token->offset.byte();
     done_ = end_ || (begin_ && !selection_.end && scanner_.progress.has_data);

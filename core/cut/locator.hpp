@@ -19,7 +19,7 @@ class Locator final : ScanListener {
   /// An empty or reversed selection is an error. One that matches nothing is not.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last);
 
-  /// Known as soon as the chunk that completes the first selected token has been fed.
+  /// Until this is known, it will not lie before `scanner().position()`.
   [[nodiscard]] std::optional<ByteOffset> begin() const { return begin_; }
   /// The rest of the stream cannot change the answer.
   [[nodiscard]] bool done() const { return done_; }
@@ -35,7 +35,7 @@ class Locator final : ScanListener {
   [[nodiscard]] Result<> on_wave_token(const Token& token) override;
   [[nodiscard]] Result<> on_extent(const DispatchExtent& extent);
   [[nodiscard]] Result<> drive(const Window& window);
-  void find_times(TokenReader reader, const Window& window);
+  void find_times(TokenReader reader, const Window& window, NibbleOffset until);
 
   Selection selection_;
   Scanner scanner_;

@@ -53,6 +53,7 @@ void Clock::answer_with(const Token& token) {
   if (!base_) base_ = wrapping_add(wrapping_subtract(value, open_->time.value), 4);
   const std::uint64_t since_origin = wrapping_subtract(value, *base_);
   if (wrapping_cast<std::int64_t>(since_origin) <= 0) return;  // Also when the 48-bit clock has wrapped.
+  if (since_origin < open_->time.value) ++steps_back_;
   correction_ = wrapping_add(correction_, wrapping_subtract(since_origin / 4 * 4, open_->time.value));
 }
 

@@ -40,6 +40,9 @@ class Clock {
   /// None before the stream's first answered reset.
   [[nodiscard]] std::optional<std::uint64_t> anchor(std::uint64_t elapsed) const;
 
+  /// How often a TIMESTAMP has turned time back, as one does where traces have been joined.
+  [[nodiscard]] std::uint64_t steps_back() const { return steps_back_; }
+
   /// A TIME_RESET whose answer has not been passed yet.
   struct OpenReset {
     enum class Answer : std::uint8_t { unknown, timestamp, second_reset, none };
@@ -59,6 +62,7 @@ class Clock {
 
   std::uint64_t lookahead_ = 0;
   std::uint64_t correction_ = 0;
+  std::uint64_t steps_back_ = 0;
   std::optional<std::uint64_t> base_;  ///< The free-running clock at time 0.
   std::optional<OpenReset> open_;
 };

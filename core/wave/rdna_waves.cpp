@@ -154,12 +154,11 @@ Result<> RdnaWaves::launch(const Token& token) {
 Result<> RdnaWaves::take_start(const Token& token) {
   const bool is_extended = token.kind == Kind::wave_start_ext;
   if (is_extended && recorder_->quirks().extended_starts_ignored) return {};
-  const std::uint64_t count = token.get(Field::count);
-  if (token.generation() == Generation::gfx1250 && count >= 76 && count <= 89) return {};  // Reserved there.
 
   switch (start_meaning(token)) {
     case StartMeaning::save: return save(WavePlace::of(token), token.time, tags_of(token, 0));
     case StartMeaning::restore: return restore(WavePlace::of(token), token.time, tags_of(token, 0));
+    case StartMeaning::reserved: return {};
     default: return launch(token);
   }
 }

@@ -1,5 +1,7 @@
 import hashlib
+import os
 import resource
+import subprocess
 
 import pytest
 
@@ -67,6 +69,41 @@ def test_a_pipe_gives_the_cut_that_a_file_gives(wavescan, captures, tmp_path, ge
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_time_whose_timestamp_is_in_the_next_chunk(wavescan):
+    start = bytes.fromhex("11801f0000000000 0020 0100001000000000")
+    tail = bytes.fromhex("0020 8f0001000000 0100002000000000 1000")
+    cuts = {
+        wavescan("cut", "-", "--time", "100:", "-o", "-", stdin=start.ljust(reset_at, b"\0") + tail).stdout
+        for reset_at in (1000, (1 << 19) - 8, (1 << 19) - 2)
+    }
+    assert len(cuts) == 1 and cuts.pop().endswith(tail)
+
+
+def test_links_are_written_through(wavescan, captures, tmp_path):
+    expected = wavescan("cut", captures["gfx9"], "--dispatch", 0, "-o", "-").stdout
+    link, target = tmp_path / "link", tmp_path / "target"
+    link.symlink_to("target")
+    for flags in ([], ["--force"]):
+        wavescan("cut", captures["gfx9"], "--dispatch", 0, "-o", link, *flags)
+        assert link.is_symlink() and target.read_bytes() == expected
+    with target.open("wb") as redirected:
+        wavescan("cut", captures["gfx9"], "--dispatch", 0, "-o", link, stdout=redirected)
+    assert target.read_bytes() == expected
+
+
+def test_a_killed_cut_leaves_nothing_behind(wavescan, captures, tmp_path):
+    try:
+        os.close(os.open(tmp_path, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        pytest.skip("this file system has no files without a name")
+    command = [wavescan.program, "cut", "-", "--bytes", "0:", "-o", tmp_path / "out.att"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        process.stdin.write(captures["gfx9"].read_bytes() + bytes(1 << 21))
+        process.stdin.flush()
+        process.kill()
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_waves_that_never_end_are_mentioned(wavescan, captures):
     data = captures["gfx11"].read_bytes()[:-100]
     result = wavescan("cut", "-", "--dispatch", 5, "-o", "-", stdin=data)
@@ -105,6 +142,8 @@ def test_an_existing_file_is_replaced_only_with_force_and_only_by_a_whole_cut(wa
         (["--dispatch=-1"], 2, "whole numbers"),
         (["--time", "99999999:"], 1, "the trace ends at cycle"),
         (["--time", "5000:5001"], 1, "idle gap"),
+        (["--bytes", "0:8"], 1, "no data"),
+        (["--bytes", "10:12"], 1, "no data"),
         (["--bytes", "100"], 2, "a range"),
         (["--bytes", "200:100"], 2, "above the start"),
         (["--bytes", "100:99999"], 2, "past the end"),

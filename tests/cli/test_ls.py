@@ -103,6 +103,11 @@ def test_tokens(wavescan):
     assert rows[-1]["fields"].items() >= {"me": 1, "address": "0xc200", "data": "0x40020000"}.items()
 
 
+def test_a_long_token_of_zeros_is_no_padding(wavescan):
+    rows = wavescan.json("tokens", "-", stdin=GFX12_HEADER + b"\x21" + bytes(9))
+    assert [row["kind"] for row in rows] == ["header", "new_pc", "nop"]
+
+
 @pytest.mark.parametrize(("reading", "kind"), [("trailing", "extension"), ("alloc", "wave_end")])
 def test_either_reading_of_wave_start_ext(wavescan, reading, kind):
     trace = GFX12_HEADER + bytes.fromhex("1c8000fe06358000")

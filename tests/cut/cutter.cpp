@@ -348,6 +348,25 @@ TEST_CASE("a range of times selects exactly the tokens of those times") {
   }
 }
 
+TEST_CASE("a time is found although gfx9's clock steps back after it") {
+  TraceBuilder trace(gfx9);
+  trace.wait(800);
+  const NibbleOffset sought = trace.put(Kind::wave_end, {{Field::delta, 1}});
+  trace.put(Kind::misc, {{Field::type, 1}});
+  trace.put(Kind::timestamp, {{Field::value, 0x1234'5678'9AB1 + 4 + 100}});
+  CHECK(locate(trace.bytes(), {cycles, 804}) == from_token(sought));
+}
+
+TEST_CASE("a fault after the selection does not fail it") {
+  Capture capture = synthetic_capture(gfx12, 1);
+  const ByteRange by_time = *locate(capture.bytes, {cycles, 100, 200});
+  append(capture.bytes, to_bytes(plain_header(gfx11).word));
+  CHECK(locate(capture.bytes, {dispatches, 0, 1}) == capture.dispatches[0].extent.range);
+  CHECK(locate(capture.bytes, {cycles, 100, 200}) == by_time);
+  TestMemory memory;
+  CHECK(Locator(memory, {dispatches, 5, 6}, {}).feed(capture.bytes, true).error().cause == Cause::version_changed);
+}
+
 TEST_CASE("locating and cutting survive the failure of any allocation") {
   const ByteVector trace = synthetic_capture(gfx9, 1).bytes;
   CHECK(fail_each_allocation([&](Memory& memory) -> Result<> {

@@ -330,11 +330,12 @@ TEST_CASE("waves are paired with the latest dispatch of their queue") {
     std::string letters;
     for (const Token& token : tokens_of(trace.bytes())) {
       if (token.kind != Kind::wave_start) continue;
-      letters += "LSR?"[static_cast<int>(start_meaning(token))];
+      letters += "LSR?-"[static_cast<int>(start_meaning(token))];
       CHECK(queue_of(token) == Queue{1, 0});
     }
     return letters;
   };
   CHECK(meanings(gfx9) == "L?????????????");
   CHECK(meanings(gfx12) == "LLSSRRSSRRRRLL");
+  CHECK(meanings(gfx1250) == "LLSSRRSSRRRR--");
 }
