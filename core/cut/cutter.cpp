@@ -5,6 +5,24 @@
 #include "core/cut/context.hpp"
 
 namespace wavescan {
+namespace {
+
+/// The first byte of a cut's padding, if the cut were to end after the next token. A token of one nibble can owe being
+/// unknown to the nibble after it, and with a zero there it would read as a real one. A token without effect prevents
+/// that.
+std::byte padding_after_next(const TokenReader& reader, const Window& window) {
+  const std::uint64_t first_bits = load_at_nibble(window.bytes, window.index_of(reader.cursor.position));
+  const auto is_unknown = [&](std::uint64_t bits) {
+    return frame_token(*reader.table, reader.reading, bits, reader.cursor.extension_open).kind == Kind::unknown;
+  };
+  const std::uint64_t nibble = first_bits & 0xFU;
+  if (!is_unknown(first_bits) || is_unknown(nibble)) return {};
+  const std::uint8_t no_wave = reader.table->format(Kind::immediate)->prefix.value;
+  const bool serves = is_unknown(nibble | std::uint64_t{no_wave} << 4U);
+  return std::byte{serves ? no_wave : reader.table->format(Kind::vmem_exec)->prefix.value};
+}
+
+}  // namespace
 
 Cutter::Cutter(Memory& memory, const TraceOptions& options, ScanKernel kernel)
     : scanner_(memory, {.trace = options, .times = ScanTimes::clock_only, .kernel = kernel}),
@@ -40,8 +58,15 @@ Result<> Cutter::follow(Bytes chunk, NibbleOffset until) {
 }
 
 Result<> Cutter::drive(const Window& window, CutSink& sink) {
+  std::byte first_of_padding{};
   while (!done()) {
     const auto next = boundaries_.first();
+    if (next && scanner_.position() < next->key.at) {
+      const NibbleOffset last_nibble{next->key.at.value - 1};
+      TRY(scanner_.advance(window, last_nibble, sink));
+      const bool starts_token = scanner_.position() == last_nibble;
+      first_of_padding = starts_token ? padding_after_next(scanner_.progress.reader, window) : std::byte{};
+    }
     TRY(scanner_.advance(window, next ? next->key.at : Scanner::no_stop, sink));
     if (!next) break;
     const Boundary boundary = next->key;
@@ -53,7 +78,7 @@ Result<> Cutter::drive(const Window& window, CutSink& sink) {
     const bool reached = scanner_.position() >= boundary.at && boundary.at < first_nibble(window.end());
     if (!(reached || window.last) || !scanner_.progress.reader.clock.settle(window, scanner_.position())) break;
     boundaries_.erase(boundary);
-    TRY(at_offset(boundary.is_end ? close(boundary.range, window, sink) : open(boundary.range, sink),
+    TRY(at_offset(boundary.is_end ? close(boundary.range, window, first_of_padding, sink) : open(boundary.range, sink),
                   scanner_.position().byte()));
   }
   if (done()) scanner_.abandon(window);
@@ -99,7 +124,7 @@ Result<> Cutter::copy(std::size_t range, const Window& window, NibbleOffset unti
   return {};
 }
 
-Result<> Cutter::close(std::size_t range, const Window& window, CutSink& sink) {
+Result<> Cutter::close(std::size_t range, const Window& window, std::byte first_of_padding, CutSink& sink) {
   open_.erase(range);
   const bool ends_with_stream = cuts_[range].range.end.value_or(window.end()) == window.end();
   const bool keeps_tail = ends_with_stream && scanner_.header().generation != Generation::gfx9;
@@ -111,7 +136,7 @@ Result<> Cutter::close(std::size_t range, const Window& window, CutSink& sink) {
     const auto timestamp = to_bytes(reset->timestamp);
     TRY(sink.write(range, timestamp));
   }
-  static constexpr std::array<std::byte, 16> padding{};
+  const std::array<std::byte, 16> padding{first_of_padding};
   if (!ends_with_stream) TRY(sink.write(range, padding));
   return sink.close(range);
 }

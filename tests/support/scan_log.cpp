@@ -121,7 +121,7 @@ bool is_faithful_cut(Bytes trace, const ByteRange& range, Bytes piece) {
   std::vector<Token> actual = tokens_of(piece);
   std::erase_if(actual, is_filler);
 
-  // The selected tokens come last, but for a gfx9 TIMESTAMP that may have been brought in from beyond.
+  // The selected tokens come last, but for a gfx9 TIMESTAMP from beyond them, or a token that keeps the last unknown.
   const auto same_bits = [](const Token& a, const Token& b) {
     return a.kind == b.kind && a.own_bits() == b.own_bits();
   };
@@ -130,7 +130,9 @@ bool is_faithful_cut(Bytes trace, const ByteRange& range, Bytes piece) {
            std::equal(expected.rbegin(), expected.rend(), actual.rbegin(), same_bits);
   };
   if (expected.empty()) return scan(piece).dispatches.empty();
-  if (!ends_with_expected() && !actual.empty() && actual.back().kind == Kind::timestamp) actual.pop_back();
+  const bool may_have_one_more =
+      expected.back().kind == Kind::unknown || (!actual.empty() && actual.back().kind == Kind::timestamp);
+  if (!ends_with_expected() && !actual.empty() && may_have_one_more) actual.pop_back();
   if (!ends_with_expected()) return false;
   actual.erase(actual.begin(), actual.end() - static_cast<std::ptrdiff_t>(expected.size()));
   const std::uint64_t shift = wrapping_subtract(expected[0].time.value, actual[0].time.value);
