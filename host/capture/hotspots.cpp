@@ -110,6 +110,18 @@ class Collector {
   std::mutex mutex_;
 };
 
+/// The highest first; equal rows keep their order. (With Clang, libstdc++ 12's stable_sort warns.)
+void sort_by(std::vector<Hotspot>& rows, std::uint64_t Totals::* measure) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(rows.size());
+  for (const Hotspot& row : rows) order.emplace_back(~(row.totals.*measure), order.size());
+  std::ranges::sort(order);
+  std::vector<Hotspot> sorted;
+  sorted.reserve(rows.size());
+  for (const auto& [rank, index] : order) sorted.push_back(rows[index]);
+  rows = std::move(sorted);
+}
+
 /// Sums the rows for which `key_of` gives the same value, and keeps what `reduce` leaves of the first.
 template <class KeyOf, class Reduce>
 std::vector<Hotspot> regroup(const std::vector<Hotspot>& rows, const KeyOf& key_of, const Reduce& reduce) {
@@ -135,7 +147,7 @@ std::vector<Hotspot> rows_by(const Collector& collected, Grouping grouping) {
   const auto as_it_is = [](const Hotspot& row) { return row; };
   switch (grouping) {
     case Grouping::instruction:
-      std::ranges::stable_sort(rows, std::greater{}, [](const Hotspot& row) { return row.totals.hits; });
+      sort_by(rows, &Totals::hits);
       return regroup(
           rows, [](const Hotspot& row) { return std::tuple(row.process, row.pc.code_object_id, row.pc.address); },
           as_it_is);
@@ -163,8 +175,7 @@ std::vector<Hotspot> rows_by(const Collector& collected, Grouping grouping) {
 void rank_rows(std::vector<Hotspot>& rows, Ranking ranking) {
   if (ranking == Ranking::address) return;  // They come in the order of what they are grouped by.
   constexpr std::array measures{&Totals::latency, &Totals::stall, &Totals::idle, &Totals::exposed, &Totals::hits};
-  const auto measure = measures[std::to_underlying(ranking)];
-  std::ranges::stable_sort(rows, std::greater{}, [&](const Hotspot& row) { return row.totals.*measure; });
+  sort_by(rows, measures[std::to_underlying(ranking)]);
 }
 
 /// The chosen dispatches have no instructions, or do not exist.
