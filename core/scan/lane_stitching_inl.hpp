@@ -97,10 +97,11 @@ class LaneStitcher {
       const std::size_t step = steps[index] % step_bound;
       const std::uint64_t first_bits = load_whole_at_nibble(input, step + 1);
       const std::size_t key = first_bits & 0xFFU;
-      if (!lookup.plain_hit[key]) [[unlikely]] {
+      const bool at_high_nibble = step % 2 == 0;
+      if (at_high_nibble || !lookup.plain_hit[key]) [[unlikely]] {
         const std::uint64_t delta = Times ? plan.rules.table->delta(first_bits) : 0;
         if (Times && plan.lanes.wide_delta[key % 16]) offset = wrapping_add(offset, delta);
-        if (lookup.irregular[key]) {
+        if ((at_high_nibble && !block_.complete ? plan.lanes.lean_high : lookup).irregular[key]) {
           hard_tokens_ += plan.lanes.complete.irregular[key] ? 0U : 1U;
           next_step_ += index;
           hand_over(count, {first_step_ + step, false}, wrapping_subtract(elapsed_at(step), delta));

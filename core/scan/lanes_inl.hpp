@@ -122,6 +122,7 @@ class Automata {
 
   HWY_INLINE explicit Automata(const LaneTables& tables)
       : base_(hn::Add(load_table((Complete ? tables.complete : tables.lean).base), advance())),
+        high_base_(hn::Add(load_table(tables.lean_high.base), advance())),
         select_(load_table((Complete ? tables.complete : tables.lean).select)),
         second_part_(load_table(tables.second_part)),
         third_nibble_decides_(load_table(tables.third_nibble_decides)),
@@ -188,7 +189,11 @@ class Automata {
     const Vector low = hn::And(bytes, splat(0xF));
     const Vector high = hn::And(shift_right_4(bytes), splat(0xF));
     Start start{hn::Zero(tag), low};
-    if constexpr (!WholeBytes) step(previous_high_, low, look_up(second_part_, low), start);
+    if constexpr (!Complete) {
+      step(previous_high_, low, look_up(high_base_, previous_high_), start);
+    } else if constexpr (!WholeBytes) {
+      step(previous_high_, low, look_up_step(previous_high_, look_up(second_part_, low)), start);
+    }
     store_vector(state_, output.states(), 2 * row + 1);
     // Hardware starts a TIMESTAMP on a whole byte. Where the next row is not at hand it stays reported, which is safe.
     Vector second_part = look_up(second_part_, high);
@@ -196,7 +201,7 @@ class Automata {
       const Vector false_alarm = hn::AndNot(load_vector(output.rows(), row + 1), look_up(third_nibble_decides_, high));
       second_part = hn::Xor(second_part, false_alarm);
     }
-    step(low, high, second_part, start);
+    step(low, high, look_up_step(low, second_part), start);
     store_vector(state_, output.states(), 2 * row + 2);
     previous_high_ = high;
 
@@ -206,8 +211,12 @@ class Automata {
     return hn::Add(look_up(delta_base_, start.first), hn::Or(plain, hn::Or(halved, other)));
   }
 
-  HWY_INLINE void step(Vector first, Vector second, Vector second_part, Start& start) {
-    Vector next = hn::Add(look_up(base_, first), hn::And(look_up(select_, first), second_part));
+  [[nodiscard]] HWY_INLINE Vector look_up_step(Vector first, Vector second_part) const {
+    return hn::Add(look_up(base_, first), hn::And(look_up(select_, first), second_part));
+  }
+
+  /// `next` is the state after this step if a token starts here, by the look-up of the first nibble.
+  HWY_INLINE void step(Vector first, Vector second, Vector next, Start& start) {
     Vector timed_as = first;
     if constexpr (Complete) {
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[0])), look_up(hard_steps_[0], second), next);
@@ -223,6 +232,7 @@ class Automata {
 
   // The tables of steps have the first advance added.
   Vector base_;
+  Vector high_base_;
   Vector select_;
   Vector second_part_;
   Vector third_nibble_decides_;

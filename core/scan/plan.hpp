@@ -39,6 +39,8 @@ struct LaneTables {
   static constexpr std::array<std::uint8_t, 2> hard_nibbles{6, 12};
 
   StepLookup lean;
+  /// The lean look-up at a high nibble, where hardware starts only tokens that their first nibble frames. No `select`.
+  StepLookup lean_high;
   StepLookup complete;
   NibbleTable second_part{};
   /// Most TIMESTAMPs report no loss, but only bit 8 says so, and they are common enough to cost a third of the time.
@@ -75,12 +77,15 @@ struct LaneTables {
       const int nibbles = first % 2 != 0 ? 2 : first == 0 ? rules.table->unit_nibbles() : 0;
       if (nibbles != 0)
         extension_steps[first] = wrapping_cast<std::uint8_t>(lane_state::extension - lane_state::per_nibble * nibbles);
-      derive_steps(rules, first, false, lean);
-      derive_steps(rules, first, true, complete);
+      derive_steps(rules, first, Use::lean, lean);
+      derive_steps(rules, first, Use::lean_high, lean_high);
+      derive_steps(rules, first, Use::complete, complete);
     }
   }
 
  private:
+  enum class Use : std::uint8_t { lean, lean_high, complete };
+
   static constexpr int lowest_step = -lane_state::per_nibble * static_cast<int>(longest_token_nibbles);
   /// Tokens that start with nibble 1 are whole bytes long, which leaves these bits of `second_part` free.
   static constexpr std::uint8_t odd_second_bits = lane_state::per_nibble | lane_state::extension;
@@ -96,7 +101,8 @@ struct LaneTables {
            (extended ? lane_state::extension : 0);
   }
 
-  consteval void derive_steps(const ScanRules& rules, unsigned first, bool is_complete, StepLookup& lookup) const {
+  consteval void derive_steps(const ScanRules& rules, unsigned first, Use use, StepLookup& lookup) const {
+    const bool is_complete = use == Use::complete;
     const int even = true_step(rules, first, 0);
     const int odd = true_step(rules, first, 1);
     bool by_parity = true;
@@ -104,7 +110,9 @@ struct LaneTables {
       by_parity &= true_step(rules, first, second) == (second % 2 != 0 ? odd : even);
 
     int base = even;
-    if (first == 1) {
+    if (use == Use::lean_high) {
+      if (!by_parity || odd != even) base |= lane_state::report;
+    } else if (first == 1) {
       base = lowest_step;
       lookup.select[first] = 0x7FU & ~unsigned{odd_second_bits} & 0xFFU;
     } else if (by_parity && odd - even == lane_state::per_nibble) {
