@@ -118,7 +118,10 @@ struct LaneTables {
     } else if (by_parity && odd - even == lane_state::per_nibble) {
       lookup.select[first] = lane_state::per_nibble;
     } else if (by_parity && odd != even && !is_complete) {
+      // One parity gets a flag. Of shader data it is the long form, as only the short one is common: adding the flag
+      // to a base that has it carries it away.
       lookup.select[first] = lane_state::extension;
+      if (first == hard_nibbles[0]) base = odd - lane_state::extension;
     } else if (!by_parity || odd != even) {
       base |= lane_state::report;
     }
