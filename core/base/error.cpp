@@ -27,7 +27,8 @@ constexpr Description describe(Cause cause) {
     case unknown_compat: return {invalid_argument, "compat must be 0.1.6"};
     case unknown_extension_reading: return {invalid_argument, "wave_start_ext must be trailing or alloc"};
     case records_not_offered:
-      return {invalid_argument, "a scan gives dispatches, events and extents, and a decode all but extents"};
+      return {invalid_argument,
+              "a scan gives dispatches, events and extents, a decode all of a trace but extents, and a dump its own"};
     case called_from_callback: return {invalid_argument, "a callback used the handle that is calling it"};
     case cannot_resume:
       return {invalid_argument, "only an unused cutter can resume, and on gfx9 only from a scanner that keeps times"};

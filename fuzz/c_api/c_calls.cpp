@@ -2,6 +2,7 @@
 // The input is a count, that many steps of two bytes (a call and the seed of its arguments), and then the data to feed.
 #include <string_view>
 
+#include "fuzz/c_api/packet_calls.hpp"
 #include "fuzz/support/input.hpp"
 #include "tests/c_api/client.hpp"
 
@@ -16,12 +17,15 @@ class Caller {
     random_ = Random(seed);
     stopped_ = false;
     error_ = {};
-    const wavescan_status status = perform(call % 16U);
+    const unsigned chosen = call % (trace_calls + PacketCaller::calls);
+    const wavescan_status status = chosen < trace_calls ? perform(chosen) : packets_.perform(chosen - trace_calls);
     ensure(status == error_.status && (status == WAVESCAN_OK) == std::string_view(error_.message).empty());
     ensure(!stopped_ || status != WAVESCAN_OK);
   }
 
  private:
+  static constexpr unsigned trace_calls = 16;
+
   /// A handle with its own allocator and callbacks, which outlive it.
   template <class Owner>
   struct Client {
@@ -152,6 +156,7 @@ class Caller {
   Client<OwnedLocator> locator_;
   Client<OwnedCutter> cutter_;
   Client<OwnedDecoder> decoder_;
+  PacketCaller packets_{data_, random_, error_};
 };
 
 }  // namespace

@@ -47,6 +47,7 @@ struct Ledger {
 
 inline constexpr std::uint64_t scan_kinds = WAVESCAN_DISPATCHES | WAVESCAN_EVENTS | WAVESCAN_EXTENTS;
 inline constexpr std::uint64_t decode_kinds = (2 * WAVESCAN_PERF_SAMPLES - 1) ^ WAVESCAN_EXTENTS;
+inline constexpr std::uint64_t dump_kinds = 2 * std::uint64_t{WAVESCAN_THREAD_TRACES} - WAVESCAN_PACKETS;
 
 /// Keeps all that callbacks are given.
 struct Inbox {
@@ -69,6 +70,11 @@ struct Inbox {
             this,
             listing != nullptr ? wavescan_listing_find : nullptr,
             listing};
+  }
+
+  /// The texts that last only during the callback are not kept.
+  [[nodiscard]] wavescan_dump_request dump_request() {
+    return {sizeof(wavescan_dump_request), dump_kinds, on_records, this};
   }
 
   template <class Record>
@@ -118,6 +124,7 @@ using OwnedLocator = Owned<wavescan_locator, wavescan_locator_destroy>;
 using OwnedCutter = Owned<wavescan_cutter, wavescan_cutter_destroy>;
 using OwnedListing = Owned<wavescan_listing, wavescan_listing_destroy>;
 using OwnedDecoder = Owned<wavescan_decoder, wavescan_decoder_destroy>;
+using OwnedBuilder = Owned<wavescan_command_builder, wavescan_command_builder_destroy>;
 
 /// Each chunk is a copy that is freed straight after, so that ASan sees a pointer kept into it.
 template <class Owner, class Feed>

@@ -52,6 +52,12 @@ Result<Bytes> borrow(const void* data, std::size_t size) {
   return Bytes(static_cast<const std::byte*>(data), size);
 }
 
+Result<MutableBytes> borrow_to_write(void* data, std::size_t size) {
+  TRY(borrow(data, size));
+  // SAFETY: the C caller promises `size` writable bytes at `data`; of a struct, as many as its first field says.
+  return MutableBytes(static_cast<std::byte*>(data), size);
+}
+
 Result<> read_sized_bytes(const void* theirs, MutableBytes ours) {
   const std::size_t size = TRY(size_of(theirs));
   const Bytes given = TRY(borrow(theirs, size));
@@ -64,8 +70,7 @@ Result<> read_sized_bytes(const void* theirs, MutableBytes ours) {
 
 Result<> write_sized_bytes(Bytes ours, void* theirs) {
   const std::size_t size = TRY(size_of(theirs));
-  // SAFETY: the C caller promises that the struct is as large as its first field says.
-  const MutableBytes target(static_cast<std::byte*>(theirs), size);
+  const MutableBytes target = TRY(borrow_to_write(theirs, size));
   copy_and_zero_the_rest(ours.subspan(tag_size), target.subspan(tag_size));
   return {};
 }

@@ -23,6 +23,7 @@ wavescan_status report(wavescan_error* error, FunctionRef<Result<>()> body);
 
 /// `data` may be null if `size` is 0.
 [[nodiscard]] Result<Bytes> borrow(const void* data, std::size_t size);
+[[nodiscard]] Result<MutableBytes> borrow_to_write(void* data, std::size_t size);
 
 /// What a C callback's return value means.
 [[nodiscard]] inline Result<> go_on_if_zero(int answer) {

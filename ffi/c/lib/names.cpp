@@ -1,4 +1,6 @@
 // The core's names are string literals, so each is followed by a zero byte.
+#include "core/base/chips.hpp"
+#include "core/packet/finding.hpp"
 #include "core/scan/kernel.hpp"
 #include "core/wave/records.hpp"
 #include "core/wave/verdict.hpp"
@@ -40,4 +42,17 @@ const char* wavescan_wave_state_name(uint32_t state) {
 const char* wavescan_stitch_problem_name(uint32_t problem) {
   if (problem == WAVESCAN_STITCH_NONE) return "none";
   return name_of(problem, WAVESCAN_STITCH_NO_ENTRY, WAVESCAN_STITCH_TOO_MUCH_SEARCH, StitchProblem::no_entry);
+}
+
+const char* wavescan_family_name(uint32_t family) {
+  return name_of(family, WAVESCAN_FAMILY_GFX9, WAVESCAN_FAMILY_GFX1250, Family::gfx9);
+}
+
+const char* wavescan_dump_format_name(uint32_t format) {
+  static constexpr std::array names{"unknown", "aql", "pm4", "cmdbuf", "log"};
+  return names[format < names.size() ? format : 0];
+}
+
+const char* wavescan_severity_name(uint32_t severity) {
+  return name_of(severity, WAVESCAN_SEVERITY_NOTE, WAVESCAN_SEVERITY_ERROR, Severity::note);
 }

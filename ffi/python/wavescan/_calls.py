@@ -58,6 +58,14 @@ def text(c_string: Any) -> str:
     return str(ffi.string(c_string), "utf-8")
 
 
+def c_string(value: object, what: str) -> Any:
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a str, not {type(value).__name__}")
+    if "\0" in value:
+        raise _errors.InvalidArgumentError(f"{what} holds a zero byte")
+    return ffi.new("char[]", value.encode(errors="replace"))
+
+
 def sized(struct: str, **fields: object) -> Any:
     """A new struct that begins with its size."""
     return ffi.new(f"{struct}*", {"struct_size": ffi.sizeof(struct), **fields})

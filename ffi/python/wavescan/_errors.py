@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._records import Records
+from typing import Any
 
 
 class Error(Exception):
@@ -22,7 +19,7 @@ class Error(Exception):
         self.message = message
         self.offset = offset
         self.path = path
-        self.records: dict[str, Records] = {}
+        self.records: dict[str, Any] = {}
 
     def __str__(self) -> str:
         if self._names_its_place:

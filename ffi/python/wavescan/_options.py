@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any, TypedDict
 
-from ._calls import Handle, sized, unsigned
+from ._calls import Handle, c_string, sized, unsigned
 from ._errors import InvalidArgumentError
-from ._native import ffi
 
 
 class Options(TypedDict, total=False):
@@ -61,9 +60,5 @@ class NativeOptions:
         return int(value)
 
     def _string(self, key: str, value: object) -> Any:
-        if not isinstance(value, str):
-            raise TypeError(f"{key} must be a str, not {type(value).__name__}")
-        if "\0" in value:
-            raise InvalidArgumentError(f"{key} holds a zero byte")
-        self._strings.append(ffi.new("char[]", value.encode(errors="replace")))
+        self._strings.append(c_string(value, key))
         return self._strings[-1]
