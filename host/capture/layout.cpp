@@ -75,11 +75,16 @@ class Gatherer {
     traces_.push_back({read_trace_name(base_name(path)), path, size});
   }
 
-  /// PREFIX_GFX_code_object_id_ID.out and PREFIX_results.json; or, from other tools, any name that ends in an id.
+  /// PREFIX_GFX_code_object_id_ID.out, PREFIX_results.json and PREFIX_agent_info.csv; or, from other tools, any name
+  /// that ends in an id.
   void add_other(const std::string& path) {
     std::string_view name = base_name(path);
     if (take_suffix(name, "results.json")) {
       if (take_end_of_prefix(name)) process(name).results_path = path;
+      return;
+    }
+    if (take_suffix(name, "agent_info.csv")) {
+      if (take_end_of_prefix(name)) agent_files_.emplace(name, path);
       return;
     }
     const bool needs_id = take_suffix(name, ".out");
@@ -119,6 +124,8 @@ class Gatherer {
     for (const auto& [prefix, index] : processes_) {
       std::vector<CodeFile>& code = layout_.processes[index].code;
       code.insert(code.end(), loose_code_.begin(), loose_code_.end());
+      const auto agents = prefix.empty() && agent_files_.size() == 1 ? agent_files_.begin() : agent_files_.find(prefix);
+      if (agents != agent_files_.end()) layout_.processes[index].agents_path = agents->second;
     }
   }
 
@@ -138,6 +145,7 @@ class Gatherer {
   Layout& layout_;
   std::string relative_;
   std::map<std::string, std::size_t> processes_;
+  std::map<std::string, std::string> agent_files_;  ///< By prefix.
   std::vector<CodeFile> loose_code_;
   std::vector<Found> traces_;
 };

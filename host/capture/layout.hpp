@@ -23,6 +23,7 @@ struct Process {
   std::string prefix;
   std::vector<CodeFile> code;
   std::optional<std::string> results_path;
+  std::optional<std::string> agents_path;
 
   [[nodiscard]] std::string name() const { return folder + prefix; }
 };

@@ -1,5 +1,6 @@
 #include "host/capture/process_code.hpp"
 
+#include "host/agent_files.hpp"
 #include "host/failure.hpp"
 #include "host/input.hpp"
 
@@ -17,6 +18,7 @@ constexpr std::uint64_t page_bytes = 4096;
 ProcessCode::ProcessCode(const Process& process, const std::vector<CodeFile>& given, std::string trace_name,
                          std::optional<GpuTarget> target, LlvmTools& tools, Warnings& warnings)
     : results_path_(process.results_path),
+      agents_path_(process.agents_path),
       trace_name_(std::move(trace_name)),
       given_target_(target),
       tools_(tools),
@@ -53,10 +55,31 @@ const Results& ProcessCode::results() {
   });
 }
 
+std::optional<AgentEntry> ProcessCode::find_common_agent() {
+  AgentRegistry registry;
+  registry.add_all(results().agents);
+  try {
+    if (registry.size() == 0 && agents_path_) registry.add_all(read_agents(*agents_path_));
+  } catch (const Failure& failure) {
+    warnings_.add(std::string(failure.what()) + " (this agent file is left out)");
+  }
+  const std::optional<GpuTarget> target = registry.target_of(std::nullopt);
+  if (!target || (named_target_ && named_target_ != target)) return std::nullopt;
+  // Which of them wrote the trace is not known, so it has no ids.
+  const AgentEntry& first = *registry.find(0);
+  AgentEntry common{.agent = first.agent, .product_name = first.product_name, .workgroup_limit = first.workgroup_limit};
+  for (std::size_t index = 1; index < registry.size(); ++index) {
+    if (registry.find(index)->product_name != first.product_name) common.product_name.clear();
+  }
+  return common;
+}
+
 const AgentEntry* ProcessCode::agent_of(std::optional<std::uint64_t> agent) {
   const std::vector<AgentEntry>& agents = results().agents;
   const auto found = std::ranges::find(agents, agent, &AgentEntry::profiler_id);
-  return agent && found != agents.end() ? &*found : nullptr;
+  if (agent && found != agents.end()) return &*found;
+  const std::optional<AgentEntry>& common = common_agent_.get([&] { return find_common_agent(); });
+  return common ? &*common : nullptr;
 }
 
 std::optional<GpuTarget> ProcessCode::target_of(std::optional<std::uint64_t> agent) {

@@ -39,7 +39,7 @@ class ProcessCode {
 
   /// Empty if there is no such file.
   [[nodiscard]] const Results& results();
-  /// The GPU, from the results or from the names of the code objects.
+  /// The GPU: the results' agent with this id, or what the code objects' names say, or the chip that all agents are.
   [[nodiscard]] std::optional<GpuTarget> target_of(std::optional<std::uint64_t> agent);
   [[nodiscard]] const AgentEntry* agent_of(std::optional<std::uint64_t> agent);
   /// Null if it cannot be read.
@@ -62,8 +62,11 @@ class ProcessCode {
 
  private:
   [[nodiscard]] std::optional<CodePlace> place_in(CodeSlot& slot, std::uint64_t base, std::uint64_t address);
+  /// Stands for all the agents of the results or else of the agent CSV, if they are one chip.
+  [[nodiscard]] std::optional<AgentEntry> find_common_agent();
 
   std::optional<std::string> results_path_;
+  std::optional<std::string> agents_path_;
   std::string trace_name_;
   std::optional<GpuTarget> given_target_;
   std::optional<GpuTarget> named_target_;
@@ -75,6 +78,7 @@ class ProcessCode {
   std::map<std::uint64_t, CodeSlot*> by_address_;
   CodeSlot* unplaced_ = nullptr;
   Lazy<Results> results_;
+  Lazy<std::optional<AgentEntry>> common_agent_;
   Lazy<LoadMap> listed_loads_;
 
   std::mutex kernels_mutex_;

@@ -244,3 +244,35 @@ def test_an_occupancy_only_capture_says_which_cus_ran(wavescan, sample):
         # Up to the first workgroup's launch, which no instruction precedes.
         path.write_bytes(header.to_bytes(8, "little") + data[8:200])
     assert "waves ran on CU 1, and CU 7 was traced" in wavescan("top", sample, status=1).message
+
+
+def agent_csv(*targets):
+    return "Name,Num_Xcc,Num_Shader_Banks,Cu_Count,Simd_Arrays_Per_Engine\n" + "".join(
+        f"{t},1,2,6,1\n" for t in targets
+    )
+
+
+@pytest.mark.parametrize(
+    ("trace_name", "name", "text", "granule"),
+    [
+        (trace(0, 1), "sample_results.json", results("gfx950"), 1280),
+        ("se0.att", "sample_results.json", results("gfx950"), 1280),
+        (trace(0, 1), "sample_agent_info.csv", agent_csv("gfx950", "gfx950"), 1280),
+        ("se0.att", "sample_agent_info.csv", agent_csv("gfx950"), 1280),
+        (trace(0, 1), "other_agent_info.csv", agent_csv("gfx950"), 512),
+        (trace(0, 1), "sample_agent_info.csv", agent_csv("gfx950", "gfx942"), 512),
+        (trace(0, 1), "sample_agent_info.csv", agent_csv("gfx1201"), 512),
+        (trace(0, 1), "sample_agent_info.csv", "no agents", 512),
+    ],
+    ids=["json", "json-no-id", "csv", "csv-no-prefix", "other-process", "mixed", "other-generation", "damaged"],
+)
+def test_the_folders_agent_sets_the_lds_granule(wavescan, captures, tmp_path, trace_name, name, text, granule):
+    blocks = [row["lds_bytes"] // 512 for row in wavescan.json("ls", captures["gfx9"])]
+    assert any(blocks)
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    shutil.copy(captures["gfx9"], folder / trace_name)
+    (folder / name).write_text(text)
+    wavescan("cut", folder, "--dispatch", f"0:{len(blocks)}", "-o", tmp_path / "cut")
+    for path in [folder, tmp_path / "cut"]:
+        assert [row["lds_bytes"] for row in wavescan.json("ls", path)] == [count * granule for count in blocks]
