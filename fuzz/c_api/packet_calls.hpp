@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/base/text.hpp"
 #include "fuzz/support/input.hpp"
 #include "tests/c_api/client.hpp"
 

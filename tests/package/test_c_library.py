@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 import subprocess
 import sys
 
@@ -130,3 +131,14 @@ def test_the_host_example_shows_the_commands_hotspots(root, environment, wavesca
     rows = wavescan.json("top", sample, "--sort", "stall", "--limit", 5)
     printed = run(tmp_path / "hotspots", sample, env=environment)
     assert printed.splitlines() == [f"{row['stall']} {row['instruction']}" for row in rows]
+
+
+def test_the_dump_example_shows_findings_and_traces(root, environment, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "wavescan", env=environment).split()
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    run("cc", *strict, root / "examples/c/check_dump.c", *flags, "-o", tmp_path / "check_dump")
+    settings = [(0x19E6, 32), (0x19E7, 0x100), (0x19EC, 1)]
+    (tmp_path / "start").write_bytes(b"".join(struct.pack("<3I", 0xC0017900, *setting) for setting in settings))
+    with (tmp_path / "start").open("rb") as dump:
+        printed = run(tmp_path / "check_dump", stdin=dump, env=environment).splitlines()
+    assert printed == ["SE 0: 131072 bytes at 0x100000", "byte 24: note: trace_not_stopped", "3 packets, read as pm4"]

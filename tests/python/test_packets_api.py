@@ -8,6 +8,7 @@ import struct
 
 import numpy as np
 import pytest
+
 import wavescan
 
 
@@ -97,7 +98,10 @@ def test_the_gpu_can_be_described():
 def test_indirect_buffers_are_followed_up_to_a_limit():
     queue = slot(0x10000, 0xC0023F00, 0x5100, 0, 0x800000 | len(START) // 4, 10)
     dump = wavescan.explain_dump(queue, mapped={0: b"", 0x5000: COMMAND_BUFFER})
-    assert [(packet.source, packet.byte_offset, packet.depth) for packet in dump.packets[:2]] == [(0, 0, 0), (2, 256, 1)]
+    assert [(packet.source, packet.byte_offset, packet.depth) for packet in dump.packets[:2]] == [
+        (0, 0, 0),
+        (2, 256, 1),
+    ]
     (trace,) = dump.thread_traces
     assert (trace.start_source, trace.start_offset, trace.stop_source, trace.stop_offset) == (2, 304, None, None)
 

@@ -22,6 +22,12 @@ T argument(Result<T> result) {
   return detail::take(std::move(result));
 }
 
+template <class T>
+T& required(T* pointer) {
+  argument(require(pointer));
+  return *pointer;
+}
+
 /// A caller's callback. Throws if that asks to stop.
 class Receiver {
  public:

@@ -16,12 +16,6 @@ using host::Failure;
 
 namespace {
 
-template <class T>
-T& required(T* pointer) {
-  argument(require(pointer));
-  return *pointer;
-}
-
 std::optional<std::string> text_of(const char* text) {
   return text != nullptr && *text != '\0' ? std::optional<std::string>(text) : std::nullopt;
 }

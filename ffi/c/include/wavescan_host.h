@@ -1,5 +1,5 @@
 /* wavescan-host: what needs the system. It opens a profiler's output folder, and says whether it is whole and where its
- * kernels stall. C99; link with -lwavescan-host -lwavescan.
+ * kernels stall; and it keeps a registry of GPUs. C99; link with -lwavescan-host -lwavescan.
  *
  * The rules of wavescan.h hold, but for these:
  * - It reads files and environment variables, starts threads, and runs llvm-objdump and llvm-cxxfilt as children.
@@ -162,6 +162,45 @@ wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choi
  * folder. */
 wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file, uint64_t code_object_id,
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error);
+
+/* ---- Agents ------------------------------------------------------------------------------------------------------ */
+
+/* A GPU, as a profiler needs to know it. wavescan_find_target gives the family and the generation of its name. */
+typedef struct wavescan_agent {
+  size_t struct_size;
+  const char* name;         /* Its target: 1 to 63 printable ASCII characters. It need not be a known one. */
+  const char* product_name; /* May be NULL. */
+  uint64_t profiler_id;     /* If `has_profiler_id`: the `agent` in the names of one run's trace files. */
+  uint64_t node_id;         /* If `has_node_id`. */
+  uint32_t xccs;            /* These four are above 0, and the XCCs divide the engines evenly. */
+  uint32_t shader_engines;  /* Of the whole device. */
+  uint32_t compute_units;
+  uint32_t arrays_per_engine;
+  uint32_t pci_domain;
+  uint32_t pci_location;    /* Bus [15:8], device [7:3], function [2:0]. */
+  uint32_t workgroup_limit; /* The default is 1024. */
+  bool has_profiler_id;
+  bool has_node_id;
+  uint8_t reserved[2];
+} wavescan_agent;
+
+/* Agents by index, from 0. They never change or go, and any number of threads may use a registry at once. */
+typedef struct wavescan_agent_registry wavescan_agent_registry;
+
+wavescan_status wavescan_agent_registry_create(wavescan_agent_registry** registry, wavescan_error* error);
+/* Checks the agent and copies it, strings included. `index` may be NULL. */
+wavescan_status wavescan_agent_registry_add(wavescan_agent_registry* registry, const wavescan_agent* agent,
+                                            uint64_t* index, wavescan_error* error);
+/* Adds the GPUs of rocprofv3's agent_info.csv or results.json, all or none, at consecutive indices. `first` and `count`
+ * may be NULL. */
+wavescan_status wavescan_agent_registry_load(wavescan_agent_registry* registry, const char* path, uint64_t* first,
+                                             uint64_t* count, wavescan_error* error);
+uint64_t wavescan_agent_registry_count(const wavescan_agent_registry* registry);
+/* The agent's strings last as long as the registry. */
+wavescan_status wavescan_agent_registry_get(const wavescan_agent_registry* registry, uint64_t index,
+                                            wavescan_agent* agent, wavescan_error* error);
+/* Accepts NULL. No call on the registry may be in progress. */
+void wavescan_agent_registry_destroy(wavescan_agent_registry* registry);
 
 #ifdef __cplusplus
 }

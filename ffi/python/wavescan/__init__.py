@@ -5,6 +5,8 @@ small = trace.cut(trace.dispatches[3])
 pandas.DataFrame(small.instructions())
 """
 
+from ._agents import Agent, AgentRegistry
+from ._command_buffers import CommandBuilder, CommandLayout, Region, fetch_double_read, import_command_buffer
 from ._errors import (
     Error,
     FolderWarning,
@@ -22,22 +24,30 @@ from ._native import ffi as _ffi
 from ._native import lib as _lib
 from ._open import open
 from ._options import Options
+from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
 from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
 from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
+from ._targets import Target, find_target
 from ._trace import Trace
 
 __version__: str = _ffi.string(_lib.wavescan_version()).decode()
 
 __all__ = [
     "NONE",
+    "Agent",
+    "AgentRegistry",
     "Category",
     "Check",
+    "CommandBuilder",
+    "CommandLayout",
     "Decoder",
     "DispatchFlag",
+    "Dump",
     "Error",
     "EventKind",
+    "Finding",
     "Folder",
     "FolderDispatch",
     "FolderWarning",
@@ -53,7 +63,12 @@ __all__ = [
     "Options",
     "OutOfMemoryError",
     "OutputError",
+    "Packet",
+    "Region",
+    "RegisterWrite",
     "Scanner",
+    "Target",
+    "ThreadTrace",
     "Trace",
     "TraceCheck",
     "TraceFile",
@@ -61,6 +76,11 @@ __all__ = [
     "Verdict",
     "WaveState",
     "detect",
+    "explain_dump",
+    "fetch_double_read",
+    "find_target",
+    "format_aql",
+    "import_command_buffer",
     "open",
 ]
 

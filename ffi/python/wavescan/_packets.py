@@ -187,7 +187,7 @@ def _count(value: int | None, what: str) -> int:
     return int(value or 0)
 
 
-def explain_dump(  # noqa: PLR0913
+def explain_dump(
     source: str | os.PathLike[str] | Buffer,
     *,
     format: Literal["aql", "pm4", "cmdbuf", "log"] | None = None,
