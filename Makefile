@@ -32,10 +32,10 @@ test-arm: setup-check
 	$(call build,arm,test_scan)
 	$(call ctest,arm) --tests-regex '^scan'
 
-# Many threads on one handle of the drop-in, under ThreadSanitizer.
+# Many threads on one handle of the drop-in, and on the samples' double buffer, under ThreadSanitizer.
 test-threads: setup-check
-	$(call build,threads,test_rocprof_threads)
-	$(call ctest,threads) --tests-regex '^rocprof_threads'
+	$(call build,threads,test_rocprof_threads test_sample_threads)
+	$(call ctest,threads) --tests-regex '^(rocprof|sample)_threads'
 
 bench: setup-test
 	$(call build,release,bench_scan bench_decode)

@@ -30,3 +30,6 @@ if(WAVESCAN_BUILD_HOST)
 endif()
 
 wavescan_add_fuzzer(c_api/c_calls.cpp TRACE LINK wavescan::static)
+
+wavescan_add_fuzzer(sample/sample_records.cpp)
+wavescan_add_fuzzer(sample/trap_handler.cpp)

@@ -100,6 +100,20 @@ enum class Cause : std::uint8_t {
   bad_agent_counts,
   unknown_agent,
 
+  // PC sampling.
+  target_cannot_sample,
+  no_stochastic,
+  bad_block_capacity,
+  bad_watermark,
+  block_too_small,
+  block_unaligned,
+  truncated_block,
+  corrupt_block,
+  nothing_to_abandon,
+  handler_not_assembled,
+  handler_of_other_gpu,
+  bad_handler_entry,
+
   // Scanning and cutting.
   unknown_kernel,
   empty_range,
