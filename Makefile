@@ -38,9 +38,10 @@ test-threads: setup-check
 	$(call ctest,threads) --tests-regex '^(rocprof|sample)_threads'
 
 bench: setup-test
-	$(call build,release,bench_scan bench_decode)
+	$(call build,release,bench_scan bench_decode bench_samples)
 	build/release/bin/bench_scan
 	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
+	build/release/bin/bench_samples
 
 .PHONY: bench-top
 bench-top: setup-test

@@ -9,6 +9,15 @@
 namespace wavescan::cli {
 namespace {
 
+/// None for a stream.
+std::optional<std::uint64_t> size_of(const host::Layout& layout) {
+  std::uint64_t size = 0;
+  for (const host::TraceFile& trace : layout.traces) size += trace.size;
+  return size != 0 ? std::optional(size) : std::nullopt;
+}
+
+}  // namespace
+
 host::CodeFile parse_code(std::string_view text) {
   std::string_view file = text;
   std::string_view address = take_until(file, ':');
@@ -19,15 +28,6 @@ host::CodeFile parse_code(std::string_view text) {
   }
   return {*id, std::string(file), host::parse_number(address)};
 }
-
-/// None for a stream.
-std::optional<std::uint64_t> size_of(const host::Layout& layout) {
-  std::uint64_t size = 0;
-  for (const host::TraceFile& trace : layout.traces) size += trace.size;
-  return size != 0 ? std::optional(size) : std::nullopt;
-}
-
-}  // namespace
 
 FolderCommand::FolderCommand(std::string command_name, std::string command_summary)
     : TraceCommand(std::move(command_name), std::move(command_summary)) {

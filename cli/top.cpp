@@ -12,8 +12,6 @@ using host::Cell;
 using host::Grouping;
 using enum host::Column::Fit;
 
-constexpr std::uint64_t default_limit = 20;
-
 Cell share(std::uint64_t part, std::uint64_t whole, double scale) {
   return whole != 0 ? Cell(scale * static_cast<double>(part) / static_cast<double>(whole)) : nullptr;
 }

@@ -33,3 +33,7 @@ wavescan_add_fuzzer(c_api/c_calls.cpp TRACE LINK wavescan::static)
 
 wavescan_add_fuzzer(sample/sample_records.cpp)
 wavescan_add_fuzzer(sample/trap_handler.cpp)
+if(WAVESCAN_BUILD_HOST)
+  wavescan_add_fuzzer(host/sample_csv.cpp LINK wavescan_host)
+  wavescan_add_fuzzer(host/sample_json.cpp LINK wavescan_host)
+endif()

@@ -1,6 +1,7 @@
 // Apart from agent_files.cpp, since simdjson is slow to compile.
 #include "host/profiler_json.hpp"
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
 #include "host/agent_files.hpp"
 #include "host/failure.hpp"
@@ -62,14 +63,14 @@ class JsonAgent {
 
 }  // namespace
 
-ProfilerJson::ProfilerJson(Bytes json, std::string_view name) : name_(printable(name)) {
+ProfilerJson::ProfilerJson(Bytes json, std::string_view name, Root expected) : name_(printable(name)) {
   std::string_view text = as_text(json);
   static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
   if (first_of(text, 4).contains('\0')) refuse("the JSON is UTF-16; save it as UTF-8");
   const JsonValue document = parser_.parse(simdjson::padded_string(text));
   if (document.error() != simdjson::SUCCESS)
     refuse(std::string("not whole, valid JSON: ") + simdjson::error_message(document.error()));
-  if (document["rocprofiler-sdk-tool"].get(processes_) != simdjson::SUCCESS)
+  if (expected == Root::results && document["rocprofiler-sdk-tool"].get(processes_) != simdjson::SUCCESS)
     refuse("no array \"rocprofiler-sdk-tool\"; give the results.json of rocprofv3");
 }
 
@@ -87,6 +88,24 @@ std::vector<AgentEntry> ProfilerJson::agents_of(simdjson::dom::element process) 
     if (agent.is_gpu()) entries.push_back(agent.entry());
   }
   return entries;
+}
+
+std::optional<std::uint64_t> number_at(simdjson::dom::element object, std::string_view pointer) {
+  const JsonValue member = object.at_pointer(pointer);
+  std::uint64_t value = 0;
+  std::int64_t negative = 0;
+  if (member.get(value) == simdjson::SUCCESS) return value;
+  if (member.get(negative) == simdjson::SUCCESS) return wrapping_cast<std::uint64_t>(negative);
+  return std::nullopt;
+}
+
+std::string name_at(simdjson::dom::element object, std::string_view key) {
+  std::string_view name;
+  if (object[key].get(name) != simdjson::SUCCESS) return {};
+  for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
+    if (name.ends_with(suffix)) return std::string(name.substr(0, name.size() - suffix.size()));
+  }
+  return std::string(name);
 }
 
 std::vector<AgentEntry> parse_agent_json(Bytes json, std::string_view name) {

@@ -45,7 +45,8 @@ void consume(Bytes input, Random& random) {
 WAVESCAN_FUZZ(input) {
   Random random = choices_for(input);
   for (const GpuTarget target : {GpuTarget{9, 4, 2}, GpuTarget{9, 5, 0}, GpuTarget{12, 0, 1}, GpuTarget{12, 5, 0}}) {
-    const RecordFormat format = must(RecordFormat::of(target, random.one_in(4) ? SamplingMethod::host_trap : SamplingMethod::stochastic));
+    const RecordFormat format =
+        must(RecordFormat::of(target, random.one_in(4) ? SamplingMethod::host_trap : SamplingMethod::stochastic));
     ensure(read_in_chunks(format, input, input.size()) == read_in_chunks(format, input, random.between(1, 150)));
   }
   if (const Result<BlockDump> dump = read_block_dump(input)) ensure(dump->records.size() % sample_record::bytes == 0);

@@ -10,32 +10,6 @@ namespace {
 using simdjson::SUCCESS;
 using simdjson::dom::element;
 
-/// A negative number is taken modulo 2^64.
-std::optional<std::uint64_t> number_at(element object, std::string_view pointer) {
-  const simdjson::simdjson_result<element> member = object.at_pointer(pointer);
-  std::uint64_t value = 0;
-  std::int64_t negative = 0;
-  if (member.get(value) == SUCCESS) return value;
-  if (member.get(negative) == SUCCESS) return wrapping_cast<std::uint64_t>(negative);
-  return std::nullopt;
-}
-
-std::string name_at(element object, std::string_view key) {
-  std::string_view name;
-  if (object[key].get(name) != SUCCESS) return {};
-  for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
-    if (name.ends_with(suffix)) return std::string(name.substr(0, name.size() - suffix.size()));
-  }
-  return std::string(name);
-}
-
-template <class Visit>
-void for_each_at(element object, std::string_view pointer, const Visit& visit) {
-  simdjson::dom::array items;
-  if (object.at_pointer(pointer).get(items) != SUCCESS) return;
-  for (const element item : items) visit(item);
-}
-
 void add_code_object(Results& results, element item) {
   const std::optional<std::uint64_t> id = number_at(item, "/code_object_id");
   const std::optional<std::uint64_t> base = number_at(item, "/load_base");
@@ -101,14 +75,19 @@ void write_agent(JsonText& json, const AgentEntry& entry) {
 
 }  // namespace
 
+Results code_tables_of(element process) {
+  Results results;
+  for_each_at(process, "/code_objects", [&](element item) { add_code_object(results, item); });
+  for_each_at(process, "/kernel_symbols", [&](element item) { add_kernel(results, item); });
+  return results;
+}
+
 std::vector<Results> parse_results(Bytes json, std::string_view name) {
   const ProfilerJson document(json, name);
   std::vector<Results> all;
   for (const element process : document.processes()) {
-    Results& results = all.emplace_back();
+    Results& results = all.emplace_back(code_tables_of(process));
     if (process["agents"].error() != simdjson::NO_SUCH_FIELD) results.agents = document.agents_of(process);
-    for_each_at(process, "/code_objects", [&](element item) { add_code_object(results, item); });
-    for_each_at(process, "/kernel_symbols", [&](element item) { add_kernel(results, item); });
     for_each_at(process, "/strings/att_filenames", [&](element item) {
       std::string_view file;
       if (item.get(file) == SUCCESS && file.ends_with(".att") && !file.contains('/') && !file.contains('\0')) {

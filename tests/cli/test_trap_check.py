@@ -68,7 +68,11 @@ FAULTS = {
     "the time is used before it comes": ("REALTIME)\n  s_wait_kmcnt 0\n", "REALTIME)\n", {"missing_wait"}),
     "the interrupt overtakes the mailbox": ("  s_wait_storecnt 0  // And", "  // And", {"missing_wait"}),
     "the signal stays in a cache": (STORE_SIGNAL, STORE_SIGNAL.replace("SYS", "DEV"), {"narrow_scope"}),
-    "the signal is early": ("s_add_co_u32 ttmp4, ttmp4, 1", "s_add_co_u32 ttmp4, ttmp4, 2", {"signal_early", "signal_missing"}),
+    "the signal is early": (
+        "s_add_co_u32 ttmp4, ttmp4, 1",
+        "s_add_co_u32 ttmp4, ttmp4, 2",
+        {"signal_early", "signal_missing"},
+    ),
     "no signal": (SIGNAL_TEST, "  s_branch .Lrestore", {"signal_missing"}),
     "no interrupt": ("  s_sendmsg sendmsg(MSG_INTERRUPT)\n", "", {"wrong_interrupt"}),
     "an interrupt without its id": ("  s_mov_b32 m0, ttmp4\n", "", {"wrong_interrupt"}),
