@@ -107,16 +107,22 @@ constexpr Description describe(Cause cause) {
               "an agent's counts must be above 0, and its XCCs must divide its shader engines evenly"};
     case unknown_agent: return {invalid_argument, "no agent has this handle"};
 
-    case target_cannot_sample: return {invalid_argument, "this GPU takes no PC samples; give gfx90a, gfx942, gfx950, gfx1200, gfx1201 or gfx1250"};
+    case target_cannot_sample:
+      return {invalid_argument,
+              "this GPU takes no PC samples; give gfx90a, gfx942, gfx950, gfx1200, gfx1201 or gfx1250"};
     case no_stochastic: return {invalid_argument, "gfx90a has only host-trap samples"};
     case bad_block_capacity: return {invalid_argument, "each buffer must hold from 1 to 2^24 records"};
     case bad_watermark: return {invalid_argument, "with this watermark and rule, no commit would ever signal"};
-    case block_too_small: return {invalid_argument, "the control block needs 64 bytes, and 128 for each record of its capacity"};
-    case block_unaligned: return {invalid_argument, "the control block and the signal values must be aligned to 8 bytes"};
-    case truncated_block: return {invalid_input, "the data ends before the two buffers that its control block announces"};
+    case block_too_small:
+      return {invalid_argument, "the control block needs 64 bytes, and 128 for each record of its capacity"};
+    case block_unaligned:
+      return {invalid_argument, "the control block and the signal values must be aligned to 8 bytes"};
+    case truncated_block:
+      return {invalid_input, "the data ends before the two buffers that its control block announces"};
     case corrupt_block: return {invalid_input, "the control block holds a count that the protocol cannot reach"};
     case nothing_to_abandon: return {invalid_argument, "no buffer is waiting to settle"};
-    case handler_not_assembled: return {invalid_input, "not machine code; assemble it first, with llvm-mc -filetype=obj"};
+    case handler_not_assembled:
+      return {invalid_input, "not machine code; assemble it first, with llvm-mc -filetype=obj"};
     case handler_of_other_gpu: return {unsupported, "only handlers for gfx1200 and gfx1201 can be checked"};
     case bad_handler_entry: return {invalid_input, "no instruction starts at the handler's entry; give another"};
 

@@ -32,7 +32,9 @@ TEST_CASE("every stored sample is delivered once and whole, and the others are c
     std::atomic<bool> is_over = false;
     std::thread monitor([&] {
       for (; !is_over.load(std::memory_order_relaxed); std::this_thread::yield()) {
-        const auto has_fired = [&](std::size_t buffer) { return shared.block.signal(buffer).load(std::memory_order_relaxed) < 1; };
+        const auto has_fired = [&](std::size_t buffer) {
+          return shared.block.signal(buffer).load(std::memory_order_relaxed) < 1;
+        };
         if (has_fired(0) || has_fired(1)) step_until(ConsumerStep::idle);
       }
     });

@@ -14,7 +14,7 @@ struct Receiver {
 
   /// `offered` are the kinds that the handle can give.
   [[nodiscard]] Result<> check(std::uint64_t offered) const {
-    if (kinds >= 2 * std::uint64_t{WAVESCAN_THREAD_TRACES}) return fail(Cause::unknown_request);
+    if (kinds >= 2 * std::uint64_t{WAVESCAN_PC_SAMPLES}) return fail(Cause::unknown_request);
     if ((kinds & ~offered) != 0) return fail(Cause::records_not_offered);
     return kinds != 0 && on_records == nullptr ? fail(Cause::null_argument) : Result<>{};
   }

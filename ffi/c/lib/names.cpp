@@ -1,6 +1,7 @@
 // The core's names are string literals, so each is followed by a zero byte.
 #include "core/base/chips.hpp"
 #include "core/packet/finding.hpp"
+#include "core/sample/sample.hpp"
 #include "core/scan/kernel.hpp"
 #include "core/wave/records.hpp"
 #include "core/wave/verdict.hpp"
@@ -55,4 +56,12 @@ const char* wavescan_dump_format_name(uint32_t format) {
 
 const char* wavescan_severity_name(uint32_t severity) {
   return name_of(severity, WAVESCAN_SEVERITY_NOTE, WAVESCAN_SEVERITY_ERROR, Severity::note);
+}
+
+const char* wavescan_issued_type_name(uint32_t type) {
+  return name_of(type, WAVESCAN_ISSUED_NONE, WAVESCAN_ISSUED_DUAL_VALU, IssuedType::none);
+}
+
+const char* wavescan_stall_reason_name(uint32_t reason) {
+  return name_of(reason, WAVESCAN_STALL_NONE, WAVESCAN_STALL_SLEEP_WAIT, StallReason::none);
 }

@@ -27,6 +27,7 @@ from ._options import Options
 from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
 from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
 from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
+from ._samples import ArbiterPipe, IssuedType, Samples, StallReason, read_samples
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
 from ._targets import Target, find_target
@@ -38,6 +39,7 @@ __all__ = [
     "NONE",
     "Agent",
     "AgentRegistry",
+    "ArbiterPipe",
     "Category",
     "Check",
     "CommandBuilder",
@@ -57,6 +59,7 @@ __all__ = [
     "Info",
     "InvalidArgumentError",
     "InvalidInputError",
+    "IssuedType",
     "LimitExceededError",
     "Listing",
     "NoMatchError",
@@ -66,7 +69,9 @@ __all__ = [
     "Packet",
     "Region",
     "RegisterWrite",
+    "Samples",
     "Scanner",
+    "StallReason",
     "Target",
     "ThreadTrace",
     "Trace",
@@ -82,6 +87,7 @@ __all__ = [
     "format_aql",
     "import_command_buffer",
     "open",
+    "read_samples",
 ]
 
 # Tracebacks and pickles then use the public names, which stay when the private modules change.
