@@ -57,7 +57,7 @@ void sum_csv(benchmark::State& state) {
     DispatchKernels by_dispatch;
     for (std::uint64_t id = 0; id < dispatches; ++id)
       by_dispatch[id] = set.keep("kernel_" + std::to_string(id % kernels));
-    SampleCsvReader reader(set, std::move(by_dispatch));
+    SampleCsvReader reader(set, by_dispatch);
     const auto feed = [&](std::string_view text, bool last) {
       check(reader.feed(gsl::as_bytes(gsl::span(text.data(), text.size())), last), "the synthetic file");
     };

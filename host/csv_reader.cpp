@@ -83,7 +83,40 @@ void check(const CsvResult<>& result, std::string_view name) {
                                           printable(result.error().cause));
 }
 
+inline void CsvReader::Splitter::add_cell(std::string_view text) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  cells_.emplace_back(text.data(), text.size());
+}
+
+std::optional<char> CsvReader::Splitter::take_simple_row(std::string_view& text) {
+  constexpr std::size_t longest_line = 2048;
+  std::size_t end = first_of(text, longest_line).find('\n');
+  if (end == text.npos) return std::nullopt;
+  end = std::min(end, first_of(text, end).find('\r'));
+  for (std::string_view rest = first_of(text, end);; rest.remove_prefix(1)) {
+    const bool is_quoted = !rest.empty() && rest.front() == '"';
+    if (is_quoted) rest.remove_prefix(1);
+    const std::size_t length = rest.find(is_quoted ? '"' : separator_);
+    if (is_quoted ? length == rest.npos : !rest.empty() && rest.front() == ' ') break;
+    add_cell(first_of(rest, length));
+    rest = after(rest, is_quoted ? length + 1 : length);
+    if (rest.empty()) {
+      const char line_end = text[end];
+      text.remove_prefix(end + 1);
+      return line_end;
+    }
+    if (rest.front() != separator_) break;
+  }
+  cells_.clear();
+  return std::nullopt;
+}
+
 std::optional<char> CsvReader::Splitter::take(std::string_view& text) {
+  if (state_ == State::cell_start && ends_.empty()) {
+    if (const std::optional<char> line_end = take_simple_row(text)) return line_end;
+  }
   while (!text.empty()) {
     if (state_ == State::quoted) {
       const std::size_t length = std::min(text.find('"'), text.size());
@@ -106,8 +139,11 @@ std::optional<char> CsvReader::Splitter::take(std::string_view& text) {
       if (text.empty()) break;
       const char end = text.front();
       text.remove_prefix(1);
+      if (end != separator_) {
+        end_row();
+        return end;
+      }
       end_cell();
-      if (end != separator_) return end;
     }
   }
   return std::nullopt;
@@ -118,17 +154,16 @@ void CsvReader::Splitter::end_cell() {
   state_ = State::cell_start;
 }
 
-void CsvReader::Splitter::clear() {
-  text_.clear();
-  ends_.clear();
+void CsvReader::Splitter::end_row() {
+  end_cell();
+  std::size_t start = 0;
+  for (const std::size_t end : ends_) add_cell(after(first_of(text_, end), std::exchange(start, end)));
 }
 
-std::string_view CsvReader::Splitter::cell(std::size_t index) const {
-  if (index >= ends_.size()) return {};
-  std::string_view text = after(first_of(text_, ends_[index]), index == 0 ? 0 : ends_[index - 1]);
-  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
-  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
-  return text;
+void CsvReader::Splitter::clear() {
+  cells_.clear();
+  text_.clear();
+  ends_.clear();
 }
 
 std::uint64_t CsvReader::Splitter::inner_line_ends() const {
@@ -136,8 +171,6 @@ std::uint64_t CsvReader::Splitter::inner_line_ends() const {
   for (std::size_t at = text_.find('\n'); at != text_.npos; at = text_.find('\n', at + 1)) ++count;
   return count;
 }
-
-std::string_view CsvReader::Row::text(std::size_t column) const { return reader_->row_.cell(reader_->places_[column]); }
 
 CsvResult<std::uint64_t> CsvReader::Row::number(std::size_t column, std::uint64_t most) const {
   std::string_view digits = text(column);
@@ -188,7 +221,7 @@ void CsvReader::try_header(char separator) {
   Splitter header(separator);
   std::string_view rest = header_line_;
   header.take(rest);
-  header.end_cell();
+  header.end_row();
   std::vector<std::size_t> places(columns_.size(), absent);
   std::string problem;
   std::size_t matched = 0;
@@ -275,7 +308,7 @@ CsvResult<> CsvReader::feed(Bytes chunk, bool last, RowSink sink) {
   } while (!rest.empty());
   if (!last) return {};
   if (row_.in_quotes()) return Row(*this).fail("the file ends inside a quoted cell");
-  row_.end_cell();
+  row_.end_row();
   return end_row(false, sink);
 }
 

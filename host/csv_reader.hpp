@@ -46,7 +46,7 @@ class CsvReader {
     explicit Row(const CsvReader& reader) : reader_(&reader) {}
 
     /// Without quotes or surrounding spaces. Empty if the file or this row lacks the column.
-    [[nodiscard]] std::string_view text(std::size_t column) const;
+    [[nodiscard]] std::string_view text(std::size_t column) const { return reader_->row_.cell(reader_->places_[column]); }
     /// Takes "1280", "0x500", "1,280" and "1280.0". Refuses what a spreadsheet has rounded ("1.8E+19") or has made
     /// ambiguous ("1.000").
     [[nodiscard]] CsvResult<std::uint64_t> number(std::size_t column, std::uint64_t most = ~std::uint64_t{0}) const;
@@ -78,23 +78,31 @@ class CsvReader {
     explicit Splitter(char separator) : separator_(separator) {}
     /// Consumes `text` up to and including the first line end outside quotes, and returns that, if there is one.
     std::optional<char> take(std::string_view& text);
-    void end_cell();
+    /// Ends a row that has no line end.
+    void end_row();
     void clear();
 
     [[nodiscard]] char separator() const { return separator_; }
     [[nodiscard]] bool in_quotes() const { return state_ == State::quoted; }
-    [[nodiscard]] std::size_t cells() const { return ends_.size(); }
+    /// Of a row that has ended. They may point into the text that was taken last.
+    [[nodiscard]] std::size_t cells() const { return cells_.size(); }
     [[nodiscard]] std::size_t size() const { return text_.size() + ends_.size(); }
-    [[nodiscard]] std::string_view cell(std::size_t index) const;
+    [[nodiscard]] std::string_view cell(std::size_t index) const { return index < cells_.size() ? cells_[index] : std::string_view{}; }
     [[nodiscard]] std::uint64_t inner_line_ends() const;
 
    private:
     enum class State : std::uint8_t { cell_start, plain, quoted, after_quote };
 
+    /// The quick way, without a copy: for a whole row on one short line, with quotes only around cells.
+    std::optional<char> take_simple_row(std::string_view& text);
+    void end_cell();
+    void add_cell(std::string_view text);
+
     char separator_;
     State state_ = State::cell_start;
     std::string text_;
     std::vector<std::size_t> ends_;
+    std::vector<std::string_view> cells_;
   };
 
   [[nodiscard]] std::string_view decode(std::string_view chunk, bool last);

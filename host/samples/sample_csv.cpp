@@ -1,5 +1,7 @@
 #include "host/samples/sample_csv.hpp"
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
 
 namespace wavescan::host {
@@ -47,11 +49,37 @@ DispatchKernels read_kernel_trace(Input& input, SampleSet& set) {
   return kernels;
 }
 
-SampleCsvReader::SampleCsvReader(SampleSet& set, DispatchKernels kernels)
-    : set_(set), kernels_(std::move(kernels)), reader_({sample_columns.begin(), sample_columns.end()}) {}
+SampleCsvReader::SampleCsvReader(SampleSet& set, const DispatchKernels& kernels)
+    : set_(set), kernels_(kernels.begin(), kernels.end()), reader_({sample_columns.begin(), sample_columns.end()}) {}
 
 CsvResult<> SampleCsvReader::feed(Bytes chunk, bool last) {
   return reader_.feed(chunk, last, [&](const CsvReader::Row& row) { return take(row); });
+}
+
+TextId SampleCsvReader::kernel_of(std::uint64_t dispatch_id) const {
+  if (kernels_.empty()) return TextId::empty;
+  // Dispatches are usually numbered without gaps.
+  const std::uint64_t guess = wrapping_subtract(dispatch_id, kernels_[0].first);
+  if (guess < kernels_.size() && kernels_[guess].first == dispatch_id) return kernels_[guess].second;
+  const auto found = std::ranges::lower_bound(kernels_, std::pair(dispatch_id, TextId::empty));
+  return found != kernels_.end() && found->first == dispatch_id ? found->second : TextId::empty;
+}
+
+std::size_t SampleCsvReader::site_of(std::string_view text, std::string_view source, TextId kernel) {
+  // One look-up for all three, since waiting for memory is most of what a row costs.
+  const auto numbers = to_bytes(std::to_underlying(kernel) * CsvReader::longest_row * 2 + text.size());
+  key_.assign(as_text(numbers)).append(text).append(source);
+  const std::size_t number = keys_.number_of(std::string_view(key_), std::hash<std::string>{}(key_));
+  if (number == sites_.size()) {
+    SampleSite site{.instruction = set_.keep(text), .kernel = kernel};
+    if (text.empty() && take_prefix(source, stray_pc)) {
+      site.pc = Pc{parse_unsigned(trimmed(source), 10).value_or(0)};
+    } else {
+      site.source = set_.keep(source);
+    }
+    sites_.push_back(set_.index_of(site));
+  }
+  return sites_[number];
 }
 
 CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
@@ -71,21 +99,18 @@ CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
     sample.wave_count = static_cast<std::uint8_t>(TRY(number(waves, 255)));
   }
   if (is_whole || !kernels_.empty()) sample.dispatch_id = TRY(number(dispatch));
+  sample.issued = TRY(number(issued, 1)) != 0;
+
+  const std::size_t site = site_of(row.text(instruction), row.text(comment), kernel_of(sample.dispatch_id));
+  const SampleTotals& totals = set_.sites[site].totals;
+  __builtin_prefetch(&totals, 1);
+  __builtin_prefetch(&totals.by_reason[std::to_underlying(StallReason::waitcnt)], 1);
   if (sample.stochastic) {
-    sample.issued = TRY(number(issued, 1)) != 0;
     if (is_whole || sample.issued) sample.type = set_.type_named(row.text(type));
     if (is_whole || !sample.issued) sample.reason = set_.reason_named(row.text(reason));
   }
 
-  SampleSite site{.instruction = set_.keep(row.text(instruction))};
-  std::string_view source = row.text(comment);
-  if (site.instruction == TextId::empty && take_prefix(source, stray_pc)) {
-    sample.address = parse_unsigned(trimmed(source), 10).value_or(0);
-    site.pc = Pc{sample.address};
-  } else {
-    site.source = set_.keep(source);
-  }
-  if (const auto found = kernels_.find(sample.dispatch_id); found != kernels_.end()) site.kernel = found->second;
+  if (is_whole) sample.address = set_.sites[site].site.pc.value_or(Pc{}).address;
   set_.add(sample, site);
   return {};
 }

@@ -17,16 +17,21 @@ using DispatchKernels = std::map<std::uint64_t, TextId>;
 /// so it does no harm that a spreadsheet has rounded the timestamps and the masks.
 class SampleCsvReader {
  public:
-  SampleCsvReader(SampleSet& set, DispatchKernels kernels);
+  SampleCsvReader(SampleSet& set, const DispatchKernels& kernels);
 
   [[nodiscard]] CsvResult<> feed(Bytes chunk, bool last);
 
  private:
   [[nodiscard]] CsvResult<> take(const CsvReader::Row& row);
+  [[nodiscard]] TextId kernel_of(std::uint64_t dispatch_id) const;
+  [[nodiscard]] std::size_t site_of(std::string_view text, std::string_view source, TextId kernel);
 
   SampleSet& set_;
-  DispatchKernels kernels_;
+  std::vector<std::pair<std::uint64_t, TextId>> kernels_;
   CsvReader reader_;
+  std::string key_;
+  Numbering<std::string, std::string_view> keys_;
+  std::vector<std::size_t> sites_;  ///< By the number of a key.
 };
 
 }  // namespace wavescan::host

@@ -131,7 +131,7 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
       Sample sample = raw;
       sample.code_object_id = pc.code_object_id;
       sample.address = pc.address;
-      set.add(sample, {.pc = pc});
+      set.add(sample, SampleSite{.pc = pc});
     });
   };
   const auto feed = [&](Bytes chunk, bool /*last*/) { bridge.check(reader.feed(chunk, add), input.name()); };

@@ -21,7 +21,7 @@ bool same_letters(std::string_view a, std::string_view b) {
 template <class Enum, std::size_t count>
 Enum find_name(std::string_view name, std::string_view prefix, const std::array<std::string_view, count>& names,
                std::uint64_t& unknown) {
-  if (same_letters(first_of(name, prefix.size()), prefix)) name.remove_prefix(prefix.size());
+  if (name.starts_with(prefix) || same_letters(first_of(name, prefix.size()), prefix)) name.remove_prefix(prefix.size());
   for (std::size_t index = 0; index < count; ++index) {
     if (same_letters(name, names[index])) return static_cast<Enum>(index);
   }
@@ -52,15 +52,9 @@ std::size_t SampleSet::index_of(const SampleSite& site) {
                                    std::to_underlying(site.source), std::to_underlying(site.kernel)}) {
     hash = wrapping_multiply(wrapping_add(hash, part), 0x9E3779B97F4A7C15);
   }
-  const std::size_t index = site_numbers_.number_of(site, hash >> 48U);
+  const std::size_t index = site_numbers_.number_of(site, hash >> 32U);
   if (index == sites.size()) sites.push_back({site});
   return index;
-}
-
-void SampleSet::add(const Sample& sample, const SampleSite& site) {
-  const std::size_t index = index_of(site);
-  sites[index].totals.add(sample);
-  if (on_sample) on_sample(sample, index);
 }
 
 IssuedType SampleSet::type_named(std::string_view name) {

@@ -1,7 +1,6 @@
 // The samples of one file, summed by where they were taken. Memory follows the number of such places.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -59,7 +58,11 @@ class SampleSet {
 
   /// The index in `sites`, where it is added if it is new.
   [[nodiscard]] std::size_t index_of(const SampleSite& site);
-  void add(const Sample& sample, const SampleSite& site);
+  void add(const Sample& sample, const SampleSite& site) { add(sample, index_of(site)); }
+  void add(const Sample& sample, std::size_t site) {
+    sites[site].totals.add(sample);
+    if (on_sample) on_sample(sample, site);
+  }
 
   /// rocprofv3's long names, in any case, or just their ends.
   [[nodiscard]] IssuedType type_named(std::string_view name);
@@ -70,13 +73,13 @@ class SampleSet {
 
   /// If it is set, it hears of every sample and the index of its site.
   std::function<void(const Sample&, std::size_t)> on_sample;
-  std::deque<SiteTotals> sites;
+  std::vector<SiteTotals> sites;
   SampleOmissions omissions;
   /// Printable. What a reader of the rows should know.
   std::vector<std::string> notes;
 
  private:
-  Numbering<std::string> texts_;
+  Numbering<std::string, std::string_view> texts_;
   Numbering<SampleSite> site_numbers_;
 };
 

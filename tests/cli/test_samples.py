@@ -177,13 +177,14 @@ def test_a_dumped_block_gives_its_active_buffer_and_its_losses(wavescan):
 
 def test_raw_records_get_their_instructions_from_code_or_a_listing(wavescan, tmp_path):
     code = tmp_path / "kernel.o"
-    source = '.file 1 "k.cpp"\n.type k,@function\nk:\n.loc 1 3\ns_nop 1\n.loc 1 4\ns_endpgm\n.size k,8\n'
-    flags = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", code]
-    subprocess.run(["llvm-mc-22", *flags], input=source, text=True, check=True)
+    source = tmp_path / "k.s"
+    source.write_text(".text\n.type k,@function\nk:\ns_nop 1\ns_endpgm\n.size k,8\n")
+    flags = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-g", "-o", code]
+    subprocess.run(["llvm-mc-22", *flags, source], check=True)
     data = record(BASE + 4) * 2 + record(BASE + 0x100000)
     inside, outside = wavescan.json("samples", "-", "--target", "gfx942", "--code", f"5@{BASE}:{code}", stdin=data)
     assert brief([inside], "code_object_id", "address", "instruction", "kernel") == [(5, "0x4", "s_endpgm", "k")]
-    assert inside["source"].endswith("k.cpp:4")
+    assert inside["source"].endswith("k.s:5")
     assert (outside["code_object_id"], outside["instruction"]) == (0, None)
     listing = tmp_path / "isa.tsv"
     listing.write_text(f"{BASE + 4:x}\t0\t4\ts_barrier\n")
