@@ -38,15 +38,4 @@ class FolderCommand : public TraceCommand {
 /// Rows of a ranked table.
 inline constexpr std::uint64_t default_limit = 20;
 
-/// The position of a flag's value among its choices, of which the first is the default.
-template <class Enum>
-Enum pick(std::string_view flag, const std::optional<std::string>& value, gsl::span<const std::string_view> choices) {
-  std::string expected = "one of";
-  for (std::size_t index = 0; index < choices.size(); ++index) {
-    if (!value || *value == choices[index]) return static_cast<Enum>(index);
-    expected.append(index == 0 ? " " : ", ").append(choices[index]);
-  }
-  reject(flag, *value, expected);
-}
-
 }  // namespace wavescan::cli

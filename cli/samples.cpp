@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
+#include "host/capture/hotspots.hpp"
 #include "host/code/kernel.hpp"
 #include "host/progress.hpp"
 #include "host/rows.hpp"
@@ -22,7 +23,7 @@ std::string counts_by_name(gsl::span<const std::uint64_t> counts, gsl::span<cons
   for (std::size_t index = 0; index < counts.size(); ++index) {
     if (counts[index] != 0) order.push_back(index);
   }
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t index) { return counts[index]; });
+  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair(~counts[index], index); });
   std::string text;
   for (const std::size_t index : order) {
     if (!text.empty()) text += json ? "," : ", ";
@@ -69,13 +70,13 @@ class Samples final : public Command {
   void read_flags() {
     static constexpr std::array<std::string_view, 3> groupings{"instruction", "source", "kernel"};
     static constexpr std::array<std::string_view, 2> methods{"host-trap", "stochastic"};
-    grouping_ = pick<SampleGrouping>("--by", by_, groupings);
+    grouping_ = static_cast<SampleGrouping>(host::pick("--by", by_, groupings));
     if (limit_) most_rows_ = whole_number("--limit", *limit_);
-    if (form_) options_.form = pick<host::SampleForm>("--as", form_, host::sample_form_names);
+    if (form_) options_.form = static_cast<host::SampleForm>(host::pick("--as", form_, host::sample_form_names));
     if (method_ == "host_trap") method_ = methods[0];  // As rocprofv3 spells it.
     if (method_)
       options_.method =
-          pick<bool>("--method", method_, methods) ? SamplingMethod::stochastic : SamplingMethod::host_trap;
+          host::pick("--method", method_, methods) != 0 ? SamplingMethod::stochastic : SamplingMethod::host_trap;
     if (target_) {
       const Result<GpuTarget> target = parse_target(*target_);
       if (!target) reject("--target", *target_, "a GPU such as gfx942 or gfx1201");

@@ -46,7 +46,9 @@ class CsvReader {
     explicit Row(const CsvReader& reader) : reader_(&reader) {}
 
     /// Without quotes or surrounding spaces. Empty if the file or this row lacks the column.
-    [[nodiscard]] std::string_view text(std::size_t column) const { return reader_->row_.cell(reader_->places_[column]); }
+    [[nodiscard]] std::string_view text(std::size_t column) const {
+      return reader_->row_.cell(reader_->places_[column]);
+    }
     /// Takes "1280", "0x500", "1,280" and "1280.0". Refuses what a spreadsheet has rounded ("1.8E+19") or has made
     /// ambiguous ("1.000").
     [[nodiscard]] CsvResult<std::uint64_t> number(std::size_t column, std::uint64_t most = ~std::uint64_t{0}) const;
@@ -87,7 +89,9 @@ class CsvReader {
     /// Of a row that has ended. They may point into the text that was taken last.
     [[nodiscard]] std::size_t cells() const { return cells_.size(); }
     [[nodiscard]] std::size_t size() const { return text_.size() + ends_.size(); }
-    [[nodiscard]] std::string_view cell(std::size_t index) const { return index < cells_.size() ? cells_[index] : std::string_view{}; }
+    [[nodiscard]] std::string_view cell(std::size_t index) const {
+      return index < cells_.size() ? cells_[index] : std::string_view{};
+    }
     [[nodiscard]] std::uint64_t inner_line_ends() const;
 
    private:

@@ -36,6 +36,17 @@ constexpr std::array sample_columns{
 /// The comment of a PC that lies in no code object. Its address follows.
 constexpr std::string_view stray_pc = "Unrecognized code object id, physical virtual address of PC:";
 
+/// A spreadsheet or a web page may have turned spaces into no-break spaces.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t length = text.find("\u00A0");
+    plain.append(first_of(text, length)).push_back(' ');
+    text = length == text.npos ? "" : after(text, length + 2);
+  }
+  return std::string(trimmed(plain));
+}
+
 }  // namespace
 
 DispatchKernels read_kernel_trace(Input& input, SampleSet& set) {
@@ -71,11 +82,11 @@ std::size_t SampleCsvReader::site_of(std::string_view text, std::string_view sou
   key_.assign(as_text(numbers)).append(text).append(source);
   const std::size_t number = keys_.number_of(std::string_view(key_), std::hash<std::string>{}(key_));
   if (number == sites_.size()) {
-    SampleSite site{.instruction = set_.keep(text), .kernel = kernel};
+    SampleSite site{.instruction = set_.keep(with_plain_spaces(text)), .kernel = kernel};
     if (text.empty() && take_prefix(source, stray_pc)) {
       site.pc = Pc{parse_unsigned(trimmed(source), 10).value_or(0)};
     } else {
-      site.source = set_.keep(source);
+      site.source = set_.keep(with_plain_spaces(source));
     }
     sites_.push_back(set_.index_of(site));
   }

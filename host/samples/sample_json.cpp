@@ -174,7 +174,15 @@ class ProcessReader {
 
 /// Each row is an instruction with its sums, or the name of the kernel whose instructions follow.
 void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, SampleSet& set) {
-  enum Place : std::uint8_t { text = 0, source = 3, object = 4, address = 5, issued = 10, stalled = 11, reasons = 12 };
+  enum Place : std::uint8_t {
+    text = 0,
+    source = 3,
+    object = 4,
+    address = 5,
+    issued_sum = 10,
+    stalled_sum = 11,
+    reasons = 12
+  };
   TextId kernel{};
   std::size_t count = 0;
   for (const element row : rows) {
@@ -189,8 +197,8 @@ void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, Sampl
     SampleTotals totals;
     item.read(row.at(object), "Codeobj", pc.code_object_id);
     item.read(row.at(address), "Vaddr", pc.address);
-    item.read(row.at(issued), "PC_Issued", totals.issued);
-    item.read(row.at(stalled), "PC_Stalled", totals.stalled);
+    item.read(row.at(issued_sum), "PC_Issued", totals.issued);
+    item.read(row.at(stalled_sum), "PC_Stalled", totals.stalled);
     for (std::size_t why = 0; why < totals.by_reason.size(); ++why) {
       item.read(row.at(reasons).at(why), "each of the ten Stall_Reasons", totals.by_reason[why]);
     }

@@ -21,7 +21,8 @@ bool same_letters(std::string_view a, std::string_view b) {
 template <class Enum, std::size_t count>
 Enum find_name(std::string_view name, std::string_view prefix, const std::array<std::string_view, count>& names,
                std::uint64_t& unknown) {
-  if (name.starts_with(prefix) || same_letters(first_of(name, prefix.size()), prefix)) name.remove_prefix(prefix.size());
+  if (name.starts_with(prefix) || same_letters(first_of(name, prefix.size()), prefix))
+    name.remove_prefix(prefix.size());
   for (std::size_t index = 0; index < count; ++index) {
     if (same_letters(name, names[index])) return static_cast<Enum>(index);
   }

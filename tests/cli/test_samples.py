@@ -90,6 +90,7 @@ def test_the_kernel_trace_beside_a_csv_names_its_kernels(wavescan, stochastic, t
 def test_a_spreadsheet_changes_nothing(wavescan, stochastic, encoding, separator):
     header, *rows = csv.reader(stochastic.read_text().splitlines())
     rows = [["3.90705E+14", "1.84467E+19", *row[2:]] for row in reversed(rows)]
+    rows[0][3] = rows[0][3].replace(" ", "\u00a0")
     table = [["PC samples"], [], [name.upper() for name in header], *rows[:2], [""] * 10, *rows[2:]]
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(row[::-1] for row in table)

@@ -1,6 +1,7 @@
 // Where host/'s exceptions become statuses, and its results records.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,10 @@
 #pragma GCC visibility push(default)
 #include "wavescan_host.h"
 #pragma GCC visibility pop
+
+namespace wavescan::host {
+struct FolderOptions;
+}
 
 namespace wavescan::ffi {
 
@@ -28,6 +33,13 @@ T& required(T* pointer) {
   return *pointer;
 }
 
+[[nodiscard]] inline std::optional<std::string> text_of(const char* text) {
+  return text != nullptr && *text != '\0' ? std::optional<std::string>(text) : std::nullopt;
+}
+
+/// Either may be null.
+[[nodiscard]] host::FolderOptions folder_options(const wavescan_options* options, const wavescan_folder_request* given);
+
 /// A caller's callback. Throws if that asks to stop.
 class Receiver {
  public:
@@ -36,8 +48,8 @@ class Receiver {
   }
 
   template <class Record>
-  void send(std::uint64_t kind, const Record& record) const {
-    const wavescan_records records{kind, &record, 1, sizeof(Record)};
+  void send(std::uint64_t kind, const Record& first, std::size_t count = 1) const {
+    const wavescan_records records{kind, &first, count, sizeof(Record)};
     argument(go_on_if_zero(callback_(context_, &records)));
   }
 

@@ -16,32 +16,11 @@ using host::Failure;
 
 namespace {
 
-std::optional<std::string> text_of(const char* text) {
-  return text != nullptr && *text != '\0' ? std::optional<std::string>(text) : std::nullopt;
-}
-
 std::optional<std::uint64_t> unless_none(std::uint64_t value) {
   return value != WAVESCAN_NONE ? std::optional(value) : std::nullopt;
 }
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
-
-host::FolderOptions folder_options(const wavescan_options* options, const wavescan_folder_request* given) {
-  const Settings settings = argument(read_settings(options));
-  if (options != nullptr && argument(read_sized(options)).allocate != nullptr) {
-    throw Failure(Failure::Kind::usage, "a folder cannot use an allocator; replace operator new");
-  }
-  const wavescan_folder_request request = given != nullptr ? argument(read_sized(given)) : wavescan_folder_request{};
-  host::FolderOptions made{
-      settings.trace,        {}, text_of(request.listing), text_of(request.objdump), request.threads, settings.kernel,
-      settings.memory_budget};
-  if (request.code_count == 0) return made;
-  // SAFETY: the C caller promises `code_count` elements.
-  for (const wavescan_code_file& file : gsl::span(&required(request.code), request.code_count)) {
-    made.code.push_back({file.code_object_id, &required(file.path), unless_none(file.load_address)});
-  }
-  return made;
-}
 
 host::Choice choice_of(const wavescan_choice* given) {
   const wavescan_choice choice = given != nullptr ? argument(read_sized(given)) : wavescan_choice{};
@@ -124,6 +103,23 @@ void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Gr
 }
 
 }  // namespace
+
+host::FolderOptions ffi::folder_options(const wavescan_options* options, const wavescan_folder_request* given) {
+  const Settings settings = argument(read_settings(options));
+  if (options != nullptr && argument(read_sized(options)).allocate != nullptr) {
+    throw Failure(Failure::Kind::usage, "a folder cannot use an allocator; replace operator new");
+  }
+  const wavescan_folder_request request = given != nullptr ? argument(read_sized(given)) : wavescan_folder_request{};
+  host::FolderOptions made{
+      settings.trace,        {}, text_of(request.listing), text_of(request.objdump), request.threads, settings.kernel,
+      settings.memory_budget};
+  if (request.code_count == 0) return made;
+  // SAFETY: the C caller promises `code_count` elements.
+  for (const wavescan_code_file& file : gsl::span(&required(request.code), request.code_count)) {
+    made.code.push_back({file.code_object_id, &required(file.path), unless_none(file.load_address)});
+  }
+  return made;
+}
 
 wavescan_status wavescan_folder_open(const char* path, const wavescan_options* options,
                                      const wavescan_folder_request* request, wavescan_folder** folder,

@@ -854,7 +854,8 @@ typedef struct wavescan_pc_sample {
   uint8_t async_count;
   uint8_t tensor_count;
   uint8_t xnack_count;
-  uint8_t reserved[6];
+  uint8_t reserved[2];
+  uint32_t site; /* From a file, by wavescan_host.h: the position of its wavescan_sample_site. */
 } wavescan_pc_sample;
 
 typedef struct wavescan_pc_sample_counts {

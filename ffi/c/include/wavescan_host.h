@@ -202,6 +202,40 @@ wavescan_status wavescan_agent_registry_get(const wavescan_agent_registry* regis
 /* Accepts NULL. No call on the registry may be in progress. */
 void wavescan_agent_registry_destroy(wavescan_agent_registry* registry);
 
+/* ---- PC samples -------------------------------------------------------------------------------------------------- */
+
+/* A further value of wavescan_records.kind. */
+#define WAVESCAN_SAMPLE_SITES 0x20000000
+
+/* An instruction, as far as the file tells one from another: a CSV has no addresses. */
+typedef struct wavescan_sample_site {
+  uint64_t process; /* Its position in a results file. */
+  uint64_t code_object_id;
+  uint64_t address;
+  const char* instruction;
+  const char* source; /* "file:line". */
+  const char* kernel;
+  uint64_t samples;
+  uint64_t issued; /* Host-trap samples count as neither. */
+  uint64_t stalled;
+} wavescan_sample_site;
+
+/* NULL in place of it gives the defaults. */
+typedef struct wavescan_sample_file_request {
+  size_t struct_size;
+  const char* target;       /* The GPU, which raw records need. */
+  uint64_t method;          /* A wavescan_sampling_method, for raw records. */
+  const char* kernel_trace; /* The path of rocprofv3's kernel_trace.csv, if it is not beside the samples' CSV. */
+  const wavescan_folder_request* code; /* For the instructions that the file does not name. May be NULL. */
+} wavescan_sample_file_request;
+
+/* Reads rocprofv3's CSV or JSON, or raw records. WAVESCAN_PC_SAMPLES come in the order of the file, then
+ * WAVESCAN_SAMPLE_SITES, then WAVESCAN_FOLDER_MESSAGES. After a fault in the file, what precedes it is still delivered.
+ * `counts` may be NULL. */
+wavescan_status wavescan_sample_file_read(const char* path, const wavescan_sample_file_request* request,
+                                          wavescan_records_callback on_records, void* context,
+                                          wavescan_pc_sample_counts* counts, wavescan_error* error);
+
 #ifdef __cplusplus
 }
 #endif

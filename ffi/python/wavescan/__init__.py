@@ -27,7 +27,7 @@ from ._options import Options
 from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
 from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
 from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
-from ._samples import ArbiterPipe, IssuedType, Samples, StallReason, read_samples
+from ._samples import ArbiterPipe, IssuedType, Samples, SampleSite, StallReason, read_samples
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
 from ._targets import Target, find_target
@@ -69,6 +69,7 @@ __all__ = [
     "Packet",
     "Region",
     "RegisterWrite",
+    "SampleSite",
     "Samples",
     "Scanner",
     "StallReason",

@@ -71,6 +71,35 @@ def _c_string(value: PathLike | None) -> Any:
     return ffi.new("char[]", os.fsencode(value))
 
 
+class CodeRequest:
+    """A wavescan_folder_request, and what it points to."""
+
+    def __init__(
+        self, files: CodeFiles, listing: PathLike | None, objdump: PathLike | None, threads: int | None
+    ) -> None:
+        self._entries = [
+            (
+                *(
+                    unsigned(number, "a key of code")
+                    for number in (key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE))
+                ),
+                _c_string(file),
+            )
+            for key, file in files.items()
+        ]
+        self._pointers = {
+            "code": ffi.new("wavescan_code_file[]", self._entries),
+            "listing": _c_string(listing),
+            "objdump": _c_string(objdump),
+        }
+        self.pointer = sized(
+            "wavescan_folder_request",
+            code_count=len(self._entries),
+            threads=unsigned(threads or 0, "threads"),
+            **self._pointers,
+        )
+
+
 class _Choice:
     """A wavescan_choice, and the string that it points to."""
 
@@ -119,26 +148,9 @@ class Folder:
         self._said: set[str] = set()
         self._dispatches: tuple[FolderDispatch, ...] | None = None
 
-        entries = [
-            (
-                *(
-                    unsigned(number, "a key of code")
-                    for number in (key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE))
-                ),
-                _c_string(file),
-            )
-            for key, file in files.items()
-        ]
-        pointers = {
-            "code": ffi.new("wavescan_code_file[]", entries),
-            "listing": _c_string(listing),
-            "objdump": _c_string(objdump),
-        }
-        request = sized(
-            "wavescan_folder_request", code_count=len(entries), threads=unsigned(threads or 0, "threads"), **pointers
-        )
+        request = CodeRequest(files, listing, objdump, threads)
         native, created = NativeOptions(options), ffi.new("wavescan_folder**")
-        _call(lib.wavescan_folder_open, _c_string(self._path), native.pointer, request, created)
+        _call(lib.wavescan_folder_open, _c_string(self._path), native.pointer, request.pointer, created)
         self._pointer = ffi.gc(created[0], lib.wavescan_folder_destroy)
 
         answer = _Answer(functools.partial(row_of, TraceFile))

@@ -5,15 +5,16 @@ from __future__ import annotations
 import enum
 import os
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from ._calls import as_bytes, call, sized
-from ._errors import InvalidArgumentError
+from ._calls import as_bytes, call, callback, sized, text
+from ._errors import Error, InvalidArgumentError
+from ._folder import CodeFiles, CodeRequest, PathLike, _c_string, _call
 from ._native import ffi, lib
-from ._records import Records, dtype_of, keep_records
+from ._records import Records, dtype_of
+from ._rows import row_of
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -78,33 +79,96 @@ class ArbiterPipe(enum.IntFlag):
     BRMSG = lib.WAVESCAN_PIPE_BRMSG
 
 
+@dataclass(frozen=True)
+class SampleSite:
+    """An instruction, as far as the file tells one from another, and its sums. What is unknown is None."""
+
+    process: int
+    code_object_id: int | None
+    address: int | None
+    instruction: str | None
+    source: str | None
+    kernel: str | None
+    samples: int
+    issued: int
+    stalled: int
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Samples:
-    """The valid samples, in the order of their source, and counts of what else it held."""
+    """The valid samples, in the order of their source, and counts of what else it held.
+
+    A record's `site` is its position in `sites`. Records from a buffer have no sites.
+    """
 
     records: Records
+    sites: tuple[SampleSite, ...]
     invalid: int
     blank: int
     partial_bytes: int
+    messages: tuple[str, ...]
+
+
+class _Delivery:
+    def __init__(self) -> None:
+        self.records = bytearray()
+        self.sites: list[SampleSite] = []
+        self.messages: list[str] = []
+
+
+@callback
+def keep_samples(context: Any, records: Any) -> int:
+    delivery = ffi.from_handle(context)
+    if records.kind == lib.WAVESCAN_PC_SAMPLES:
+        delivery.records += ffi.buffer(records.data, records.count * records.stride)
+        return 0
+    for index in range(records.count):
+        record = ffi.cast("char*", records.data) + index * records.stride
+        if records.kind == lib.WAVESCAN_SAMPLE_SITES:
+            delivery.sites.append(row_of(SampleSite, ffi.cast("wavescan_sample_site*", record)))
+        else:
+            delivery.messages.append(text(ffi.cast("wavescan_folder_message*", record).text))
+    return 0
 
 
 def read_samples(
-    source: str | os.PathLike[str] | Buffer,
+    source: PathLike | Buffer,
     *,
-    target: str,
+    target: str | None = None,
     method: Literal["host_trap", "stochastic"] | None = None,
+    kernel_trace: PathLike | None = None,
+    code: CodeFiles | None = None,
+    listing: PathLike | None = None,
+    objdump: PathLike | None = None,
 ) -> Samples:
-    """Decodes the 64-byte records that a trap handler wrote on the GPU `target`, from a file or a buffer."""
+    """Reads a file of rocprofv3's (CSV or JSON) or of raw records, or a buffer of raw records.
+
+    Raw records need the GPU as `target`. The other arguments are those of `wavescan samples`, and `code` is a Folder's.
+    """
     if method not in _METHODS:
         raise InvalidArgumentError(f"method must be 'host_trap', 'stochastic' or None, not {method!r}")
-    path = None
-    if isinstance(source, str | os.PathLike):
-        path = os.fsdecode(source)
-        source = Path(path).read_bytes()
-    kept = {lib.WAVESCAN_PC_SAMPLES: bytearray()}
+    delivery = _Delivery()
     counts = sized("wavescan_pc_sample_counts")
-    with ffi.from_buffer(as_bytes(source)) as data:
-        given = str.encode(target, errors="replace"), _METHODS[method], data, len(data)
-        call(lib.wavescan_pc_samples_decode, *given, keep_records, ffi.new_handle(kept), counts, path=path)
-    records = np.frombuffer(kept[lib.WAVESCAN_PC_SAMPLES], _DTYPE)
-    return Samples(records=records, invalid=counts.invalid, blank=counts.blank, partial_bytes=counts.partial_bytes)
+    receiver = keep_samples, ffi.new_handle(delivery), counts
+    if isinstance(source, str | os.PathLike):
+        given = CodeRequest(code or {}, listing, objdump, None)
+        strings = {"target": _c_string(target), "kernel_trace": _c_string(kernel_trace)}
+        request = sized("wavescan_sample_file_request", method=_METHODS[method], code=given.pointer, **strings)
+        try:
+            _call(lib.wavescan_sample_file_read, _c_string(source), request, *receiver)
+        except Error as error:
+            error.records = {"pc_samples": np.frombuffer(delivery.records, _DTYPE)}
+            raise
+    elif target is None or any((kernel_trace, code, listing, objdump)):
+        raise InvalidArgumentError("a buffer holds raw records: it needs a target, and takes only a method besides")
+    else:
+        with ffi.from_buffer(as_bytes(source)) as data:
+            call(lib.wavescan_pc_samples_decode, _c_string(target), _METHODS[method], data, len(data), *receiver)
+    return Samples(
+        records=np.frombuffer(delivery.records, _DTYPE),
+        sites=tuple(delivery.sites),
+        invalid=counts.invalid,
+        blank=counts.blank,
+        partial_bytes=counts.partial_bytes,
+        messages=tuple(delivery.messages),
+    )
