@@ -134,6 +134,8 @@ TEST_CASE("a verdict is judged by its worst fault, and missing code is none") {
   verdict.dispatches = 1;
   verdict.first_stitch_failure = {StitchProblem::no_code};
   CHECK(judge(verdict) == Completeness::whole);
+  verdict.first_stitch_failure = {StitchProblem::tokens_lost};
+  CHECK(judge(verdict) == Completeness::cut_short);
   verdict.first_stitch_failure = {StitchProblem::mismatch};
   CHECK(judge(verdict) == Completeness::wrong_code);
   verdict.waves_without_end = 1;

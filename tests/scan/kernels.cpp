@@ -33,6 +33,11 @@ TEST_CASE("this CPU has a SIMD kernel, and each kernel goes by its name") {
   CHECK(best_kernel() != ScanKernel::scalar);
 #ifdef __aarch64__
   CHECK(best_kernel() == ScanKernel::neon);
+#elif defined(__x86_64__)
+  // A CPU with one of these features has all that the kernel needs.
+  CHECK(can_run(ScanKernel::sse4) == (__builtin_cpu_supports("sse4.2") != 0));
+  CHECK(can_run(ScanKernel::avx2) == (__builtin_cpu_supports("avx2") != 0));
+  CHECK(can_run(ScanKernel::avx512) == (__builtin_cpu_supports("avx512bw") != 0));
 #endif
   for (const ScanKernel kernel : all_kernels) {
     CHECK(parse_kernel(name(kernel)) == (can_run(kernel) ? Result<ScanKernel>(kernel) : fail(Cause::unknown_kernel)));

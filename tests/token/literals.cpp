@@ -1,6 +1,8 @@
 // The reader against literal bytes. The writer shares the reader's tables, and so cannot check them.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <bit>
 #include <string>
 #include <tuple>
 
@@ -242,4 +244,35 @@ TEST_CASE("a second header may change the target, but not the version") {
   CHECK(list.stream.header()->target_cu() == 1);
   CHECK(list.tokens.back().time.value == 8);
   CHECK(list.feed(from_hex("11 02 00 00 00 00 00 00"), true) == fail(Cause::version_changed, {17}));
+}
+
+TEST_CASE("each bit of a token has one meaning, or is among the reserved ones") {
+  // Says how many bits of each kind of token are reserved.
+  const auto reserved_bits = [](Generation generation) {
+    std::string text;
+    for (const TokenFormat& format : token_table(generation).formats()) {
+      std::vector<int> uses(format.length);
+      std::fill_n(uses.begin(), std::popcount(format.prefix.mask), 1);
+      const FieldList fields = format.fields.with({{Field::delta, format.delta}});
+      for (const FieldFormat& field : fields.span()) {
+        for (std::size_t index = 0; index < field.bits.width; ++index) CHECK(++uses.at(field.bits.low + index) == 1);
+      }
+      if (const auto count = std::ranges::count(uses, 0); count != 0)
+        text.append(" ").append(name(format.kind)).append(" ").append(std::to_string(count)).append(",");
+    }
+    return text;
+  };
+  CHECK(reserved_bits(gfx9) ==
+        " timestamp 11, reg 1, wave_start 1, event 1, event_cs 1, event_gfx1 1, new_pc 4, issue 5,");
+  CHECK(reserved_bits(gfx10) ==
+        " event_sync 21, reg_init 2, inst 1, new_pc 2, wave_alloc 12, wave_end 1, header 31, timestamp 7, misc 1,");
+  CHECK(reserved_bits(gfx11) ==
+        " event_sync 21, reg_init 2, inst 1, new_pc 2, wave_alloc 12, wave_end 1, misc 1, util_counter 39, header "
+        "32, timestamp 3,");
+  CHECK(reserved_bits(gfx12) ==
+        " event_sync 21, reg_init 2, util_counter 39, timestamp 2, new_pc 1, wave_start 3, wave_start_ext 3, "
+        "wave_alloc 16, exec_popcount1 1, misc 1, header 26,");
+  CHECK(reserved_bits(gfx1250) ==
+        " event_sync 21, reg_init 2, util_counter 39, timestamp 2, new_pc 1, wave_start 3, wave_start_ext 3, "
+        "wave_alloc 16, exec_popcount1 1, nop 4, header 30, misc 1, inst 3, imm_one 4, wave_end 2,");
 }
