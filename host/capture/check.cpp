@@ -14,11 +14,11 @@ namespace {
 
 class FolderDecoder final : DecodeListener, InstructionSource {
  public:
-  FolderDecoder(Folder& folder, const TraceFile& trace, WaveVisitor visit)
+  FolderDecoder(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor)
       : folder_(folder),
         trace_(trace),
-        visit_(visit),
-        decoder(memory_, folder.options_for(trace), {.instructions = true}, *this, this) {}
+        visitor_(visitor),
+        decoder(memory_, folder.options_for(trace), wanted, *this, this) {}
 
   void run() {
     folder_.open(trace_).for_each_chunk(
@@ -26,8 +26,35 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   }
 
  private:
+  Result<> on_header(const Header& header) override {
+    return bridge_.guard([&] { visitor_.on_header(header); });
+  }
+  Result<> on_dispatch(const Dispatch& dispatch) override {
+    return bridge_.guard([&] { visitor_.on_dispatch(dispatch); });
+  }
+  Result<> on_event(const Event& event) override {
+    return bridge_.guard([&] { visitor_.on_event(event); });
+  }
+  Result<> on_occupancy(gsl::span<const Occupancy> records) override {
+    return bridge_.guard([&] { visitor_.on_occupancy(records); });
+  }
+  Result<> on_realtime(gsl::span<const RealtimePair> records) override {
+    return bridge_.guard([&] { visitor_.on_realtime(records); });
+  }
+  Result<> on_shader_data(gsl::span<const ShaderData> records) override {
+    return bridge_.guard([&] { visitor_.on_shader_data(records); });
+  }
+  Result<> on_other_simd(gsl::span<const OtherSimdInstruction> records) override {
+    return bridge_.guard([&] { visitor_.on_other_simd(records); });
+  }
+  Result<> on_perf_samples(gsl::span<const PerfSample> records) override {
+    return bridge_.guard([&] { visitor_.on_perf_samples(records); });
+  }
+  Result<> on_realtime_frequency(std::uint64_t hertz) override {
+    return bridge_.guard([&] { visitor_.on_realtime_frequency(hertz); });
+  }
   Result<> on_wave(const Wave& wave) override {
-    return bridge_.guard([&] { visit_(wave, decoder.earliest_open(wave.simd)); });
+    return bridge_.guard([&] { visitor_.on_wave(wave, decoder.earliest_open(wave.simd)); });
   }
 
   Result<std::optional<InstructionText>> read(Pc pc) override {
@@ -38,7 +65,7 @@ class FolderDecoder final : DecodeListener, InstructionSource {
 
   Folder& folder_;
   const TraceFile& trace_;
-  WaveVisitor visit_;
+  TraceVisitor& visitor_;
   ExceptionBridge bridge_;
   Memory memory_{heap, folder_.options().memory_budget};
 
@@ -105,24 +132,6 @@ void explain(Folder& folder, TraceCheck& result) {
   if (verdict.first_stitch_failure) explain_stitching(folder, result);
 }
 
-void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks) {
-  std::set<std::string> known;
-  for (const TraceCheck& result : checks) known.insert(result.path);
-  for (std::size_t process = 0; process < folder.layout().processes.size(); ++process) {
-    const std::optional<std::string>& results_path = folder.layout().processes[process].results_path;
-    if (!results_path) continue;
-    const std::string_view results_name = base_name(*results_path);
-    for (const std::string& name : folder.code_of_process(process).results().trace_names) {
-      const std::string path = results_path->substr(0, results_path->size() - results_name.size()) + name;
-      if (!known.insert(path).second) continue;
-      checks.push_back(
-          {.path = path,
-           .completeness = Completeness::missing,
-           .findings = {printable(path) + ": is missing, though " + printable(results_name) + " lists it"}});
-    }
-  }
-}
-
 std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
   std::string text = is_gfx9 ? "CU" : "WGP";
   if (cus.size() > 1) text += 's';
@@ -135,9 +144,9 @@ std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
 
 }  // namespace
 
-TraceCheck decode_trace(Folder& folder, const TraceFile& trace, WaveVisitor visit) {
+TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor) {
   TraceCheck result{trace.path, &trace};
-  const auto work = std::make_unique<FolderDecoder>(folder, trace, visit);
+  const auto work = std::make_unique<FolderDecoder>(folder, trace, wanted, visitor);
   try {
     work->run();
   } catch (const Failure& failure) {
@@ -159,12 +168,31 @@ void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& t
   for_each_in_parallel(order.size(), folder.options().threads, [&](std::size_t turn) { work(order[turn]); });
 }
 
+void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks) {
+  std::set<std::string> known;
+  for (const TraceCheck& result : checks) known.insert(result.path);
+  for (std::size_t process = 0; process < folder.layout().processes.size(); ++process) {
+    const std::optional<std::string>& results_path = folder.layout().processes[process].results_path;
+    if (!results_path) continue;
+    const std::string_view results_name = base_name(*results_path);
+    for (const std::string& name : folder.code_of_process(process).results().trace_names) {
+      const std::string path = results_path->substr(0, results_path->size() - results_name.size()) + name;
+      if (!known.insert(path).second) continue;
+      checks.push_back(
+          {.path = path,
+           .completeness = Completeness::missing,
+           .findings = {printable(path) + ": is missing, though " + printable(results_name) + " lists it"}});
+    }
+  }
+}
+
 std::vector<TraceCheck> check_folder(Folder& folder) {
   std::vector<const TraceFile*> traces;
   for (const TraceFile& trace : folder.layout().traces) traces.push_back(&trace);
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder, traces, [&](std::size_t index) {
-    checks[index] = decode_trace(folder, *traces[index], [](const Wave& /*wave*/, std::optional<Cycles> /*open*/) {});
+    IdleTraceVisitor idle;
+    checks[index] = decode_trace(folder, *traces[index], {.instructions = true}, idle);
   });
   if (folder.layout().is_folder) add_missing_traces(folder, checks);
   return checks;

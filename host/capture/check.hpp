@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/profile/completeness.hpp"
-#include "core/wave/listener.hpp"
 #include "host/capture/folder.hpp"
+#include "host/capture/trace_visitor.hpp"
 
 namespace wavescan::host {
 
@@ -17,17 +17,23 @@ struct TraceCheck {
   std::vector<std::string> findings;
   /// Printable. Why instructions have no PC, if that is no fault of the trace.
   std::optional<std::string> missing_code;
+  /// These two are set by `decode_chosen`.
+  bool has_chosen_part = true;
+  bool lacks_only_other_waves = false;
+
+  [[nodiscard]] bool lacks_chosen_part() const { return is_loss(completeness) && !lacks_only_other_waves; }
 };
 
-/// Gets each wave, with Decoder::earliest_open for its SIMD. It may throw.
-using WaveVisitor = FunctionRef<void(const Wave&, std::optional<Cycles>)>;
-
 /// Decodes one trace with the folder's code. In a folder, a trace that cannot be read is a finding; alone it throws.
-[[nodiscard]] TraceCheck decode_trace(Folder& folder, const TraceFile& trace, WaveVisitor visit);
+[[nodiscard]] TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted,
+                                      TraceVisitor& visitor);
 
 /// Calls `work` with each of `traces`' positions, in parallel and the largest first.
 void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& traces,
                     FunctionRef<void(std::size_t)> work);
+
+/// Appends a check for each trace that a results file lists and the folder lacks.
+void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks);
 
 /// Every trace, in order; then those that a results file lists and the folder lacks.
 [[nodiscard]] std::vector<TraceCheck> check_folder(Folder& folder);

@@ -1,38 +1,27 @@
 #include "host/capture/hotspots.hpp"
 
 #include "core/profile/profile.hpp"
+#include "host/capture/chosen.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
-/// Tells the chosen waves of one capture from the others.
-class WaveFilter {
+class Profiler final : public TraceVisitor {
  public:
-  WaveFilter(Folder& folder, const ChosenCapture& chosen, const Choice& choice)
-      : folder_(folder), chosen_(chosen), choice_(choice) {}
+  Profiler(Profile& profile, std::string_view path) : profile_(profile), path_(path) {}
 
-  [[nodiscard]] bool admits_all() const { return !chosen_.range && !choice_.kernel; }
-
-  bool admits(const Wave& wave) {
-    if (const std::optional<Selection>& range = chosen_.range) {
-      return wave.dispatch >= range->begin && wave.dispatch < range->end.value_or(no_dispatch);
-    }
-    if (!choice_.kernel) return true;
-    const auto [known, is_new] = by_entry_.emplace(wave.entry, false);
-    if (is_new) {
-      const Kernel* const kernel = folder_.kernel_at(chosen_.capture, wave.entry);
-      known->second = kernel != nullptr && kernel->matches(*choice_.kernel);
-    }
-    return known->second;
+  void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
+    check(profile_.add(wave, earliest_open), path_);
+  }
+  void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
+    check(profile_.add(wave, earliest_open, false), path_);
   }
 
  private:
-  Folder& folder_;
-  const ChosenCapture& chosen_;
-  const Choice& choice_;
-  std::map<Pc, bool> by_entry_;
+  Profile& profile_;
+  std::string_view path_;
 };
 
 /// The profiles of all traces, summed, with every PC placed.
@@ -47,21 +36,16 @@ class Collector {
 
   explicit Collector(Folder& folder) : folder_(folder) {}
 
-  TraceCheck add_trace(const TraceFile& trace, WaveFilter filter) {
+  TraceCheck add_trace(const ChosenTrace& chosen) {
+    const TraceFile& trace = *chosen.trace;
     Memory memory(heap, folder_.options().memory_budget);
     Profile profile(memory);
-    bool has_partial_wave = false;
-    TraceCheck result = decode_trace(folder_, trace, [&](const Wave& wave, std::optional<Cycles> earliest_open) {
-      const bool counted = filter.admits(wave);
-      has_partial_wave = has_partial_wave || (counted && !wave.is_complete());
-      check(profile.add(wave, earliest_open, counted), trace.path);
-    });
+    Profiler profiler(profile, trace.path);
+    TraceCheck result = decode_chosen(folder_, chosen, {.instructions = true}, profiler);
     profile.finish();
 
     const std::scoped_lock lock(mutex_);
-    // Halved waves of other dispatches take nothing from the chosen ones.
-    const bool is_harmless = result.completeness == Completeness::cut_short && !filter.admits_all();
-    is_partial = is_partial || has_partial_wave || (is_loss(result.completeness) && !is_harmless);
+    is_partial = is_partial || result.lacks_chosen_part();
     is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
     ExceptionBridge bridge;
     bridge.check(profile.waves().for_each([&](Pc entry, std::uint64_t waves) {
@@ -178,16 +162,9 @@ void rank_rows(std::vector<Hotspot>& rows, Ranking ranking) {
   sort_by(rows, measures[std::to_underlying(ranking)]);
 }
 
-/// The chosen dispatches have no instructions, or do not exist.
-std::string explain_empty(Folder& folder, const Choice& choice, const std::vector<TraceCheck>& checks) {
-  if (choice.kernel && !folder.layout().is_stream) static_cast<void>(choose(folder, {{}, choice.kernel, 0}));
+std::string explain_empty(const Folder& folder, const std::vector<TraceCheck>& checks) {
   if (!has_instructions(checks)) return explain_no_instructions(folder, checks);
   return printable(folder.path()) + ": no instructions: no wave of the chosen dispatches ran on the traced CU";
-}
-
-void require_dispatches(const Folder& folder, const Selection& range, std::uint64_t count) {
-  if (range.begin < count && range.end.value_or(count) <= count) return;
-  throw Failure(Failure::Kind::no_match, explain_missing_dispatch(folder.path(), "trace", range.begin, count));
 }
 
 }  // namespace
@@ -207,28 +184,11 @@ std::string describe(const SourceLine& source) {
 }
 
 Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, Ranking ranking) {
-  if (choice.range && choice.range->unit != Selection::Unit::dispatches) {
-    throw Failure(Failure::Kind::usage, "hotspots are chosen by dispatch or kernel; cut other ranges out first");
-  }
-  const std::vector<ChosenCapture> chosen = choose(folder, choice);
-  std::vector<const TraceFile*> traces;
-  std::vector<const ChosenCapture*> parts;
-  for (const ChosenCapture& part : chosen) {
-    const Capture& capture = folder.layout().captures[part.capture];
-    for (std::size_t index = capture.first_trace; index < capture.end_trace; ++index) {
-      traces.push_back(&folder.layout().traces[index]);
-      parts.push_back(&part);
-    }
-  }
+  const std::vector<ChosenTrace> traces = choose_traces(folder, choice);
   Collector collected(folder);
   Hotspots found{.grouping = grouping, .checks = std::vector<TraceCheck>(traces.size())};
-  for_each_trace(folder, traces, [&](std::size_t index) {
-    found.checks[index] = collected.add_trace(*traces[index], {folder, *parts[index], choice});
-  });
-  if (!has_readable_trace(found.checks)) throw Failure(Failure::Kind::input, found.checks[0].findings[0]);
-  if (choice.range && !folder.layout().is_folder) {
-    require_dispatches(folder, *choice.range, found.checks[0].verdict.dispatches);
-  }
+  for_each_trace(folder, traces, [&](std::size_t index) { found.checks[index] = collected.add_trace(traces[index]); });
+  require_match(folder, choice, found.checks);
 
   std::uint64_t without_pc = 0;
   for (const auto& [key, row] : collected.instructions) {
@@ -239,7 +199,7 @@ Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, 
   found.notes = findings_of(found.checks);
   found.rows = rows_by(collected, grouping);
   if (found.total.hits == 0) {
-    found.notes.push_back(explain_empty(folder, choice, found.checks));
+    found.notes.push_back(explain_empty(folder, found.checks));
   } else if (found.rows.empty()) {
     found.grouping = Grouping::category;
     found.rows = rows_by(collected, found.grouping);

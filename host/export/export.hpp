@@ -1,0 +1,28 @@
+// Writing a folder in another tool's format. docs/export.md describes each.
+#pragma once
+
+#include "host/capture/chosen.hpp"
+
+namespace wavescan::host {
+
+struct ExportRequest {
+  Choice choice;
+  std::string path;           ///< "-" is the standard output, for the formats that are one file.
+  bool replace = false;       ///< What is at `path` may be replaced.
+  bool with_sources = false;  ///< Source files that the code names may be read, and copied into the output.
+};
+
+struct ExportSummary {
+  std::vector<std::string> notes;  ///< Printable.
+  bool is_complete = false;        ///< Nothing of the chosen part is known to be missing.
+  std::uint64_t bytes = 0;
+};
+
+/// The output appears whole or not at all. Throws a Failure if `format` is unknown, or nothing matches the choice.
+ExportSummary export_folder(Folder& folder, std::string_view format, const ExportRequest& request);
+
+/// For a format's writer, before it commits its output: the notes and the verdict for the checks of all chosen traces.
+/// Throws as `require_match` does. If nothing narrows the choice, traces that the folder lacks join `checks`.
+[[nodiscard]] ExportSummary judge_export(Folder& folder, const Choice& choice, std::vector<TraceCheck>& checks);
+
+}  // namespace wavescan::host
