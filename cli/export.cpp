@@ -25,11 +25,11 @@ class Export final : public FolderCommand {
   void read_flags() override { request_.choice = selection_flags_.choice(); }
 
   ExitStatus run_on(host::Folder& folder) override {
-    const host::ExportSummary summary = host::export_folder(folder, format_, request_);
+    const host::ExportSummary written = host::export_folder(folder, format_, request_);
     if (request_.path != "-") {
-      host::say("wrote " + host::printable(request_.path) + ": " + host::counted(summary.bytes, "byte"));
+      host::say("wrote " + host::printable(request_.path) + ": " + host::counted(written.bytes, "byte"));
     }
-    return conclude(summary.notes, summary.is_complete);
+    return conclude(written.notes, written.is_complete);
   }
 
   std::string format_;
