@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -16,8 +15,8 @@ namespace wavescan::host {
 
 namespace fs = std::filesystem;
 
-OutputFolder::OutputFolder(std::string path, bool replace, std::vector<std::string_view> own_endings)
-    : path_(std::move(path)), replace_(replace), own_endings_(std::move(own_endings)) {
+OutputFolder::OutputFolder(std::string path, bool replace, NameTest is_own)
+    : path_(std::move(path)), replace_(replace), is_own_(is_own) {
   while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
   static_cast<void>(inspect_existing());
   const std::string stem =
@@ -45,8 +44,7 @@ bool OutputFolder::inspect_existing() const {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {
     const std::string& name = entry->path().native();
-    const auto is_ending = [&](std::string_view ending) { return name.ends_with(ending); };
-    if (!fs::is_directory(entry->symlink_status(error)) && std::ranges::none_of(own_endings_, is_ending)) {
+    if (!fs::is_directory(entry->symlink_status(error)) && !is_own_(entry->path().filename().native())) {
       throw refusal("is not replaced, since it holds other files, such as " + printable(name));
     }
   }

@@ -3,16 +3,17 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace wavescan::host {
 
 /// Is filled under a temporary name, which `commit` changes to the real one. Without that, nothing is left.
 class OutputFolder {
  public:
+  using NameTest = bool (*)(std::string_view file_name);
+
   /// Unless `replace`, anything at `path` is an error. Even then, a folder is replaced only if the name of every file
-  /// in it has one of `own_endings`, so that a slip of the hand deletes nothing that we could not have written.
-  OutputFolder(std::string path, bool replace, std::vector<std::string_view> own_endings);
+  /// in it passes `is_own`, so that a slip of the hand deletes nothing that we could not have written.
+  OutputFolder(std::string path, bool replace, NameTest is_own);
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
@@ -28,7 +29,7 @@ class OutputFolder {
   std::string path_;
   std::string temporary_path_;
   bool replace_;
-  std::vector<std::string_view> own_endings_;
+  NameTest is_own_;
 };
 
 }  // namespace wavescan::host

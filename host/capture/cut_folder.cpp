@@ -187,7 +187,9 @@ FolderCut cut_folder(Folder& folder, const Choice& choice, const std::string& pa
       (real_folder(folder.path()).starts_with(real) || std::ranges::any_of(folder.layout().traces, lies_within))) {
     throw Failure(Failure::Kind::usage, printable(path) + ": holds what is being cut; give another folder");
   }
-  OutputFolder output(path, replace, {".att", ".out", "results.json"});
+  OutputFolder output(path, replace, [](std::string_view name) {
+    return name.ends_with(".att") || name.ends_with(".out") || name.ends_with("results.json");
+  });
   FolderCut summary = FolderCutter(folder, output, choose_for_cut(folder, choice)).run();
   output.commit();
   return summary;
