@@ -1,5 +1,6 @@
 #include "host/export/export.hpp"
 
+#include "host/export/viewer/viewer.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -14,6 +15,7 @@ struct ExportFormat {
 const std::vector<ExportFormat>& export_formats() {
   static const std::vector<ExportFormat> formats{
       // One to a line.
+      {"viewer", write_viewer},
   };
   return formats;
 }

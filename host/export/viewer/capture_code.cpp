@@ -1,0 +1,83 @@
+#include "host/export/viewer/capture_code.hpp"
+
+#include "core/stitch/classify.hpp"
+
+namespace wavescan::host::viewer {
+namespace {
+
+constexpr std::uint64_t word_size = 4;
+
+Pc advanced(Pc pc, std::uint64_t bytes) { return {wrapping_add(pc.address, bytes), pc.code_object_id}; }
+
+}  // namespace
+
+gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generation) {
+  lines_.clear();
+  Line line = 0;
+  for (const Instruction& instruction : wave.instructions) {
+    if (!instruction.has_pc()) {
+      lines_.push_back(table_.unknown());
+      continue;
+    }
+    if (++line >= latest_pcs_.size() || latest_pcs_[line] != instruction.pc) {
+      line = find(instruction.pc, lines_.empty(), generation);
+      latest_pcs_.resize(table_.size());
+      latest_pcs_[line] = instruction.pc;
+    }
+    lines_.push_back(line);
+  }
+  return lines_;
+}
+
+Line CaptureCode::find(Pc pc, bool is_entry, Generation generation) {
+  if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return known->second;
+  const CodePlace place = folder_.place(capture_, pc);
+  const CodeImage* const image = place.slot != nullptr ? folder_.code_of(capture_).image(*place.slot) : nullptr;
+  const Function* const function = image != nullptr ? image->elf().function_at(place.elf_address) : nullptr;
+  if (function != nullptr && functions_.insert(function).second) add_function(pc, place, *function);
+  if (!by_place_.contains(place.pc)) {
+    if (is_entry || table_.size() == 0) {
+      const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
+      kernel != nullptr ? table_.add_label(place.pc, kernel->symbol, kernel->name) : table_.add_label(place.pc, {});
+    }
+    add_stretch(pc, generation);
+  }
+  const auto added = by_place_.find(place.pc);
+  return by_pc_[pc] = added != by_place_.end() ? added->second : table_.unknown();
+}
+
+void CaptureCode::add_function(Pc pc, const CodePlace& place, const Function& function) {
+  const std::uint64_t back = wrapping_subtract(function.address, place.elf_address);
+  const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
+  table_.add_label(advanced(place.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
+  for (std::uint64_t offset = 0; offset < function.size;) {
+    const std::optional<InstructionText> instruction = add_instruction(advanced(advanced(pc, back), offset));
+    offset = saturating_add(offset, std::max(instruction ? instruction->size : 0, word_size));
+  }
+}
+
+// Where no symbol says how far the code goes, as in a listing, it goes to an `s_endpgm` that no branch jumps over.
+void CaptureCode::add_stretch(Pc pc, Generation generation) {
+  std::uint64_t offset = 0;
+  std::uint64_t furthest_target = 0;
+  while (const std::optional<InstructionText> instruction = add_instruction(advanced(pc, offset))) {
+    offset = saturating_add(offset, std::max(instruction->size, word_size));
+    const std::optional<LineTraits> traits = classify(instruction->text, generation, {});
+    if (traits && traits->kind == LineClass::branch && traits->branch_words >= 0) {
+      const std::uint64_t distance = static_cast<std::uint64_t>(traits->branch_words) * word_size;
+      furthest_target = std::max(furthest_target, saturating_add(offset, distance));
+    }
+    if (instruction->text.starts_with("s_endpgm") && offset > furthest_target) return;
+  }
+}
+
+std::optional<InstructionText> CaptureCode::add_instruction(Pc pc) {
+  const std::optional<DisassembledInstruction> found = folder_.instruction_at(capture_, pc);
+  if (!found) return std::nullopt;
+  const auto [row, is_new] = by_place_.try_emplace(folder_.place(capture_, pc).pc);
+  if (!is_new) return std::nullopt;
+  row->second = table_.add_instruction(row->first, found->instruction.text, found->source);
+  return found->instruction;
+}
+
+}  // namespace wavescan::host::viewer

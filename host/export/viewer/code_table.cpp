@@ -1,0 +1,83 @@
+#include "host/export/viewer/code_table.hpp"
+
+#include "host/capture/hotspots.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host::viewer {
+namespace {
+
+constexpr std::size_t most_code_rows = std::size_t{1} << 24U;
+
+}  // namespace
+
+Line CodeTable::add(const Row& row) {
+  if (rows_.size() == most_code_rows) {
+    throw Failure(Failure::Kind::usage, "the waves entered more than " + counted(most_code_rows, "line") +
+                                            " of code; choose a dispatch or a kernel");
+  }
+  rows_.push_back(row);
+  return static_cast<Line>(rows_.size() - 1);
+}
+
+Line CodeTable::add_label(Pc pc, std::string_view symbol, std::string_view demangled) {
+  return add({.is_label = true, .pc = pc, .text = symbol, .source = {demangled == symbol ? "" : demangled}});
+}
+
+Line CodeTable::add_instruction(Pc pc, std::string_view text, SourceLine source) {
+  return add({.role = wait_role(text), .pc = pc, .text = text, .source = source});
+}
+
+Line CodeTable::unknown() {
+  if (!unknown_) unknown_ = add_label({}, "(no address)");
+  return *unknown_;
+}
+
+std::set<std::string_view> CodeTable::source_files() const {
+  std::set<std::string_view> files;
+  for (const Row& row : rows_) {
+    if (!row.is_label && !row.source.file.empty()) files.insert(row.source.file);
+  }
+  return files;
+}
+
+std::uint64_t CodeTable::count(const Wave& wave, gsl::span<const Line> lines) {
+  std::uint64_t without_pc = 0;
+  Cycles reached = wave.begin_time;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const Instruction& instruction = wave.instructions[index];
+    const std::int32_t duration = std::max(instruction.duration, 0);
+    if (Row& row = rows_[lines[index]]; row.is_label) {
+      ++without_pc;
+    } else {
+      ++row.hits;
+      row.latency = wrapping_add(row.latency, static_cast<std::uint64_t>(duration));
+      row.stall = wrapping_add(row.stall, instruction.stall());
+      row.idle = wrapping_add(row.idle, saturating_subtract(instruction.time.value, reached.value));
+    }
+    reached = std::max(reached, instruction.time + duration);
+  }
+  return without_pc;
+}
+
+void CodeTable::write(Destination& folder, std::string_view remark) const {
+  JsonFile file(folder, "code.json");
+  file.open('{').key("code").open('[');
+  for (std::size_t line = 0; line < rows_.size(); ++line) {
+    const Row& row = rows_[line];
+    file.open('[');
+    if (row.is_label) {
+      std::string label = "; " + (row.text.empty() ? hexadecimal(row.pc.address) : std::string(row.text));
+      if (line == 0) label += remark;
+      file.text(label).number(0).number(line).text(row.source.file);
+    } else {
+      file.text(row.text).number(0).number(line).text(describe(row.source));
+    }
+    file.number(row.pc.code_object_id).number(row.pc.address);
+    file.number(row.hits).number(row.latency).number(row.stall).number(row.idle).close(']');
+  }
+  file.close(']').key("header").text("ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
+  file.key("version").text(format_version).close('}').finish();
+}
+
+}  // namespace wavescan::host::viewer

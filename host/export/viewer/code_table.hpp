@@ -1,0 +1,52 @@
+// code.json: the listing, with totals for each instruction.
+#pragma once
+
+#include <set>
+
+#include "core/code/disassembly.hpp"
+#include "core/wave/records.hpp"
+#include "host/export/viewer/json_file.hpp"
+#include "host/export/viewer/waits.hpp"
+
+namespace wavescan::host::viewer {
+
+/// Rows keep the order in which they were added, since the waves that are written already name them by number. The
+/// texts must outlive the table.
+class CodeTable {
+ public:
+  /// Heads a function. Without a `symbol` it shows the address.
+  Line add_label(Pc pc, std::string_view symbol, std::string_view demangled = {});
+  Line add_instruction(Pc pc, std::string_view text, SourceLine source = {});
+  /// A label for the instructions that have no PC. It is added when it is first asked for.
+  Line unknown();
+
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
+  [[nodiscard]] const WaitRole& role(Line line) const { return rows_[line].role; }
+  [[nodiscard]] std::set<std::string_view> source_files() const;
+
+  /// `lines` has the row of each of the wave's instructions. Returns how many of those have no PC.
+  std::uint64_t count(const Wave& wave, gsl::span<const Line> lines);
+
+  /// `remark` is added to the first row, which is a label.
+  void write(Destination& folder, std::string_view remark) const;
+
+ private:
+  struct Row {
+    std::uint64_t hits = 0;
+    std::uint64_t latency = 0;
+    std::uint64_t stall = 0;
+    std::uint64_t idle = 0;
+    WaitRole role;
+    bool is_label = false;
+    Pc pc;
+    std::string_view text;
+    SourceLine source;  ///< A label has its demangled name for a file.
+  };
+
+  Line add(const Row& row);
+
+  std::vector<Row> rows_;
+  std::optional<Line> unknown_;
+};
+
+}  // namespace wavescan::host::viewer

@@ -1,0 +1,72 @@
+// The files of one viewer folder, from the records of one capture.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "host/capture/check.hpp"
+#include "host/export/viewer/code_table.hpp"
+#include "host/export/viewer/wave_states.hpp"
+
+namespace wavescan::host::viewer {
+
+/// Takes the shader engines in turn, and writes their records as they come. Keys are sorted, as in rocprofv3's files.
+class FolderWriter {
+ public:
+  /// Both outlive it.
+  FolderWriter(Destination& folder, CodeTable& code);
+
+  /// Each engine begins once.
+  void begin_engine(std::uint64_t engine, Generation generation);
+
+  /// `lines` has the row of each of the wave's instructions.
+  void add(const Wave& wave, gsl::span<const Line> lines);
+  /// `kernel` is what `add_kernel` returned, or 0 if it is unknown.
+  void add(const Occupancy& record, std::size_t kernel);
+  void add(gsl::span<const RealtimePair> pairs);
+  void add(gsl::span<const ShaderData> records);
+  void add(gsl::span<const OtherSimdInstruction> records);
+  void add(gsl::span<const PerfSample> samples);
+  [[nodiscard]] std::size_t add_kernel(std::string name);
+  void set_realtime_frequency(std::uint64_t hertz) { frequency_ = hertz; }
+
+  /// `checks` are those of the capture's traces.
+  void finish(const std::vector<TraceCheck>& checks);
+
+ private:
+  struct Interval {
+    Cycles begin;
+    Cycles end;
+  };
+  /// Of each file, by engine.
+  using Batches = std::map<std::uint64_t, std::vector<Interval>>;
+  using Slot = std::array<std::uint64_t, 3>;  ///< Engine, SIMD and slot.
+
+  void end_engine();
+  void write_waits(JsonFile& file, gsl::span<const Line> lines) const;
+  void write_index(const std::vector<TraceCheck>& checks);
+  void write_wave_names(JsonFile& file) const;
+  static void write_batch_names(JsonFile& file, std::string_view key, std::string_view stem, const Batches& batches);
+
+  Destination& folder_;
+  CodeTable& code_;
+  WaveStates states_;
+  JsonFile occupancy_;
+  JsonFile realtime_;
+  std::optional<JsonFile> perf_samples_;
+
+  std::optional<std::uint64_t> engine_;
+  std::optional<Generation> generation_;
+  bool has_realtime_ = false;  ///< Of this engine.
+  std::uint64_t frequency_ = 0;
+  std::size_t counters_ = 0;
+  std::vector<std::string> kernels_{"0 / 0x0"};
+  std::map<Slot, std::vector<Interval>> waves_;
+  Batches shader_data_;
+  Batches other_simd_;
+};
+
+/// Whether a viewer folder can have a file of this name.
+[[nodiscard]] bool is_viewer_file(std::string_view name);
+
+}  // namespace wavescan::host::viewer

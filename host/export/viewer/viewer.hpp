@@ -1,0 +1,11 @@
+// The folder that ROCprof Compute Viewer opens. docs/viewer.md describes it.
+#pragma once
+
+#include "host/export/export.hpp"
+
+namespace wavescan::host {
+
+/// A viewer folder holds one capture. If the choice spans several, the output is a folder of viewer folders.
+ExportSummary write_viewer(Folder& folder, const ExportRequest& request);
+
+}  // namespace wavescan::host
