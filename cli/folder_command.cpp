@@ -43,19 +43,26 @@ void FolderCommand::declare_text_flags() {
       {"--objdump", &objdump_, "PROGRAM", "The llvm-objdump to run (default: ROCm's, or the newest on PATH)"});
 }
 
-ExitStatus FolderCommand::run() {
+host::FolderOptions FolderCommand::folder_options() const {
   host::FolderOptions options{.trace = trace_options(), .listing = listing_, .objdump = objdump_};
   for (const std::string& text : code_) options.code.push_back(parse_code(text));
   if (threads_) options.threads = whole_number("--threads", *threads_);
-  read_flags();
+  return options;
+}
 
-  host::Folder folder(path, std::move(options));
+ExitStatus FolderCommand::run() {
+  read_flags();
+  return open(path, [&](host::Folder& folder) { return run_on(folder); });
+}
+
+ExitStatus FolderCommand::open(const std::string& folder_path, FunctionRef<ExitStatus(host::Folder&)> work) {
+  host::Folder folder(folder_path, folder_options());
   const auto warn = [&] {
     for (const std::string& line : folder.warnings().lines()) host::say(line);
   };
   try {
     const host::Progress progress(folder.on_progress, size_of(folder.layout()));
-    const ExitStatus status = run_on(folder);
+    const ExitStatus status = work(folder);
     warn();
     return status;
   } catch (...) {

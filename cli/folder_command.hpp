@@ -2,17 +2,18 @@
 #pragma once
 
 #include "cli/trace_command.hpp"
+#include "core/base/function_ref.hpp"
 
 namespace wavescan::host {
 class Folder;
 struct CodeFile;
+struct FolderOptions;
 }  // namespace wavescan::host
 
 namespace wavescan::cli {
 
 class FolderCommand : public TraceCommand {
  public:
-  /// Opens the folder, shows progress, and ends with its warnings, whatever else happens.
   ExitStatus run() final;
 
  protected:
@@ -21,7 +22,12 @@ class FolderCommand : public TraceCommand {
   /// For the subcommands that need instruction text: --listing and --objdump.
   void declare_text_flags();
 
+  /// Opens a folder as the flags say, shows progress, and ends with its warnings, whatever else happens.
+  ExitStatus open(const std::string& folder_path, FunctionRef<ExitStatus(host::Folder&)> work);
+
  private:
+  [[nodiscard]] host::FolderOptions folder_options() const;
+
   /// Called before anything is opened, so that bad usage is reported first.
   virtual void read_flags() {}
   virtual ExitStatus run_on(host::Folder& folder) = 0;

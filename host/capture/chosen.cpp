@@ -90,6 +90,7 @@ class ChoiceFilter final : public TraceVisitor {
     Wanted needed = wanted_;
     needed.dispatches = needed.dispatches || !chosen_.is_all();
     needed.occupancy = needed.occupancy || window_.has_value();
+    if (window_) visitor_.on_time_range(window_->first, window_->last);
     TraceCheck result = decode_trace(folder_, *chosen_.trace, needed, *this);
     if (window_ && result.verdict.end_time >= window_->first) {
       release_dispatches();

@@ -1,28 +1,12 @@
 #include "host/capture/hotspots.hpp"
 
-#include "core/profile/profile.hpp"
 #include "host/capture/chosen.hpp"
+#include "host/capture/profile_visitor.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
-
-class Profiler final : public TraceVisitor {
- public:
-  Profiler(Profile& profile, std::string_view path) : profile_(profile), path_(path) {}
-
-  void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
-    check(profile_.add(wave, earliest_open), path_);
-  }
-  void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
-    check(profile_.add(wave, earliest_open, false), path_);
-  }
-
- private:
-  Profile& profile_;
-  std::string_view path_;
-};
 
 /// The profiles of all traces, summed, with every PC placed.
 class Collector {
@@ -38,24 +22,15 @@ class Collector {
 
   TraceCheck add_trace(const ChosenTrace& chosen) {
     const TraceFile& trace = *chosen.trace;
-    Memory memory(heap, folder_.options().memory_budget);
-    Profile profile(memory);
-    Profiler profiler(profile, trace.path);
-    TraceCheck result = decode_chosen(folder_, chosen, {.instructions = true}, profiler);
+    ProfileVisitor profile(folder_, trace);
+    TraceCheck result = decode_chosen(folder_, chosen, {.instructions = true}, profile);
     profile.finish();
 
     const std::scoped_lock lock(mutex_);
     is_partial = is_partial || result.lacks_chosen_part();
     is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
-    ExceptionBridge bridge;
-    bridge.check(profile.waves().for_each([&](Pc entry, std::uint64_t waves) {
-      return bridge.guard([&] { kernel_row(trace, entry).waves += waves; });
-    }),
-                 trace.path);
-    bridge.check(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) {
-      return bridge.guard([&] { add_row(trace, key, totals); });
-    }),
-                 trace.path);
+    profile.for_each_entry([&](Pc entry, std::uint64_t waves) { kernel_row(trace, entry).waves += waves; });
+    profile.for_each_row([&](const ProfileKey& key, const Totals& totals) { add_row(trace, key, totals); });
     return result;
   }
 
@@ -82,6 +57,7 @@ class Collector {
     Hotspot& row = found->second;
     row.totals += totals;
     if (!is_new || from.pc == Pc{}) return;
+    row.capture = trace.capture;
     row.kernel = folder_.code_of(trace.capture).kernel_at(place);
     if (row.kernel == nullptr) row.kernel = kernel_row(trace, from.entry).kernel;
     if (const std::optional<DisassembledInstruction> text = folder_.instruction_at(trace.capture, from.pc)) {

@@ -34,6 +34,7 @@ struct Hotspot {
   /// By instruction, the one that it had most often: a branch has two.
   Category category = Category::none;
   std::uint64_t waves = 0;  ///< By kernel.
+  std::size_t capture = 0;  ///< By instruction, one that ran it.
 };
 
 struct Hotspots {

@@ -10,6 +10,8 @@ namespace wavescan::host {
 /// see Folder::place.
 class TraceVisitor {
  public:
+  /// From `decode_chosen`, before all else, if the choice is by time or bytes. Both ends are included.
+  virtual void on_time_range(Cycles /*first*/, Cycles /*last*/) {}
   virtual void on_header(const Header& /*header*/) {}
   virtual void on_dispatch(const Dispatch& /*dispatch*/) {}
   virtual void on_event(const Event& /*event*/) {}

@@ -40,10 +40,12 @@ bool Kernel::matches(const std::string& pattern) const {
   const auto fits = [&](const std::string& text) {
     return text == pattern || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
   };
-  const std::string plain = collapsed(name, 0, false);
+  const std::string plain = plain_kernel_name(name);
   return fits(name) || fits(symbol) || fits(plain) ||
          (plain.contains("::") && fits(plain.substr(plain.rfind("::") + 2)));
 }
+
+std::string plain_kernel_name(std::string_view name) { return collapsed(name, 0, false); }
 
 std::string short_kernel_name(std::string_view name) {
   std::string text(name);

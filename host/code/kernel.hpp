@@ -20,6 +20,9 @@ struct Kernel {
   [[nodiscard]] bool matches(const std::string& pattern) const;
 };
 
+/// Without return type, template arguments and parameters.
+[[nodiscard]] std::string plain_kernel_name(std::string_view name);
+
 /// For tables, and printable. A long name loses its return type and what stands in its brackets, the innermost first.
 [[nodiscard]] std::string short_kernel_name(std::string_view name);
 

@@ -1,5 +1,9 @@
 #include "host/export/export.hpp"
 
+#include <filesystem>
+
+#include "host/export/csv.hpp"
+#include "host/export/perfetto/perfetto.hpp"
 #include "host/export/viewer/viewer.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
@@ -12,19 +16,38 @@ struct ExportFormat {
   ExportSummary (*write)(Folder&, const ExportRequest&);
 };
 
-const std::vector<ExportFormat>& export_formats() {
-  static const std::vector<ExportFormat> formats{
-      // One to a line.
-      {"viewer", write_viewer},
+constexpr std::array export_formats{
+    ExportFormat{"perfetto", write_perfetto},
+    ExportFormat{"viewer", write_viewer},
+    ExportFormat{"csv", write_csv},
+};
+
+/// Even `replace` must not cost the capture, which may be the only one of its run.
+void protect_inputs(const Folder& folder, const std::string& path) {
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::exists(path, ignored)) return;
+  const auto protect = [&](const std::optional<std::string>& input) {
+    if (!input || !std::filesystem::equivalent(*input, path, ignored)) return;
+    throw Failure(Failure::Kind::usage, printable(path) + ": is part of what is being exported; give another name");
   };
-  return formats;
+  protect(folder.path());
+  protect(folder.options().listing);
+  for (const CodeFile& file : folder.options().code) protect(file.path);
+  for (const TraceFile& trace : folder.layout().traces) protect(trace.path);
+  for (const Process& process : folder.layout().processes) {
+    protect(process.results_path);
+    protect(process.agents_path);
+    for (const CodeFile& file : process.code) protect(file.path);
+  }
 }
 
 }  // namespace
 
 ExportSummary export_folder(Folder& folder, std::string_view format, const ExportRequest& request) {
+  if (request.path.empty()) throw Failure(Failure::Kind::usage, "the output needs a name");
+  protect_inputs(folder, request.path);
   std::string expected;
-  for (const ExportFormat& known : export_formats()) {
+  for (const ExportFormat& known : export_formats) {
     if (known.name == format) return known.write(folder, request);
     expected.append(expected.empty() ? "" : ", ").append(known.name);
   }

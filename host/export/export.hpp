@@ -10,6 +10,7 @@ struct ExportRequest {
   std::string path;           ///< "-" is the standard output, for the formats that are one file.
   bool replace = false;       ///< What is at `path` may be replaced.
   bool with_sources = false;  ///< Source files that the code names may be read, and copied into the output.
+  bool as_cycles = false;     ///< For Perfetto: a nanosecond stands for a cycle, even where the real time is known.
 };
 
 struct ExportSummary {

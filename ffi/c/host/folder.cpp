@@ -1,8 +1,10 @@
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/records.hpp"
 #include "ffi/c/lib/settings.hpp"
+#include "host/capture/comparison.hpp"
 #include "host/capture/cut_folder.hpp"
 #include "host/capture/hotspots.hpp"
+#include "host/export/export.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -28,10 +30,15 @@ host::Choice choice_of(const wavescan_choice* given) {
   if (choice.kernel != nullptr) made.kernel = choice.kernel;
   if (choice.has_nth) made.nth = choice.nth;
   if (choice.unit == 0) return made;
-  if (choice.unit != WAVESCAN_UNIT_DISPATCHES && choice.unit != WAVESCAN_UNIT_CYCLES)
-    throw Error{Cause::unknown_request};
-  made.range = {choice.unit == WAVESCAN_UNIT_CYCLES ? Selection::Unit::cycles : Selection::Unit::dispatches,
-                choice.begin, unless_none(choice.end)};
+  const auto unit = [&] {
+    switch (choice.unit) {
+      case WAVESCAN_UNIT_DISPATCHES: return Selection::Unit::dispatches;
+      case WAVESCAN_UNIT_CYCLES: return Selection::Unit::cycles;
+      case WAVESCAN_UNIT_BYTES: return Selection::Unit::bytes;
+      default: throw Error{Cause::unknown_request};
+    }
+  };
+  made.range = {unit(), choice.begin, unless_none(choice.end)};
   return made;
 }
 
@@ -100,6 +107,18 @@ void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Gr
                               .sgprs = resource(&KernelResources::sgprs),
                               .lds_bytes = resource(&KernelResources::lds_bytes),
                               .scratch_bytes = resource(&KernelResources::scratch_bytes)});
+}
+
+void send_changes(const Receiver& receiver, const host::KernelChanges& kernel) {
+  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+  for (const auto* const rows : {&kernel.totals, &kernel.stall_by_category, &kernel.stall_by_source}) {
+    for (const host::Change& row : *rows) {
+      receiver.send(WAVESCAN_FOLDER_CHANGES,
+                    wavescan_folder_change{or_null(kernel.after), or_null(kernel.before), row.measure.data(),
+                                           row.category ? name(*row.category).data() : nullptr, or_null(row.source),
+                                           row.before.value_or(unknown), row.after.value_or(unknown)});
+    }
+  }
 }
 
 }  // namespace
@@ -200,6 +219,36 @@ wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choi
     const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), replace);
     receiver.say(cut.findings);
     return cut.findings.empty();
+  });
+}
+
+wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
+                                       const char* path, const wavescan_export_request* request,
+                                       wavescan_records_callback on_records, void* context, bool* complete,
+                                       wavescan_error* error) {
+  return answer(folder, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
+    const wavescan_export_request given =
+        request != nullptr ? argument(read_sized(request)) : wavescan_export_request{};
+    const host::ExportSummary summary = host::export_folder(opened, &required(format),
+                                                            {.choice = choice_of(choice),
+                                                             .path = &required(path),
+                                                             .replace = given.replace,
+                                                             .with_sources = given.with_sources,
+                                                             .as_cycles = given.as_cycles});
+    receiver.say(summary.notes);
+    return summary.is_complete;
+  });
+}
+
+wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* after, const wavescan_choice* choice,
+                                     wavescan_records_callback on_records, void* context, bool* complete,
+                                     wavescan_error* error) {
+  return answer(before, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
+    const host::Comparison found = host::compare(opened, required(after), choice_of(choice));
+    for (const host::KernelChanges& kernel : found.kernels) send_changes(receiver, kernel);
+    receiver.say(found.notes);
+    if (after != before) receiver.say(after->warnings().lines());
+    return found.is_complete;
   });
 }
 

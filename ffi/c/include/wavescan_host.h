@@ -1,5 +1,6 @@
 /* wavescan-host: what needs the system. It opens a profiler's output folder, and says whether it is whole and where its
- * kernels stall; and it keeps a registry of GPUs. C99; link with -lwavescan-host -lwavescan.
+ * kernels stall, exports it and compares it with another; and it keeps a registry of GPUs. C99; link with
+ * -lwavescan-host -lwavescan.
  *
  * The rules of wavescan.h hold, but for these:
  * - It reads files and environment variables, starts threads, and runs llvm-objdump and llvm-cxxfilt as children.
@@ -54,7 +55,8 @@ typedef enum wavescan_folder_record_kind {
   WAVESCAN_FOLDER_DISPATCHES = 0x2000000, /* wavescan_folder_dispatch */
   WAVESCAN_FOLDER_CHECKS = 0x4000000,     /* wavescan_folder_check */
   WAVESCAN_FOLDER_HOTSPOTS = 0x8000000,   /* wavescan_folder_hotspot */
-  WAVESCAN_FOLDER_MESSAGES = 0x10000000   /* wavescan_folder_message; every call with a callback may end with these */
+  WAVESCAN_FOLDER_MESSAGES = 0x10000000,  /* wavescan_folder_message; every call with a callback may end with these */
+  WAVESCAN_FOLDER_CHANGES = 0x40000000    /* wavescan_folder_change */
 } wavescan_folder_record_kind;
 
 typedef struct wavescan_folder_file {
@@ -118,6 +120,19 @@ typedef struct wavescan_folder_hotspot {
   uint64_t scratch_bytes;
 } wavescan_folder_hotspot;
 
+/* One measure of one kernel in two runs. */
+typedef struct wavescan_folder_change {
+  const char* kernel; /* Its name after the change. This or the next is NULL if that run lacks the kernel. */
+  const char* kernel_before;
+  /* "wave_cycles", "occupancy", "dispatches", "waves", "vgprs", "accumulator_vgprs", "sgprs", "lds_bytes",
+   * "scratch_bytes", "instructions", "stall", "stall_by_category" or "stall_by_source". More may come. */
+  const char* measure;
+  const char* category;
+  const char* source; /* "file:line". */
+  double before;      /* NaN means unknown. */
+  double after;
+} wavescan_folder_change;
+
 /* What the command would print on its standard error. A warning about the folder comes again with every later call. */
 typedef struct wavescan_folder_message {
   const char* text;
@@ -129,10 +144,13 @@ typedef struct wavescan_folder_message {
  * a finding: data was lost, a trace cannot be read, or there is nothing to show. The messages say which.
  */
 
+/* A further value of wavescan_choice.unit. */
+#define WAVESCAN_UNIT_BYTES 3
+
 /* Which part of a folder is meant: a range, a kernel or, with neither or NULL in place of it, the whole. */
 typedef struct wavescan_choice {
   size_t struct_size;
-  uint32_t unit; /* A wavescan_unit, or 0. Cycles are those of each trace, and serve only a cut. */
+  uint32_t unit; /* A wavescan_unit, or 0. Cycles and bytes are those of each trace. */
   bool has_nth;
   uint8_t reserved[3];
   uint64_t begin;
@@ -158,6 +176,25 @@ wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
                                     bool replace, wavescan_records_callback on_records, void* context, bool* complete,
                                     wavescan_error* error);
+
+/* NULL in place of it gives the defaults. */
+typedef struct wavescan_export_request {
+  size_t struct_size;
+  bool replace;      /* What is at `path` may be replaced. */
+  bool with_sources; /* Source files that the code names may be read, and copied into the output. */
+  bool as_cycles;    /* For Perfetto: a nanosecond stands for a cycle, even where the real time is known. */
+  uint8_t reserved[5];
+} wavescan_export_request;
+
+/* Writes `path`, whole or not at all. `format` is "perfetto", "viewer", "csv" or "html". Only messages come. */
+wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
+                                       const char* path, const wavescan_export_request* request,
+                                       wavescan_records_callback on_records, void* context, bool* complete,
+                                       wavescan_error* error);
+/* `choice` holds for both folders. The rows of a kernel come together, the kernel that changed most first. */
+wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* after, const wavescan_choice* choice,
+                                     wavescan_records_callback on_records, void* context, bool* complete,
+                                     wavescan_error* error);
 /* For the wavescan_code_callback of a decoder that reads the trace at position `file`. The text lasts as long as the
  * folder. */
 wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file, uint64_t code_object_id,

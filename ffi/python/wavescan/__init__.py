@@ -26,7 +26,7 @@ from ._open import open
 from ._options import Options
 from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
 from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
-from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
+from ._rows import Change, Changes, Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
 from ._samples import ArbiterPipe, IssuedType, Samples, SampleSite, StallReason, read_samples
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
@@ -41,6 +41,8 @@ __all__ = [
     "AgentRegistry",
     "ArbiterPipe",
     "Category",
+    "Change",
+    "Changes",
     "Check",
     "CommandBuilder",
     "CommandLayout",

@@ -13,7 +13,7 @@ from ._calls import call, callback, sized, text, unsigned
 from ._errors import Error, FolderWarning, InvalidArgumentError
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
-from ._rows import Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile, plain, row_of
+from ._rows import Change, Changes, Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile, plain, row_of
 from ._sources import open_source
 from ._trace import Trace
 
@@ -29,6 +29,7 @@ _STRUCTS = {
     lib.WAVESCAN_FOLDER_DISPATCHES: "wavescan_folder_dispatch*",
     lib.WAVESCAN_FOLDER_CHECKS: "wavescan_folder_check*",
     lib.WAVESCAN_FOLDER_HOTSPOTS: "wavescan_folder_hotspot*",
+    lib.WAVESCAN_FOLDER_CHANGES: "wavescan_folder_change*",
     lib.WAVESCAN_FOLDER_MESSAGES: "wavescan_folder_message*",
 }
 
@@ -104,14 +105,19 @@ class _Choice:
     """A wavescan_choice, and the string that it points to."""
 
     def __init__(
-        self, dispatch: Dispatches | None, kernel: str | None, nth: int | None, time: _cuts.Range | None
+        self,
+        dispatch: Dispatches | None,
+        kernel: str | None,
+        nth: int | None,
+        time: _cuts.Range | None,
+        offsets: _cuts.Range | None = None,
     ) -> None:
         self._kernel = _c_string(kernel)
         self.pointer = sized(
             "wavescan_choice", kernel=self._kernel, has_nth=nth is not None, nth=unsigned(nth or 0, "nth")
         )
-        if dispatch is not None and time is not None:
-            raise InvalidArgumentError("give only one of dispatch, kernel and time")
+        if sum(each is not None for each in (dispatch, time, offsets)) > 1:
+            raise InvalidArgumentError("give only one of dispatch, kernel, time and bytes")
         if dispatch is not None:
             chosen = dispatch.index if isinstance(dispatch, FolderDispatch) else dispatch
             self.pointer.unit = lib.WAVESCAN_UNIT_DISPATCHES
@@ -119,6 +125,9 @@ class _Choice:
         if time is not None:
             self.pointer.unit = lib.WAVESCAN_UNIT_CYCLES
             self.pointer.begin, self.pointer.end = _cuts.range_of(time, "a time")
+        if offsets is not None:
+            self.pointer.unit = lib.WAVESCAN_UNIT_BYTES
+            self.pointer.begin, self.pointer.end = _cuts.range_of(offsets, "an offset")
 
 
 class Folder:
@@ -238,6 +247,48 @@ class Folder:
         choice = _Choice(dispatch, kernel, nth, time)
         self._ask(lib.wavescan_folder_cut, choice.pointer, _c_string(path), bool(force), convert=plain)
         return Folder(path, listing=self._given_code["listing"], **self._settings)
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        to: Literal["perfetto", "viewer", "csv", "html"],
+        dispatch: Dispatches | None = None,
+        kernel: str | None = None,
+        nth: int | None = None,
+        time: _cuts.Range | None = None,
+        bytes: _cuts.Range | None = None,
+        sources: bool = False,
+        cycles: bool = False,
+        force: bool = False,
+    ) -> bool:
+        """Writes all of it, or that part, as `wavescan export` does. Returns False if some of that part was lost."""
+        choice = _Choice(dispatch, kernel, nth, time, bytes)
+        request = sized(
+            "wavescan_export_request", replace=bool(force), with_sources=bool(sources), as_cycles=bool(cycles)
+        )
+        arguments = choice.pointer, _c_string(to), _c_string(os.path.abspath(path)), request
+        return bool(self._ask(lib.wavescan_folder_export, *arguments, convert=plain).complete[0])
+
+    def diff(
+        self,
+        after: Folder | PathLike,
+        *,
+        dispatch: Dispatches | None = None,
+        kernel: str | None = None,
+        nth: int | None = None,
+        time: _cuts.Range | None = None,
+        bytes: _cuts.Range | None = None,
+    ) -> Changes:
+        """What changed from this run to `after`, kernel by kernel. The selectors hold for both."""
+
+        def convert(record: Any) -> Change:
+            return row_of(Change, record, change=plain(record.after - record.before))
+
+        other = after if isinstance(after, Folder) else Folder(after, **self._settings)
+        choice = _Choice(dispatch, kernel, nth, time, bytes)
+        answer = self._ask(lib.wavescan_folder_diff, other._pointer, choice.pointer, convert=convert)
+        return Changes(tuple(answer.rows), answer.complete[0], tuple(answer.messages))
 
     def trace(self, file: int | TraceFile) -> Trace:
         """One of `files`, for its single waves and instructions. These get their addresses from the folder's code."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -132,13 +133,48 @@ class Hotspots(Sequence[Hotspot]):
         return len(self.rows)
 
 
-Row = TypeVar("Row", TraceFile, FolderDispatch, TraceCheck, Hotspot)
+@dataclass(frozen=True)
+class Change:
+    """One measure of one kernel in two runs. What is unknown, or what a run lacks, is None."""
+
+    kernel: str | None
+    kernel_before: str | None
+    measure: str
+    category: str | None
+    source: str | None
+    before: float | None
+    after: float | None
+    change: float | None
+
+
+@dataclass(frozen=True)
+class Changes(Sequence[Change]):
+    """A sequence of rows. Those of a kernel stand together, and the kernel that changed most comes first."""
+
+    rows: tuple[Change, ...]
+    complete: bool
+    messages: tuple[str, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Change: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Change, ...]: ...
+    def __getitem__(self, index: int | slice) -> Change | tuple[Change, ...]:
+        return self.rows[index]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+Row = TypeVar("Row", TraceFile, FolderDispatch, TraceCheck, Hotspot, Change)
 
 
 def plain(value: Any) -> Any:
     """A field of a C record as Python has it."""
     if isinstance(value, int):
         return None if value == lib.WAVESCAN_NONE else value
+    if isinstance(value, float):
+        return None if math.isnan(value) else value
     return None if value == ffi.NULL else os.fsdecode(ffi.string(value))
 
 

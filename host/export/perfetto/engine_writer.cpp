@@ -1,0 +1,290 @@
+#include "host/export/perfetto/engine_writer.hpp"
+
+#include "host/capture/hotspots.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host::perfetto {
+namespace {
+
+// The ranks of an engine's tracks, after its verdict, and then of a CU's.
+constexpr std::uint32_t dispatch_rank = 1, occupancy_rank = 2, instructions_rank = 3, cu_ranks = 4;
+constexpr std::uint32_t simd_ranks = 0, counter_ranks = 256;
+
+auto called(std::string_view label) {
+  return [label] { return std::string(label); };
+}
+
+auto numbered(std::string_view label, unsigned number) {
+  return [label, number] { return std::string(label) + ' ' + std::to_string(number); };
+}
+
+class EngineWriter final : public TraceVisitor {
+ public:
+  EngineWriter(Folder& folder, const EngineJob& job, PacketWriter& packets, Track& engine)
+      : folder_(folder), job_(job), capture_(job.chosen.trace->capture), packets_(packets), engine_(engine) {}
+
+  WrittenEngine run() {
+    const Wanted wanted{
+        .dispatches = true, .occupancy = true, .instructions = job_.with_instructions, .perf_samples = true};
+    TraceCheck result = decode_chosen(folder_, job_.chosen, wanted, *this);
+    for (auto& [place, slot] : slots_) end_wave(slot, result.verdict.end_time, true);
+    if (pending_count_) write_count();
+    for (const auto& [index, launch] : launches_) write_dispatch(launch);
+    for (const auto& [number, counter] : counters_) {
+      if (counter.value != 0) packets_.count(counter.track->id, counter.track->advance(extent_.last), 0);
+    }
+    return {std::move(result), extent_};
+  }
+
+ private:
+  struct KernelLabel {
+    Name brief;
+    Text whole;
+    Pc entry;
+  };
+  struct InstructionLabel {
+    Name text;
+    Text source;
+    Text category;
+    Pc pc;
+  };
+  struct Slot {
+    Track* track = nullptr;
+    std::optional<Occupancy> wave;
+  };
+  struct Launch {
+    Dispatch dispatch;
+    Cycles end;
+    std::uint64_t waves = 0;
+    std::uint64_t running = 0;
+  };
+  struct Counter {
+    Track* track = nullptr;
+    std::uint16_t value = 0;
+  };
+
+  Nanoseconds place_in_time(Cycles time) {
+    const Nanoseconds shown = job_.clock.at(time);
+    extent_.add({shown, shown});
+    return shown;
+  }
+
+  [[nodiscard]] std::string cu_name(std::uint8_t cu) const {
+    if (is_gfx9_) return "CU " + std::to_string(cu);
+    return "SA " + std::to_string(cu / 128) + " WGP " + std::to_string(cu % 128);
+  }
+
+  Track& cu_track(std::uint8_t cu) {
+    return engine_.child(cu_ranks + cu, [&] { return cu_name(cu); });
+  }
+
+  const KernelLabel& kernel_label(Pc entry) {
+    const auto [label, is_new] = kernels_.try_emplace(entry);
+    if (!is_new) return label->second;
+    const CodePlace place = folder_.place(capture_, entry);
+    const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
+    if (kernel != nullptr && !kernel->name.empty()) {
+      label->second = {packets_.name(short_kernel_name(kernel->name)), packets_.text(printable(kernel->name))};
+    } else {
+      label->second.brief =
+          packets_.name(entry == Pc{} ? "unknown kernel" : "kernel at " + hexadecimal(place.pc.address));
+    }
+    label->second.entry = place.pc;
+    return label->second;
+  }
+
+  void begin_wave_slice(Track& track, Cycles time, Pc entry, std::uint64_t dispatch) {
+    const Name label = kernel_label(entry).brief;
+    const Argument number =
+        dispatch != no_dispatch ? Argument{Key::dispatch, job_.first_dispatch + dispatch} : Argument{{}, Text{}};
+    packets_.begin(track.id, track.advance(place_in_time(time)), label, {number, {Key::cycle, time.value}});
+  }
+
+  void end_slice(Track& track, Cycles begin, Cycles end, bool is_unfinished) {
+    const Argument cycles{Key::cycles, saturating_subtract(end.value, begin.value)};
+    const Nanoseconds time = track.advance(place_in_time(end));
+    is_unfinished ? packets_.end(track.id, time, {cycles, {Key::unfinished, std::uint64_t{1}}})
+                  : packets_.end(track.id, time, {cycles});
+  }
+
+  void on_header(const Header& header) override { is_gfx9_ = header.generation == Generation::gfx9; }
+
+  void on_time_range(Cycles first, Cycles last) override {
+    first_ = first;
+    last_ = last;
+  }
+
+  // Dispatches. Each is held until its last wave has ended.
+
+  void on_dispatch(const Dispatch& dispatch) override {
+    constexpr std::size_t most_held = std::size_t{1} << 17U;  // Only a long run of them without waves gets there.
+    if (launches_.size() == most_held) write_dispatch(launches_.extract(launches_.begin()).mapped());
+    launches_.emplace(dispatch.index, Launch{dispatch, dispatch.time});
+  }
+
+  void write_dispatch(const Launch& launch) {
+    const Dispatch& dispatch = launch.dispatch;
+    if (launch.waves == 0 && dispatch.time < first_) return;
+    const KernelLabel& label = kernel_label(dispatch.entry);
+    const auto [x, y, z] = dispatch.workgroup;
+    const Text workgroup = packets_.text(std::to_string(x) + 'x' + std::to_string(y) + 'x' + std::to_string(z));
+    const Nanoseconds begin = place_in_time(dispatch.time);
+    Track& track = engine_.lane(dispatch_rank, called("Dispatches"), begin);
+    packets_.begin(track.id, track.advance(begin), label.brief,
+                   {{Key::dispatch, job_.first_dispatch + dispatch.index},
+                    {Key::kernel, label.whole},
+                    {Key::cycle, dispatch.time.value},
+                    {Key::waves, launch.waves},
+                    {Key::workgroup, workgroup},
+                    {Key::vgprs, std::uint64_t{dispatch.vgprs}},
+                    {Key::sgprs, std::uint64_t{dispatch.sgprs}},
+                    {Key::lds_bytes, std::uint64_t{dispatch.lds_bytes}},
+                    {Key::code_object_id, label.entry.code_object_id},
+                    {Key::address, Pointer{label.entry.address}}});
+    end_slice(track, dispatch.time, launch.end, launch.running != 0);
+  }
+
+  // Waves on every CU, and their number.
+
+  void on_occupancy(gsl::span<const Occupancy> records) override {
+    for (const Occupancy& record : records) {
+      Slot& slot = slots_[{record.cu, record.simd, record.slot}];
+      end_wave(slot, record.time, record.start);
+      if (record.start) begin_wave(slot, record);
+    }
+    std::erase_if(launches_, [&](const auto& entry) {
+      const Launch& launch = entry.second;
+      const bool is_over = launch.running == 0 && entry.first < launching_[launch.dispatch.queue.index()];
+      if (is_over) write_dispatch(launch);
+      return is_over;
+    });
+  }
+
+  void begin_wave(Slot& slot, const Occupancy& record) {
+    if (slot.track == nullptr) {
+      Track& simd = cu_track(record.cu).child(simd_ranks + record.simd, numbered("SIMD", record.simd));
+      slot.track = &simd.child(record.slot, numbered("Slot", record.slot));
+    }
+    slot.wave = record;
+    begin_wave_slice(*slot.track, record.time, record.entry, record.dispatch);
+    count_waves(record.time, resident_ + 1);
+    if (const auto launch = launches_.find(record.dispatch); launch != launches_.end()) {
+      ++launch->second.waves;
+      ++launch->second.running;
+      std::uint64_t& latest = launching_[launch->second.dispatch.queue.index()];
+      latest = std::max(latest, record.dispatch);
+    }
+  }
+
+  void end_wave(Slot& slot, Cycles time, bool is_unfinished) {
+    if (!slot.wave) return;
+    end_slice(*slot.track, slot.wave->time, time, is_unfinished);
+    count_waves(time, resident_ - 1);
+    if (const auto launch = launches_.find(slot.wave->dispatch); launch != launches_.end()) {
+      launch->second.end = std::max(launch->second.end, time);
+      if (!is_unfinished) --launch->second.running;
+    }
+    slot.wave.reset();
+  }
+
+  /// Of several changes at one time, only the last is written.
+  void count_waves(Cycles time, std::uint64_t resident) {
+    const Nanoseconds shown = place_in_time(time);
+    if (pending_count_ && *pending_count_ < shown) write_count();
+    pending_count_ = std::max(shown, pending_count_.value_or(0));
+    resident_ = resident;
+  }
+
+  void write_count() {
+    Track& track = engine_.child(occupancy_rank, called("Occupancy (waves)"), true);
+    packets_.count(track.id, track.advance(*pending_count_), resident_);
+  }
+
+  void on_perf_samples(gsl::span<const PerfSample> records) override {
+    for (const PerfSample& sample : records) {
+      const Nanoseconds time = place_in_time(sample.time);
+      for (unsigned index = 0; index < sample.counters.size(); ++index) {
+        const unsigned number = sample.bank * 4U + index;
+        Counter& counter = counters_[{sample.cu, number}];
+        if (std::exchange(counter.value, sample.counters[index]) == sample.counters[index]) continue;
+        if (counter.track == nullptr) {
+          counter.track = &cu_track(sample.cu).child(counter_ranks + number, numbered("Counter", number), true);
+        }
+        packets_.count(counter.track->id, counter.track->advance(time), counter.value);
+      }
+    }
+  }
+
+  // The traced waves again, with their instructions.
+
+  const InstructionLabel& instruction_label(const Instruction& instruction) {
+    const auto [found, is_new] = instructions_.try_emplace({instruction.pc, instruction.category()});
+    InstructionLabel& label = found->second;
+    if (!is_new) return label;
+    const std::string_view category = name(instruction.category());
+    const std::optional<DisassembledInstruction> line =
+        instruction.has_pc() ? folder_.instruction_at(capture_, instruction.pc) : std::nullopt;
+    label.text = packets_.name(line ? printable(line->instruction.text) : std::string(category));
+    label.source = packets_.text(line ? printable(describe(line->source)) : "");
+    label.category = packets_.text(category);
+    label.pc = folder_.place(capture_, instruction.pc).pc;
+    return label;
+  }
+
+  void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
+    const auto track_name = [&] {
+      return cu_name(wave.cu) + " SIMD " + std::to_string(wave.simd) + " slot " + std::to_string(wave.slot);
+    };
+    const std::uint32_t rank = (wave.cu * 256U + wave.simd) * 256U + wave.slot;
+    Track& track =
+        engine_.child(instructions_rank, called("Instructions")).lane(rank, track_name, place_in_time(wave.begin_time));
+    begin_wave_slice(track, wave.begin_time, wave.entry, wave.dispatch);
+    const Cycles end = std::max(wave.begin_time, wave.end_time);
+    for (std::size_t index = 0; index < wave.instructions.size(); ++index) {
+      const Instruction& instruction = wave.instructions[index];
+      if (instruction.finish() < first_ || instruction.time > last_) continue;
+      // Instructions can overlap, and slices cannot: each is shown up to the start of the next.
+      const Cycles limit =
+          index + 1 < wave.instructions.size() ? std::min(wave.instructions[index + 1].time, end) : end;
+      const InstructionLabel& label = instruction_label(instruction);
+      packets_.begin(track.id, track.advance(job_.clock.at(std::min(instruction.time, end))), label.text,
+                     {{Key::cycle, instruction.time.value},
+                      {Key::cycles, static_cast<std::uint64_t>(std::max(instruction.duration, 0))},
+                      {Key::stall, std::uint64_t{instruction.stall()}},
+                      {Key::category, label.category},
+                      instruction.has_pc() ? Argument{Key::address, Pointer{label.pc.address}} : Argument{{}, Text{}},
+                      {Key::source, label.source}});
+      packets_.end(track.id, track.advance(job_.clock.at(std::min(instruction.finish(), limit))));
+    }
+    end_slice(track, wave.begin_time, end, !wave.has_end);
+  }
+
+  Folder& folder_;
+  const EngineJob& job_;
+  std::size_t capture_;
+  PacketWriter& packets_;
+  Track& engine_;
+  bool is_gfx9_ = true;
+  Cycles first_;
+  Cycles last_{std::numeric_limits<std::uint64_t>::max()};
+  Extent extent_;
+
+  std::map<Pc, KernelLabel> kernels_;
+  std::map<std::pair<Pc, Category>, InstructionLabel> instructions_;
+  std::map<std::tuple<std::uint8_t, std::uint8_t, std::uint8_t>, Slot> slots_;
+  std::map<std::pair<std::uint8_t, unsigned>, Counter> counters_;
+  std::map<std::uint64_t, Launch> launches_;
+  std::array<std::uint64_t, Queue::count> launching_{};  ///< The latest dispatch of each queue that has had a wave.
+  std::uint64_t resident_ = 0;
+  std::optional<Nanoseconds> pending_count_;
+};
+
+}  // namespace
+
+WrittenEngine write_engine(Folder& folder, const EngineJob& job, PacketWriter& packets, Track& engine) {
+  WrittenEngine written = EngineWriter(folder, job, packets, engine).run();
+  packets.forget_text();
+  return written;
+}
+
+}  // namespace wavescan::host::perfetto

@@ -1,0 +1,89 @@
+// Perfetto's native format: a run of TracePacket messages. The field numbers are those of its perfetto_trace.proto.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+
+#include "host/output.hpp"
+
+namespace wavescan::host::perfetto {
+
+/// Of a track. 0 stands for the top level.
+using TrackId = std::uint64_t;
+using Nanoseconds = std::uint64_t;
+
+/// Text that has been interned, and serves until `forget_text`.
+struct Name {
+  std::uint64_t id = 0;
+};
+struct Text {
+  std::uint64_t id = 0;  ///< 0 leaves the argument out.
+};
+struct Pointer {
+  std::uint64_t value = 0;
+};
+
+enum class Key : std::uint8_t {
+  dispatch,
+  kernel,
+  cycle,
+  cycles,
+  waves,
+  unfinished,
+  workgroup,
+  vgprs,
+  sgprs,
+  lds_bytes,
+  code_object_id,
+  address,
+  category,
+  stall,
+  source,
+  file,
+  clock,
+  findings,
+};
+
+struct Argument {
+  Key key;
+  std::variant<std::uint64_t, Pointer, Text> value;
+};
+using Arguments = std::initializer_list<Argument>;
+
+/// Events may come in any order, but for those of one track that have the same time. Text must be UTF-8.
+class PacketWriter {
+ public:
+  explicit PacketWriter(Output& output);
+
+  /// Siblings are shown in the order of their ranks.
+  [[nodiscard]] TrackId add_track(TrackId parent, std::string_view name, std::uint32_t rank, bool is_counter = false);
+
+  [[nodiscard]] Name name(std::string_view value);
+  [[nodiscard]] Text text(std::string_view value);
+  /// Frees what has been interned, here and in whatever reads the file.
+  void forget_text();
+
+  void begin(TrackId track, Nanoseconds time, Name label, Arguments arguments = {});
+  void end(TrackId track, Nanoseconds time, Arguments arguments = {});
+  void instant(TrackId track, Nanoseconds time, Name label, Arguments arguments = {});
+  void count(TrackId track, Nanoseconds time, std::uint64_t value);
+
+ private:
+  using Table = std::map<std::string, std::uint64_t, std::less<>>;
+
+  [[nodiscard]] std::uint64_t intern(Table& table, unsigned field, std::string_view value);
+  void start_event(unsigned type, TrackId track, Arguments arguments);
+  void send_event(Nanoseconds time);
+  void send(unsigned field, unsigned flags);
+
+  Output& output_;
+  TrackId tracks_ = 0;
+  Table names_;
+  Table texts_;
+  std::string packet_;
+  std::string body_;
+  std::string part_;
+};
+
+}  // namespace wavescan::host::perfetto

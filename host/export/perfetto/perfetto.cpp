@@ -1,0 +1,152 @@
+#include "host/export/perfetto/perfetto.hpp"
+
+#include <set>
+
+#include "host/export/perfetto/engine_writer.hpp"
+#include "host/failure.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace perfetto {
+namespace {
+
+constexpr Nanoseconds gap_between_captures = 1000;
+/// Perfetto's page holds a file several times over in the browser's memory.
+constexpr std::uint64_t comfortable_bytes = 250'000'000;
+
+/// The first few, one to a line.
+std::string join_findings(const std::vector<std::string>& lines) {
+  constexpr std::size_t most_lines = 50;
+  std::string text;
+  for (const std::string& line : gsl::span(lines).first(std::min(lines.size(), most_lines))) {
+    text.append(text.empty() ? "" : "\n").append(line);
+  }
+  if (lines.size() > most_lines) text += "\nand " + std::to_string(lines.size() - most_lines) + " more";
+  return text;
+}
+
+class FileWriter {
+ public:
+  FileWriter(Folder& folder, const ExportRequest& request, Output& output)
+      : folder_(folder), request_(request), packets_(output), first_dispatches_(first_dispatch_numbers(folder)) {}
+
+  ExportSummary run(const std::vector<ChosenTrace>& traces) {
+    for (auto from = traces.begin(); from != traces.end();) {
+      const auto is_of_another = [&](const ChosenTrace& part) { return part.trace->capture != from->trace->capture; };
+      const auto to = std::find_if(from, traces.end(), is_of_another);
+      write_capture({from, to});
+      from = to;
+    }
+    ExportSummary summary = judge_export(folder_, request_.choice, checks_);
+    if (has_unaligned_) summary.notes.emplace_back("shader engines without realtime pairs may not line up exactly");
+    if (has_cycles_ && !request_.as_cycles) {
+      summary.notes.emplace_back("where the real time is not known, a nanosecond stands for a shader cycle");
+    }
+    if (with_instructions() && !has_instructions(checks_)) {
+      summary.notes.push_back(explain_no_instructions(folder_, checks_));
+    }
+    Track& track = root_.child(0, [] { return "Capture"; });
+    const Extent shown = extent_.is_empty() ? Extent{0, 0} : extent_;
+    const Name verdict = packets_.name(summary.is_complete ? "whole" : "not whole");
+    packets_.begin(track.id, shown.first, verdict, {{Key::findings, packets_.text(join_findings(summary.notes))}});
+    packets_.end(track.id, shown.last);
+    return summary;
+  }
+
+ private:
+  [[nodiscard]] bool with_instructions() const { return request_.choice.range || request_.choice.nth; }
+
+  Track& engine_track(const TraceFile& trace) {
+    const Capture& capture = folder_.capture_of(trace);
+    const auto gpu = gpus_.emplace(std::pair(capture.process, capture.agent), gpus_.size() + 1).first;
+    Track& group = root_.child(gpu->second, [&] {
+      const std::string process = printable(folder_.layout().processes[capture.process].name());
+      std::string label = capture.agent ? "GPU " + std::to_string(*capture.agent) : "GPU";
+      return process.empty() ? label : label + " of " + process;
+    });
+    const std::uint64_t engine = trace.shader_engine.value_or(0);
+    // Two files can name one engine, as se1.att and se01.att do.
+    auto rank = static_cast<std::uint32_t>(std::min<std::uint64_t>(engine, 0xFFFF)) * 0x4000U;
+    while (!ranks_in_capture_.insert(rank).second) ++rank;
+    return group.child(rank, [&] { return "SE " + std::to_string(engine); });
+  }
+
+  void write_capture(const std::vector<ChosenTrace>& traces) {
+    const CaptureClocks clocks = align_clocks(folder_, traces, request_.as_cycles, next_start_);
+    ranks_in_capture_.clear();
+    std::vector<Track*> tracks;
+    Extent extent;
+    for (const ChosenTrace& chosen : traces) {
+      const EngineJob job{chosen, clocks.engines[tracks.size()], first_dispatches_[chosen.trace->capture],
+                          with_instructions()};
+      tracks.push_back(&engine_track(*chosen.trace));
+      WrittenEngine written = write_engine(folder_, job, packets_, *tracks.back());
+      extent.add(written.extent);
+      checks_.push_back(std::move(written.check));
+    }
+    if (extent.is_empty()) {
+      extent = {next_start_, next_start_};
+    } else {
+      has_cycles_ = has_cycles_ || !clocks.is_real_time;
+      has_unaligned_ = has_unaligned_ || !clocks.is_aligned;
+    }
+    const gsl::span<const TraceCheck> checks = gsl::span(checks_).last(traces.size());
+    for (std::size_t index = 0; index < traces.size(); ++index) {
+      write_verdict(*tracks[index], checks[index], extent, clocks.engines[index], clocks.is_real_time);
+    }
+    extent_.add(extent);
+    next_start_ = extent.last + gap_between_captures;
+  }
+
+  void write_verdict(Track& engine, const TraceCheck& result, Extent extent, const EngineClock& clock,
+                     bool is_real_time) {
+    const TrackId track = engine.child(0, [] { return "Verdict"; }).id;
+    const Name verdict = packets_.name(name(result.completeness));
+    packets_.begin(track, extent.first, verdict,
+                   {{Key::file, packets_.text(printable(base_name(result.path)))},
+                    {Key::clock, packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
+                    {Key::findings, packets_.text(join_findings(findings_of({result})))}});
+    for (const auto& [incidents, label] : {std::pair(&result.verdict.packet_losses, "packets lost"),
+                                           std::pair(&result.verdict.unknown_tokens, "unknown token")}) {
+      for (const StreamPlace& place : incidents->places()) {
+        const Nanoseconds time = clock.at(place.time);
+        if (time < extent.first || time > extent.last) continue;
+        packets_.instant(track, time, packets_.name(label), {{Key::cycle, place.time.value}});
+      }
+    }
+    packets_.end(track, extent.last);
+  }
+
+  Folder& folder_;
+  const ExportRequest& request_;
+  PacketWriter packets_;
+  Track root_{packets_, 0};
+  std::vector<std::uint64_t> first_dispatches_;
+  std::map<std::pair<std::size_t, std::optional<std::uint64_t>>, std::uint32_t> gpus_;  ///< Their ranks.
+  std::set<std::uint32_t> ranks_in_capture_;
+  std::vector<TraceCheck> checks_;
+  Extent extent_;
+  Nanoseconds next_start_ = 0;
+  bool has_cycles_ = false;
+  bool has_unaligned_ = false;
+};
+
+}  // namespace
+}  // namespace perfetto
+
+ExportSummary write_perfetto(Folder& folder, const ExportRequest& request) {
+  Output output(request.path, request.replace);
+  if (output.is_terminal()) {
+    throw Failure(Failure::Kind::usage, "a Perfetto trace is binary; write it to a file or a pipe");
+  }
+  const std::vector<ChosenTrace> traces = choose_traces(folder, request.choice);
+  ExportSummary summary = perfetto::FileWriter(folder, request, output).run(traces);
+  output.commit();
+  summary.bytes = output.size();
+  if (summary.bytes > perfetto::comfortable_bytes) {
+    summary.notes.emplace_back("a file of this size may be too much for a browser; choose a dispatch or a range");
+  }
+  return summary;
+}
+
+}  // namespace wavescan::host
