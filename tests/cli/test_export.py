@@ -1,0 +1,158 @@
+"""What every format of `export` keeps to, and the CSV."""
+
+import csv
+import io
+import lzma
+import resource
+import shutil
+import signal
+
+import pytest
+
+FORMATS = ["perfetto", "viewer", "csv"]
+CODE = "sample_gfx942_code_object_id_1.out"
+GATHER = b"_ZN6sample6gatherIfEEvPKT_PKjPS1_j"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def out(tmp_path):
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out" / "result"
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_a_full_disk_or_a_kill_leaves_what_was_there(wavescan, sample, out, tmp_path, to):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    # The second kernel's code is asked for once the first dispatch is done.
+    killer = tmp_path / "objdump"
+    killer.write_text(f'#!/bin/sh\ncase "$*" in *={0x1900}*) kill -KILL $PPID;; esac\nexec llvm-objdump-22 "$@"\n')
+    killer.chmod(0o755)
+    command = ("export", sample, "--to", to, "-o", out, "--threads", 1, "--force", "--dispatch")
+
+    def fail_both_ways():
+        before = contents(out.parent)
+        assert "cannot write" in wavescan(*command, "0:2", preexec_fn=fill_disk, status=3).message
+        assert contents(out.parent) == before
+        wavescan(*command, "0:2", "--objdump", killer, status=-signal.SIGKILL)
+        # A folder cannot be made without a name, so a hidden one may stay.
+        assert {name: data for name, data in contents(out.parent).items() if name[0] != "."} == before
+        for hidden in out.parent.glob(".*"):
+            assert to == "viewer"
+            shutil.rmtree(hidden)
+
+    fail_both_ways()
+    assert not out.exists()
+    wavescan(*command, 2)
+    fail_both_ways()
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_nothing_is_written_for_a_choice_that_matches_nothing(wavescan, sample, out, to):
+    trace = sample / "sample_4711_shader_engine_0_2.att"
+    for path, choice, words in [
+        (sample, ("--dispatch", 3), "no dispatch 3"),
+        (trace, ("--dispatch", 1), "no dispatch 1"),
+        (trace, ("--kernel", "gather"), "no kernel matches"),
+        (trace, ("--time", "9000000:"), "no wave or dispatch"),
+        (trace, ("--bytes", "9000000:"), "no wave or dispatch"),
+    ]:
+        assert words in wavescan("export", path, "--to", to, "-o", out, *choice, status=1).message
+    assert list(out.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_a_loss_is_a_finding_and_the_rest_is_written(wavescan, sample, out, to):
+    trace = sample / "sample_4711_shader_engine_0_1.att"
+    trace.write_bytes(trace.read_bytes()[:5000])
+    assert "unfinished" in wavescan("export", sample, "--to", to, "-o", out, status=1).message
+    assert "--force" in wavescan("export", sample, "--to", to, "-o", out, status=3).message
+    wavescan("export", sample, "--to", to, "-o", out, "--dispatch", 1, "--force")
+
+
+def test_bad_usage(wavescan, sample, out):
+    assert "one of perfetto, " in wavescan("export", sample, "--to", "pdf", "-o", out, status=2).message
+    before = contents(sample)
+    for own in (sample, sample / CODE, next(sample.glob("*.att"))):
+        assert "is part of" in wavescan("export", sample, "--to", "csv", "-o", own, "--force", status=2).message
+    assert contents(sample) == before
+    assert "No space left" in wavescan("export", sample, "--to", "perfetto", "-o", "/dev/full", status=3).message
+
+
+def table(wavescan, *arguments):
+    text = wavescan("export", *arguments, "--to", "csv", "-o", "-").stdout.decode()
+    assert text.startswith('"CodeObj","Vaddr","Instruction","Hitcount","Latency","Stall","Idle","Source"\n')
+    return list(csv.reader(io.StringIO(text), quoting=csv.QUOTE_NONNUMERIC, strict=True))[1:]
+
+
+def test_the_csv_has_the_totals_of_top(wavescan, sample):
+    rows = table(wavescan, sample)
+    keys = ("instruction", "hits", "latency", "stall", "idle")
+    assert [row for row in rows if row[3]] == [
+        [row["code_object_id"], int(row["address"], 16), *(row[key] for key in keys), row["source"] or ""]
+        for row in wavescan.json("top", sample, "--sort", "address", "--limit", 0)
+    ]
+    assert rows[0] == [1, 0x1900, "; _ZN6sample7iterateEPfj", 0, 0, 0, 0, "sample::iterate(float*, unsigned int)"]
+    assert [row[2] for row in table(wavescan, sample, "--kernel", "gather") if row[2][0] == ";"] == [
+        f"; {GATHER.decode()}"
+    ]
+    # The few waves of the first cycles leave instructions unused, and these have rows all the same.
+    early = sample / "sample_4711_shader_engine_0_2.att"
+    cut = wavescan(
+        "export",
+        "-",
+        "--code",
+        f"1:{sample / CODE}",
+        "--to",
+        "csv",
+        "-o",
+        "-",
+        stdin=early.read_bytes()[:1500],
+        status=1,
+    )
+    unused = list(csv.reader(io.StringIO(cut.stdout.decode())))[1:]
+    assert [row[2] for row in unused] == [row[2] for row in table(wavescan, early)]
+    assert unused[-1][2:4] == ["s_endpgm", "0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        (b'=cmd|"/c calc"!A1,', '\'=cmd|"/c calc"!A1,'),
+        (b"@SUM(1);+2; -3", "'@SUM(1);'+2; '-3"),
+        (b" =1", " '=1"),
+        (b"\t=1\xff", "\\x09=1\\xff"),
+        ("\uff1d1".encode(), "'\uff1d1"),
+    ],
+)
+def test_no_cell_is_a_formula(wavescan, sample, tmp_path, name, shown):
+    (sample / CODE).write_bytes((sample / CODE).read_bytes().replace(GATHER, name.ljust(len(GATHER), b"x")))
+    assert table(wavescan, sample, "--dispatch", 0)[0][2] == "; " + shown + "x" * (len(GATHER) - len(name))
+
+
+def test_a_source_file_is_no_formula(wavescan, sample):
+    (sample / CODE).write_bytes((sample / CODE).read_bytes().replace(b"corpora/sample", b'=1+"a",2;-a/b/'))
+    assert table(wavescan, sample)[1][7].startswith("'=1+\"a\",2;'-a/b/")
+
+
+def test_a_csv_needs_code(wavescan, captures, out):
+    assert "--code" in wavescan("export", captures["gfx12"], "--to", "csv", "-o", out, status=1).message
+    assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    "case", ["gfx942/rocprofv3-global_load_dword", "gfx950/rocprofv3-fill_buffer", "gfx950/rocprofv3-wave_gemm"]
+)
+def test_real_csv_is_rocprofv3s_byte_for_byte(wavescan, real_data, tmp_path, case):
+    case = real_data / "traces" / case
+    for path in case.glob("se*.att"):
+        shutil.copy(path, tmp_path)
+    [code] = case.glob("code_object_*")
+    data = lzma.decompress(code.read_bytes()) if code.suffix == ".xz" else code.read_bytes()
+    (tmp_path / code.name.removesuffix(".xz")).write_bytes(data)
+    assert wavescan("export", tmp_path, "--to", "csv", "-o", "-").stdout == (case / "rocprofv3_stats.csv").read_bytes()
