@@ -48,6 +48,11 @@ bench-top: setup-test
 	$(call build,release,wavescan_command write_sample)
 	.venv/bin/python bench/top.py build/release build/bench-top
 
+.PHONY: bench-export
+bench-export: setup-test
+	$(call build,release,wavescan_command write_sample)
+	.venv/bin/python bench/exports.py build/release build/bench-export
+
 .PHONY: bench-python
 bench-python: setup-test
 	$(with_python)
