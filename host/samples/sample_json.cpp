@@ -12,6 +12,9 @@ using simdjson::SUCCESS;
 using simdjson::dom::element;
 using Member = simdjson::simdjson_result<element>;
 
+/// simdjson makes a Member only of a temporary.
+Member member(element value) { return element(value); }
+
 /// One item of an array. Its values must fit their fields.
 class JsonItem {
  public:
@@ -57,9 +60,9 @@ class ProcessReader {
   ProcessReader(const ProfilerJson& json, element process, std::size_t index, SampleSet& set)
       : json_(json), index_(index), set_(set) {
     for_each_at(process, "/strings/pc_sample_instructions",
-                [&](element text) { instructions_.push_back(set.keep(string_or_empty(std::move(text)))); });
+                [&](element text) { instructions_.push_back(set.keep(string_or_empty(member(text)))); });
     for_each_at(process, "/strings/pc_sample_comments",
-                [&](element text) { comments_.push_back(set.keep(string_or_empty(std::move(text)))); });
+                [&](element text) { comments_.push_back(set.keep(string_or_empty(member(text)))); });
 
     std::map<std::uint64_t, TextId> by_id;
     for_each_at(process, "/kernel_symbols", [&](element symbol) {
@@ -88,7 +91,7 @@ class ProcessReader {
       if (value.get(items) != SUCCESS) json_.refuse(std::string(key) + " must be an array");
       has_array = true;
       std::size_t count = 0;
-      for (element item : items) add({json_, key, count++}, std::move(item), key.ends_with("stochastic"));
+      for (element item : items) add({json_, key, count++}, member(item), key.ends_with("stochastic"));
     }
     return has_array;
   }
@@ -118,7 +121,7 @@ class ProcessReader {
       for (unsigned index = 0; index < pipe_names.size(); ++index) {
         if (pipe != pipe_names[index]) continue;
         bool is_set = false;
-        item.read(std::move(value), key, is_set);
+        item.read(member(value), key, is_set);
         if (is_set)
           (has_issued ? sample.pipes_issued : sample.pipes_stalled) |= static_cast<std::uint16_t>(1U << index);
         break;
@@ -221,7 +224,7 @@ void read_sample_json(Bytes json, std::string_view name, SampleSet& set) {
   for_each_at(root, "/rocprofiler-sdk-tool", [&](element process) {
     has_array |= ProcessReader(document, process, count++, set).read(process["buffer_records"]);
   });
-  if (count == 0) has_array = ProcessReader(document, root, 0, set).read(std::move(root));
+  if (count == 0) has_array = ProcessReader(document, root, 0, set).read(member(root));
   if (!has_array) {
     document.refuse(
         "no array pc_sample_host_trap or pc_sample_stochastic; give the results.json of a rocprofv3 run with PC "
