@@ -66,24 +66,45 @@ double thread_seconds() {
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
+/// A vector wider than the CPU's would live on the stack, and make the read four times slower.
+template <class Vector>
+[[gnu::always_inline]] inline std::uint64_t read_lines(const std::byte* data, std::size_t size, int way) {
+  constexpr std::size_t line = 64;
+  Vector seen{};
+  for (std::size_t at = 0; at + line <= size; at += line) {
+    if (way == 1) __builtin_prefetch(data + std::min(at + 4096, size - 1));
+    if (way == 2) __builtin_prefetch(data + std::min(at + 8192, size - 1), 0, 2);
+    for (std::size_t part = 0; part < line; part += sizeof(Vector)) {
+      Vector loaded;
+      std::memcpy(&loaded, data + at + part, sizeof(Vector));
+      seen ^= loaded;
+    }
+  }
+  std::uint64_t all = 0;
+  for (std::size_t lane = 0; lane < sizeof(Vector) / 8; ++lane) all ^= seen[lane];
+  return all;
+}
+
+using Vector128 = std::uint64_t __attribute__((vector_size(16)));
+using Vector256 = std::uint64_t __attribute__((vector_size(32)));
+using Vector512 = std::uint64_t __attribute__((vector_size(64)));
+
 #ifdef __x86_64__
-#define WAVESCAN_EACH_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WAVESCAN_EACH_WIDTH
+[[gnu::target("avx2")]] std::uint64_t read_with_avx2(const std::byte* data, std::size_t size, int way) {
+  return read_lines<Vector256>(data, size, way);
+}
+[[gnu::target("avx512f")]] std::uint64_t read_with_avx512(const std::byte* data, std::size_t size, int way) {
+  return read_lines<Vector512>(data, size, way);
+}
 #endif
 
 /// As fast as one core can touch every byte: the widest loads that the CPU has, and one of three ways to prefetch.
-WAVESCAN_EACH_WIDTH std::uint64_t plain_read(const std::byte* data, std::size_t size, int way) {
-  using Line = std::uint64_t __attribute__((vector_size(64)));
-  Line seen{};
-  for (std::size_t at = 0; at + sizeof(Line) <= size; at += sizeof(Line)) {
-    Line line;
-    std::memcpy(&line, data + at, sizeof(Line));
-    if (way == 1) __builtin_prefetch(data + std::min(at + 4096, size - 1));
-    if (way == 2) __builtin_prefetch(data + std::min(at + 8192, size - 1), 0, 2);
-    seen ^= line;
-  }
-  return seen[0] ^ seen[1] ^ seen[2] ^ seen[3] ^ seen[4] ^ seen[5] ^ seen[6] ^ seen[7];
+std::uint64_t plain_read(const std::byte* data, std::size_t size, int way) {
+#ifdef __x86_64__
+  if (can_run(ScanKernel::avx512)) return read_with_avx512(data, size, way);
+  if (can_run(ScanKernel::avx2)) return read_with_avx2(data, size, way);
+#endif
+  return read_lines<Vector128>(data, size, way);
 }
 
 /// Returns the number of hits.
