@@ -102,8 +102,10 @@ class Buffer {
   /// New elements are value-initialised.
   [[nodiscard]] Result<> resize(std::size_t size) {
     if (size > size_) TRY(reserve_more(size - size_));
-    for (; size_ < size; ++size_) ::new (&slot(size_)) T();
+    // Through a span of its own, since a store of bytes might change any member, and so be made one at a time.
+    for (T& added : storage_.subspan(size_, size - std::min(size, size_))) ::new (&added) T();
     truncate(size);
+    size_ = size;
     return {};
   }
 
