@@ -31,7 +31,7 @@ class LaneStitcher {
   }
 
  private:
-  static constexpr std::size_t eager_slots = 2;
+  static constexpr std::size_t eager_slots = Times ? 2 : 3;
   static constexpr std::size_t step_bound = std::bit_ceil(lane_tiles * tile_steps);
   static constexpr std::size_t reach = step_bound / 2 + 9;
 
@@ -56,10 +56,12 @@ class LaneStitcher {
   }
 
   HWY_INLINE void list_reports(std::uint64_t tiles) {
+    const auto bitmaps = gsl::as_bytes(output_.bitmaps());
+    const std::size_t lane = lane_ % width;
     std::size_t count = 0;
     for (; tiles != 0; tiles &= tiles - 1) {
-      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles));
-      const auto bitmap = load<std::uint32_t>(gsl::as_bytes(output_.bitmaps()), 4 * (tile * width + lane_));
+      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles)) % LaneOutput::bitmap_tiles;
+      const auto bitmap = load<std::uint32_t>(bitmaps, 4 * (tile * width + lane));
       count = list_bits<eager_slots>(bitmap, tile * tile_steps, steps_, count);
     }
     step_count_ = count;
@@ -75,51 +77,73 @@ class LaneStitcher {
     return last_lane_;
   }
 
+  /// The lane's own sum of deltas, up to and including the token at `step`.
+  [[nodiscard]] HWY_INLINE std::uint64_t total_through(std::size_t step) const {
+    const std::size_t row = step / 2;
+    return total_before(row / rows_per_sum) + output_.sums()[row * width + lane_];
+  }
+
   /// Takes the lane's word for it from `tile` on. Returns the tile in which that ends, with the job's state there.
   HWY_INLINE std::size_t follow(std::size_t tile) {
-    const ScanPlan& plan = job_.plan;
-    const StepLookup& lookup = block_.complete ? plan.lanes.complete : plan.lanes.lean;
-    while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
-    const gsl::span<const std::uint16_t> steps = gsl::span(steps_).first(step_count_).subspan(next_step_);
-    job_.make_room(steps.size());
-
     // Only differences of a lane's sums are used, so a bad warm-up does no harm to times either.
     std::uint64_t offset = Times ? wrapping_subtract(job_.elapsed, total_before(2 * tile)) : 0;
-    const auto elapsed_at = [&](std::size_t step) HWY_ATTR -> std::uint64_t {
-      const std::size_t row = step / 2;
-      return Times ? wrapping_add(offset, total_before(row / rows_per_sum) + output_.sums()[row * width + lane_]) : 0;
-    };
+    while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
+    if (next_step_ < step_count_) offset = emit(offset);
+    if (next_step_ == step_count_) {
+      hand_over(checkpoint(block_.tiles), Times ? wrapping_add(offset, total_before(2 * block_.tiles)) : 0);
+      return block_.tiles;
+    }
+
+    const ScanPlan& plan = job_.plan;
+    const std::size_t step = steps_[next_step_];
+    const std::uint64_t first_bits = load_at_nibble(job_.bytes, first_step_ + step);
+    hard_tokens_ += plan.lanes.complete.irregular[first_bits & 0xFFU] ? 0U : 1U;
+    const std::uint64_t counted = plan.lanes.wide_delta[first_bits % 16] ? 0 : plan.rules.table->delta(first_bits);
+    hand_over({first_step_ + step, false},
+              Times ? wrapping_subtract(wrapping_add(offset, total_through(step)), counted) : 0);
+    return step / tile_steps;
+  }
+
+  /// Gives the job the hits among the listed tokens, up to the first irregular one, and returns `offset` with the
+  /// deltas that the lanes left out.
+  WAVESCAN_STAGE std::uint64_t emit(std::uint64_t offset) {
+    const ScanPlan& plan = job_.plan;
+    const LaneTables& tables = plan.lanes;
+    const StepLookup& at_low = block_.complete ? tables.complete : tables.lean;
+    const StepLookup& at_high = block_.complete ? tables.complete : tables.lean_high;
+    const gsl::span<const std::uint16_t> steps = gsl::span(steps_).first(step_count_).subspan(next_step_);
+    job_.make_room(steps.size());
+    const gsl::span<Hit> hits = job_.hits.subspan(job_.hit_count, steps.size());
     const auto input = lane_input();
-    const auto hits = job_.hits;
     const std::uint64_t origin = job_.origin.value + first_step_;
-    std::size_t count = job_.hit_count;
-    for (std::size_t index = 0; index < steps.size(); ++index) {
+    std::size_t count = 0;
+    std::size_t index = 0;
+    for (; index < steps.size(); ++index) {
       const std::size_t step = steps[index] % step_bound;
-      const std::uint64_t first_bits = load_whole_at_nibble(input, step + 1);
-      const std::size_t key = first_bits & 0xFFU;
-      const bool at_high_nibble = step % 2 == 0;
-      if (at_high_nibble || !lookup.plain_hit[key]) [[unlikely]] {
-        const std::uint64_t delta = Times ? plan.rules.table->delta(first_bits) : 0;
-        if (Times && plan.lanes.wide_delta[key % 16]) offset = wrapping_add(offset, delta);
-        if ((at_high_nibble && !block_.complete ? plan.lanes.lean_high : lookup).irregular[key]) {
-          hard_tokens_ += plan.lanes.complete.irregular[key] ? 0U : 1U;
-          next_step_ += index;
-          hand_over(count, {first_step_ + step, false}, wrapping_subtract(elapsed_at(step), delta));
-          return step / tile_steps;
-        }
-        if (!plan.rules.is_hit(first_bits)) continue;
+      std::uint64_t first_bits = load<std::uint64_t>(input, (step + 1) / 2);
+      if (step % 2 == 0) [[unlikely]] {
+        first_bits = load_whole_at_nibble(input, step + 1);
+        if (at_high.irregular[first_bits & 0xFFU]) break;
+      } else if (at_low.irregular[first_bits & 0xFFU]) [[unlikely]] {
+        break;
       }
+      if constexpr (Times) offset = wrapping_add(offset, tables.uncounted[first_bits & 0xFFU].of(first_bits));
+      if (!plan.rules.is_hit(first_bits)) continue;
       Hit& hit = hits[count++];
       hit.first_bits = first_bits;
       hit.offset = {origin + step};
-      hit.elapsed = elapsed_at(step);
+      hit.elapsed = Times ? offset : 0;
     }
-    hand_over(count, checkpoint(block_.tiles), Times ? wrapping_add(offset, total_before(2 * block_.tiles)) : 0);
-    return block_.tiles;
+    if constexpr (Times) {
+      for (Hit& hit : hits.first(count))
+        hit.elapsed = wrapping_add(hit.elapsed, total_through(hit.offset.value - origin));
+    }
+    job_.hit_count += count;
+    next_step_ += index;
+    return offset;
   }
 
-  HWY_INLINE void hand_over(std::size_t hit_count, Checkpoint state, std::uint64_t elapsed) {
-    job_.hit_count = hit_count;
+  HWY_INLINE void hand_over(Checkpoint state, std::uint64_t elapsed) {
     job_.position = state.position;
     job_.extension_open = state.extension_open;
     job_.elapsed = elapsed;

@@ -22,7 +22,9 @@ struct LaneOutput {
   static constexpr std::size_t states_at = tile_rows;
   static constexpr std::size_t checkpoints_at = states_at + tile_steps + 1;
   static constexpr std::size_t bitmaps_at = checkpoints_at + lane_tiles + 1;
-  static constexpr std::size_t totals_at = bitmaps_at + 4 * lane_tiles;
+  /// As many as a word of flags can name, which spares each look-up its check.
+  static constexpr std::size_t bitmap_tiles = 64;
+  static constexpr std::size_t totals_at = bitmaps_at + 4 * bitmap_tiles;
   static constexpr std::size_t sums_at = totals_at + 2 * (2 * lane_tiles + 1);
 
   Scratch scratch;
@@ -38,7 +40,7 @@ struct LaneOutput {
   /// The state before each tile, and after the last.
   [[nodiscard]] HWY_INLINE auto checkpoints() const { return region<checkpoints_at, lane_tiles + 1>(); }
   /// 32 bits per lane and flagged tile: the steps at which reported tokens start.
-  [[nodiscard]] HWY_INLINE auto bitmaps() const { return region<bitmaps_at, 4 * lane_tiles>(); }
+  [[nodiscard]] HWY_INLINE auto bitmaps() const { return region<bitmaps_at, 4 * bitmap_tiles>(); }
   /// 16 bits per lane, even lanes first: the sum of deltas before each group of 8 rows.
   [[nodiscard]] HWY_INLINE auto totals() const { return region<totals_at, 2 * (2 * lane_tiles + 1)>(); }
   /// The sum of deltas within its group, after each row.
@@ -106,7 +108,7 @@ WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uin
     start = hn::Max(start, hn::TableLookupBytes(splat(2 * bit), load_vector(output.states(), 2 * row + 1)));
     const Mask quiet = hn::Eq(hn::And(load_vector(output.states(), 2 * row + 2), splat(flags)), hn::Zero(tag));
     Vector& plane = planes[row / rows_per_plane];
-    plane = hn::Or(plane, hn::IfThenZeroElse(quiet, start));
+    plane = settled(hn::Or(plane, hn::IfThenZeroElse(quiet, start)));
   }
   // SAFETY: part() has checked a window of exactly four vectors.
   hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag,
@@ -153,9 +155,8 @@ class Automata {
         const std::size_t row = group * rows_per_sum + index;
         if (index * width % 64 == 0) prefetch<Cache::first_level>(ahead, row * width);
         const Vector delta = run_row(output, row);
-        flags = hn::Or(flags, state_);
-        keep_order();
-        if constexpr (Times) store_vector(sum = hn::Add(sum, delta), sums, index);
+        flags = settled(hn::Or(flags, state_));
+        if constexpr (Times) store_vector(sum = settled(hn::Add(sum, delta)), sums, index);
       }
       const auto pairs = hn::BitCast(tag16, sum);
       even_total_ = hn::Add(even_total_, hn::And(pairs, hn::Set(tag16, 0xFF)));

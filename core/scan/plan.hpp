@@ -28,8 +28,37 @@ struct StepLookup {
   NibbleTable select{};
   /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
   std::array<bool, 256> irregular{};
-  /// By first byte: the token is regular, always a hit, and fully timed by the lanes, so it needs no second look.
-  std::array<bool, 256> plain_hit{};
+};
+
+/// TokenTable::delta for one first byte, in a form that needs no branch.
+struct WideDelta {
+  std::uint64_t mask = 0;
+  /// The delta counts if these bits have this value. Other TIMESTAMPs hold a reading of another clock.
+  std::uint16_t gate = 0;
+  std::uint16_t open = 0;
+  std::uint8_t shift = 0;
+  std::uint8_t bias = 0;
+
+  constexpr WideDelta() = default;
+
+  consteval WideDelta(const TokenTable& table, unsigned key) {
+    const TokenShape& shape = table.shape(key);
+    const Bits value = table.bits(Kind::timestamp, Field::value);
+    const bool is_timestamp = shape.kind == Kind::timestamp;
+    mask = is_timestamp ? value.max() : shape.delta_mask;
+    shift = is_timestamp ? value.low : shape.delta_shift;
+    bias = shape.delta_bias;
+    if (!is_timestamp) return;
+    const bool has_type = table.generation() == Generation::gfx10;
+    const Bits decider = table.bits(Kind::timestamp, has_type ? Field::type : Field::realtime);
+    gate = static_cast<std::uint16_t>(decider.mask());
+    open = has_type ? static_cast<std::uint16_t>(static_cast<unsigned>(Gfx10Timestamp::gap) << decider.low) : 0;
+  }
+
+  [[nodiscard]] constexpr std::uint64_t of(std::uint64_t first_bits) const {
+    const std::uint64_t counts = wrapping_subtract<std::uint64_t>(0, (first_bits & gate) == open ? 1 : 0);
+    return (first_bits >> shift & mask & counts) + bias;
+  }
 };
 
 /// For the lanes kernel, on gfx10 and later.
@@ -57,6 +86,8 @@ struct LaneTables {
   std::array<NibbleTable, 3> delta_part{};
   /// By first nibble: the delta does not fit that form. These tokens count 0 in the lanes, and are reported.
   std::array<bool, 16> wide_delta{};
+  /// By first byte, what the lanes leave out.
+  std::array<WideDelta, 256> uncounted{};
 
   constexpr LaneTables() = default;
 
@@ -137,7 +168,6 @@ struct LaneTables {
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
-      lookup.plain_hit[key] = !lookup.irregular[key] && (rules.hit_bits[key] & key) != 0 && !wide_delta[first];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
       Expects(!reported || -(step >> 2) >= 2);
     }
@@ -152,6 +182,8 @@ struct LaneTables {
                                   : static_cast<std::uint8_t>(second * 2);
     }
     for (unsigned first = 0; first < 16; ++first) wide_delta[first] = !fit_delta(table, first);
+    for (unsigned key = 0; key < 256; ++key)
+      uncounted[key] = wide_delta[key % 16] ? WideDelta(table, key) : WideDelta();
   }
 
   consteval bool fit_delta(const TokenTable& table, unsigned first) {

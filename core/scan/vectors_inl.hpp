@@ -82,8 +82,14 @@ HWY_INLINE void prefetch(gsl::span<const std::uint8_t> data, std::size_t at) {
   __builtin_prefetch(&data[at], 0, static_cast<int>(Into));
 }
 
-/// Keeps the compiler from moving work across this point, and so from gathering prefetches into one burst.
-HWY_INLINE void keep_order() { __asm__ volatile(""); }
+/// The same vector, which the compiler must have worked out by here. GCC otherwise puts off a long sum until its end,
+/// with all the terms on the stack, and gathers the prefetches between them into one burst.
+HWY_INLINE Vector settled(Vector vector) {
+#if HWY_ARCH_X86
+  __asm__ volatile("" : "+v"(vector.raw));
+#endif
+  return vector;
+}
 
 /// The first byte from `at` on whose address is a multiple of `alignment`, so that loads do not straddle cache lines.
 HWY_INLINE std::size_t next_aligned(Bytes bytes, std::size_t at, std::size_t alignment) {
@@ -102,7 +108,9 @@ HWY_INLINE std::size_t list_bits(std::uint64_t bitmap, std::size_t first, std::a
     count += Eager;
     WAVESCAN_UNROLL
     for (std::size_t slot = 0; slot < Eager; ++slot) {
-      slots[slot] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(std::countr_zero(bitmap)));
+      // With a bit that is always there, since GCC would branch on an empty word.
+      const int lowest = std::countr_zero(bitmap | std::uint64_t{1} << 63U);
+      slots[slot] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(lowest));
       bitmap &= wrapping_subtract(bitmap, 1);
     }
   } while (count < end);
