@@ -19,3 +19,16 @@ list(REMOVE_ITEM sources ${chunk_sources} ${code_sources})
 add_library(wavescan_host STATIC ${sources})
 target_link_libraries(wavescan_host PUBLIC wavescan_code fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
 target_compile_options(wavescan_host PRIVATE $<$<CONFIG:Release>:-O2>)
+
+# The report's markup, style and scripts.
+file(GLOB page_files CONFIGURE_DEPENDS export/html/page/*)
+set(embed_page ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
+set(page_source ${CMAKE_CURRENT_BINARY_DIR}/embedded/page.cpp)
+add_custom_command(
+  OUTPUT ${page_source}
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/export/html/page/page.html -DOUTPUT=${page_source}
+          -DVERSION=${PROJECT_VERSION} -P ${embed_page}
+  DEPENDS ${page_files} ${embed_page}
+  VERBATIM)
+target_sources(wavescan_host PRIVATE ${page_source})
+set_source_files_properties(${page_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,6 +12,8 @@ if [[ $job == demo ]]; then job=build; fi
 if [[ $job != build ]]; then
   packages+=(binutils git xz-utils python3 python3-venv)
   packages+=(python3-dev pkgconf abigail-tools)
+  # For the tests of the HTML report.
+  packages+=(chromium-headless-shell)
 fi
 if [[ $job == check ]]; then
   packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "host/export/csv.hpp"
+#include "host/export/html/report.hpp"
 #include "host/export/perfetto/perfetto.hpp"
 #include "host/export/viewer/viewer.hpp"
 #include "host/failure.hpp"
@@ -20,6 +21,7 @@ constexpr std::array export_formats{
     ExportFormat{"perfetto", write_perfetto},
     ExportFormat{"viewer", write_viewer},
     ExportFormat{"csv", write_csv},
+    ExportFormat{"html", write_html},
 };
 
 /// Even `replace` must not cost the capture, which may be the only one of its run.

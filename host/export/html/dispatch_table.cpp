@@ -1,0 +1,55 @@
+#include "host/export/html/dispatch_table.hpp"
+
+#include <fmt/format.h>
+
+namespace wavescan::host::html {
+namespace {
+
+/// No row is shorter.
+constexpr std::size_t shortest_dispatch_row = 32;
+
+}  // namespace
+
+void DispatchTable::add(const TraceFile& trace, const TraceDigest& digest) {
+  std::uint64_t& count = counts_[trace.capture];
+  count = std::max(count, digest.dispatches.size() + digest.later_dispatches);
+  for (const DispatchDigest& own : digest.dispatches) {
+    auto& [sum, described_by] = rows_[{trace.capture, own.dispatch.index}];
+    if (described_by == nullptr || &trace < described_by) {
+      described_by = &trace;
+      sum.dispatch = own.dispatch;
+    }
+    sum.duration = std::max(sum.duration, own.duration);
+    sum.waves += own.waves;
+    sum.traced_waves += own.traced_waves;
+    sum.traced_cycles = saturating_add(sum.traced_cycles, own.traced_cycles);
+    add_to(sum.states, own.states);
+    if (rows_.size() > budget::dispatches / shortest_dispatch_row) rows_.erase(std::prev(rows_.end()));
+  }
+}
+
+void DispatchTable::write(Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) const {
+  JsonList list(budget::dispatches);
+  for (const auto& [key, row] : rows_) {
+    const auto [capture, index] = key;
+    const DispatchDigest& sum = row.sum;
+    const Dispatch& dispatch = sum.dispatch;
+    const std::string json =
+        fmt::format(R"([{},{},{},"{:#x}",[{},{},{}],{},{},{},{},{},{},{},{},{},{},{}])", first_numbers[capture] + index,
+                    json_number(folder.layout().captures[capture].dispatch_id),
+                    page.kernels.refer(folder.kernel_at(capture, dispatch.entry)),
+                    folder.place(capture, dispatch.entry).pc.address, dispatch.workgroup[0], dispatch.workgroup[1],
+                    dispatch.workgroup[2], dispatch.vgprs, dispatch.sgprs, dispatch.lds_bytes, sum.waves, sum.duration,
+                    sum.traced_waves, sum.traced_cycles, sum.states[0], sum.states[1], sum.states[2], sum.states[3]);
+    if (!list.add(json)) break;
+  }
+  page.set("dispatches", list.json());
+
+  std::uint64_t all = 0;
+  for (const auto& [capture, count] : counts_) all += count;
+  if (all > list.size()) {
+    page.omitted.push_back(fmt::format("The table has the first {} of {} dispatches.", list.size(), all));
+  }
+}
+
+}  // namespace wavescan::host::html

@@ -1,0 +1,100 @@
+#include "host/export/html/pieces.hpp"
+
+#include "host/export/html/budget.hpp"
+#include "host/export/html/encoding.hpp"
+
+namespace wavescan::host::html {
+namespace {
+
+constexpr std::size_t longest_run = 256;
+constexpr std::size_t cached_places = 1U << 14U;
+
+}  // namespace
+
+WavePacker::WavePacker(Folder& folder, std::size_t capture, Period period, std::size_t weight)
+    : waves(budget::waves / weight),
+      detail(budget::detail / weight),
+      folder_(folder),
+      capture_(capture),
+      period_(period) {}
+
+void WavePacker::add(const Wave& wave, const StateCycles& states) {
+  const std::uint64_t begin = moment(wave.begin_time);
+  if (!waves.wants(begin)) return;
+  waves.add(begin, varints({++serial_, begin, life_of(wave), wave.simd, wave.slot, wave.is_complete() ? 1U : 0U,
+                            wave.dispatch == no_dispatch ? 0 : wave.dispatch + 1, wave.instructions.size(), states[0],
+                            states[1], states[2], states[3]}));
+  add_states(wave);
+  add_instructions(wave.instructions);
+}
+
+void WavePacker::add_states(const Wave& wave) {
+  std::uint64_t time = moment(wave.begin_time);
+  for (gsl::span<const TimelineEntry> left = wave.timeline; !left.empty() && detail.wants(time);) {
+    const gsl::span<const TimelineEntry> run = left.first(std::min(left.size(), longest_run));
+    left = left.subspan(run.size());
+    const std::uint64_t begin = time;
+    std::string bytes = varints({serial_, begin, 1, run.size()});
+    for (const TimelineEntry& entry : run) {
+      append_varint(bytes, 4 * cycles_of(entry) + state_index(entry));
+      time += cycles_of(entry);
+    }
+    if (period_.meets(begin, time)) detail.add(begin, std::move(bytes));
+  }
+}
+
+void WavePacker::add_instructions(gsl::span<const Instruction> instructions) {
+  for (std::uint64_t time = 0; !instructions.empty();) {
+    time = std::max(time, moment(instructions[0].time));  // A wave's runs must keep their order.
+    if (!detail.wants(time) || time > period_.end) return;
+    if (instructions.size() > longest_run && moment(instructions[longest_run].time) < period_.begin) {
+      instructions = instructions.subspan(longest_run);
+    } else {
+      detail.add(time, pack_run(instructions));
+    }
+  }
+}
+
+std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
+  const Pc first = placed(instructions[0].pc);
+  const std::uint64_t begin = moment(instructions[0].time);
+  std::uint64_t address = first.address;
+  auto finish = static_cast<std::int64_t>(begin);
+  std::array<std::array<std::int64_t, 4>, 16> latest{};
+  std::string bytes;
+  std::size_t count = 0;
+  for (; count < std::min(instructions.size(), longest_run); ++count) {
+    const Instruction& instruction = instructions[count];
+    const Pc pc = placed(instruction.pc);
+    if (pc.code_object_id != first.code_object_id) break;
+    const auto time = static_cast<std::int64_t>(moment(instruction.time));
+    const std::int64_t stall = instruction.stall();
+    const std::array<std::int64_t, 4> fields{wrapping_cast<std::int64_t>(wrapping_subtract(pc.address, address)),
+                                             time - finish, stall, instruction.duration - stall};
+    address = pc.address;
+    finish = time + instruction.duration;
+
+    const unsigned category = std::to_underlying(instruction.category());
+    unsigned head = category;
+    const std::size_t head_position = bytes.size();
+    bytes += '\0';
+    for (unsigned field = 0; field < fields.size(); ++field) {
+      if (std::exchange(latest[category][field], fields[field]) == fields[field]) continue;
+      head |= 16U << field;
+      append_signed_varint(bytes, fields[field]);
+    }
+    bytes[head_position] = static_cast<char>(head);
+  }
+  instructions = instructions.subspan(count);
+  return varints({serial_, begin, 0, count, first.code_object_id, first.address}) + bytes;
+}
+
+Pc WavePacker::placed(Pc pc) {
+  if (pc.code_object_id != 0 || pc.address == 0) return pc;
+  places_.resize(cached_places);
+  auto& [address, place] = places_[pc.address / 4 % cached_places];
+  if (std::exchange(address, pc.address) != pc.address) place = folder_.place(capture_, pc).pc;
+  return place;
+}
+
+}  // namespace wavescan::host::html

@@ -1,0 +1,151 @@
+#include "host/export/html/report.hpp"
+
+#include <fmt/format.h>
+
+#include "host/export/html/code_listing.hpp"
+#include "host/export/html/dispatch_table.hpp"
+#include "host/export/html/page.hpp"
+#include "host/export/html/timelines.hpp"
+#include "host/output.hpp"
+#include "host/text.hpp"
+
+namespace wavescan::host {
+namespace html {
+namespace {
+
+/// For each, its place in the order of size, from 1.
+std::vector<std::size_t> rank_by_size(const std::vector<ChosenTrace>& traces) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(traces.size());
+  for (const ChosenTrace& chosen : traces) order.emplace_back(~chosen.trace->size, order.size());
+  std::ranges::sort(order);
+  std::vector<std::size_t> ranks(traces.size());
+  for (std::size_t index = 0; index < order.size(); ++index) ranks[order[index].second] = index + 1;
+  return ranks;
+}
+
+/// As the command's flags, or empty.
+std::string describe_choice(const Choice& choice) {
+  if (choice.kernel) return "--kernel " + *choice.kernel + (choice.nth ? fmt::format(" --nth {}", *choice.nth) : "");
+  if (!choice.range) return "";
+  constexpr std::array<std::string_view, 3> flags{"--bytes", "--dispatch", "--time"};
+  const auto& [unit, begin, end] = *choice.range;
+  const std::string start = fmt::format("{} {}", flags[std::to_underlying(unit)], begin);
+  if (unit == Selection::Unit::dispatches && end && *end - 1 == begin) return start;
+  return start + ':' + (end ? std::to_string(*end) : "");
+}
+
+void write_verdict(const std::vector<TraceCheck>& checks, const ExportSummary& summary, PageData& page) {
+  std::map<Completeness, std::size_t> counts;
+  for (const TraceCheck& checked : checks) ++counts[checked.completeness];
+  std::string members;
+  for (const auto& [completeness, count] : counts) {
+    members += fmt::format(R"({}"{}":{})", members.empty() ? "" : ",", name(completeness), count);
+  }
+  page.set("verdicts", '{' + members + '}');
+  page.set("is_whole", summary.is_complete ? "true" : "false");
+  const auto readable =
+      std::ranges::find_if(checks, [](const TraceCheck& each) { return each.generation.has_value(); });
+  page.set("gpu", json_text(name(*readable->generation), 20));
+}
+
+void write_messages(const std::vector<std::string>& warnings, const std::vector<std::string>& notes, PageData& page) {
+  JsonList list(budget::messages);
+  for (const std::vector<std::string>* const lines : {&notes, &warnings}) {
+    for (const std::string& line : *lines) list.add(json_text(line, 1000));
+  }
+  page.set("messages", list.json());
+  if (list.is_full()) {
+    page.omitted.push_back(fmt::format("Of {} notes on the capture, the first {} are here; wavescan check gives all.",
+                                       notes.size() + warnings.size(), list.size()));
+  }
+}
+
+/// Gathers every part of the page in one pass over the traces.
+class Report {
+ public:
+  Report(Folder& folder, const ExportRequest& request) : folder_(folder), request_(request), listing_(folder) {}
+
+  ExportSummary write() {
+    Output output(request_.path, request_.replace);
+    gather();
+    ExportSummary summary = judge_export(folder_, request_.choice, checks_);
+    if (!has_instructions(checks_)) {
+      summary.notes.push_back(explain_no_instructions(folder_, checks_));
+    } else if (!listing_.has_hits()) {
+      summary.notes.push_back(printable(folder_.path()) + ": no instructions: no chosen wave ran on the traced CU");
+    }
+    if (!is_exposure_exact_)
+      summary.notes.emplace_back("waves overlapped for so long that exposed time is an upper bound");
+
+    const PageData page = compose(summary);
+    for (const std::string& line : page.omitted) summary.notes.push_back("to keep the page small: " + line);
+    constexpr std::string_view marker = "@DATA@";
+    const std::string_view markup = page_template();
+    const std::size_t at = markup.find(marker);
+    output.write(markup.substr(0, at));
+    output.write('{' + page.members + '}');
+    output.write(markup.substr(at + marker.size()));
+    output.commit();
+    summary.bytes = output.size();
+    return summary;
+  }
+
+ private:
+  void gather() {
+    const std::vector<ChosenTrace> traces = choose_traces(folder_, request_.choice);
+    const std::vector<std::size_t> ranks = rank_by_size(traces);
+    checks_.resize(traces.size());
+    std::mutex mutex;
+    for_each_trace(folder_, traces, [&](std::size_t index) {
+      const auto digest = std::make_unique<TraceDigest>(folder_, traces[index], ranks[index]);
+      checks_[index] = digest->gather();
+      const std::scoped_lock lock(mutex);
+      listing_.add(*traces[index].trace, digest->profile);
+      dispatches_.add(*traces[index].trace, *digest);
+      timelines_.add(index, ranks[index], checks_[index], *digest);
+      waves_ += digest->waves;
+      traced_waves_ += digest->traced_waves;
+      is_exposure_exact_ = is_exposure_exact_ && digest->profile.is_exposure_exact();
+    });
+  }
+
+  PageData compose(const ExportSummary& summary) {
+    PageData page;
+    page.set("path", json_text(folder_.path(), 300));
+    page.set("choice", json_text(describe_choice(request_.choice), 300));
+    page.set("waves", json_number(waves_));
+    page.set("traced_waves", json_number(traced_waves_));
+    write_verdict(checks_, summary, page);
+    const std::vector<std::uint64_t> first_numbers = first_dispatch_numbers(folder_);
+    timelines_.write(folder_, first_numbers, page);
+    listing_.write(request_.with_sources, page);
+    dispatches_.write(folder_, first_numbers, page);
+    page.set("kernels", page.kernels.list.json());
+    if (page.kernels.list.is_full()) {
+      page.omitted.push_back(fmt::format("Only {} kernels have their names.", page.kernels.list.size()));
+    }
+    write_messages(folder_.warnings().lines(), summary.notes, page);
+    JsonList omitted;
+    for (const std::string& line : page.omitted) omitted.add(json_text(line, 300));
+    page.set("omitted", omitted.json());
+    return page;
+  }
+
+  Folder& folder_;
+  const ExportRequest& request_;
+  std::vector<TraceCheck> checks_;
+  CodeListing listing_;
+  DispatchTable dispatches_;
+  Timelines timelines_;
+  std::uint64_t waves_ = 0;
+  std::uint64_t traced_waves_ = 0;
+  bool is_exposure_exact_ = true;
+};
+
+}  // namespace
+}  // namespace html
+
+ExportSummary write_html(Folder& folder, const ExportRequest& request) { return html::Report(folder, request).write(); }
+
+}  // namespace wavescan::host

@@ -1,0 +1,29 @@
+// The page's timelines, one for each trace.
+#pragma once
+
+#include "host/export/html/page_data.hpp"
+#include "host/export/html/trace_digest.hpp"
+
+namespace wavescan::host::html {
+
+class Timelines {
+ public:
+  /// Takes the digest's pieces. `position` orders the traces, and `rank` is the one that the digest was made with.
+  void add(std::size_t position, std::size_t rank, const TraceCheck& checked, TraceDigest& digest);
+  /// `first_numbers` are those of `first_dispatch_numbers`.
+  void write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) const;
+
+ private:
+  struct Shown {
+    const TraceFile* trace = nullptr;
+    std::string members;  ///< JSON: those that depend on no other trace.
+  };
+
+  std::map<std::size_t, Shown> shown_;
+  std::size_t not_shown_ = 0;
+  PieceStore launches_{budget::launches};
+  PieceStore waves_{budget::waves};
+  PieceStore detail_{budget::detail};
+};
+
+}  // namespace wavescan::host::html

@@ -1,0 +1,112 @@
+#include "host/export/html/trace_digest.hpp"
+
+#include "host/export/html/budget.hpp"
+#include "host/export/html/encoding.hpp"
+#include "host/failure.hpp"
+
+namespace wavescan::host::html {
+namespace {
+
+/// More than fit the page's table, even after 4,096 that precede a chosen range.
+constexpr std::size_t most_digested_dispatches = 1U << 15U;
+
+Period period_of(const std::optional<Selection>& range) {
+  if (!range || range->unit != Selection::Unit::cycles) return {};
+  return {std::min(range->begin, latest_moment), std::min(range->end.value_or(latest_moment), latest_moment)};
+}
+
+void extend(DispatchDigest& digest, std::uint64_t end) {
+  digest.duration = std::max(digest.duration, saturating_subtract(end, moment(digest.dispatch.time)));
+}
+
+}  // namespace
+
+TraceDigest::TraceDigest(Folder& folder, const ChosenTrace& chosen, std::size_t rank)
+    : folder_(folder),
+      chosen_(chosen),
+      period_(period_of(chosen.range)),
+      memory_(heap, folder.options().memory_budget),
+      has_timeline(rank <= budget::traces),
+      profile(memory_),
+      curves(budget::steps(rank)),
+      packer(folder, chosen.trace->capture, period_, rank),
+      launches(budget::launches / rank) {}
+
+TraceCheck TraceDigest::gather() {
+  TraceCheck result =
+      decode_chosen(folder_, chosen_, {.dispatches = true, .occupancy = true, .instructions = true}, *this);
+  finish(moment(result.verdict.end_time));
+  return result;
+}
+
+void TraceDigest::on_dispatch(const Dispatch& dispatch) {
+  if (dispatches.size() < most_digested_dispatches) {
+    dispatches.push_back({dispatch});
+  } else if (++later_dispatches == 1) {
+    launches.drop_from(moment(dispatch.time));
+  }
+}
+
+DispatchDigest* TraceDigest::find(std::uint64_t dispatch) {
+  const auto index_of = [](const DispatchDigest& digest) { return digest.dispatch.index; };
+  const auto found = std::ranges::lower_bound(dispatches, dispatch, {}, index_of);
+  return found != dispatches.end() && index_of(*found) == dispatch ? &*found : nullptr;
+}
+
+void TraceDigest::on_occupancy(gsl::span<const Occupancy> records) {
+  for (const Occupancy& record : records) {
+    ++(record.start ? waves : ended_waves_);
+    curves.change(0, period_.clamp(moment(record.time)), record.start ? 1 : -1);
+    if (DispatchDigest* const digest = find(record.dispatch)) {
+      ++(record.start ? digest->waves : digest->ended_waves);
+      extend(*digest, moment(record.time));
+    }
+  }
+}
+
+void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> earliest_open) {
+  check(profile.add(wave, earliest_open), chosen_.trace->path);
+  ++traced_waves;
+  StateCycles states{};
+  std::uint64_t time = moment(wave.begin_time);
+  for (const TimelineEntry& entry : wave.timeline) {
+    const std::size_t state = state_index(entry);
+    states[state] += cycles_of(entry);
+    if (!has_timeline) continue;
+    curves.change(1 + state, period_.clamp(time), 1);
+    time += cycles_of(entry);
+    curves.change(1 + state, period_.clamp(time), -1);
+  }
+  if (has_timeline) packer.add(wave, states);
+
+  if (DispatchDigest* const digest = find(wave.dispatch)) {
+    ++digest->traced_waves;
+    digest->traced_cycles = saturating_add(digest->traced_cycles, life_of(wave));
+    add_to(digest->states, states);
+  }
+}
+
+void TraceDigest::on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) {
+  check(profile.add(wave, earliest_open, false), chosen_.trace->path);
+}
+
+bool TraceDigest::is_bygone(const DispatchDigest& digest) const {
+  const std::optional<Selection>& range = chosen_.range;
+  if (!range || range->unit == Selection::Unit::dispatches || digest.waves != 0) return false;
+  const Dispatch& dispatch = digest.dispatch;
+  return (range->unit == Selection::Unit::bytes ? dispatch.offset.byte().value : dispatch.time.value) < range->begin;
+}
+
+void TraceDigest::finish(std::uint64_t end) {
+  profile.finish();
+  if (waves > ended_waves_) curves.reach(period_.clamp(end));
+  std::erase_if(dispatches, [&](const DispatchDigest& digest) { return is_bygone(digest); });
+  for (DispatchDigest& digest : dispatches) {
+    if (digest.waves > digest.ended_waves) extend(digest, end);
+    const std::uint64_t time = moment(digest.dispatch.time);
+    curves.reach(period_.clamp(time));
+    launches.add(time, varints({digest.dispatch.index, time, digest.duration}));
+  }
+}
+
+}  // namespace wavescan::host::html
