@@ -9,7 +9,7 @@ import signal
 
 import pytest
 
-FORMATS = ["perfetto", "viewer", "csv"]
+FORMATS = ["perfetto", "viewer", "csv", "html"]
 CODE = "sample_gfx942_code_object_id_1.out"
 GATHER = b"_ZN6sample6gatherIfEEvPKT_PKjPS1_j"
 
