@@ -32,10 +32,10 @@ test-arm: setup-check
 	$(call build,arm,test_scan)
 	$(call ctest,arm) --tests-regex '^scan'
 
-# Many threads on one handle of the drop-in, and on the samples' double buffer, under ThreadSanitizer.
+# The drop-in's handles, the samples' double buffer and the scan of a large file, under ThreadSanitizer.
 test-threads: setup-check
-	$(call build,threads,test_rocprof_threads test_sample_threads)
-	$(call ctest,threads) --tests-regex '^(rocprof|sample)_threads'
+	$(call build,threads,test_rocprof_threads test_sample_threads test_file_threads)
+	$(call ctest,threads) --tests-regex '_threads$$'
 
 bench: setup-test
 	$(call build,release,bench_scan bench_decode bench_samples)

@@ -14,10 +14,16 @@ add_library(wavescan_code STATIC ${code_sources})
 target_link_libraries(wavescan_code PUBLIC wavescan_core Threads::Threads)
 target_compile_options(wavescan_code PRIVATE $<$<CONFIG:Release>:-O2>)
 
+# And a third, so that the scan of a file can be tested under ThreadSanitizer without building the rest.
+file(GLOB file_sources CONFIGURE_DEPENDS fault_log.cpp input.cpp parallel.cpp scan_file.cpp)
+add_library(wavescan_files STATIC ${file_sources})
+target_link_libraries(wavescan_files PUBLIC wavescan_chunks wavescan_code)
+target_compile_options(wavescan_files PRIVATE $<$<CONFIG:Release>:-O2>)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${chunk_sources} ${code_sources})
+list(REMOVE_ITEM sources ${chunk_sources} ${code_sources} ${file_sources})
 add_library(wavescan_host STATIC ${sources})
-target_link_libraries(wavescan_host PUBLIC wavescan_code fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
+target_link_libraries(wavescan_host PUBLIC wavescan_files fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
 target_compile_options(wavescan_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # The report's markup, style and scripts.

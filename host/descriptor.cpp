@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 
 #include "host/failure.hpp"
 
@@ -17,6 +18,19 @@ bool can_retry(int descriptor, short event) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd waiting{descriptor, event, 0};
   return poll(&waiting, 1, -1) >= 0 || errno == EINTR;
+}
+
+std::size_t read_fully(int descriptor, std::optional<std::uint64_t> offset, MutableBytes into, std::string_view name) {
+  std::size_t size = 0;
+  while (size < into.size()) {
+    const MutableBytes rest = into.subspan(size);
+    const ssize_t got = offset ? pread(descriptor, rest.data(), rest.size(), static_cast<off_t>(*offset + size))
+                               : ::read(descriptor, rest.data(), rest.size());
+    if (got == 0) break;
+    if (got < 0 && !can_retry(descriptor, POLLIN)) throw_errno(Failure::Kind::input, name, "cannot read");
+    if (got > 0) size += static_cast<std::size_t>(got);
+  }
+  return size;
 }
 
 }  // namespace
@@ -36,14 +50,11 @@ Descriptor Descriptor::temporary() {
 }
 
 std::size_t Descriptor::read(MutableBytes into, std::string_view name) const {
-  std::size_t size = 0;
-  while (size < into.size()) {
-    const ssize_t got = ::read(number_, &into[size], into.size() - size);
-    if (got == 0) break;
-    if (got < 0 && !can_retry(number_, POLLIN)) throw_errno(Failure::Kind::input, name, "cannot read");
-    if (got > 0) size += static_cast<std::size_t>(got);
-  }
-  return size;
+  return read_fully(number_, std::nullopt, into, name);
+}
+
+std::size_t Descriptor::read_at(std::uint64_t offset, MutableBytes into, std::string_view name) const {
+  return read_fully(number_, offset, into, name);
 }
 
 void Descriptor::write(Bytes data, std::string_view name) const {

@@ -27,6 +27,8 @@ class Descriptor {
 
   /// Fills `into`, unless the file ends first. Returns the bytes read.
   std::size_t read(MutableBytes into, std::string_view name) const;
+  /// The same from `offset` on. It leaves the position alone, so any number of threads may do it at once.
+  std::size_t read_at(std::uint64_t offset, MutableBytes into, std::string_view name) const;
   void write(Bytes data, std::string_view name) const;
 
  private:

@@ -12,8 +12,6 @@
 namespace wavescan::host {
 namespace {
 
-/// Small enough to stay in the second-level cache between the kernel's copy and our scan.
-constexpr std::size_t chunk_size = std::size_t{1} << 19U;
 constexpr std::string_view spool_name = "the temporary copy of the pipe (set TMPDIR)";
 
 }  // namespace
@@ -48,16 +46,18 @@ Input::Chunk Input::read() {
   return chunk_;
 }
 
+Bytes Input::read_at(std::uint64_t offset, MutableBytes into) const {
+  const MutableBytes wanted = into.first(std::min(into.size(), *size_ - offset));
+  const std::size_t size = file_.read_at(offset, wanted, name_);
+  if (size == wanted.size()) return wanted;
+  throw Failure(Failure::Kind::input,
+                located(name_, {offset + size},
+                        "the file shrank while it was being read, from " + counted(*size_, "byte") +
+                            "; try again once nothing is writing to it"));
+}
+
 std::size_t Input::fill() {
-  if (size_) {
-    const MutableBytes wanted = MutableBytes(buffer_).first(std::min(buffer_.size(), *size_ - offset_));
-    const std::size_t size = file_.read(wanted, name_);
-    if (size == wanted.size()) return size;
-    throw Failure(Failure::Kind::input,
-                  located(name_, {offset_ + size},
-                          "the file shrank while it was being read, from " + counted(*size_, "byte") +
-                              "; try again once nothing is writing to it"));
-  }
+  if (size_) return read_at(offset_, buffer_).size();
   if (mark_) {
     if (!spool_.is_open()) spool_ = Descriptor::temporary();
     spool_.write(chunk_.bytes, spool_name);
@@ -84,9 +84,9 @@ void Input::rewind() {
   const std::uint64_t mark = *std::exchange(mark_, std::nullopt);
   repeat_chunk_ = mark == offset_ - chunk_.bytes.size();
   if (repeat_chunk_) return;
-  if (!size_) spool_.write(chunk_.bytes, spool_name);
-  if (lseek(size_ ? file_.number() : spool_.number(), size_ ? static_cast<off_t>(mark) : 0, SEEK_SET) < 0) {
-    throw_errno(Failure::Kind::input, name_, "cannot seek");
+  if (!size_) {
+    spool_.write(chunk_.bytes, spool_name);
+    if (lseek(spool_.number(), 0, SEEK_SET) < 0) throw_errno(Failure::Kind::input, name_, "cannot seek");
   }
   offset_ = mark;
 }

@@ -13,6 +13,9 @@ namespace wavescan::host {
 
 class Input {
  public:
+  /// Small enough to stay in the second-level cache between the kernel's copy and our scan.
+  static constexpr std::size_t chunk_size = std::size_t{1} << 19U;
+
   struct Chunk {
     Bytes bytes;  ///< Valid until the next read.
     bool last = false;
@@ -28,6 +31,9 @@ class Input {
   [[nodiscard]] bool is_same_file(const std::string& path) const;
 
   [[nodiscard]] Chunk read();
+
+  /// Of a file with a `size`: fills as much of `into` as lies within that. Any number of threads may do this at once.
+  [[nodiscard]] Bytes read_at(std::uint64_t offset, MutableBytes into) const;
 
   /// Calls `consume(bytes, last)` with each chunk that is left.
   template <class Consume>

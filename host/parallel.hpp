@@ -8,9 +8,17 @@
 
 namespace wavescan::host {
 
-/// Calls `work` with each number below `count`, on up to `threads` threads; 0 stands for the CPUs that we may use.
+/// `threads`, or for 0 the number of CPUs that we may use.
+[[nodiscard]] std::size_t thread_count(std::size_t threads);
+
+/// Calls `work` with each number below `count`, on up to `thread_count(threads)` threads.
 /// After an exception no further call begins, and it is thrown once the others have ended.
 void for_each_in_parallel(std::size_t count, std::size_t threads, FunctionRef<void(std::size_t)> work);
+
+/// Calls `prepare` with each number below `count` on any of `threads` threads, and after it `consume`, in order and on
+/// this thread. At most `lead` numbers are between the two. An exception in `prepare` is thrown in place of `consume`.
+void for_each_prepared(std::size_t count, std::size_t threads, std::size_t lead, FunctionRef<void(std::size_t)> prepare,
+                       FunctionRef<void(std::size_t)> consume);
 
 /// A value that the first thread to need it makes, while the others wait.
 template <class T>

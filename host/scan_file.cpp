@@ -1,7 +1,11 @@
 #include "host/scan_file.hpp"
 
+#include <deque>
+
 #include "core/base/heap.hpp"
+#include "host/chunks/head_start.hpp"
 #include "host/failure.hpp"
+#include "host/parallel.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
@@ -36,14 +40,56 @@ struct Summariser final : ScanListener {
   ScanSummary summary;
 };
 
+/// A chunk between its reading and its turn.
+struct ChunkAhead {
+  explicit ChunkAhead(const ScanOptions& options) : head_start(memory, options) {}
+
+  Memory memory{heap, default_memory_budget};
+  HeadStart head_start;
+  std::vector<std::byte> buffer = std::vector<std::byte>(Input::chunk_size);
+  Bytes bytes;
+};
+
+/// All threads read chunks and find their hits, and this one joins them. The scanner has had the first chunk.
+void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& scanner, Summariser& listener) {
+  constexpr std::size_t most_hits = Input::chunk_size / 8;  // Enough for nothing but register writes.
+  const Generation generation = scanner.header().generation;
+  const std::size_t count = (*input.size() - 1) / Input::chunk_size;
+  std::deque<ChunkAhead> ring;
+  while (ring.size() < 2 * threads) ring.emplace_back(scanner.options());
+  for_each_prepared(
+      count, threads, ring.size(),
+      [&](std::size_t index) {
+        ChunkAhead& chunk = ring[index % ring.size()];
+        chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer);
+        // If this runs out of memory, `finish` does all the work.
+        static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_hits, [] { return true; }));
+      },
+      [&](std::size_t index) {
+        ChunkAhead& chunk = ring[index % ring.size()];
+        listener.bridge.check(chunk.head_start.finish(scanner, chunk.bytes, index + 1 == count, listener),
+                              input.name());
+        if (input.on_progress) input.on_progress(scanner.joiner.size().value);
+      });
+}
+
 }  // namespace
 
-ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks) {
+ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks, std::size_t threads) {
   Memory memory(heap, default_memory_budget);
   Scanner scanner(memory, options);
   Summariser listener(callbacks);
-  input.for_each_chunk(
-      [&](Bytes chunk, bool last) { listener.bridge.check(scanner.feed(chunk, last, listener), input.name()); });
+  const auto feed = [&](Bytes chunk, bool last) {
+    listener.bridge.check(scanner.feed(chunk, last, listener), input.name());
+  };
+  // A thread is worth starting for a few chunks. With more than 16, memory would grow and speed would not.
+  threads = std::min({thread_count(threads), input.size().value_or(0) / (4 * Input::chunk_size), std::size_t{16}});
+  if (threads > 1) {
+    feed(input.read().bytes, false);
+    scan_rest_in_parallel(input, threads, scanner, listener);
+  } else {
+    input.for_each_chunk(feed);
+  }
 
   ScanSummary& summary = listener.summary;
   summary.header = scanner.header();

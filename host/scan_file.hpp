@@ -27,7 +27,10 @@ struct ScanCallbacks {
   std::function<void(const Event&)> on_event;
 };
 
-ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks = {});
+/// `input` has not been read from. A large file is scanned on `thread_count(threads)` threads; the callbacks still come
+/// in order, and on this one.
+ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks = {},
+                      std::size_t threads = 1);
 
 /// Why a trace gave no dispatch.
 [[nodiscard]] std::string explain_no_dispatch(std::string_view name, bool has_data);

@@ -18,7 +18,7 @@ class FolderDecoder final : DecodeListener, InstructionSource {
       : folder_(folder),
         trace_(trace),
         visitor_(visitor),
-        decoder(memory_, folder.options_for(trace), wanted, *this, this) {}
+        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.scan_kernel()) {}
 
   void run() {
     folder_.open(trace_).for_each_chunk(

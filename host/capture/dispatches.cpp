@@ -80,8 +80,9 @@ FolderScan scan_folder(Folder& folder, Interest interest, const FolderCallbacks&
     if (callbacks.on_event) own.on_event = [&](const Event& event) { callbacks.on_event(trace, event); };
     try {
       Input input = folder.open(trace);
-      const ScanSummary summary = scan_file(
-          input, {.trace = folder.options_for(trace), .interest = interest, .kernel = folder.scan_kernel()}, own);
+      const ScanSummary summary =
+          scan_file(input, {.trace = folder.options_for(trace), .interest = interest, .kernel = folder.scan_kernel()},
+                    own, folder.options().threads);
       found.dispatches += summary.dispatches;
       found.has_data = found.has_data || summary.has_data;
       for (std::string& line : summary.faults.describe(trace.path)) found.faults.push_back(std::move(line));

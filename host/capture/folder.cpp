@@ -80,7 +80,8 @@ Survey Folder::make_survey(const Capture& capture) {
                 {[&](const Dispatch& dispatch) { entries.push_back(dispatch.entry); },
                  [&](const Event& event) {
                    if (event.kind == EventKind::code_object_load) own_loads.push_back(event.code_object);
-                 }});
+                 }},
+                layout_.traces.size() == 1 ? options_.threads : 1);
     } catch (const Failure&) {
       if (!layout_.is_folder) throw;  // In a folder, it is for the work on that trace to report.
     }

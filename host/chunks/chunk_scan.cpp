@@ -117,7 +117,7 @@ Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& lis
     before = TRY(enter(turn, index, data, head_start, options_.most_hits_ahead));
     Scanner scanner(memory, scan_options());
     ChunkRecords records(before->start(), held);
-    scanned = head_start.finish(scanner, TRY(before->restore(scanner, data)), records);
+    scanned = head_start.finish(scanner, TRY(before->restore(scanner, data)), false, records);
     if (scanned) {
       turn.publish(TRY(Snapshot::take(scanner, *before, turn.header(), options_.allocator)));
     } else if (may_pass(scanned.error())) {

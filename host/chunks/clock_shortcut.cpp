@@ -69,7 +69,9 @@ Result<> skip_to_tail(Scanner& scanner, HitFinder& finder, const Window& window,
 }  // namespace
 
 Result<> advance_to_end(Scanner& scanner, HitFinder& finder, const Window& window, ScanListener& listener) {
-  if (scanner.header().generation == Generation::gfx9) TRY(skip_to_tail(scanner, finder, window, listener));
+  if (scanner.header().generation == Generation::gfx9 && scanner.options().times == ScanTimes::clock_only) {
+    TRY(skip_to_tail(scanner, finder, window, listener));
+  }
   return scanner.advance(window, Scanner::no_stop, listener);
 }
 

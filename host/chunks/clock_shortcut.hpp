@@ -5,7 +5,7 @@
 
 namespace wavescan::host {
 
-/// Does what Scanner::advance does up to the end of the window, for a scanner with ScanTimes::clock_only.
+/// Does what Scanner::advance does up to the end of the window, and faster with ScanTimes::clock_only.
 ///
 /// Summing deltas makes a scan half as long again, and only the clock at the chunk's end is wanted. An answered
 /// TIME_RESET sets the clock whatever it was. So if the last sixteenth of the window has one, the rest goes untimed.

@@ -12,6 +12,9 @@ constexpr std::uint64_t stride = std::uint64_t{2} << 20U;
 }  // namespace
 
 Result<> HeadStart::run(Generation generation, Bytes bytes, std::size_t most_hits, FunctionRef<bool()> is_early) {
+  plan_ = nullptr;
+  from_ = {};
+  hits_.clear();
   const Window window{bytes};
   const NibbleOffset end = first_nibble(window.end());
   if (end.value < 2 * run_up || !is_early()) return {};
@@ -20,31 +23,35 @@ Result<> HeadStart::run(Generation generation, Bytes bytes, std::size_t most_hit
   TRY(finder_.find(plan, reading, window, from_, {run_up}, [](gsl::span<const Hit>) { return true; }));
 
   to_ = from_;
+  bool is_full = false;
   Result<> kept;
-  const auto keep = [&](gsl::span<const Hit> hits) { return (kept = hits_.append(hits)).has_value(); };
+  const auto keep = [&](gsl::span<const Hit> hits) {
+    is_full = hits.size() > most_hits - hits_.size();
+    return !is_full && (kept = hits_.append(hits)).has_value();
+  };
   NibbleOffset stop = from_.position;
   do {
     stop.value += stride;
+    const std::size_t before = hits_.size();
     TRY(finder_.find(plan, reading, window, to_, stop, keep));
     TRY(kept);
-  } while (stop < end && hits_.size() < most_hits && is_early());
+    if (is_full) hits_.truncate(before);  // `to_` has not moved.
+  } while (stop < end && !is_full && is_early());
   plan_ = &plan;
   size_ = bytes.size();
   return {};
 }
 
-Result<> HeadStart::finish(Scanner& scanner, Bytes bytes, ScanListener& listener) {
+Result<> HeadStart::finish(Scanner& scanner, Bytes bytes, bool last, ScanListener& listener) {
   const ByteOffset start = scanner.joiner.size();
   const bool applies = plan_ != nullptr && plan_ == &scanner.plan() && size_ == bytes.size();
-  const Result<> result = scanner.feed(bytes, false, [&](const Window& window) -> Result<> {
+  return scanner.feed(bytes, last, [&](const Window& window) -> Result<> {
     // The windows before the last are a few bytes around a straddling token.
     if (applies && window.end().value - start.value == size_) {
       TRY(catch_up(scanner, window, first_nibble(start), listener));
     }
     return advance_to_end(scanner, finder_, window, listener);
   });
-  hits_.release();
-  return result;
 }
 
 Result<> HeadStart::catch_up(Scanner& scanner, const Window& window, NibbleOffset origin, ScanListener& listener) {
@@ -58,7 +65,7 @@ Result<> HeadStart::catch_up(Scanner& scanner, const Window& window, NibbleOffse
     hit.offset.value += origin.value;
     hit.elapsed = wrapping_add(hit.elapsed, elapsed_before);
   }
-  TRY(scanner.apply(hits_.span(), window, listener));
+  if (TRY(scanner.apply(hits_.span(), window, listener)) != hits_.size()) return {};
   cursor = {{origin.value + to_.position.value}, wrapping_add(to_.elapsed, elapsed_before), to_.extension_open};
   return {};
 }

@@ -13,11 +13,11 @@ class HeadStart {
   HeadStart(Memory& memory, const ScanOptions& options)
       : options_(options), finder_(memory, options.kernel), hits_(memory) {}
 
-  /// Works through `bytes` while `is_early`, until it holds about `most_hits`.
+  /// Works through `bytes` while `is_early`, and as far as `most_hits` reach.
   [[nodiscard]] Result<> run(Generation generation, Bytes bytes, std::size_t most_hits, FunctionRef<bool()> is_early);
 
-  /// Once only: feeds `bytes` to the scanner. What was found in other bytes, or out of step, is found again.
-  [[nodiscard]] Result<> finish(Scanner& scanner, Bytes bytes, ScanListener& listener);
+  /// Once for each `run`: feeds `bytes` to the scanner. What was found in other bytes, or out of step, is found again.
+  [[nodiscard]] Result<> finish(Scanner& scanner, Bytes bytes, bool last, ScanListener& listener);
 
  private:
   [[nodiscard]] Result<> catch_up(Scanner& scanner, const Window& window, NibbleOffset origin, ScanListener& listener);

@@ -38,7 +38,7 @@ TEST_CASE("a head start changes nothing, whether it falls into step or not") {
         const Bytes rest = Bytes(trace).subspan(split);
         must(head_start.run(generation, rest, split % 2 == 0 ? 1 : 1'000'000, [] { return true; }));
         must(ahead.feed(Bytes(trace).first(split), false, logs[1]));
-        must(head_start.finish(ahead, rest, logs[1]));
+        must(head_start.finish(ahead, rest, false, logs[1]));
         CHECK(logs[0].same_records(logs[1]));
         const TokenReader& ours = ahead.progress.reader;
         const TokenReader& theirs = plain.progress.reader;
