@@ -8,8 +8,9 @@
 
 namespace wavescan {
 
-/// Every scan wants register writes, events, headers, losses and unassigned prefixes. Some also want waves.
-enum class Interest : std::uint8_t { state, state_and_waves };
+/// Every scan wants register writes, events, headers, losses and unassigned prefixes. Some also want waves. The last
+/// is for a decoder of gfx10 and later that builds no instructions: it adds shader data, realtime readings and flags.
+enum class Interest : std::uint8_t { state, state_and_waves, all_but_instructions };
 
 /// Indexed by a token's first byte.
 struct ScanRules {
@@ -40,6 +41,11 @@ struct ScanRules {
     constexpr std::uint32_t always = 0xFF;  // None of these tokens has a first byte of 0.
     const bool is_gfx9 = table->generation() == Generation::gfx9;
     const auto field = [&](Field name) { return static_cast<std::uint32_t>(table->bits(kind, name).mask()); };
+    if (interest == Interest::all_but_instructions) {
+      if (kind == Kind::shader_data || kind == Kind::shader_data_short) return always;
+      if (kind == Kind::misc) return static_cast<std::uint32_t>(table->field_mask(kind));
+      if (kind == Kind::timestamp) return field(Field::packet_lost) | field(Field::realtime) | field(Field::type);
+    }
     switch (kind) {
       case Kind::reg:
       case Kind::reg_cs:
@@ -54,7 +60,7 @@ struct ScanRules {
         return is_gfx9 ? always : (key & field(Field::realtime)) != 0 ? 0 : field(Field::packet_lost);
       case Kind::wave_start:
       case Kind::wave_start_ext:
-      case Kind::wave_end: return interest == Interest::state_and_waves ? always : 0;
+      case Kind::wave_end: return interest != Interest::state ? always : 0;
       case Kind::new_pc: return interest == Interest::state_and_waves && !is_gfx9 ? always : 0;
       default: return 0;
     }

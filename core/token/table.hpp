@@ -64,6 +64,13 @@ class TokenTable {
     return fields_[static_cast<std::size_t>(kind)][static_cast<std::size_t>(field)];
   }
 
+  /// The bits of all of a kind's fields but the delta. The generation has such a token.
+  [[nodiscard]] consteval std::uint64_t field_mask(Kind kind) const {
+    std::uint64_t mask = 0;
+    for (const FieldFormat& field : format(kind)->fields.span()) mask |= field.bits.mask();
+    return mask;
+  }
+
   /// From gfx10 on, a TIMESTAMP holds a long delta or a reading of the realtime clock, never a shader time.
   [[nodiscard]] constexpr TimestampMeaning timestamp_meaning(std::uint64_t word) const {
     using enum TimestampMeaning;

@@ -24,14 +24,6 @@ constexpr WaveTags tags_of(const Token& start, std::uint8_t cluster) {
           cluster};
 }
 
-/// A MISC token with none of these only passes time.
-template <Generation G>
-constexpr std::uint64_t status_flags = [] {
-  std::uint64_t mask = 0;
-  for (const FieldFormat& flag : table_of<G>.format(Kind::misc)->fields.span()) mask |= flag.bits.mask();
-  return mask;
-}();
-
 /// gfx1250: whether an INST enters its wave among the recent ones. Only the low 8 bits of the type count.
 constexpr bool is_recent_valu(std::uint64_t op) { return op % 256 >= 10 && op % 256 <= 14; }
 
@@ -275,6 +267,15 @@ template <Generation G>
 }
 
 template <Generation G>
+[[gnu::always_inline]] inline Result<> RdnaWaves::take_other(const TokenQueue::Entry& entry) {
+  if (entry.kind == Kind::wave_start) return at_offset(take_plain_start<G>(entry), entry.offset.byte());
+  if (entry.kind == Kind::wave_end) return at_offset(take_plain_end<G>(entry), entry.offset.byte());
+  // A MISC token without a flag only passes time.
+  if (entry.kind == Kind::misc && (entry.word & table_of<G>.field_mask(Kind::misc)) == 0) return {};
+  return at_offset(take_rare(entry), entry.offset.byte());
+}
+
+template <Generation G>
 Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
   const gsl::span<RdnaSlot, slot_count> slots = slots_.span().first<slot_count>();
   const bool builds_instructions = recorder_->wanted().instructions;
@@ -319,28 +320,48 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
       for (; mask != 0; mask &= mask - 1) {
         TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
       }
-    } else if (entry.kind == Kind::wave_start) {
-      TRY(at_offset(take_plain_start<G>(entry), entry.offset.byte()));
-    } else if (entry.kind == Kind::wave_end) {
-      TRY(at_offset(take_plain_end<G>(entry), entry.offset.byte()));
-    } else if (entry.kind != Kind::misc || (word & status_flags<G>) != 0) {
-      TRY(at_offset(take_rare(entry), entry.offset.byte()));
+    } else {
+      TRY(take_other<G>(entry));
     }
   }
   return {};
 }
 
-Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
-  using enum Generation;
+template <Generation G>
+Result<> RdnaWaves::skim(TokenReader& reader, const Window& window) {
+  Result<> taken;
+  const auto take = [&](gsl::span<const Hit> hits) {
+    for (const Hit& hit : hits) {
+      const Kind kind = table_of<G>.shape(hit.first_bits).kind;
+      if (const Result<> result = take_other<G>({hit.first_bits, {hit.elapsed}, hit.offset, kind}); !result) {
+        taken = result;
+        return false;
+      }
+    }
+    return true;
+  };
+  const ScanPlan& plan = scan_plan(reader.table->generation(), Interest::all_but_instructions, true);
+  TRY(finder_.find(plan, reader.reading, window, reader.cursor, first_nibble(window.end()), take));
+  return taken;
+}
+
+template <Generation G>
+Result<> RdnaWaves::read_as(TokenReader& reader, const Window& window) {
+  if (!recorder_->wanted().instructions && !recorder_->wanted().other_simd) return skim<G>(reader, window);
   while (true) {
     const gsl::span<const TokenQueue::Entry> entries = queue_.next(reader, window);
     if (entries.empty()) return {};
-    // What take_all reads itself lies alike on gfx10 and gfx11.
-    const Generation generation = recorder_->header().generation;
-    TRY(generation <= gfx11   ? take_all<gfx11>(entries)
-        : generation == gfx12 ? take_all<gfx12>(entries)
-                              : take_all<gfx1250>(entries));
+    TRY(take_all<G>(entries));
   }
+}
+
+Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
+  using enum Generation;
+  // What is compiled per generation lies alike on gfx10 and gfx11.
+  const Generation generation = reader.table->generation();
+  return generation <= gfx11   ? read_as<gfx11>(reader, window)
+         : generation == gfx12 ? read_as<gfx12>(reader, window)
+                               : read_as<gfx1250>(reader, window);
 }
 
 Result<> RdnaWaves::finish() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ordered_map.hpp"
+#include "core/scan/finder.hpp"
 #include "core/wave/rdna_slot.hpp"
 #include "core/wave/recorder.hpp"
 #include "core/wave/token_queue.hpp"
@@ -35,11 +36,12 @@ class RecentWaves {
 class RdnaWaves {
  public:
   /// The recorder has been started.
-  RdnaWaves(Memory& memory, Recorder& recorder)
+  RdnaWaves(Memory& memory, Recorder& recorder, ScanKernel kernel)
       : recorder_(&recorder),
         slots_(memory),
         buried_(memory),
         saved_(memory),
+        finder_(memory, kernel),
         queue_(recorder.header().table(), recorder.wanted()) {}
 
   [[nodiscard]] Result<> start();
@@ -63,7 +65,13 @@ class RdnaWaves {
   static constexpr std::size_t slot_count = 32;
 
   template <Generation G>
+  [[nodiscard]] Result<> read_as(TokenReader& reader, const Window& window);
+  template <Generation G>
+  [[nodiscard]] Result<> skim(TokenReader& reader, const Window& window);
+  template <Generation G>
   [[nodiscard]] Result<> take_all(gsl::span<const TokenQueue::Entry> entries);
+  template <Generation G>
+  [[nodiscard]] Result<> take_other(const TokenQueue::Entry& entry);
   template <Generation G>
   [[nodiscard]] Result<> take_plain_start(const TokenQueue::Entry& entry);
   template <Generation G>
@@ -98,6 +106,8 @@ class RdnaWaves {
   RecentWaves recent_;
   std::uint8_t cluster_ = 0;
   bool cluster_is_ending_ = false;
+  // Tokens come from the first if no instruction of any SIMD is wanted, and else from the second.
+  HitFinder finder_;
   TokenQueue queue_;
 };
 

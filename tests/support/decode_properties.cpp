@@ -52,6 +52,9 @@ void check_selection(const Wanted& wanted, const Decoded& some, const Decoded& a
   ensure(some.verdict.waves_by_cu == all.verdict.waves_by_cu && some.verdict.traced_waves == all.verdict.traced_waves);
   ensure(some.verdict.waves_without_end == all.verdict.waves_without_end);
   ensure(some.verdict.packet_losses == all.verdict.packet_losses);
+  ensure(some.verdict.waves_without_start == all.verdict.waves_without_start);
+  ensure(!all.result ||
+         (some.verdict.end_time == all.verdict.end_time && some.verdict.leftover_bits == all.verdict.leftover_bits));
 }
 
 }  // namespace

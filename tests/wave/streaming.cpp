@@ -132,7 +132,7 @@ TEST_CASE("memory follows the live waves, and a list of waves needs none for ins
       return decode(trace.bytes(), {.wanted = wanted}).peak_memory;
     };
     CHECK(peak(200, 50, {.instructions = true}) == peak(2, 50, {.instructions = true}));
-    CHECK(peak(1, 5000, {.waves = true}) == peak(1, 1, {.waves = true}));
+    CHECK(peak(1, 50'000, {.waves = true}) == peak(1, 1000, {.waves = true}));
     CHECK(peak(1, 5000, {.instructions = true}) > peak(1, 1, {.instructions = true}) + 5000 * sizeof(Instruction));
   }
 }

@@ -18,7 +18,8 @@ struct Settings {
 
 class Handle {
  public:
-  explicit Handle(const host::ChunkOptions& options) : trace_options(options.trace), stream(options) {}
+  explicit Handle(const host::ChunkOptions& options)
+      : trace_options(options.trace), kernel(options.kernel), stream(options) {}
 
   [[nodiscard]] Settings settings() const;
   void change(FunctionRef<void(Settings&)> edit);
@@ -29,6 +30,7 @@ class Handle {
   bool unload(std::uint64_t id);
 
   const TraceOptions trace_options;
+  const ScanKernel kernel;
   host::ChunkedStream stream;
 
  private:
