@@ -23,7 +23,9 @@ def measure(wavescan: Path, subject: Subject, scratch: Path) -> None:
         _, cpu, megabytes = run([wavescan, *arguments])
         written = out.stat().st_size / 1e6 if out.exists() else 0
         out.unlink(missing_ok=True)
-        print(f"{subject.label}, {name}: {cpu:.1f} s of CPU, peak {megabytes:.0f} MB, wrote {written:.2f} MB", flush=True)
+        print(
+            f"{subject.label}, {name}: {cpu:.1f} s of CPU, peak {megabytes:.0f} MB, wrote {written:.2f} MB", flush=True
+        )
     shutil.rmtree(folder)
 
 

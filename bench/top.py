@@ -76,7 +76,7 @@ def measure(wavescan: Path, subject: Subject, scratch: Path) -> None:
         seconds, cpu, megabytes = map(statistics.median, zip(*(pair[side] for pair in runs), strict=True))
         print(
             f"{subject.label}{note}: {size / 1e6:.0f} MB in {seconds:.2f} s ({cpu:.2f} s of CPU),",
- f"peak {megabytes:.0f} MB",
+            f"peak {megabytes:.0f} MB",
             flush=True,
         )
     shutil.rmtree(plain)

@@ -4,6 +4,7 @@ import bisect
 import json
 import lzma
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from perfetto_file import PerfettoFile, pair_up
@@ -92,7 +93,7 @@ def with_realtime(wavescan, capture, real_time_of):
     data = capture.read_bytes().hex()
     nibbles = [data[index ^ 1] for index in range(len(data))]
     tokens = wavescan.json("tokens", capture)
-    for before, token in reversed(list(zip(tokens, tokens[1:], strict=False))):
+    for before, token in reversed(list(pairwise(tokens))):
         if token["kind"] == "wave_start":
             word = 0b0000001 | 1 << 9 | real_time_of(before["time"]) << 12
             nibbles[token["nibble_offset"] : token["nibble_offset"]] = f"{word:012x}"[::-1]

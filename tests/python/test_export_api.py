@@ -5,8 +5,9 @@ import pickle
 from collections import defaultdict
 
 import pytest
-import wavescan
 from perfetto_file import PerfettoFile, pair_up
+
+import wavescan
 
 pytestmark = pytest.mark.filterwarnings("ignore::wavescan.FolderWarning")
 

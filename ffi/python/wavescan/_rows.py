@@ -6,9 +6,12 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ._native import ffi, lib
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,7 @@ class Changes(Sequence[Change]):
         return len(self.rows)
 
 
-Row = TypeVar("Row", TraceFile, FolderDispatch, TraceCheck, Hotspot, Change)
+Row = TypeVar("Row", bound="DataclassInstance")
 
 
 def plain(value: Any) -> Any:
