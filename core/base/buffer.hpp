@@ -65,7 +65,7 @@ class Buffer {
     return grow(extra);
   }
 
-  [[nodiscard]] Result<> push(T value) {
+  [[nodiscard, gnu::always_inline]] Result<> push(T value) {
     if (size_ == capacity()) [[unlikely]] {
       TRY(grow(1));
     }

@@ -17,7 +17,7 @@ using Result = std::expected<T, Error>;
 
 /// Gives a place in the input to an error that has none, such as a failed allocation.
 template <class T>
-[[nodiscard]] constexpr Result<T> at_offset(Result<T> result, ByteOffset offset) {
+[[nodiscard, gnu::always_inline]] constexpr Result<T> at_offset(Result<T> result, ByteOffset offset) {
   if (!result && result.error().offset == ByteOffset{}) [[unlikely]] {
     result.error().offset = offset;
   }

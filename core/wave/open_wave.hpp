@@ -36,7 +36,7 @@ struct OpenWave {
   }
 
   /// Dozens of waves grow at once, which is more streams than the CPU's prefetcher follows.
-  [[nodiscard]] Result<> add(const Instruction& instruction) {
+  [[nodiscard, gnu::always_inline]] Result<> add(const Instruction& instruction) {
     instructions.prefetch(instructions.size() + 8);
     return instructions.push(instruction);
   }

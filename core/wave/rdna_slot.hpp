@@ -29,7 +29,7 @@ class RdnaSlot {
   void mute() { marks_ |= muted; }
 
   /// An instruction was issued at `time`.
-  [[nodiscard]] Result<> issue(Category category, std::int64_t cycles, Cycles time) {
+  [[nodiscard, gnu::always_inline]] Result<> issue(Category category, std::int64_t cycles, Cycles time) {
     Timeline& timeline = wave.timeline;
     if (timeline.state() == WaveState::exec) [[likely]] {
       timeline.advance(time);
@@ -54,7 +54,7 @@ class RdnaSlot {
     if (!is_plain() && !TRY(admit(time))) return {};
     return wait(time);
   }
-  [[nodiscard]] Result<> take_ready(Cycles time) {
+  [[nodiscard, gnu::always_inline]] Result<> take_ready(Cycles time) {
     if (!is_plain() || replay_end_) [[unlikely]] {
       TRY(admit(time - 1));
       if (!is_open() || has(replaying) || (replay_end_ && !precedes(*replay_end_, time))) return {};

@@ -25,7 +25,7 @@ class Timeline {
   void advance(Cycles time) { since_ = later(since_, time); }
 
   /// The same, and those from there on to `state`.
-  [[nodiscard]] Result<> enter(WaveState state, Cycles time) {
+  [[nodiscard, gnu::always_inline]] Result<> enter(WaveState state, Cycles time) {
     advance(time);
     if (state == state_) return {};
     TRY(flush());
@@ -34,7 +34,7 @@ class Timeline {
   }
 
   /// Brings `entries` up to `since`.
-  [[nodiscard]] Result<> flush() {
+  [[nodiscard, gnu::always_inline]] Result<> flush() {
     const auto cycles = wrapping_cast<std::int32_t>(since_ - written_);
     if (since_ == written_) return {};
     written_ = since_;

@@ -5,58 +5,36 @@
 namespace wavescan {
 namespace {
 
-/// Whether the first nibble is enough to frame a token.
-bool is_told_by_nibble(const TokenTable& table, unsigned nibble) {
-  for (unsigned high = 0; high < 16; ++high) {
-    if (table.shape(high << 4U | nibble).kind != table.shape(nibble).kind) return false;
-  }
-  return true;
+const ShortTokens& short_tokens_of(Generation generation) {
+  static constexpr ShortTokens gfx10(table_of<Generation::gfx10>);  // Those of gfx11 are the same.
+  static constexpr ShortTokens gfx12(table_of<Generation::gfx12>);
+  static constexpr ShortTokens gfx1250(table_of<Generation::gfx1250>);
+  return generation <= Generation::gfx11 ? gfx10 : generation == Generation::gfx12 ? gfx12 : gfx1250;
 }
 
 bool matters(Kind kind, const Wanted& wanted) {
   using enum Kind;
   switch (kind) {
-    case nop:
-    case time:
-    case medium_time:
-    case alu_exec:
-    case vmem_exec:
     case extension: return false;
-    case inst: return wanted.instructions || wanted.other_simd;
     case valu_inst:
     case imm_one:
     case immediate:
     case wave_ready: return wanted.instructions;
-    default: return true;
+    default: return !ShortTokens::passes_only_time(kind);
   }
 }
 
 }  // namespace
 
 TokenQueue::TokenQueue(const TokenTable& table, const Wanted& wanted)
-    : ready_is_late_(table.generation() <= Generation::gfx11 && wanted.instructions) {
+    : short_tokens_(&short_tokens_of(table.generation())),
+      ready_is_late_(table.generation() <= Generation::gfx11 && wanted.instructions) {
   for (std::size_t kind = 0; kind < kept_.size(); ++kind) kept_[kind] = matters(static_cast<Kind>(kind), wanted);
-  for (unsigned byte = 0; byte < shortcuts_.size(); ++byte) {
+  for (unsigned byte = 0; byte < meanings_.size(); ++byte) {
     const TokenShape& shape = table.shape(byte);
-    shortcuts_[byte] = shortcut_for(shape, 0);
-    if (shape.kind != Kind::nop || shape.nibbles != 1 || !is_told_by_nibble(table, byte >> 4U)) continue;
-    if (const Shortcut both = shortcut_for(table.shape(byte >> 4U), 4); both.bits != 0) shortcuts_[byte] = both;
+    meanings_[byte] = {wrapping_cast<std::uint8_t>(shape.delta(byte)),
+                       static_cast<std::uint8_t>(keeps(shape.kind) ? 1 : 0), shape.kind};
   }
-}
-
-TokenQueue::Shortcut TokenQueue::shortcut_for(const TokenShape& shape, unsigned nop_bits) const {
-  using enum Kind;
-  constexpr std::array short_kinds{nop,  time,      medium_time, alu_exec,  vmem_exec,
-                                   inst, valu_inst, imm_one,     immediate, wave_ready};
-  if (std::ranges::find(short_kinds, shape.kind) == short_kinds.end()) return {};
-  if (shape.kind == wave_ready && ready_is_late_) return {};
-  return {.bits = static_cast<std::uint8_t>(4U * shape.nibbles + nop_bits),
-          .nop_bits = static_cast<std::uint8_t>(nop_bits),
-          .delta_shift = shape.delta_shift,
-          .delta_mask = static_cast<std::uint8_t>(shape.delta_mask),
-          .delta_bias = shape.delta_bias,
-          .kept = static_cast<std::uint8_t>(keeps(shape.kind) ? 1 : 0),
-          .kind = shape.kind};
 }
 
 inline std::size_t TokenQueue::start_of_cycle(std::size_t size, Cycles time) const {
@@ -84,7 +62,6 @@ inline std::size_t TokenQueue::start_of_cycle(std::size_t size, Cycles time) con
 }
 
 // Returns false if it stopped at a token that it leaves to the plain reader.
-template <bool with_offsets>
 bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
   const std::size_t start = window.index_of(reader.cursor.position);
   const Block block(window.bytes.subspan(start / 2));
@@ -95,20 +72,20 @@ bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
   Cycles time{reader.cursor.elapsed};
   std::size_t size = size_;
   std::uint64_t first_bits = block.word(0) >> at;
+  const auto& steps = short_tokens_->steps;
   do {
-    const Shortcut& token = shortcuts_[first_bits & 0xFFU];
-    const NibbleOffset offset{origin + at / 4};
-    if (token.bits != 0) [[likely]] {
-      const std::uint64_t word = first_bits >> token.nop_bits;
-      // The next token's bits come from a load at this one, which need not wait for this one's length. It gives at
-      // least 60 bits, and neither of the two is longer than 28.
-      first_bits = block.word(at / 8) >> at % 8 >> token.bits;
-      at += token.bits;
-      time.value = wrapping_add(time.value, (word >> token.delta_shift & token.delta_mask) + token.delta_bias);
+    const ShortTokens::Step& step = steps[first_bits % steps.size()];
+    if (step.bits != 0) [[likely]] {
+      const std::uint64_t word = first_bits >> step.lead_bits;
+      // The next step's bits come from a load at this one, which need not wait for this one's length.
+      static_assert(2 * ShortTokens::longest_step <= 60);
+      first_bits = block.word(at / 8) >> at % 8 >> step.bits;
+      at += step.bits;
+      const Meaning& token = meanings_[word & 0xFFU];
+      time.value = wrapping_add<std::uint64_t>(time.value, step.lead_delta + std::uint64_t{token.delta});
       Entry& entry = entries_[size % capacity];
       size += token.kept;
       entry.set(token.kind, word, time);
-      if constexpr (with_offsets) entry.offset = offset;
       continue;
     }
 
@@ -117,7 +94,7 @@ bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
     const std::size_t next = at + std::size_t{4} * shape.nibbles;
     if (4U * shape.nibbles + at % 8 > 64 || next >= end || shape.kind == Kind::wave_start_ext || size >= enough) break;
     time.value = wrapping_add(time.value, reader.table->delta(word));
-    size = add(size, shape.kind, word, time, offset);
+    size = add(size, shape.kind, word, time, {origin + at / 4});
     at = next;
     first_bits = block.word(at / 8) >> at % 8;
   } while (at < end);
@@ -130,13 +107,9 @@ bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
 gsl::span<const TokenQueue::Entry> TokenQueue::next(TokenReader& reader, const Window& window) {
   for (std::size_t i = returned_; i < size_; ++i) entries_[i - returned_] = entries_[i];
   size_ -= returned_;
-  const bool with_offsets = reader.table->generation() == Generation::gfx1250;
   bool ended = false;
   while (size_ < enough) {
-    if (!reader.cursor.extension_open &&
-        (with_offsets ? read_block<true>(reader, window) : read_block<false>(reader, window))) {
-      continue;
-    }
+    if (!reader.cursor.extension_open && read_block(reader, window)) continue;
     if (size_ >= enough) break;
     const std::optional<Token> token = reader.next(window);
     if (!token) {

@@ -4,6 +4,7 @@
 #include "core/token/reader.hpp"
 #include "core/wave/block.hpp"
 #include "core/wave/listener.hpp"
+#include "core/wave/short_tokens.hpp"
 
 namespace wavescan {
 
@@ -17,7 +18,7 @@ class TokenQueue {
   struct Entry {
     std::uint64_t word = 0;
     Cycles time;
-    NibbleOffset offset;  ///< Not set for the short tokens of the traced SIMD, except on gfx1250.
+    NibbleOffset offset;  ///< Not set for the short tokens of the traced SIMD.
     Kind kind = Kind::unknown;
 
     /// Field by field: copying a whole entry would stall on the narrower stores that have just made it.
@@ -40,25 +41,20 @@ class TokenQueue {
   static constexpr std::size_t capacity = 512;
   static_assert(most_overtaken < enough && enough + Block::most_starts < capacity);
 
-  /// What a first byte says of a short token, together with a NOP in front of it.
-  struct alignas(8) Shortcut {
-    std::uint8_t bits = 0;  ///< 0 if there is no shortcut.
-    std::uint8_t nop_bits = 0;
-    std::uint8_t delta_shift = 0;
-    std::uint8_t delta_mask = 0;
-    std::uint8_t delta_bias = 0;
+  /// What its first byte says of a short token.
+  struct alignas(4) Meaning {
+    std::uint8_t delta = 0;
     std::uint8_t kept = 0;
     Kind kind = Kind::unknown;
   };
 
   [[nodiscard]] bool keeps(Kind kind) const { return kept_[static_cast<std::size_t>(kind)]; }
-  [[nodiscard]] Shortcut shortcut_for(const TokenShape& shape, unsigned nop_bits) const;
-  template <bool with_offsets>
   [[nodiscard]] bool read_block(TokenReader& reader, const Window& window);
   [[nodiscard]] std::size_t start_of_cycle(std::size_t size, Cycles time) const;
   [[nodiscard]] std::size_t add(std::size_t size, Kind kind, std::uint64_t word, Cycles time, NibbleOffset offset);
 
-  std::array<Shortcut, 256> shortcuts_{};
+  const ShortTokens* short_tokens_;
+  std::array<Meaning, 256> meanings_{};
   std::array<Entry, capacity> entries_{};
   std::array<bool, kind_names.size()> kept_{};
   std::size_t size_ = 0;
