@@ -4,40 +4,23 @@ namespace wavescan {
 namespace {
 
 constexpr std::array chips{
-    Chip{"gfx900", {9, 0, 0}, 0x2C, Family::gfx9, "Vega"},
-    Chip{"gfx902", {9, 0, 2}, 0x2D, Family::gfx9, "Vega"},
-    Chip{"gfx904", {9, 0, 4}, 0x2E, Family::gfx9, "Vega"},
-    Chip{"gfx906", {9, 0, 6}, 0x2F, Family::gfx9, "Vega"},
-    Chip{"gfx909", {9, 0, 9}, 0x31, Family::gfx9, "Vega"},
-    Chip{"gfx90c", {9, 0, 12}, 0x32, Family::gfx9, "Vega"},
-    Chip{"gfx908", {9, 0, 8}, 0x30, Family::mi100, "CDNA 1"},
-    Chip{"gfx90a", {9, 0, 10}, 0x3F, Family::mi200, "CDNA 2"},
-    Chip{"gfx940", {9, 4, 0}, 0x40, Family::mi300, "CDNA 3"},
-    Chip{"gfx941", {9, 4, 1}, 0x4B, Family::mi300, "CDNA 3"},
-    Chip{"gfx942", {9, 4, 2}, 0x4C, Family::mi300, "CDNA 3"},
-    Chip{"gfx950", {9, 5, 0}, 0x4F, Family::mi350, "CDNA 4"},
-    Chip{"gfx1010", {10, 1, 0}, 0x33, Family::gfx10, "RDNA 1"},
-    Chip{"gfx1011", {10, 1, 1}, 0x34, Family::gfx10, "RDNA 1"},
-    Chip{"gfx1012", {10, 1, 2}, 0x35, Family::gfx10, "RDNA 1"},
-    Chip{"gfx1013", {10, 1, 3}, 0x42, Family::gfx10, "RDNA 1"},
-    Chip{"gfx1030", {10, 3, 0}, 0x36, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1031", {10, 3, 1}, 0x37, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1032", {10, 3, 2}, 0x38, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1033", {10, 3, 3}, 0x39, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1034", {10, 3, 4}, 0x3E, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1035", {10, 3, 5}, 0x3D, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1036", {10, 3, 6}, 0x45, Family::gfx10, "RDNA 2"},
-    Chip{"gfx1100", {11, 0, 0}, 0x41, Family::gfx11, "RDNA 3"},
-    Chip{"gfx1101", {11, 0, 1}, 0x46, Family::gfx11, "RDNA 3"},
-    Chip{"gfx1102", {11, 0, 2}, 0x47, Family::gfx11, "RDNA 3"},
-    Chip{"gfx1103", {11, 0, 3}, 0x44, Family::gfx11, "RDNA 3"},
-    Chip{"gfx1150", {11, 5, 0}, 0x43, Family::gfx11, "RDNA 3.5"},
-    Chip{"gfx1151", {11, 5, 1}, 0x4A, Family::gfx11, "RDNA 3.5"},
-    Chip{"gfx1152", {11, 5, 2}, 0x55, Family::gfx11, "RDNA 3.5"},
-    Chip{"gfx1153", {11, 5, 3}, 0x58, Family::gfx11, "RDNA 3.5"},
-    Chip{"gfx1200", {12, 0, 0}, 0x48, Family::gfx12, "RDNA 4"},
-    Chip{"gfx1201", {12, 0, 1}, 0x4E, Family::gfx12, "RDNA 4"},
-    Chip{"gfx1250", {12, 5, 0}, 0x49, Family::gfx1250, "MI400 series"},
+    Chip{"gfx900", {9, 0, 0}, 0x2C, Family::gfx9},    Chip{"gfx902", {9, 0, 2}, 0x2D, Family::gfx9},
+    Chip{"gfx904", {9, 0, 4}, 0x2E, Family::gfx9},    Chip{"gfx906", {9, 0, 6}, 0x2F, Family::gfx9},
+    Chip{"gfx909", {9, 0, 9}, 0x31, Family::gfx9},    Chip{"gfx90c", {9, 0, 12}, 0x32, Family::gfx9},
+    Chip{"gfx908", {9, 0, 8}, 0x30, Family::mi100},   Chip{"gfx90a", {9, 0, 10}, 0x3F, Family::mi200},
+    Chip{"gfx940", {9, 4, 0}, 0x40, Family::mi300},   Chip{"gfx941", {9, 4, 1}, 0x4B, Family::mi300},
+    Chip{"gfx942", {9, 4, 2}, 0x4C, Family::mi300},   Chip{"gfx950", {9, 5, 0}, 0x4F, Family::mi350},
+    Chip{"gfx1010", {10, 1, 0}, 0x33, Family::gfx10}, Chip{"gfx1011", {10, 1, 1}, 0x34, Family::gfx10},
+    Chip{"gfx1012", {10, 1, 2}, 0x35, Family::gfx10}, Chip{"gfx1013", {10, 1, 3}, 0x42, Family::gfx10},
+    Chip{"gfx1030", {10, 3, 0}, 0x36, Family::gfx10}, Chip{"gfx1031", {10, 3, 1}, 0x37, Family::gfx10},
+    Chip{"gfx1032", {10, 3, 2}, 0x38, Family::gfx10}, Chip{"gfx1033", {10, 3, 3}, 0x39, Family::gfx10},
+    Chip{"gfx1034", {10, 3, 4}, 0x3E, Family::gfx10}, Chip{"gfx1035", {10, 3, 5}, 0x3D, Family::gfx10},
+    Chip{"gfx1036", {10, 3, 6}, 0x45, Family::gfx10}, Chip{"gfx1100", {11, 0, 0}, 0x41, Family::gfx11},
+    Chip{"gfx1101", {11, 0, 1}, 0x46, Family::gfx11}, Chip{"gfx1102", {11, 0, 2}, 0x47, Family::gfx11},
+    Chip{"gfx1103", {11, 0, 3}, 0x44, Family::gfx11}, Chip{"gfx1150", {11, 5, 0}, 0x43, Family::gfx11},
+    Chip{"gfx1151", {11, 5, 1}, 0x4A, Family::gfx11}, Chip{"gfx1152", {11, 5, 2}, 0x55, Family::gfx11},
+    Chip{"gfx1153", {11, 5, 3}, 0x58, Family::gfx11}, Chip{"gfx1200", {12, 0, 0}, 0x48, Family::gfx12},
+    Chip{"gfx1201", {12, 0, 1}, 0x4E, Family::gfx12}, Chip{"gfx1250", {12, 5, 0}, 0x49, Family::gfx1250},
 };
 
 }  // namespace
@@ -60,6 +43,11 @@ const Chip* find_chip(GpuTarget target) {
 const Chip* find_chip(std::string_view target_name) {
   const Result<GpuTarget> target = parse_target(target_name);
   return target ? find_chip(*target) : nullptr;
+}
+
+Result<GpuTarget> parse_known_target(std::string_view text) {
+  const Chip* const chip = find_chip(text);
+  return chip != nullptr ? Result<GpuTarget>(chip->target) : fail(Cause::unknown_target);
 }
 
 const Chip* find_chip_by_elf_machine(std::uint8_t elf_machine) {

@@ -13,13 +13,11 @@ enum class Family : std::uint8_t { gfx9, mi100, mi200, mi300, mi350, gfx10, gfx1
 [[nodiscard]] std::string_view name(Family family);
 
 struct Chip {
-  std::string_view name;  ///< Static and followed by a zero byte, as is `architecture`.
+  std::string_view name;  ///< Static and followed by a zero byte.
   GpuTarget target;
   std::uint8_t elf_machine = 0;  ///< The low byte of a code object's e_flags.
   Family family{};
-  std::string_view architecture;
 
-  [[nodiscard]] std::uint32_t default_wave_size() const { return target.major == 9 ? 64 : 32; }
   [[nodiscard]] bool has_host_trap_sampling() const { return family == Family::mi200 || has_stochastic_sampling(); }
   [[nodiscard]] bool has_stochastic_sampling() const {
     return family == Family::mi300 || family == Family::mi350 || target.major == 12;
@@ -32,5 +30,8 @@ struct Chip {
 [[nodiscard]] const Chip* find_chip(GpuTarget target);
 [[nodiscard]] const Chip* find_chip(std::string_view target_name);
 [[nodiscard]] const Chip* find_chip_by_elf_machine(std::uint8_t elf_machine);
+
+/// For a name that a user gives, where a slip would count registers in the wrong granules.
+[[nodiscard]] Result<GpuTarget> parse_known_target(std::string_view text);
 
 }  // namespace wavescan

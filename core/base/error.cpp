@@ -49,7 +49,6 @@ constexpr Description describe(Cause cause) {
     case unsupported_version: return {unsupported, "the header's version is newer than gfx1250, the newest known"};
     case version_changed:
       return {invalid_input, "a second header has another version; keep traces of different GPUs in separate files"};
-    case truncated_token: return {invalid_input, "the data ends inside a token"};
     case stream_too_long: return {limit_exceeded, "the stream is longer than 2^62 bytes"};
     case token_not_in_generation: return {invalid_argument, "this generation has no such token"};
     case field_not_in_token: return {invalid_argument, "this token has no such field"};
@@ -92,11 +91,6 @@ constexpr Description describe(Cause cause) {
     case bad_info_block: return {invalid_input, "not a command buffer's info block: this size or flag is impossible"};
     case truncated_command_buffer: return {invalid_input, "the command buffer is shorter than its info block says"};
     case no_double_read: return {invalid_argument, "the command buffer has no double read to fetch"};
-    case unknown_registers: return {unsupported, "the thread-trace registers of this GPU are not known"};
-    case bad_engine_mask: return {invalid_argument, "the mask chooses no shader engine, or one that the GPU lacks"};
-    case bad_trace_share:
-      return {invalid_argument, "each traced engine needs at least 128 KiB, and under 16 GiB (gfx11: 512 MiB)"};
-    case write_pointer_past_buffer: return {invalid_input, "the write pointer lies outside the trace's buffer"};
     case too_many_traces: return {limit_exceeded, "the packets start more thread traces than the limit allows"};
     case indirect_limit_reached:
       return {limit_exceeded,

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "core/base/bytes.hpp"
+
 namespace wavescan {
 namespace {
 
@@ -18,6 +20,14 @@ std::string_view name(Generation generation) {
   return names[static_cast<std::size_t>(generation)];
 }
 
+RegisterCounts allocated_registers(std::uint32_t rsrc1, Generation generation, const Granules& granules,
+                                   bool is_wave32) {
+  constexpr Bits vgpr_blocks = bits(5, 0);
+  constexpr Bits sgpr_block_pairs = bits(9, 7);  // gfx9 encodes blocks of 8, and allocates blocks of 16.
+  return {(vgpr_blocks.as<std::uint32_t>(rsrc1) + 1) * (is_wave32 ? granules.vgprs_wave32 : granules.vgprs_wave64),
+          generation == Generation::gfx9 ? (sgpr_block_pairs.as<std::uint32_t>(rsrc1) + 1) * 16 : 128};
+}
+
 Generation GpuTarget::generation() const {
   if (major <= 9) return Generation::gfx9;
   if (major == 10) return Generation::gfx10;
@@ -28,8 +38,7 @@ Generation GpuTarget::generation() const {
 Granules GpuTarget::granules() const {
   if (generation() == Generation::gfx1250) return {.vgprs_wave32 = 16, .vgprs_wave64 = 8, .lds_bytes = 1024};
   if (generation() != Generation::gfx9) return {};
-  // From gfx90a on, the accumulation registers share the file, which is counted in eights.
-  const std::uint32_t vgprs = minor >= 4 || (minor == 0 && stepping == 10) ? 8 : 4;
+  const std::uint32_t vgprs = has_unified_vgprs() ? 8 : 4;
   return {.vgprs_wave32 = vgprs, .vgprs_wave64 = vgprs, .lds_bytes = minor >= 5 ? 1280U : 512U};
 }
 

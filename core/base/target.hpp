@@ -25,6 +25,15 @@ struct Granules {
   constexpr bool operator==(const Granules&) const = default;
 };
 
+struct RegisterCounts {
+  std::uint32_t vgprs = 0;
+  std::uint32_t sgprs = 0;
+};
+
+/// What the hardware sets aside for a wave, by COMPUTE_PGM_RSRC1.
+[[nodiscard]] RegisterCounts allocated_registers(std::uint32_t rsrc1, Generation generation, const Granules& granules,
+                                                 bool is_wave32);
+
 /// A GPU as LLVM names it: gfx90a is major 9, minor 0, stepping 10.
 struct GpuTarget {
   std::uint8_t major = 0;
@@ -32,6 +41,8 @@ struct GpuTarget {
   std::uint8_t stepping = 0;
 
   [[nodiscard]] Generation generation() const;
+  /// From gfx90a on, gfx9 has one file for the ordinary registers and, after them, the accumulators.
+  [[nodiscard]] bool has_unified_vgprs() const { return major == 9 && (minor >= 4 || (minor == 0 && stepping == 10)); }
   [[nodiscard]] Granules granules() const;
   /// The kernel driver's gfx_target_version: 90010 for gfx90a.
   [[nodiscard]] std::uint32_t version() const { return major * 10000U + minor * 100U + stepping; }

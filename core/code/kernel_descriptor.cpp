@@ -1,6 +1,5 @@
 #include "core/code/kernel_descriptor.hpp"
 
-#include "core/base/chips.hpp"
 #include "core/code/elf_format.hpp"
 
 namespace wavescan {
@@ -29,16 +28,11 @@ std::array<std::byte, KernelDescriptor::size> KernelDescriptor::write() const {
 KernelResources KernelDescriptor::resources(GpuTarget target) const {
   const bool is_gfx9 = target.generation() == Generation::gfx9;
   const bool is_wave32 = !is_gfx9 && bit(10).get(properties) != 0;
-  const Granules granules = target.granules();
-  const std::uint32_t vgprs =
-      (bits(5, 0).as<std::uint32_t>(rsrc1) + 1) * (is_wave32 ? granules.vgprs_wave32 : granules.vgprs_wave64);
-  // From CDNA 2 on, one register file holds the ordinary registers and then the accumulators.
-  const Chip* const chip = find_chip(target);
-  const bool is_unified = chip != nullptr && chip->family >= Family::mi200 && chip->family <= Family::mi350;
-  const std::uint32_t ordinary = is_unified ? (bits(5, 0).as<std::uint32_t>(rsrc3) + 1) * 4 : vgprs;
+  const auto [vgprs, sgprs] = allocated_registers(rsrc1, target.generation(), target.granules(), is_wave32);
+  const std::uint32_t ordinary = target.has_unified_vgprs() ? (bits(5, 0).as<std::uint32_t>(rsrc3) + 1) * 4 : vgprs;
   return {.vgprs = vgprs,
           .accumulator_vgprs = vgprs - std::min(ordinary, vgprs),
-          .sgprs = is_gfx9 ? (bits(9, 7).as<std::uint32_t>(rsrc1) + 1) * 16 : 128,
+          .sgprs = sgprs,
           .wave_size = is_wave32 ? 32U : 64U,
           .lds_bytes = lds_bytes,
           .scratch_bytes = scratch_bytes};

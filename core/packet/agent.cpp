@@ -17,9 +17,4 @@ Result<Agent> Agent::create(std::string_view name, const AgentShape& shape) {
   return agent;
 }
 
-Result<EnginePlace> Agent::locate_engine(std::uint32_t device_engine) const {
-  if (device_engine >= shape_.shader_engines) return fail(Cause::bad_engine_mask);
-  return EnginePlace{device_engine / engines_per_xcc(), device_engine % engines_per_xcc()};
-}
-
 }  // namespace wavescan

@@ -44,8 +44,6 @@ class Agent {
   }
 
   [[nodiscard]] std::uint32_t engines_per_xcc() const { return shape_.shader_engines / shape_.xccs; }
-  /// From the device-wide number that trace files and engine masks use.
-  [[nodiscard]] Result<EnginePlace> locate_engine(std::uint32_t device_engine) const;
 
   bool operator==(const Agent&) const = default;
 

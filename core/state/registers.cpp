@@ -3,9 +3,7 @@
 namespace wavescan {
 namespace {
 
-constexpr Bits vgpr_blocks = bits(5, 0);       // RSRC1.
-constexpr Bits sgpr_block_pairs = bits(9, 7);  // RSRC1. gfx9 encodes blocks of 8, and allocates blocks of 16.
-constexpr Bits scratch_enabled = bit(0);       // RSRC2, like the next two.
+constexpr Bits scratch_enabled = bit(0);  // RSRC2, like the next two.
 constexpr Bits user_sgprs = bits(5, 1);
 constexpr Bits lds_blocks = bits(23, 15);
 
@@ -45,11 +43,12 @@ Dispatch Registers::describe(Generation generation, const Granules& granules, Qu
   const Bits full_size = generation >= Generation::gfx12 ? bits(12, 0) : bits(15, 0);
   const auto field = [&](Register name, Bits place) { return place.as<std::uint32_t>(read(queue, name)); };
   const auto flag = [&](Bits place, std::uint32_t value) { return place.get(initiator) != 0 ? value : 0; };
+  const RegisterCounts allocated = allocated_registers(read(queue, rsrc1), generation, granules, is_wave32);
   return {
       .queue = queue,
       .workgroup = {field(threads_x, full_size), field(threads_y, full_size), field(threads_z, full_size)},
-      .vgprs = (field(rsrc1, vgpr_blocks) + 1) * (is_wave32 ? granules.vgprs_wave32 : granules.vgprs_wave64),
-      .sgprs = is_gfx9 ? (field(rsrc1, sgpr_block_pairs) + 1) * 16 : 128,
+      .vgprs = allocated.vgprs,
+      .sgprs = allocated.sgprs,
       .lds_bytes = field(rsrc2, lds_blocks) * granules.lds_bytes,
       .user_sgprs = field(rsrc2, user_sgprs),
       .wave_size = is_wave32 ? 32U : 64U,

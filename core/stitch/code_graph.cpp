@@ -16,9 +16,13 @@ Result<LineIndex> CodeGraph::find(Pc pc) {
   if (pc == Pc{}) return no_line;
   if (const LineIndex* const known = by_pc_.find(pc)) return *known;
   const std::optional<InstructionText> answer = TRY(source_->read(pc));
-  const std::optional<LineTraits> traits = answer ? classify(answer->text, generation_, quirks_) : std::nullopt;
-  if (!traits) return no_line;
+  if (!answer) return no_line;
   if (by_pc_.size() >= limit_) return fail(Cause::too_many_instruction_lines);
+  const std::optional<LineTraits> traits = classify(answer->text, generation_, quirks_);
+  if (!traits) {
+    TRY(by_pc_.insert(pc, no_line));  // Its text may be long, and every wave may come here.
+    return no_line;
+  }
 
   // Some sources give the end of a program size 0, so as not to be asked for what lies behind it.
   const bool is_last = answer->size == 0 && answer->text.starts_with("s_endpgm");

@@ -47,7 +47,7 @@ unsigned Header::version() const {
 
 unsigned Header::target_cu() const {
   if (generation == Generation::gfx9) return gfx9_prefix::target_cu.as<unsigned>(word);
-  return static_cast<unsigned>(get(Field::sa) * 128 + get(Field::cu));
+  return cu_number(get(Field::sa), get(Field::cu));
 }
 
 unsigned Header::target_simd_mask() const {

@@ -10,13 +10,17 @@ namespace wavescan {
 
 inline constexpr std::size_t header_size = 8;
 
+/// From gfx10 on, the number that stands for a CU in headers and records.
+[[nodiscard]] constexpr std::uint8_t cu_number(std::uint64_t shader_array, std::uint64_t wgp) {
+  return static_cast<std::uint8_t>(shader_array * 128 + wgp);
+}
+
 /// On gfx9 the profiler writes these 8 bytes; they are no token. Nothing in them is checked but `tag` and `chip`.
 namespace gfx9_prefix {
 inline constexpr Bits tag = bits(12, 0);    ///< 0x11 or 0.
 inline constexpr Bits chip = bits(15, 13);  ///< 4 MI200, 5 MI300, 6 MI350; older profilers write 4 on all.
 inline constexpr Bits simd_mask = bits(19, 16);
 inline constexpr Bits target_cu = bits(24, 20);
-inline constexpr Bits shader_engine = bits(31, 26);
 inline constexpr Bits double_buffer = bit(32);
 }  // namespace gfx9_prefix
 
@@ -32,7 +36,7 @@ struct Header {
   [[nodiscard]] std::uint64_t get(Field field) const { return table().bits(Kind::header, field).get(word); }
   /// The HEADER token's version, or gfx9's chip number.
   [[nodiscard]] unsigned version() const;
-  /// The CU whose instructions are traced. From gfx10 on it is `sa * 128 + wgp`, and one SIMD of it is traced.
+  /// The CU whose instructions are traced. From gfx10 on it is a `cu_number`, and one SIMD of it is traced.
   [[nodiscard]] unsigned target_cu() const;
   [[nodiscard]] unsigned target_simd_mask() const;
   [[nodiscard]] bool double_buffered() const;

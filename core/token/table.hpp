@@ -142,6 +142,12 @@ class TokenTable {
 template <Generation G>
 inline constexpr TokenTable table_of{G, formats_of(G)};
 
+template <Generation G, Kind K, Field F>
+[[nodiscard]] constexpr std::uint64_t field_of(std::uint64_t word) {
+  constexpr Bits place = table_of<G>.bits(K, F);
+  return place.get(word);
+}
+
 [[nodiscard]] const TokenTable& token_table(Generation generation);
 
 }  // namespace wavescan

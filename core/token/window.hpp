@@ -36,7 +36,6 @@ class ChunkJoiner {
   [[nodiscard]] ByteOffset size() const { return size_; }
   /// The end of the stream so far that has not been consumed.
   [[nodiscard]] Bytes held() const { return held_.span(); }
-  void drop_held() { held_.clear(); }
 
   [[nodiscard]] Result<> assign(const ChunkJoiner& other);
   /// Stands where a joiner with this `size()` and `held()` stood.

@@ -10,8 +10,7 @@ constexpr std::uint64_t slots_per_simd = 10;
 
 template <Kind K, Field F>
 constexpr std::uint64_t gfx9_field(std::uint64_t word) {
-  constexpr Bits place = gfx9_table.bits(K, F);
-  return place.get(word);
+  return field_of<Generation::gfx9, K, F>(word);
 }
 
 template <Kind K>
@@ -66,7 +65,7 @@ gsl::span<Anchor> recent_anchors(OpenWave& wave) {
 }
 
 /// Ends an instruction no later than the next one's issue. Returns whether it had to.
-bool clip(Instruction& record, Cycles time) {
+[[gnu::always_inline]] inline bool clip(Instruction& record, Cycles time) {
   if (!precedes(time, record.finish())) [[likely]] {
     return false;
   }
@@ -277,10 +276,12 @@ Result<> Gfx9Waves::take_start(const Token& token) {
     slot->wave.lose_tokens(slot->pending != 0 ? slot->first_pending : slot->wave.instructions.size());
   }
 
-  ++recorder_->verdict.waves_started;
   place.sa = 0;  // No gfx9 chip that is traced has a second array, and records do not name one.
+  const bool was_taken = TRY(recorder_->pairing.start(place, origin)).has_value();
+  if (was_taken && start_meaning(token) != StartMeaning::launch) return {};  // The wave there is saved or restored.
+  ++recorder_->verdict.waves_started;
   recorder_->count_wave(place);
-  if (!TRY(recorder_->pairing.start(place, origin))) return recorder_->add_start(place, token.time, origin, tags);
+  if (!was_taken) return recorder_->add_start(place, token.time, origin, tags);
   ++recorder_->verdict.waves_without_end;
   return {};
 }

@@ -5,12 +5,6 @@
 namespace wavescan {
 namespace {
 
-template <Generation G, Kind K, Field F>
-constexpr std::uint64_t rdna_field(std::uint64_t word) {
-  constexpr Bits place = table_of<G>.bits(K, F);
-  return place.get(word);
-}
-
 /// With a table and a kind that the compiler knows, a token's fields cost a shift each.
 template <Generation G, Kind K>
 constexpr Token token_of(const TokenQueue::Entry& entry) {
@@ -43,7 +37,8 @@ Result<> RdnaWaves::start() {
 
 RdnaSlot* RdnaWaves::traced_slot(WavePlace place) {
   const Verdict& verdict = recorder_->verdict;
-  const bool is_traced = place.sa * 128 + place.cu == verdict.traced_cu && 1U << place.simd == verdict.traced_simd_mask;
+  const bool is_traced =
+      cu_number(place.sa, place.cu) == verdict.traced_cu && 1U << place.simd == verdict.traced_simd_mask;
   return is_traced ? &slots_[place.slot] : nullptr;
 }
 
@@ -109,7 +104,7 @@ Result<> RdnaWaves::launch(const Token& token) {
 [[gnu::noinline]] Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
   if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
     slot->mute();
-    slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    slot->wave.record.contexts = saturating_add<std::uint8_t>(slot->wave.record.contexts, 1);
     if (recorder_->wanted().instructions && !recorder_->quirks().context_switches_unlisted) TRY(slot->leave(time));
   }
   const std::optional<WaveOrigin> origin = recorder_->pairing.running(place);
@@ -137,7 +132,7 @@ Result<> RdnaWaves::launch(const Token& token) {
       slot->begin();
     }
     slot->mute();
-    slot->wave.record.contexts = wrapping_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    slot->wave.record.contexts = saturating_add<std::uint8_t>(slot->wave.record.contexts, 1);
     if (!recorder_->quirks().context_switches_unlisted) slot->come_back(time);
   }
   return occupy(place, time, origin, tags);
@@ -225,9 +220,8 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
     case Kind::new_pc: return take_pc(token);
     case Kind::shader_data:
     case Kind::shader_data_short: return recorder_->add_shader_data(token);
-    case Kind::valu_inst:  // Of an unknown wave, which may be any.
-    case Kind::unknown:
-      recorder_->count_unknown(token.offset, token.time);
+    case Kind::unknown: recorder_->count_unknown(token.offset, token.time); [[fallthrough]];
+    case Kind::valu_inst:  // Of a wave that was recent before the stream began, and may be any.
       lose_tokens();
       return {};
     case Kind::header:
@@ -285,15 +279,15 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
     const Cycles time = entry.time;
     if (entry.kind == Kind::inst || entry.kind == Kind::valu_inst) [[likely]] {
       const bool is_short = entry.kind == Kind::valu_inst;
-      const std::size_t op = is_short ? short_valu_type : rdna_field<G, Kind::inst, Field::op>(word);
+      const std::size_t op = is_short ? short_valu_type : field_of<G, Kind::inst, Field::op>(word);
       std::size_t index =
-          is_short ? rdna_field<G, Kind::valu_inst, Field::wave>(word) : rdna_field<G, Kind::inst, Field::wave>(word);
+          is_short ? field_of<G, Kind::valu_inst, Field::wave>(word) : field_of<G, Kind::inst, Field::wave>(word);
       const auto passes =
-          static_cast<std::int64_t>(1 + (is_short ? rdna_field<G, Kind::valu_inst, Field::upper_half>(word)
-                                                  : rdna_field<G, Kind::inst, Field::upper_half>(word)));
+          static_cast<std::int64_t>(1 + (is_short ? field_of<G, Kind::valu_inst, Field::upper_half>(word)
+                                                  : field_of<G, Kind::inst, Field::upper_half>(word)));
       if constexpr (G == Generation::gfx1250) {
         if (is_short) {
-          index = recent_.take(gfx1250_valu_code(rdna_field<G, Kind::valu_inst, Field::code>(word)).position);
+          index = recent_.take(gfx1250_valu_code(field_of<G, Kind::valu_inst, Field::code>(word)).position);
         } else if (is_recent_valu(op)) {
           recent_.touch(static_cast<std::uint8_t>(index));
         }
@@ -310,13 +304,13 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
         TRY(take_rare_inst(slot, op, passes, time));
       }
     } else if (entry.kind == Kind::wave_ready) {
-      for (std::uint64_t mask = rdna_field<G, Kind::wave_ready, Field::mask>(word); mask != 0; mask &= mask - 1) {
+      for (std::uint64_t mask = field_of<G, Kind::wave_ready, Field::mask>(word); mask != 0; mask &= mask - 1) {
         TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_ready(time));
       }
     } else if (entry.kind == Kind::imm_one || entry.kind == Kind::immediate) {
       std::uint64_t mask = entry.kind == Kind::immediate
-                               ? rdna_field<G, Kind::immediate, Field::mask>(word)
-                               : std::uint64_t{1} << rdna_field<G, Kind::imm_one, Field::wave>(word);
+                               ? field_of<G, Kind::immediate, Field::mask>(word)
+                               : std::uint64_t{1} << field_of<G, Kind::imm_one, Field::wave>(word);
       for (; mask != 0; mask &= mask - 1) {
         TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
       }

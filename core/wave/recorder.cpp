@@ -129,8 +129,8 @@ Result<> Recorder::deliver_lists() {
 
 Result<> Recorder::finish() {
   if (has_lost_packets()) TRY(notify(Notice::data_lost));
-  const std::uint64_t kilohertz = state.latched.markers.realtime_khz.value_or(0);
-  if (kilohertz != 0 && wanted_.realtime) TRY(listener_->on_realtime_frequency(kilohertz * 1000));
+  verdict.realtime_hz = std::uint64_t{state.latched.markers.realtime_khz.value_or(0)} * 1000;
+  if (verdict.realtime_hz != 0 && wanted_.realtime) TRY(listener_->on_realtime_frequency(verdict.realtime_hz));
   return perf_samples_.finish();
 }
 

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/state/records.hpp"
+#include "core/token/header.hpp"
 
 namespace wavescan {
 
@@ -59,10 +60,11 @@ struct Verdict {
   std::uint64_t leftover_bits = 0;
   Cycles end_time;
   std::uint64_t dispatches = 0;
+  std::uint64_t realtime_hz = 0;  ///< If a marker gives it.
 
   /// Places where the hardware says that it dropped tokens. It never says how many.
   Incidents packet_losses;
-  /// Tokens with an unassigned prefix, with a gfx9 slot above 9, or that name a gfx1250 wave by an unknown position.
+  /// Tokens with an unassigned prefix, or with a gfx9 slot above 9.
   Incidents unknown_tokens;
 
   // Of the whole shader engine.
@@ -87,9 +89,7 @@ struct Verdict {
   std::optional<StitchFailure> first_stitch_failure;
 
   /// The `cu` of records, for an index of `waves_by_cu`.
-  [[nodiscard]] static constexpr std::uint8_t cu_at(std::size_t index) {
-    return static_cast<std::uint8_t>(index / 16 * 128 + index % 16);
-  }
+  [[nodiscard]] static constexpr std::uint8_t cu_at(std::size_t index) { return cu_number(index / 16, index % 16); }
 
   /// Nothing is known to be missing: no token, no end of a wave and, if PCs were asked for, no PC.
   [[nodiscard]] constexpr bool is_complete() const {

@@ -1,5 +1,4 @@
-// Command buffers: what imports lies within the input and can be built again. Also control records and agent names.
-#include "core/packet/trace_buffer.hpp"
+// Command buffers: what imports lies within the input and can be built again. Also agent names.
 #include "fuzz/packet/packet_checks.hpp"
 
 using namespace wavescan;
@@ -7,10 +6,6 @@ using namespace wavescan::support;
 
 WAVESCAN_FUZZ(input) {
   const DumpChecker dump(input, DumpKind::command_buffer);
-  Random random = choices_for(input);
-  const std::uint64_t size = random.below(1ULL << 35U);
-  const Result<TraceOutcome> outcome = read_control_record(input, random.pick(all_generations), random.next(), size);
-  ensure(!outcome || outcome->bytes_written <= size);
   const Result<Agent> agent = Agent::create(as_text(input), {1, 1, 1, 1});
   ensure(!agent || agent->name() == as_text(input));
 

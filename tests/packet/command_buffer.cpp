@@ -1,7 +1,7 @@
 // Command buffers, trace buffers, and the agents that they are made for.
 #include <doctest/doctest.h>
 
-#include "core/packet/trace_buffer.hpp"
+#include "core/packet/agent.hpp"
 #include "core/state/stream_state.hpp"
 #include "core/token/reader.hpp"
 #include "tests/packet/helpers.hpp"
@@ -140,38 +140,6 @@ TEST_CASE("a command buffer that is cut short shows what is left") {
   CHECK(seen.problems() == "truncated_packet@524 truncated_command_buffer@528");
 }
 
-TEST_CASE("a trace allocation is shared out in engine order, with masks of 64 bits") {
-  const Agent wide = must(Agent::create("gfx942", {8, 64, 304, 1}));
-  constexpr std::uint64_t total = 64U << 20U;
-  CHECK(must(trace_buffer_share(wide, total, 0x11, 1)) == Region{33427456, 4096});
-  CHECK(must(trace_buffer_share(wide, total, 0x11, 4)) == Region{0x1FE4000, 33427456});
-  CHECK(must(trace_buffer_share(wide, total, 1ULL << 63U, 63)) == Region{63 * 4096, total - 63 * 4096});
-  CHECK(must(trace_buffer_share(wide, 95 * 4096, 1, 0)).size == 128U << 10U);
-  CHECK(fails_with(trace_buffer_share(wide, 95 * 4096 - 1, 1, 0), Cause::bad_trace_share));
-  CHECK(fails_with(trace_buffer_share(wide, 0, 1, 0), Cause::bad_trace_share));
-  CHECK(trace_buffer_share(wide, 1U << 30U, 1, 0));
-  const Agent small = must(Agent::create("gfx1100", {1, 6, 96, 2}));
-  CHECK(fails_with(trace_buffer_share(small, 1U << 30U, 1, 0), Cause::bad_trace_share));
-  for (const std::uint64_t mask : {0U, 0x40U})
-    CHECK(fails_with(trace_buffer_share(small, total, mask, 0), Cause::bad_engine_mask));
-}
-
-TEST_CASE("a control record tells how much was written, and whether that was all") {
-  const auto read = [](Generation generation, std::uint32_t status, std::uint32_t pointer) {
-    return read_control_record(with_info({status, 5, pointer, 0, 1, 2, 3, 4}, 32), generation, 0x7FFFFFFFF000, 8192);
-  };
-  const TraceOutcome gfx9 = must(read(Generation::gfx9, 0x90000000, 0xC0000003));
-  CHECK((gfx9.bytes_written == 96 && gfx9.counter == 5 && gfx9.full && gfx9.write_error && !gfx9.busy));
-  CHECK((gfx9.start_clock == 0x200000001 && gfx9.end_clock == 0x400000003));
-  const TraceOutcome gfx12 = must(read(Generation::gfx12, 0x02000001, 254));
-  CHECK((gfx12.bytes_written == 8128 && !gfx12.full && !gfx12.write_error && gfx12.busy && gfx12.end_clock == 0));
-  CHECK(must(read(Generation::gfx10, 0, 255)).full);
-  CHECK(must(read(Generation::gfx11, 0, 2)).bytes_written == 4096 + 64);
-  CHECK(fails_with(read(Generation::gfx12, 0, 257), Cause::write_pointer_past_buffer, 8));
-  CHECK(fails_with(read(Generation::gfx1250, 0, 0), Cause::unknown_registers));
-  CHECK(fails_with(read_control_record(ByteVector(31), Generation::gfx9, 0, 0), Cause::truncated_command_buffer, 31));
-}
-
 TEST_CASE("a target's name is matched by its version, not by a prefix") {
   const auto family = [](std::string_view text) {
     return find_chip(text) != nullptr ? name(find_chip(text)->family) : "none";
@@ -183,6 +151,8 @@ TEST_CASE("a target's name is matched by its version, not by a prefix") {
   CHECK(family("gfx1250") == "GFX1250");
   for (const std::string_view other : {"gfx9-4-generic", "gfx11-generic", "gfx9421", "gfx999", "gfx1300", "gfx", ""})
     CHECK(family(other) == "none");
+  CHECK(parse_known_target("gfx924") == fail(Cause::unknown_target));
+  CHECK(parse_known_target("gfx942:xnack-") == GpuTarget{9, 4, 2});
   CHECK(find_chip("gfx90a")->target.version() == 90010);
   CHECK(find_chip_by_elf_machine(0x4F) == find_chip("gfx950"));
   for (const Chip& chip : known_chips())
@@ -193,8 +163,6 @@ TEST_CASE("an agent is valid or is not made") {
   const AgentShape shape{8, 32, 304, 1, 0, 1280};
   const Agent agent = must(Agent::create("gfx942:xnack-", shape));
   CHECK((agent.name() == "gfx942:xnack-" && agent.shape() == shape && agent.target() == GpuTarget{9, 4, 2}));
-  CHECK(must(agent.locate_engine(13)) == EnginePlace{3, 1});
-  CHECK_FALSE(agent.locate_engine(32));
   CHECK(must(Agent::create(std::string(63, 'x'), shape)).chip() == nullptr);
   for (const std::string& bad :
        {std::string(), std::string(64, 'x'), std::string("gfx942\0", 7), std::string("\x1b[2J"), std::string("\xff")})

@@ -267,6 +267,14 @@ TEST_CASE("nothing is asked for past an s_endpgm of size 0") {
   CHECK(source.asked == 1);
 }
 
+TEST_CASE("a line that cannot be understood is read once, however many waves come to it") {
+  WaveScript trace(gfx11);
+  for (int wave = 0; wave < 3; ++wave) run_wave(trace, {valu});
+  Oracle source([&](Pc /*pc*/) { return InstructionText{"s_branch somewhere", 4}; });
+  CHECK(decode(trace.bytes(), {.source = &source}).verdict.first_stitch_failure->problem == StitchProblem::no_code);
+  CHECK(source.asked == 1);
+}
+
 TEST_CASE("a source's error, and the limit on lines, end the decode") {
   WaveScript trace(gfx11);
   run_wave(trace, {valu, valu, valu});

@@ -162,6 +162,16 @@ TEST_CASE("gfx9: a context save and its restore") {
   CHECK(all.events.at(0).kind == EventKind::save_context);
 }
 
+TEST_CASE("gfx9: a context switch on a CU that is not traced leaves one whole wave there") {
+  WaveScript trace(Generation::gfx9);
+  trace.start({.cu = 1});
+  trace.start_with_count(66, {.cu = 1});
+  trace.start_with_count(68, {.cu = 1});
+  trace.end({.cu = 1});
+  const Verdict verdict = trace.decoded().verdict;
+  CHECK((verdict.waves_started == 1 && verdict.is_complete()));
+}
+
 TEST_CASE("gfx9: waves without a start or an end") {
   Gfx9Script trace;
   trace.issue(200, salu);

@@ -344,13 +344,13 @@ TEST_CASE("gfx1250: VALU_INST names its wave by how recently it ran") {
   trace.at(107).inst(vector, 5);
   trace.put(Kind::valu_inst, {{Field::code, 6}});  // The second most recent, 3 cycles on.
   trace.put(Kind::valu_inst, {{Field::code, 0}});
-  CHECK(trace.decoded().verdict.unknown_tokens.count == 0);
-  const NibbleOffset unknown = trace.put(Kind::valu_inst, {{Field::code, 8}});
+  CHECK_FALSE(trace.decoded().waves.at(0).wave.lost_tokens);
+  trace.put(Kind::valu_inst, {{Field::code, 8}});
   trace.put(Kind::valu_inst, {{Field::code, 9}});  // The unknown wave has pushed slot 5 into third place.
   const Decoded all = trace.decoded();
   CHECK(instructions_of(all.waves.at(0)) == "valu 105 0 4; valu 110 0 1; valu 111 0 1");
   CHECK(instructions_of(all.waves.at(1)) == "valu 107 0 1; valu 114 0 1");
-  CHECK(all.verdict.unknown_tokens.places()[0] == StreamPlace{unknown, {112}});
+  CHECK(all.verdict.unknown_tokens.count == 0);
   CHECK(all.waves[0].wave.lost_tokens);
 }
 
