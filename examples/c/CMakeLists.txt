@@ -9,3 +9,8 @@ target_link_libraries(cut_dispatch PRIVATE wavescan::wavescan)
 
 add_executable(cut_dispatch_static cut_dispatch.c)
 target_link_libraries(cut_dispatch_static PRIVATE wavescan::static)
+
+if(TARGET wavescan::host)
+  add_executable(hotspots hotspots.c)
+  target_link_libraries(hotspots PRIVATE wavescan::host)
+endif()

@@ -13,7 +13,7 @@ static int print(void* context, const wavescan_records* records) {
              finding->problem);
     } else {
       const wavescan_thread_trace* trace = WAVESCAN_RECORD(wavescan_thread_trace, records, i);
-      printf("SE %" PRIu32 ": %" PRIu64 " bytes at 0x%" PRIx64 "\n", trace->se, trace->size, trace->base);
+      printf("SE %" PRIu32 ": %" PRIu64 " bytes at 0x%" PRIx64 "\n", trace->shader_engine, trace->size, trace->base);
     }
   }
   return 0;

@@ -7,8 +7,8 @@
 static int print(void* context, const wavescan_records* records) {
   int* rows_left = context;
   for (size_t index = 0; index < records->count; ++index) {
-    if (records->kind == WAVESCAN_FOLDER_MESSAGES) {
-      fprintf(stderr, "%s\n", WAVESCAN_RECORD(wavescan_folder_message, records, index)->text);
+    if (records->kind == WAVESCAN_MESSAGES) {
+      fprintf(stderr, "%s\n", WAVESCAN_RECORD(wavescan_message, records, index)->text);
     } else if (records->kind == WAVESCAN_FOLDER_HOTSPOTS && *rows_left > 0) {
       const wavescan_folder_hotspot* row = WAVESCAN_RECORD(wavescan_folder_hotspot, records, index);
       printf("%" PRIu64 " %s\n", row->stall, row->instruction != NULL ? row->instruction : row->category);

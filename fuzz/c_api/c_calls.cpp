@@ -86,7 +86,7 @@ class Caller {
         return status == WAVESCAN_OK ? wavescan_cutter_add(cutter_.owner, begin, end, &error_) : status;
       }
       case 12: {
-        wavescan_info info{.struct_size = random_.below(sizeof info + 1)};
+        wavescan_scan_info info{.struct_size = random_.below(sizeof info + 1)};
         return wavescan_scanner_info(scanner_.owner, &info, &error_);
       }
       case 13: {

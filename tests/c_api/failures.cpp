@@ -152,7 +152,7 @@ TEST_CASE("null pointers") {
   wavescan_scan_request scan_request = inbox.scan_request();
   wavescan_decode_request decode_request = inbox.decode_request();
   wavescan_header header{.struct_size = sizeof header};
-  wavescan_info info{.struct_size = sizeof info};
+  wavescan_scan_info info{.struct_size = sizeof info};
   wavescan_verdict verdict{.struct_size = sizeof verdict};
   wavescan_instruction_text found{};
   std::uint64_t offset = 0;

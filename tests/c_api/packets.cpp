@@ -47,7 +47,7 @@ TEST_CASE("a dump's records name the packet and the write that they belong to") 
   CHECK(std::string(finding.problem) == "truncated_packet");
   CHECK((finding.packet == WAVESCAN_NONE && finding.byte_offset == 72 && finding.severity == WAVESCAN_SEVERITY_ERROR));
   const auto trace = inbox.all<wavescan_thread_trace>(WAVESCAN_THREAD_TRACES).at(0);
-  CHECK((trace.se == 2 && trace.base == 0x100000 && trace.size == 131072 && trace.cu_or_wgp == 1));
+  CHECK((trace.shader_engine == 2 && trace.base == 0x100000 && trace.size == 131072 && trace.cu == 1));
   CHECK((trace.start_offset == 48 && trace.stop_offset == WAVESCAN_NONE && trace.status_address == WAVESCAN_NONE));
 
   const wavescan_dump_request nothing{.struct_size = sizeof nothing};

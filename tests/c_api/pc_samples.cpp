@@ -31,7 +31,7 @@ struct SamplingTool {
   TestBlock gpu{{3, 1, SignalRule::previous_equal}};
   wavescan_consumer_request request{.struct_size = sizeof(request),
                                     .block = gpu.words.data(),
-                                    .block_size = WAVESCAN_BLOCK_SIZE(3),
+                                    .block_size = WAVESCAN_CONSUMER_BLOCK_SIZE(3),
                                     .capacity = 3,
                                     .watermark = 1,
                                     .signal_rule = WAVESCAN_SIGNAL_PREVIOUS_EQUAL,
@@ -94,7 +94,7 @@ TEST_CASE("wrong calls about PC samples are refused") {
 
   const auto decode = [](const char* target, std::uint32_t method) {
     const auto stop = [](void* /*context*/, const wavescan_records* /*records*/) { return 1; };
-    return wavescan_pc_samples_decode(target, method, TestBlock::record(1).data(), 64, stop, nullptr, nullptr, nullptr);
+    return wavescan_decode_pc_samples(target, method, TestBlock::record(1).data(), 64, stop, nullptr, nullptr, nullptr);
   };
   CHECK(decode("gfx90a", WAVESCAN_SAMPLING_DETECT) == WAVESCAN_STOPPED);
   CHECK(decode("gfx90a", WAVESCAN_SAMPLING_STOCHASTIC) == WAVESCAN_INVALID_ARGUMENT);

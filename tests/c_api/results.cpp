@@ -135,7 +135,7 @@ TEST_CASE("a scan gives the core's records in any chunks") {
         REQUIRE(feed_all(scanner, wavescan_scanner_feed, trace, chunk_size) == WAVESCAN_OK);
         CHECK(all_same<wavescan_dispatch>(inbox, WAVESCAN_DISPATCHES, expected.dispatches));
         CHECK(all_same<wavescan_event>(inbox, WAVESCAN_EVENTS, expected.events));
-        wavescan_info info{.struct_size = sizeof info};
+        wavescan_scan_info info{.struct_size = sizeof info};
         REQUIRE(wavescan_scanner_info(scanner, &info, nullptr) == WAVESCAN_OK);
         CHECK(info.size_bytes == trace.size());
         CHECK(info.dispatches == expected.dispatches.size());
@@ -226,9 +226,9 @@ TEST_CASE("a decode gives the core's records and verdict") {
       CHECK(verdict.complete == core.is_complete());
       CHECK((verdict.instructions_counted && !verdict.stitched && verdict.realtime_hz == expected.realtime_hertz));
       CHECK(std::array{verdict.size_bytes, verdict.cycles, verdict.dispatches, verdict.leftover_bits,
-                       verdict.packet_losses, verdict.unknown_tokens, verdict.waves_started,
-                       verdict.waves_without_start, verdict.waves_without_end, verdict.traced_waves,
-                       verdict.incomplete_traced_waves, verdict.instructions_without_pc} ==
+                       verdict.packet_losses, verdict.unknown_tokens, verdict.waves, verdict.waves_without_start,
+                       verdict.waves_without_end, verdict.traced_waves, verdict.incomplete_traced_waves,
+                       verdict.instructions_without_pc} ==
             std::array{core.bytes, core.end_time.value, core.dispatches, core.leftover_bits, core.packet_losses.count,
                        core.unknown_tokens.count, core.waves_started, core.waves_without_start, core.waves_without_end,
                        core.traced_waves, core.incomplete_traced_waves, core.instructions_without_pc});

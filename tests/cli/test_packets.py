@@ -77,7 +77,7 @@ def test_traces_are_explained_through_a_mapped_buffer(wavescan, tmp_path):
     mapped.write_bytes(COMMAND_BUFFER)
     queue = run_stream(0x5100, START) + DISPATCH + run_stream(0x5200, STOP)
     (trace,) = wavescan.json("packets", "-", "--map", f"0x5000:{mapped}", "--traces", stdin=queue)
-    expected = {"se": 2, "base": "0x100000", "size": 131072, "cu_or_wgp": 1, "simd_mask": "0x8", "stop_offset": 512}
+    expected = {"shader_engine": 2, "base": "0x100000", "size": 131072, "cu": 1, "simd_mask": "0x8", "stop_offset": 512}
     assert expected.items() <= trace.items()
     table = wavescan("packets", "-", "--map", f"0x5000:{mapped}", stdin=queue).stdout
     assert b"Thread traces:" in table
@@ -97,7 +97,7 @@ def test_an_agent_tells_what_a_broadcast_reaches(wavescan, tmp_path):
     agents = tmp_path / "agent_info.csv"
     agents.write_text(AGENTS)
     rows = wavescan.json("packets", "-", "--agents", agents, "--traces", stdin=START[12:], status=1)
-    assert [row["se"] for row in rows] == [0, 1, 2, 3]
+    assert [row["shader_engine"] for row in rows] == [0, 1, 2, 3]
     agents.write_text(AGENTS + "gfx942,8,32,304,1\n")
     assert "GPUs that differ" in wavescan("packets", "-", "--agents", agents, stdin=START, status=2).message
     assert (
@@ -144,7 +144,7 @@ def test_real_dumps(wavescan, real_data):
         assert texts == queue.with_suffix(".aql.txt").read_text().splitlines()
 
     expected = (driver / "traces.tsv").read_text().splitlines()[1:]
-    keys = ["xcc", "se", "base", "size", "cu_or_wgp", "simd_mask"]
+    keys = ["xcc", "shader_engine", "base", "size", "cu", "simd_mask"]
     ours = [
         "\t".join([name, *(str(row[key]) for key in keys), str(int(row["instruction_tokens"]))])
         for name in dict.fromkeys(line.split("\t")[0] for line in expected)

@@ -88,6 +88,7 @@ def test_the_example_builds_with_cmake_and_cuts_as_the_command_does(root, prefix
     run("cmake", "--build", tmp_path)
     assert "libwavescan.so.0" in needed(tmp_path / "cut_dispatch")
     assert "libwavescan.so.0" not in needed(tmp_path / "cut_dispatch_static")
+    assert "libwavescan-host.so.0" in needed(tmp_path / "hotspots")
 
     for name, capture in captures.items():
         several_chunks = tmp_path / f"{name}.att"

@@ -24,8 +24,8 @@ def test_every_field_of_a_raw_record(tmp_path):
     assert (from_buffer.invalid, from_buffer.blank, from_buffer.partial_bytes) == (1, 2, 5)
     assert filled(samples.records[-1]) == {
         **dict(address=0x1234, exec_mask=2**64 - 1, timestamp=2**53 + 1, packet_index=77, doorbell=88),
-        **dict(workgroup_x=7, workgroup_y=8, workgroup_z=9, wave_in_group=10, chiplet=5, shader_engine=2, cu=6),
-        **dict(simd=3, wave_slot=19, workgroup_slot=19, me=1, pipe=2, queue=9, vm=12, stochastic=1, lock_error=1),
+        **dict(workgroup_x=7, workgroup_y=8, workgroup_z=9, wave_in_group=10, xcc=5, shader_engine=2, cu=6),
+        **dict(simd=3, slot=19, workgroup_slot=19, me=1, pipe=2, queue=9, vm=12, stochastic=1, lock_error=1),
         **dict(pipes_issued=wavescan.ArbiterPipe.BRMSG, pipes_stalled=wavescan.ArbiterPipe.LDS, wave_count=17),
         **dict(issued_type=wavescan.IssuedType.DUAL_VALU, stall_reason=wavescan.StallReason.SLEEP_WAIT),
         **dict(load_count=1, store_count=2, bvh_count=3, sample_count=4, ds_count=5, km_count=6),
@@ -55,7 +55,7 @@ def test_a_csv_gives_records_and_their_sites(root, tmp_path):
         **dict(stochastic=True, issued_type=wavescan.IssuedType.NO_INST, stall_reason=wavescan.StallReason.WAITCNT),
     }
     assert vars(samples.sites[0]) == {
-        **dict(process=0, code_object_id=None, address=None, instruction="s_waitcnt vmcnt(0)"),
+        **dict(process_index=0, code_object_id=None, address=None, instruction="s_waitcnt vmcnt(0)"),
         **dict(source="/src/copy.cpp:7", kernel="copy", samples=3, issued=0, stalled=3),
     }
 
@@ -72,8 +72,8 @@ def test_every_field_of_a_json_record(root):
     samples = wavescan.read_samples(root / "corpora/fuzz/sample_json/synthetic-results.json")
     assert filled(samples.records[1]) == {
         **dict(code_object_id=2, address=520, exec_mask=2**64 - 1, timestamp=2**53 + 1, dispatch_id=3, site=1),
-        **dict(correlation_id=11, workgroup_x=12, workgroup_y=13, workgroup_z=14, wave_in_group=15, chiplet=6),
-        **dict(shader_engine=4, shader_array=1, cu=7, simd=2, wave_slot=1, workgroup_slot=9, me=1, pipe=3, queue=5),
+        **dict(correlation_id=11, workgroup_x=12, workgroup_y=13, workgroup_z=14, wave_in_group=15, xcc=6),
+        **dict(shader_engine=4, shader_array=1, cu=7, simd=2, slot=1, workgroup_slot=9, me=1, pipe=3, queue=5),
         **dict(vm=8, stochastic=True, dual_issue=True, lock_error=True, wave_count=12),
         **dict(pipes_issued=wavescan.ArbiterPipe.VALU, pipes_stalled=wavescan.ArbiterPipe.LDS_DIRECT),
         **dict(issued_type=wavescan.IssuedType.NO_INST, stall_reason=wavescan.StallReason.WAITCNT),
@@ -86,5 +86,5 @@ def test_rocprofv3s_own_files(real_data):
     assert len(set(wavescan.read_samples(folder / "pc_sampling_stochastic_debug.csv").records["dispatch_id"])) == 48
     (as_json,) = wavescan.read_samples(folder / "mi300x_results_excerpt.json").records
     (as_csv,) = wavescan.read_samples(folder / "mi300x_pc_sampling_stochastic.csv").records
-    assert (as_json["dispatch_id"], as_json["chiplet"], as_json["shader_engine"], as_json["cu"]) == (3, 6, 3, 7)
+    assert (as_json["dispatch_id"], as_json["xcc"], as_json["shader_engine"], as_json["cu"]) == (3, 6, 3, 7)
     assert filled(as_csv).items() < filled(as_json).items()

@@ -16,6 +16,8 @@ add_dependencies(products wavescan_host_shared)
 
 # A component of its own, so that libwavescan can be installed without building this.
 configure_file(wavescan-host.pc.in wavescan-host.pc @ONLY)
-install(TARGETS wavescan_host_shared COMPONENT host)
+install(TARGETS wavescan_host_shared EXPORT wavescan-host COMPONENT host)
+install(EXPORT wavescan-host NAMESPACE wavescan:: FILE host-targets.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/wavescan
+        COMPONENT host)
 install(FILES ../include/wavescan_host.h TYPE INCLUDE COMPONENT host)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wavescan-host.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT host)

@@ -50,7 +50,7 @@ wavescan_status wavescan_agent_registry_create(wavescan_agent_registry** registr
 wavescan_status wavescan_agent_registry_add(wavescan_agent_registry* registry, const wavescan_agent* agent,
                                             uint64_t* index, wavescan_error* error) {
   return report_thrown(error, [&] {
-    const std::uint64_t added = required(registry).add(agent_from_c(argument(read_sized(agent))));
+    const std::uint64_t added = required(registry).add(agent_from_c(read_request(&required(agent))));
     if (index != nullptr) *index = added;
   });
 }
@@ -80,4 +80,7 @@ wavescan_status wavescan_agent_registry_get(const wavescan_agent_registry* regis
   });
 }
 
-void wavescan_agent_registry_destroy(wavescan_agent_registry* registry) { delete registry; }
+wavescan_status wavescan_agent_registry_destroy(wavescan_agent_registry* registry) {
+  delete registry;
+  return WAVESCAN_OK;
+}

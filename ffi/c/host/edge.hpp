@@ -1,6 +1,7 @@
 // Where host/'s exceptions become statuses, and its results records.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,15 @@ T& required(T* pointer) {
   return *pointer;
 }
 
+/// A caller's struct. Its reserved bytes must be zero, so that later releases can give them a meaning. Null gives
+/// zeros.
+template <class Struct>
+[[nodiscard]] Struct read_request(const Struct* given) {
+  const Struct request = given != nullptr ? argument(read_sized(given)) : Struct{};
+  if (std::ranges::any_of(request.reserved, std::identity())) throw Error{Cause::unknown_request};
+  return request;
+}
+
 [[nodiscard]] inline std::optional<std::string> text_of(const char* text) {
   return text != nullptr && *text != '\0' ? std::optional<std::string>(text) : std::nullopt;
 }
@@ -41,9 +51,9 @@ T& required(T* pointer) {
 [[nodiscard]] host::FolderOptions folder_options(const wavescan_options* options, const wavescan_folder_request* given);
 
 /// A caller's callback. Throws if that asks to stop.
-class Receiver {
+class RecordCallback {
  public:
-  Receiver(wavescan_records_callback callback, void* context) : callback_(callback), context_(context) {
+  RecordCallback(wavescan_records_callback callback, void* context) : callback_(callback), context_(context) {
     if (callback == nullptr) throw Error{Cause::null_argument};
   }
 
@@ -53,7 +63,7 @@ class Receiver {
     argument(go_on_if_zero(callback_(context_, &records)));
   }
 
-  void say(const std::string& line) const { send(WAVESCAN_FOLDER_MESSAGES, wavescan_folder_message{line.c_str()}); }
+  void say(const std::string& line) const { send(WAVESCAN_MESSAGES, wavescan_message{line.c_str()}); }
   void say(const std::vector<std::string>& lines) const {
     for (const std::string& line : lines) say(line);
   }

@@ -25,7 +25,7 @@ std::optional<std::uint64_t> unless_none(std::uint64_t value) {
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
 host::Choice choice_of(const wavescan_choice* given) {
-  const wavescan_choice choice = given != nullptr ? argument(read_sized(given)) : wavescan_choice{};
+  const wavescan_choice choice = read_request(given);
   host::Choice made;
   if (choice.kernel != nullptr) made.kernel = choice.kernel;
   if (choice.has_nth) made.nth = choice.nth;
@@ -49,7 +49,7 @@ wavescan_status answer(wavescan_folder* folder, wavescan_records_callback callba
   if (complete != nullptr) *complete = false;
   return report_thrown(error, [&] {
     host::Folder& opened = required(folder);
-    const Receiver receiver(callback, context);
+    const RecordCallback receiver(callback, context);
     bool is_complete = false;
     try {
       is_complete = ask(opened, receiver);
@@ -62,7 +62,7 @@ wavescan_status answer(wavescan_folder* folder, wavescan_records_callback callba
   });
 }
 
-void send_check(const Receiver& receiver, const host::TraceCheck& check) {
+void send_check(const RecordCallback& receiver, const host::TraceCheck& check) {
   const Verdict& verdict = check.verdict;
   const std::vector<unsigned> cus = host::busy_cus(verdict);
   receiver.send(WAVESCAN_FOLDER_CHECKS,
@@ -74,7 +74,8 @@ void send_check(const Receiver& receiver, const host::TraceCheck& check) {
                     check.generation ? verdict.traced_cu : WAVESCAN_NONE, cus.data(), cus.size()});
 }
 
-void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Grouping by, const host::Hotspot& row) {
+void send_hotspot(const RecordCallback& receiver, const host::Folder& folder, host::Grouping by,
+                  const host::Hotspot& row) {
   using enum host::Grouping;
   const bool has_place = by == instruction || by == kernel;
   const std::string process = folder.layout().processes[row.process].name();
@@ -109,7 +110,7 @@ void send_hotspot(const Receiver& receiver, const host::Folder& folder, host::Gr
                               .scratch_bytes = resource(&KernelResources::scratch_bytes)});
 }
 
-void send_changes(const Receiver& receiver, const host::KernelChanges& kernel) {
+void send_changes(const RecordCallback& receiver, const host::KernelChanges& kernel) {
   constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
   for (const auto* const rows : {&kernel.totals, &kernel.stall_by_category, &kernel.stall_by_source}) {
     for (const host::Change& row : *rows) {
@@ -154,11 +155,14 @@ wavescan_status wavescan_folder_open(const char* path, const wavescan_options* o
   });
 }
 
-void wavescan_folder_destroy(wavescan_folder* folder) { delete folder; }
+wavescan_status wavescan_folder_destroy(wavescan_folder* folder) {
+  delete folder;
+  return WAVESCAN_OK;
+}
 
 wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                       wavescan_error* error) {
-  return answer(folder, on_records, context, nullptr, error, [](host::Folder& opened, const Receiver& receiver) {
+  return answer(folder, on_records, context, nullptr, error, [](host::Folder& opened, const RecordCallback& receiver) {
     for (const host::TraceFile& trace : opened.layout().traces) {
       const host::Capture& capture = opened.capture_of(trace);
       const std::string process = opened.layout().processes[capture.process].name();
@@ -174,7 +178,7 @@ wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_
 
 wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                            bool* complete, wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const Receiver& receiver) {
+  return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const RecordCallback& receiver) {
     const auto send = [&](const host::ListedDispatch& listed) {
       const wavescan_dispatch dispatch = to_c(listed.dispatch);
       const auto file = static_cast<std::uint64_t>(&listed.trace - opened.layout().traces.data());
@@ -191,7 +195,7 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
 
 wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                        bool* complete, wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const Receiver& receiver) {
+  return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const RecordCallback& receiver) {
     const std::vector<host::TraceCheck> checks = host::check_folder(opened);
     for (const host::TraceCheck& check : checks) send_check(receiver, check);
     receiver.say(host::summarise(opened, checks));
@@ -202,63 +206,69 @@ wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
-    const auto grouping = static_cast<host::Grouping>(host::pick("by", text_of(by), host::grouping_names));
-    const auto ranking = static_cast<host::Ranking>(host::pick("sort", text_of(sort), host::ranking_names));
-    const host::Hotspots found = host::find_hotspots(opened, choice_of(choice), grouping, ranking);
-    for (const host::Hotspot& row : found.rows) send_hotspot(receiver, opened, found.grouping, row);
-    receiver.say(found.notes);
-    return found.is_complete;
-  });
+  return answer(
+      folder, on_records, context, complete, error, [&](host::Folder& opened, const RecordCallback& receiver) {
+        const auto grouping = static_cast<host::Grouping>(host::pick("by", text_of(by), host::grouping_names));
+        const auto ranking = static_cast<host::Ranking>(host::pick("sort", text_of(sort), host::ranking_names));
+        const host::Hotspots found = host::find_hotspots(opened, choice_of(choice), grouping, ranking);
+        for (const host::Hotspot& row : found.rows) send_hotspot(receiver, opened, found.grouping, row);
+        receiver.say(found.notes);
+        return found.is_complete;
+      });
 }
 
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
-                                    bool replace, wavescan_records_callback on_records, void* context, bool* complete,
-                                    wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
-    const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), replace);
-    receiver.say(cut.findings);
-    return cut.findings.empty();
-  });
+                                    const wavescan_output_request* request, wavescan_records_callback on_records,
+                                    void* context, bool* complete, wavescan_error* error) {
+  return answer(
+      folder, on_records, context, complete, error, [&](host::Folder& opened, const RecordCallback& receiver) {
+        const wavescan_output_request given = read_request(request);
+        if (given.with_sources || given.as_cycles)
+          throw Failure(Failure::Kind::usage, "a cut takes no option but `replace`");
+        const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), given.replace);
+        receiver.say(cut.findings);
+        return cut.findings.empty();
+      });
 }
 
 wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
-                                       const char* path, const wavescan_export_request* request,
+                                       const char* path, const wavescan_output_request* request,
                                        wavescan_records_callback on_records, void* context, bool* complete,
                                        wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
-    const wavescan_export_request given =
-        request != nullptr ? argument(read_sized(request)) : wavescan_export_request{};
-    const host::ExportSummary summary = host::export_folder(opened, &required(format),
-                                                            {.choice = choice_of(choice),
-                                                             .path = &required(path),
-                                                             .replace = given.replace,
-                                                             .with_sources = given.with_sources,
-                                                             .as_cycles = given.as_cycles});
-    receiver.say(summary.notes);
-    return summary.is_complete;
-  });
+  return answer(folder, on_records, context, complete, error,
+                [&](host::Folder& opened, const RecordCallback& receiver) {
+                  const wavescan_output_request given = read_request(request);
+                  const host::ExportSummary summary = host::export_folder(opened, &required(format),
+                                                                          {.choice = choice_of(choice),
+                                                                           .path = &required(path),
+                                                                           .replace = given.replace,
+                                                                           .with_sources = given.with_sources,
+                                                                           .as_cycles = given.as_cycles});
+                  receiver.say(summary.notes);
+                  return summary.is_complete;
+                });
 }
 
 wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* after, const wavescan_choice* choice,
                                      wavescan_records_callback on_records, void* context, bool* complete,
                                      wavescan_error* error) {
-  return answer(before, on_records, context, complete, error, [&](host::Folder& opened, const Receiver& receiver) {
-    const host::Comparison found = host::compare(opened, required(after), choice_of(choice));
-    for (const host::KernelChanges& kernel : found.kernels) send_changes(receiver, kernel);
-    receiver.say(found.notes);
-    if (after != before) receiver.say(after->warnings().lines());
-    return found.is_complete;
-  });
+  return answer(before, on_records, context, complete, error,
+                [&](host::Folder& opened, const RecordCallback& receiver) {
+                  const host::Comparison found = host::compare(opened, required(after), choice_of(choice));
+                  for (const host::KernelChanges& kernel : found.kernels) send_changes(receiver, kernel);
+                  receiver.say(found.notes);
+                  if (after != before) receiver.say(after->warnings().lines());
+                  return found.is_complete;
+                });
 }
 
-wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file, uint64_t code_object_id,
+wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file_index, uint64_t code_object_id,
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error) {
   return report_thrown(error, [&] {
     required(found) = {};
     const std::vector<host::TraceFile>& traces = required(folder).layout().traces;
-    if (file >= traces.size()) throw Failure(Failure::Kind::usage, "the folder has no such trace file");
-    if (const auto line = folder->instruction_at(traces[file].capture, {address, code_object_id})) {
+    if (file_index >= traces.size()) throw Failure(Failure::Kind::usage, "the folder has no such trace file");
+    if (const auto line = folder->instruction_at(traces[file_index].capture, {address, code_object_id})) {
       *found = {line->instruction.text.data(), line->instruction.text.size(), line->instruction.size};
     }
   });

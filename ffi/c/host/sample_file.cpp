@@ -1,5 +1,6 @@
 #include "host/samples/sample_file.hpp"
 
+#include "core/base/chips.hpp"
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/pc_samples.hpp"
 #include "host/capture/folder.hpp"
@@ -20,12 +21,12 @@ host::SampleOptions sample_options(const wavescan_sample_file_request* given) {
                               .code = code.code,
                               .listing = code.listing,
                               .objdump = code.objdump};
-  if (text_of(request.target)) options.target = argument(parse_target(request.target));
+  if (text_of(request.target)) options.target = argument(parse_known_target(request.target));
   if (request.method != WAVESCAN_SAMPLING_DETECT) options.method = static_cast<SamplingMethod>(request.method);
   return options;
 }
 
-void send_sites(const host::SampleSet& set, const Receiver& receiver) {
+void send_sites(const host::SampleSet& set, const RecordCallback& receiver) {
   const auto text = [&](host::TextId id) { return id != host::TextId::empty ? set.text(id).data() : nullptr; };
   for (const auto& [site, totals] : set.sites) {
     const Pc pc = site.pc.value_or(Pc{WAVESCAN_NONE, WAVESCAN_NONE});
@@ -38,12 +39,12 @@ void send_sites(const host::SampleSet& set, const Receiver& receiver) {
 
 }  // namespace
 
-wavescan_status wavescan_sample_file_read(const char* path, const wavescan_sample_file_request* request,
+wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sample_file_request* request,
                                           wavescan_records_callback on_records, void* context,
                                           wavescan_pc_sample_counts* counts, wavescan_error* error) {
   return report_thrown(error, [&] {
     required(path);
-    const Receiver receiver(on_records, context);
+    const RecordCallback receiver(on_records, context);
     const host::SampleOptions options = sample_options(request);
     if (counts != nullptr) argument(write_sized({}, counts));
     host::Input input(path);

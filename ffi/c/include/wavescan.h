@@ -4,9 +4,9 @@
  * - Input is not trusted. No input makes the library crash, loop without end or exceed its memory budget.
  * - It touches no file, thread, lock or environment variable, and keeps no state outside its handles.
  * - No pointer to input, options or requests is kept after a call returns. Callbacks and their contexts are kept,
- *   and so is the buffer of a command builder.
- * - Callbacks run on the calling thread, during a `feed` or an `explain`. They return 0 to go on and anything else to
- *   stop, and must not throw or longjmp. A callback may use any handle but the one that is calling it.
+ *   and so are the buffer of a command builder, and the block and signals of a consumer.
+ * - Callbacks run on the calling thread, during the call that gives them their records. They return 0 to go on and
+ *   anything else to stop, and must not throw or longjmp. A callback may use any handle but the one that is calling it.
  * - A `struct_size` field is set by the caller, to sizeof the struct. Structs only ever grow at their end, and zero
  *   stands for the default, so a program keeps working with later releases.
  * - Later releases may add values to any enum. `reserved` fields are zero.
@@ -127,7 +127,7 @@ typedef enum wavescan_record_kind {
   WAVESCAN_FINDINGS = 0x4000,        /* wavescan_finding */
   WAVESCAN_THREAD_TRACES = 0x8000,   /* wavescan_thread_trace */
 
-  WAVESCAN_PC_SAMPLES = 0x10000 /* wavescan_pc_sample; from wavescan_pc_samples_decode */
+  WAVESCAN_PC_SAMPLES = 0x10000 /* wavescan_pc_sample; from wavescan_decode_pc_samples */
 } wavescan_record_kind;
 
 /* One or more records of one kind, valid only during the callback. Records of a kind come in order; different kinds
@@ -374,7 +374,7 @@ typedef struct wavescan_scan_request {
 } wavescan_scan_request;
 
 /* What a scanner has seen so far, whichever records were asked for. */
-typedef struct wavescan_info {
+typedef struct wavescan_scan_info {
   size_t struct_size;
   uint64_t size_bytes;
   uint64_t cycles;
@@ -389,13 +389,13 @@ typedef struct wavescan_info {
   uint64_t packet_losses;
   uint64_t unknown_tokens;
   uint64_t leftover_bits; /* After the last whole token. Good traces often have some. */
-} wavescan_info;
+} wavescan_scan_info;
 
 wavescan_status wavescan_scanner_create(const wavescan_options* options, const wavescan_scan_request* request,
                                         wavescan_scanner** scanner, wavescan_error* error);
 wavescan_status wavescan_scanner_feed(wavescan_scanner* scanner, const void* data, size_t size, bool last,
                                       wavescan_error* error);
-wavescan_status wavescan_scanner_info(const wavescan_scanner* scanner, wavescan_info* info, wavescan_error* error);
+wavescan_status wavescan_scanner_info(const wavescan_scanner* scanner, wavescan_scan_info* info, wavescan_error* error);
 wavescan_status wavescan_scanner_destroy(wavescan_scanner* scanner);
 
 /* ---- Cut --------------------------------------------------------------------------------------------------------- */
@@ -510,13 +510,13 @@ typedef struct wavescan_verdict {
   uint64_t size_bytes;
   uint64_t cycles;
   uint64_t dispatches;
-  uint64_t realtime_hz; /* If a marker gives it and realtime records were asked for; else 0. */
+  uint64_t realtime_hz; /* If a marker gives it; else 0. */
   uint64_t leftover_bits;
   uint64_t packet_losses;            /* Places where the hardware says that it dropped tokens. */
   uint64_t first_packet_loss_offset; /* Or WAVESCAN_NONE. */
   uint64_t unknown_tokens;
   uint64_t first_unknown_token_offset; /* Or WAVESCAN_NONE. */
-  uint64_t waves_started;              /* These three count the whole shader engine. */
+  uint64_t waves;                      /* These three count the whole shader engine. */
   uint64_t waves_without_start;
   uint64_t waves_without_end;
   uint64_t traced_waves;
@@ -641,11 +641,11 @@ typedef struct wavescan_thread_trace {
   uint32_t start_source;
   uint32_t stop_source;
   uint32_t xcc;
-  uint32_t se;   /* Within its XCC. */
-  uint64_t base; /* The buffer's GPU address, and its bytes. */
+  uint32_t shader_engine; /* Within its XCC. */
+  uint64_t base;          /* The buffer's GPU address, and its bytes. */
   uint64_t size;
-  uint32_t array;
-  uint32_t cu_or_wgp; /* What is traced in detail: a CU on gfx9, and later a WGP. */
+  uint32_t shader_array;
+  uint32_t cu; /* What is traced in detail: a CU on gfx9, and later a WGP. */
   uint32_t simd_mask;
   uint32_t token_mask; /* As in the register: on gfx9 the tokens included, and later those excluded. */
   uint32_t register_classes;
@@ -825,12 +825,12 @@ typedef struct wavescan_pc_sample {
   uint32_t packet_index; /* With `doorbell`, what a raw record says of its dispatch. */
   uint16_t doorbell;
   uint8_t wave_in_group;
-  uint8_t chiplet;
+  uint8_t xcc;
   uint8_t shader_engine;
   uint8_t shader_array;
   uint8_t cu; /* From gfx12 on, the WGP within its array. */
   uint8_t simd;
-  uint8_t wave_slot;
+  uint8_t slot;
   uint8_t workgroup_slot;
   uint8_t me;
   uint8_t pipe;
@@ -869,7 +869,7 @@ typedef struct wavescan_pc_sample_counts {
 /* Decodes an array of the 64-byte records that a trap handler writes, and gives the valid ones to `on_records` during
  * the call. `target` is the GPU, such as "gfx942", and `method` a wavescan_sampling_method. `counts` may be NULL. It
  * allocates nothing. */
-wavescan_status wavescan_pc_samples_decode(const char* target, uint32_t method, const void* data, size_t size,
+wavescan_status wavescan_decode_pc_samples(const char* target, uint32_t method, const void* data, size_t size,
                                            wavescan_records_callback on_records, void* context,
                                            wavescan_pc_sample_counts* counts, wavescan_error* error);
 
@@ -886,7 +886,7 @@ typedef enum wavescan_signal_rule {
   WAVESCAN_SIGNAL_AT_LEAST = 2        /* That one, and every later one. */
 } wavescan_signal_rule;
 
-#define WAVESCAN_BLOCK_SIZE(capacity) (64 + 128 * (size_t)(capacity))
+#define WAVESCAN_CONSUMER_BLOCK_SIZE(capacity) (64 + 128 * (size_t)(capacity))
 
 /* Gets one or more raw records in place, during a step. If it asks to stop, the next step offers them again. */
 typedef int (*wavescan_drain_callback)(void* context, const void* data, size_t size);
@@ -896,7 +896,7 @@ typedef int (*wavescan_drain_callback)(void* context, const void* data, size_t s
 typedef struct wavescan_consumer_request {
   size_t struct_size;
   void* block;
-  size_t block_size; /* At least WAVESCAN_BLOCK_SIZE(capacity). */
+  size_t block_size; /* At least WAVESCAN_CONSUMER_BLOCK_SIZE(capacity). */
   uint32_t capacity; /* Records in each of the two buffers: at most 2^24. */
   uint32_t watermark;
   uint64_t signal_rule;         /* A wavescan_signal_rule. */

@@ -45,19 +45,20 @@ wavescan_status wavescan_folder_open(const char* path, const wavescan_options* o
                                      const wavescan_folder_request* request, wavescan_folder** folder,
                                      wavescan_error* error);
 /* Accepts NULL. No call on the folder may be in progress. */
-void wavescan_folder_destroy(wavescan_folder* folder);
+wavescan_status wavescan_folder_destroy(wavescan_folder* folder);
 
 /* ---- Records ----------------------------------------------------------------------------------------------------- */
 
-/* Further values of wavescan_records.kind. A callback must pass over kinds that it does not know. */
-typedef enum wavescan_folder_record_kind {
-  WAVESCAN_FOLDER_FILES = 0x1000000,      /* wavescan_folder_file */
-  WAVESCAN_FOLDER_DISPATCHES = 0x2000000, /* wavescan_folder_dispatch */
-  WAVESCAN_FOLDER_CHECKS = 0x4000000,     /* wavescan_folder_check */
-  WAVESCAN_FOLDER_HOTSPOTS = 0x8000000,   /* wavescan_folder_hotspot */
-  WAVESCAN_FOLDER_MESSAGES = 0x10000000,  /* wavescan_folder_message; every call with a callback may end with these */
-  WAVESCAN_FOLDER_CHANGES = 0x40000000    /* wavescan_folder_change */
-} wavescan_folder_record_kind;
+/* Further values of wavescan_records.kind, which are no bits. A callback must pass over kinds that it does not know. */
+typedef enum wavescan_host_record_kind {
+  WAVESCAN_MESSAGES = 0x40000000,          /* wavescan_message; every call with a callback may end with these */
+  WAVESCAN_FOLDER_FILES = 0x40000001,      /* wavescan_folder_file */
+  WAVESCAN_FOLDER_DISPATCHES = 0x40000002, /* wavescan_folder_dispatch */
+  WAVESCAN_FOLDER_CHECKS = 0x40000003,     /* wavescan_folder_check */
+  WAVESCAN_FOLDER_HOTSPOTS = 0x40000004,   /* wavescan_folder_hotspot */
+  WAVESCAN_FOLDER_CHANGES = 0x40000005,    /* wavescan_folder_change */
+  WAVESCAN_SAMPLE_SITES = 0x40000006       /* wavescan_sample_site */
+} wavescan_host_record_kind;
 
 typedef struct wavescan_folder_file {
   const char* file;
@@ -71,7 +72,7 @@ typedef struct wavescan_folder_file {
 
 /* One shader engine's view of a dispatch. */
 typedef struct wavescan_folder_dispatch {
-  uint64_t file; /* The position of its wavescan_folder_file. */
+  uint64_t file_index; /* The position of its wavescan_folder_file. */
   const char* kernel;
   /* Its `index` counts through the folder, and a capture's engines share it. */
   const wavescan_dispatch* dispatch;
@@ -134,9 +135,9 @@ typedef struct wavescan_folder_change {
 } wavescan_folder_change;
 
 /* What the command would print on its standard error. A warning about the folder comes again with every later call. */
-typedef struct wavescan_folder_message {
+typedef struct wavescan_message {
   const char* text;
-} wavescan_folder_message;
+} wavescan_message;
 
 /* ---- Ask ---------------------------------------------------------------------------------------------------------
  *
@@ -171,33 +172,33 @@ wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error);
+
+/* NULL in place of it gives the defaults. */
+typedef struct wavescan_output_request {
+  size_t struct_size;
+  bool replace;      /* What is at `path` may be replaced. */
+  bool with_sources; /* For "viewer" and "html": source files that the code names may be read, and copied. */
+  bool as_cycles;    /* For "perfetto": a nanosecond stands for a cycle, even where the real time is known. */
+  uint8_t reserved[5];
+} wavescan_output_request;
+
 /* Writes the folder `path`, whole or not at all: the choice from every shader engine, and the code that it runs. A
  * kernel without `has_nth` stands for its first dispatch. Only messages come. */
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
-                                    bool replace, wavescan_records_callback on_records, void* context, bool* complete,
-                                    wavescan_error* error);
-
-/* NULL in place of it gives the defaults. */
-typedef struct wavescan_export_request {
-  size_t struct_size;
-  bool replace;      /* What is at `path` may be replaced. */
-  bool with_sources; /* Source files that the code names may be read, and copied into the output. */
-  bool as_cycles;    /* For Perfetto: a nanosecond stands for a cycle, even where the real time is known. */
-  uint8_t reserved[5];
-} wavescan_export_request;
-
+                                    const wavescan_output_request* request, wavescan_records_callback on_records,
+                                    void* context, bool* complete, wavescan_error* error);
 /* Writes `path`, whole or not at all. `format` is "perfetto", "viewer", "csv" or "html". Only messages come. */
 wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
-                                       const char* path, const wavescan_export_request* request,
+                                       const char* path, const wavescan_output_request* request,
                                        wavescan_records_callback on_records, void* context, bool* complete,
                                        wavescan_error* error);
 /* `choice` holds for both folders. The rows of a kernel come together, the kernel that changed most first. */
 wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* after, const wavescan_choice* choice,
                                      wavescan_records_callback on_records, void* context, bool* complete,
                                      wavescan_error* error);
-/* For the wavescan_code_callback of a decoder that reads the trace at position `file`. The text lasts as long as the
+/* For the wavescan_code_callback of a decoder that reads the trace at `file_index`. The text lasts as long as the
  * folder. */
-wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file, uint64_t code_object_id,
+wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file_index, uint64_t code_object_id,
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error);
 
 /* ---- Agents ------------------------------------------------------------------------------------------------------ */
@@ -237,16 +238,13 @@ uint64_t wavescan_agent_registry_count(const wavescan_agent_registry* registry);
 wavescan_status wavescan_agent_registry_get(const wavescan_agent_registry* registry, uint64_t index,
                                             wavescan_agent* agent, wavescan_error* error);
 /* Accepts NULL. No call on the registry may be in progress. */
-void wavescan_agent_registry_destroy(wavescan_agent_registry* registry);
+wavescan_status wavescan_agent_registry_destroy(wavescan_agent_registry* registry);
 
 /* ---- PC samples -------------------------------------------------------------------------------------------------- */
 
-/* A further value of wavescan_records.kind. */
-#define WAVESCAN_SAMPLE_SITES 0x20000000
-
 /* An instruction, as far as the file tells one from another: a CSV has no addresses. */
 typedef struct wavescan_sample_site {
-  uint64_t process; /* Its position in a results file. */
+  uint64_t process_index; /* Its position in a results file. */
   uint64_t code_object_id;
   uint64_t address;
   const char* instruction;
@@ -267,9 +265,9 @@ typedef struct wavescan_sample_file_request {
 } wavescan_sample_file_request;
 
 /* Reads rocprofv3's CSV or JSON, or raw records. WAVESCAN_PC_SAMPLES come in the order of the file, then
- * WAVESCAN_SAMPLE_SITES, then WAVESCAN_FOLDER_MESSAGES. After a fault in the file, what precedes it is still delivered.
+ * WAVESCAN_SAMPLE_SITES, then WAVESCAN_MESSAGES. After a fault in the file, what precedes it is still delivered.
  * `counts` may be NULL. */
-wavescan_status wavescan_sample_file_read(const char* path, const wavescan_sample_file_request* request,
+wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sample_file_request* request,
                                           wavescan_records_callback on_records, void* context,
                                           wavescan_pc_sample_counts* counts, wavescan_error* error);
 

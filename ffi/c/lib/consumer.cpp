@@ -6,10 +6,10 @@ using namespace wavescan;
 using namespace wavescan::ffi;
 
 struct wavescan_consumer final : Handle {
-  wavescan_consumer(const Settings& settings, const ControlBlock& shared, const wavescan_consumer_request& request)
-      : Handle(settings), block(shared), on_drain(request.on_drain), context(request.context) {}
+  wavescan_consumer(const Settings& settings, const wavescan_consumer_request& request)
+      : Handle(settings), on_drain(request.on_drain), context(request.context) {}
 
-  ControlBlock block;
+  std::optional<ControlBlock> block;  ///< Set before the caller gets the handle.
   wavescan_drain_callback on_drain;
   void* context;
   SampleConsumer consumer;
@@ -21,12 +21,16 @@ wavescan_status wavescan_consumer_create(const wavescan_options* options, const 
     const wavescan_consumer_request given = TRY(read_sized(request));
     if (given.block == nullptr || given.on_drain == nullptr) return fail(Cause::null_argument);
     if (given.signal_rule > WAVESCAN_SIGNAL_AT_LEAST) return fail(Cause::unknown_request);
-    // SAFETY: the C caller promises that the block has this size, and outlives the consumer.
-    const MutableBytes memory(static_cast<std::byte*>(given.block), TRY(borrow(given.block, given.block_size)).size());
+    const MutableBytes memory = TRY(borrow_to_write(given.block, given.block_size));
     const BlockSettings settings{given.capacity, given.watermark, static_cast<SignalRule>(given.signal_rule),
                                  std::to_array(given.signal_addresses)};
-    return Handle::create<wavescan_consumer>(
-        options, TRY(ControlBlock::create(memory, settings, std::to_array(given.signal_values))), given);
+    wavescan_consumer* const made = TRY(Handle::create<wavescan_consumer>(options, given));
+    // Last, so that a call that fails has not written to the block.
+    const Result<ControlBlock> block = ControlBlock::create(memory, settings, std::to_array(given.signal_values));
+    if (!block) Handle::destroy(made);
+    const ControlBlock ready = TRY(block);
+    made->block = ready;
+    return made;
   });
 }
 
@@ -36,7 +40,7 @@ wavescan_status wavescan_consumer_step(wavescan_consumer* consumer, uint32_t* st
     const auto deliver = [&](Bytes records) {
       return go_on_if_zero(consumer->on_drain(consumer->context, records.data(), records.size()));
     };
-    *state = std::to_underlying(TRY(consumer->consumer.step(consumer->block, deliver)));
+    *state = std::to_underlying(TRY(consumer->consumer.step(*consumer->block, deliver)));
     return {};
   });
   // A stream ends at its first error, but the GPU goes on sampling.

@@ -62,13 +62,13 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
             .size_bytes = found.bytes,
             .cycles = found.end_time.value,
             .dispatches = found.dispatches,
-            .realtime_hz = realtime_hz_,
+            .realtime_hz = found.realtime_hz,
             .leftover_bits = found.leftover_bits,
             .packet_losses = found.packet_losses.count,
             .first_packet_loss_offset = first_offset(found.packet_losses),
             .unknown_tokens = found.unknown_tokens.count,
             .first_unknown_token_offset = first_offset(found.unknown_tokens),
-            .waves_started = found.waves_started,
+            .waves = found.waves_started,
             .waves_without_start = found.waves_without_start,
             .waves_without_end = found.waves_without_end,
             .traced_waves = found.traced_waves,
@@ -110,10 +110,6 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
   Result<> on_shader_data(gsl::span<const ShaderData> list) override { return add_all(list, shader_data_); }
   Result<> on_other_simd(gsl::span<const OtherSimdInstruction> list) override { return add_all(list, other_simd_); }
   Result<> on_perf_samples(gsl::span<const PerfSample> list) override { return add_all(list, perf_samples_); }
-  Result<> on_realtime_frequency(std::uint64_t hertz) override {
-    realtime_hz_ = hertz;
-    return {};
-  }
 
   Receiver receiver_;
   wavescan_code_callback find_code_;
@@ -129,7 +125,6 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
   Batch<wavescan_other_simd> other_simd_{memory, receiver_, WAVESCAN_OTHER_SIMD};
   Batch<wavescan_perf_sample> perf_samples_{memory, receiver_, WAVESCAN_PERF_SAMPLES};
   std::uint64_t wave_count_ = 0;
-  std::uint64_t realtime_hz_ = 0;
   bool finished_ = false;
   Decoder decoder_;
 };

@@ -1,11 +1,12 @@
 #include "ffi/c/lib/pc_samples.hpp"
 
+#include "core/base/chips.hpp"
 #include "core/sample/record.hpp"
 
 using namespace wavescan;
 using namespace wavescan::ffi;
 
-wavescan_status wavescan_pc_samples_decode(const char* target, uint32_t method, const void* data, size_t size,
+wavescan_status wavescan_decode_pc_samples(const char* target, uint32_t method, const void* data, size_t size,
                                            wavescan_records_callback on_records, void* context,
                                            wavescan_pc_sample_counts* counts, wavescan_error* error) {
   return report(error, [&]() -> Result<> {
@@ -13,7 +14,7 @@ wavescan_status wavescan_pc_samples_decode(const char* target, uint32_t method, 
     if (method > WAVESCAN_SAMPLING_STOCHASTIC) return fail(Cause::unknown_request);
     if (counts != nullptr) TRY(write_sized({}, counts));
     const Bytes records = TRY(borrow(data, size));
-    const GpuTarget gpu = TRY(parse_target(target));
+    const GpuTarget gpu = TRY(parse_known_target(target));
     const bool detects = method == WAVESCAN_SAMPLING_DETECT;
     RecordReader reader(
         TRY(RecordFormat::of(gpu, detects ? guess_method(gpu, records) : static_cast<SamplingMethod>(method))));

@@ -23,7 +23,12 @@ ScannerHandle::ScannerHandle(const Settings& settings, const Receiver& receiver,
 
 Result<> ScannerHandle::consume(Bytes chunk, bool last) {
   Result<> outcome = scanner_.feed(chunk, last, *this);
-  if (outcome && last) outcome = tracker_.finish(extent_sink());
+  if (outcome && last) {
+    outcome = tracker_.finish(extent_sink());
+  } else if (!outcome && outcome.error().cause == Cause::version_changed) {
+    // Another GPU's trace follows. This one is whole up to there.
+    if (const Result<> finished = tracker_.finish(extent_sink()); !finished) outcome = finished;
+  }
   return flush_after(outcome, dispatches_, events_, extents_);
 }
 
@@ -49,7 +54,7 @@ Result<> ScannerHandle::on_wave_token(const Token& token) {
   return extents_.wanted() ? tracker_.on_wave_token(token, scanner_.header(), extent_sink()) : Result<>{};
 }
 
-wavescan_info ScannerHandle::info() const {
+wavescan_scan_info ScannerHandle::info() const {
   const Markers& markers = scanner_.state.latched.markers;
   const bool timed = scanner_.progress.has_header && scanner_.options().times == ScanTimes::exact;
   return {.size_bytes = scanner_.joiner.size().value,
@@ -89,7 +94,8 @@ wavescan_status wavescan_scanner_feed(wavescan_scanner* scanner, const void* dat
   return Handle::feed(scanner, data, size, error, [&](Bytes chunk) { return scanner->consume(chunk, last); });
 }
 
-wavescan_status wavescan_scanner_info(const wavescan_scanner* scanner, wavescan_info* info, wavescan_error* error) {
+wavescan_status wavescan_scanner_info(const wavescan_scanner* scanner, wavescan_scan_info* info,
+                                      wavescan_error* error) {
   return report(error, [&]() -> Result<> {
     TRY(Handle::check(scanner));
     return write_sized(scanner->info(), info);

@@ -12,7 +12,7 @@ class ScannerHandle : public Handle, ScanListener {
   ScannerHandle(const Settings& settings, const Receiver& receiver, std::uint64_t flags);
 
   [[nodiscard]] Result<> consume(Bytes chunk, bool last);
-  [[nodiscard]] wavescan_info info() const;
+  [[nodiscard]] wavescan_scan_info info() const;
   [[nodiscard]] const Scanner& scanner() const { return scanner_; }
 
  private:

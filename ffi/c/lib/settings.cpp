@@ -1,5 +1,6 @@
 #include "ffi/c/lib/settings.hpp"
 
+#include "core/base/chips.hpp"
 #include "core/base/heap.hpp"
 
 namespace wavescan::ffi {
@@ -25,7 +26,7 @@ Limits limits_of(const wavescan_options& options) {
 Result<TraceOptions> trace_options_of(const wavescan_options& options) {
   TraceOptions trace{.limits = limits_of(options)};
   if (const std::string_view target = text_of(options.target); !target.empty())
-    trace.target = TRY(parse_target(target));
+    trace.target = TRY(parse_known_target(target));
 
   const std::string_view compat = text_of(options.compat);
   if (!compat.empty() && compat != "0.1.6") return fail(Cause::unknown_compat);

@@ -30,7 +30,7 @@ _STRUCTS = {
     lib.WAVESCAN_FOLDER_CHECKS: "wavescan_folder_check*",
     lib.WAVESCAN_FOLDER_HOTSPOTS: "wavescan_folder_hotspot*",
     lib.WAVESCAN_FOLDER_CHANGES: "wavescan_folder_change*",
-    lib.WAVESCAN_FOLDER_MESSAGES: "wavescan_folder_message*",
+    lib.WAVESCAN_MESSAGES: "wavescan_message*",
 }
 
 
@@ -49,7 +49,7 @@ def keep_rows(context: Any, records: Any) -> int:
     answer = ffi.from_handle(context)
     for index in range(records.count):
         record = ffi.cast(_STRUCTS[records.kind], ffi.cast("char*", records.data) + index * records.stride)
-        if records.kind == lib.WAVESCAN_FOLDER_MESSAGES:
+        if records.kind == lib.WAVESCAN_MESSAGES:
             answer.messages.append(text(record.text))
         else:
             answer.rows.append(answer.convert(record))
@@ -197,7 +197,7 @@ class Folder:
 
         def convert(record: Any) -> FolderDispatch:
             return row_of(
-                FolderDispatch, record.dispatch, kernel=plain(record.kernel), **vars(self._files[record.file])
+                FolderDispatch, record.dispatch, kernel=plain(record.kernel), **vars(self._files[record.file_index])
             )
 
         if self._dispatches is None:
@@ -245,7 +245,13 @@ class Folder:
     ) -> Folder:
         """Writes that part from every shader engine, with the code that it runs, as the folder `path`, and opens it."""
         choice = _Choice(dispatch, kernel, nth, time)
-        self._ask(lib.wavescan_folder_cut, choice.pointer, _c_string(path), bool(force), convert=plain)
+        self._ask(
+            lib.wavescan_folder_cut,
+            choice.pointer,
+            _c_string(path),
+            sized("wavescan_output_request", replace=bool(force)),
+            convert=plain,
+        )
         return Folder(path, listing=self._given_code["listing"], **self._settings)
 
     def export(
@@ -265,7 +271,7 @@ class Folder:
         """Writes all of it, or that part, as `wavescan export` does. Returns False if some of that part was lost."""
         choice = _Choice(dispatch, kernel, nth, time, bytes)
         request = sized(
-            "wavescan_export_request", replace=bool(force), with_sources=bool(sources), as_cycles=bool(cycles)
+            "wavescan_output_request", replace=bool(force), with_sources=bool(sources), as_cycles=bool(cycles)
         )
         arguments = choice.pointer, _c_string(to), _c_string(os.path.abspath(path)), request
         return bool(self._ask(lib.wavescan_folder_export, *arguments, convert=plain).complete[0])

@@ -63,11 +63,11 @@ class ThreadTrace:
     """A row of `wavescan packets --traces --json`. What the dump does not tell is None."""
 
     xcc: int
-    se: int
+    shader_engine: int
     base: int | None
     size: int | None
-    array: int | None
-    cu_or_wgp: int | None
+    shader_array: int | None
+    cu: int | None
     simd_mask: int | None
     token_mask: int | None
     register_classes: int | None
@@ -153,7 +153,7 @@ class _Gatherer:
         def value_of(name: str) -> Any:
             # Each is known if this one is.
             witness = "stop_offset" if name.startswith("stop_") else "start_offset"
-            if name in ("xcc", "se") or name.endswith("_address"):
+            if name in ("xcc", "shader_engine") or name.endswith("_address"):
                 witness = name
             return None if getattr(record, witness) == lib.WAVESCAN_NONE else getattr(record, name)
 

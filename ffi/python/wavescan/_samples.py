@@ -83,7 +83,7 @@ class ArbiterPipe(enum.IntFlag):
 class SampleSite:
     """An instruction, as far as the file tells one from another, and its sums. What is unknown is None."""
 
-    process: int
+    process_index: int
     code_object_id: int | None
     address: int | None
     instruction: str | None
@@ -127,7 +127,7 @@ def keep_samples(context: Any, records: Any) -> int:
         if records.kind == lib.WAVESCAN_SAMPLE_SITES:
             delivery.sites.append(row_of(SampleSite, ffi.cast("wavescan_sample_site*", record)))
         else:
-            delivery.messages.append(text(ffi.cast("wavescan_folder_message*", record).text))
+            delivery.messages.append(text(ffi.cast("wavescan_message*", record).text))
     return 0
 
 
@@ -155,7 +155,7 @@ def read_samples(
         strings = {"target": _c_string(target), "kernel_trace": _c_string(kernel_trace)}
         request = sized("wavescan_sample_file_request", method=_METHODS[method], code=given.pointer, **strings)
         try:
-            _call(lib.wavescan_sample_file_read, _c_string(source), request, *receiver)
+            _call(lib.wavescan_read_sample_file, _c_string(source), request, *receiver)
         except Error as error:
             error.records = {"pc_samples": np.frombuffer(delivery.records, _DTYPE)}
             raise
@@ -163,7 +163,7 @@ def read_samples(
         raise InvalidArgumentError("a buffer holds raw records: it needs a target, and takes only a method besides")
     else:
         with ffi.from_buffer(as_bytes(source)) as data:
-            call(lib.wavescan_pc_samples_decode, _c_string(target), _METHODS[method], data, len(data), *receiver)
+            call(lib.wavescan_decode_pc_samples, _c_string(target), _METHODS[method], data, len(data), *receiver)
     return Samples(
         records=np.frombuffer(delivery.records, _DTYPE),
         sites=tuple(delivery.sites),

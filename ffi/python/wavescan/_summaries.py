@@ -58,7 +58,7 @@ class Verdict:
     first_packet_loss_offset: int | None
     unknown_tokens: int
     first_unknown_token_offset: int | None
-    waves_started: int
+    waves: int
     waves_without_start: int
     waves_without_end: int
     traced_waves: int
@@ -108,7 +108,7 @@ def detect(data: Buffer) -> Header:
 
 
 def info_of(scanner: Handle) -> Info:
-    struct = sized("wavescan_info")
+    struct = sized("wavescan_scan_info")
     scanner.call("info", struct)
     return Info(**_values(Info, struct))
 

@@ -82,8 +82,7 @@ rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_set_se_data_call
 rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_set_record_filter(
     rocprof_trace_decoder_handle_t handle, const rocprofiler_thread_trace_decoder_record_filter_t* filter);
 
-/* As parse_data, over `data` or, if the handle has one, its data callback. Without an ISA callback it gives
- * NOT_IMPLEMENTED, unless WAVE records are filtered out. */
+/* As parse_data, over `data` or, if the handle has one, its data callback. */
 rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_parse(
     rocprof_trace_decoder_handle_t handle, const void* data, uint64_t data_size,
     rocprof_trace_decoder_trace_callback_t trace_callback, void* userdata);
