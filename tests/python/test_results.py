@@ -143,8 +143,8 @@ def test_nothing_of_the_header_is_left_out():
     def fields(struct):
         return {name for name, _ in ffi.typeof(struct).fields} - {"struct_size", "reserved"}
 
-    for summary in [wavescan.Header, wavescan.Info, wavescan.Verdict]:
-        assert set(summary.__annotations__) == fields(f"wavescan_{summary.__name__.lower()}")
+    for summary, struct in [(wavescan.Header, "header"), (wavescan.Info, "scan_info"), (wavescan.Verdict, "verdict")]:
+        assert set(summary.__annotations__) == fields(f"wavescan_{struct}")
     assert set(wavescan.Options.__annotations__) == fields("wavescan_options") - {
         "allocate",
         "release",
