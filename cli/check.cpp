@@ -1,8 +1,8 @@
-#include "host/capture/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
-#include "host/text.hpp"
+#include "host/capture/decode.hpp"
+#include "host/json_text.hpp"
 
 namespace wavescan::cli {
 namespace {
@@ -35,11 +35,10 @@ std::vector<host::Column> check_columns() {
 
 void add_check(host::RowWriter& rows, const Origins& origins, const host::TraceCheck& check) {
   const Verdict& verdict = check.verdict;
-  std::string cus = "[";
-  for (const unsigned cu : host::busy_cus(verdict)) cus.append(cus.size() > 1 ? "," : "").append(std::to_string(cu));
-  std::string findings = "[";
-  for (const std::string& line : check.findings)
-    host::append_json_string(findings += findings.size() > 1 ? "," : "", line);
+  host::JsonText cus{"["};
+  for (const unsigned cu : host::busy_cus(verdict)) cus.put("", cu);
+  host::JsonText findings{"["};
+  for (const std::string& line : check.findings) findings.put("", line);
   const Origin origin =
       check.trace != nullptr ? origins.of(*check.trace) : Origin{check.path, nullptr, nullptr, nullptr, nullptr};
   rows.add({origin.file,
@@ -61,8 +60,8 @@ void add_check(host::RowWriter& rows, const Origins& origins, const host::TraceC
             verdict.packet_losses.count,
             verdict.unknown_tokens.count,
             check.generation ? host::number(verdict.traced_cu) : nullptr,
-            host::RawJson{cus += ']'},
-            host::RawJson{findings += ']'}});
+            host::RawJson{cus.close("]").text},
+            host::RawJson{findings.close("]").text}});
 }
 
 class Check final : public FolderCommand {

@@ -33,6 +33,7 @@ class Command {
   std::string name;
   std::string summary;
   std::vector<Flag> flags;
+  bool writes_files = false;
 };
 
 }  // namespace wavescan::cli

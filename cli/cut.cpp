@@ -2,6 +2,7 @@
 #include "cli/folder_command.hpp"
 #include "cli/selection_flags.hpp"
 #include "host/capture/cut_folder.hpp"
+#include "host/capture/protect.hpp"
 #include "host/cut_file.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
@@ -17,6 +18,7 @@ class Cut final : public FolderCommand {
     flags.push_back({"-o,--output", &output_path_, "OUT", "The file or folder to write, or - for the standard output"});
     selection_flags_.declare(flags);
     flags.push_back({"--force", &force_, "", "Replace OUT if it exists"});
+    writes_files = true;
   }
 
  private:
@@ -35,6 +37,7 @@ class Cut final : public FolderCommand {
     const host::FolderCut cut = host::cut_folder(folder, choice_, output_path_, force_);
     host::say("wrote " + host::printable(output_path_) + ": " + host::counted(cut.bytes, "byte") + ", " +
               host::counted(cut.traces, "trace") + ", " + host::counted(cut.code_objects, "code object"));
+    for (const std::string& line : cut.notes) host::say(line);
     for (const std::string& line : cut.findings) host::say(line);
     return cut.findings.empty() ? ExitStatus::fine : ExitStatus::finding;
   }
@@ -42,32 +45,20 @@ class Cut final : public FolderCommand {
   ExitStatus cut_to_file(host::Folder& folder) {
     const host::TraceFile& trace = folder.layout().traces[0];
     host::Input input = folder.open(trace);
-    if (input.is_same_file(output_path_)) reject("--output", output_path_, "another file than the trace being cut");
+    host::protect_inputs(folder, output_path_);
     host::Output output(output_path_, force_);
     if (output.is_terminal()) reject("--output", output_path_, "a file or a pipe: a trace is binary");
 
     const Selection selection = *host::choose_for_cut(folder, choice_)[0].range;
-    const host::CutSummary cut = write_cut(input, selection, folder.options_for(trace), folder.scan_kernel(), output);
+    const host::CutSummary cut =
+        host::cut_file(input, selection, folder.options_for(trace), folder.scan_kernel(), output);
+    output.commit();
     if (output_path_ != "-") {
       host::say("wrote " + host::printable(output_path_) + ": " + host::counted(output.size(), "byte") + ", " +
                 host::counted(cut.dispatches, "dispatch", "dispatches"));
     }
-    if (selection.unit == Selection::Unit::dispatches && !cut.range.end) {
-      host::say(host::printable(path) + ": the trace ends before all of these waves do, so the cut runs to its end");
-    }
+    if (cut.note) host::say(*cut.note);
     return report_faults(cut.faults, path);
-  }
-
-  static host::CutSummary write_cut(host::Input& input, const Selection& selection, const TraceOptions& options,
-                                    ScanKernel kernel, host::Output& output) {
-    try {
-      host::CutSummary cut = host::cut_file(input, selection, options, kernel, output);
-      output.commit();
-      return cut;
-    } catch (Failure& failure) {
-      if (failure.kind == Failure::Kind::reader_left) failure.kind = Failure::Kind::output;  // Half a cut is no result.
-      throw;
-    }
   }
 
   std::string output_path_;

@@ -73,15 +73,14 @@ class Diff final : public FolderCommand {
     flags.push_back({"AFTER", &after_path_, "", "The same after a change. Every flag holds for both"});
     declare_text_flags();
     selection_flags_.declare(flags);
-    flags.push_back(
-        {"--limit", &limit_text_, "N", "Show this many kernels, and source lines of each (default: 20); 0 shows all"});
+    flags.push_back(limit_.flag("kernels, and source lines of each"));
     flags.push_back(json_flag(json_));
   }
 
  private:
   void read_flags() override {
     choice_ = selection_flags_.choice();
-    if (limit_text_) limit_ = whole_number("--limit", *limit_text_);
+    limit_.read();
     if (path == "-" && after_path_ == "-") reject("AFTER", after_path_, "a file: BEFORE is the standard input");
   }
 
@@ -92,7 +91,7 @@ class Diff final : public FolderCommand {
   [[nodiscard]] ExitStatus show(const host::Comparison& found) const {
     bool is_shortened = false;
     const auto top = [&](const auto& all) {
-      const std::size_t shown = limit_ == 0 ? all.size() : std::min<std::size_t>(limit_, all.size());
+      const std::size_t shown = limit_.shown_of(all.size());
       is_shortened = is_shortened || shown < all.size();
       return gsl::span(all).first(shown);
     };
@@ -105,16 +104,15 @@ class Diff final : public FolderCommand {
       writer.add(top(kernel.stall_by_source));
       writer.flush();
     }
-    if (is_shortened && !limit_text_) host::say("these are the largest changes; --limit 0 shows all");
+    if (is_shortened && !limit_.is_given()) host::say("these are the largest changes; --limit 0 shows all");
     return conclude(found.notes, found.is_complete);
   }
 
   std::string after_path_;
   SelectionFlags selection_flags_;
-  std::optional<std::string> limit_text_;
+  RowLimit limit_;
   bool json_ = false;
   host::Choice choice_;
-  std::uint64_t limit_ = default_limit;
 };
 
 }  // namespace

@@ -17,9 +17,11 @@ class Export final : public FolderCommand {
     flags.push_back(
         {"-o,--output", &request_.path, "OUT", "The file or folder to write, or - for the standard output"});
     selection_flags_.declare(flags);
-    flags.push_back({"--sources", &request_.with_sources, "", "Read the source files that the code names into OUT"});
+    flags.push_back({"--sources", &request_.with_sources, "",
+                     "For viewer and html: read the source files that the code names into OUT"});
     flags.push_back({"--cycles", &request_.as_cycles, "", "For Perfetto: show a shader cycle as a nanosecond"});
     flags.push_back({"--force", &request_.replace, "", "Replace OUT if it exists"});
+    writes_files = true;
   }
 
  private:

@@ -41,7 +41,4 @@ class FolderCommand : public TraceCommand {
 /// The value of --code, or a usage error.
 [[nodiscard]] host::CodeFile parse_code(std::string_view text);
 
-/// Rows of a ranked table.
-inline constexpr std::uint64_t default_limit = 20;
-
 }  // namespace wavescan::cli

@@ -65,10 +65,13 @@ std::string describe_gpus(host::Folder& folder) {
 void write_overview(host::Output& output, host::Folder& folder) {
   const host::Layout& layout = folder.layout();
   std::set<std::size_t> processes;
-  std::set<std::string_view> code_files;
   for (const host::Capture& capture : layout.captures) processes.insert(capture.process);
-  for (const std::size_t process : processes) {
-    for (const host::CodeFile& file : layout.processes[process].code) code_files.insert(file.path);
+  std::set<std::size_t> folders;
+  std::size_t code_files = 0;
+  for (const std::size_t index : processes) {
+    const host::Process& process = layout.processes[index];
+    code_files += process.code.size();
+    if (folders.insert(process.loose_code).second) code_files += layout.loose_code[process.loose_code].size();
   }
   const std::string gpus = describe_gpus(folder);
   host::write_properties(output, false,
@@ -77,7 +80,7 @@ void write_overview(host::Output& output, host::Folder& folder) {
                           {{"", "processes"}, processes.size()},
                           {{"", "captures"}, layout.captures.size()},
                           {{"", "traces"}, layout.traces.size()},
-                          {{"", "code objects"}, code_files.size()}});
+                          {{"", "code objects"}, code_files}});
   output.write("\n");
 }
 

@@ -8,6 +8,7 @@
 #include "host/environment.hpp"
 #include "host/failure.hpp"
 #include "host/output.hpp"
+#include "host/temporary_path.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -64,7 +65,9 @@ ExitStatus run(int argc, char** argv) {
   if (show_version)
     return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::chosen_kernel())) + ")\n");
   for (const auto& command : commands) {
-    if (app.got_subcommand(command->name)) return command->run();
+    if (!app.got_subcommand(command->name)) continue;
+    if (command->writes_files) host::remove_temporary_paths_on_signals();
+    return command->run();
   }
   std::fputs(app.help().c_str(), stderr);
   return ExitStatus::bad_usage;
@@ -72,7 +75,6 @@ ExitStatus run(int argc, char** argv) {
 
 ExitStatus report(const host::Failure& failure) {
   using enum host::Failure::Kind;
-  if (failure.kind == reader_left) return ExitStatus::fine;  // As in `wavescan ls big.att | head`.
   host::say(failure.what());
   return failure.kind == no_match ? ExitStatus::finding
          : failure.kind == usage  ? ExitStatus::bad_usage

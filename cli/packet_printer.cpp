@@ -1,8 +1,7 @@
 #include "cli/packet_printer.hpp"
 
-#include <charconv>
-
 #include "core/packet/aql_text.hpp"
+#include "host/json_text.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -12,31 +11,24 @@ using host::Cell;
 
 constexpr std::size_t most_messages = 20;
 
-std::string in_hex(std::uint64_t value) {
-  std::array<char, 16> digits{};
-  return "0x" + std::string(digits.begin(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
-
 std::string& next_item(std::string& list) { return list.empty() ? list : list += ','; }
 
 /// The object of the fields that `read(sink)` hands over.
 template <class Read>
 std::string fields_as_json(const Read& read, bool all_numbers = false) {
-  std::vector<PacketField> fields;
-  host::ExceptionBridge bridge;
-  bridge.check(read([&](const PacketField& field) { return bridge.guard([&] { fields.push_back(field); }); }), "");
-  std::string members;
-  for (const PacketField& field : fields) {
-    next_item(members).append("\"").append(field.name).append("\":");
+  host::JsonText json{"{"};
+  const auto add = [&](const PacketField& field) {
     if (field.notation == Notation::signed_decimal) {
-      members += std::to_string(static_cast<std::int64_t>(field.value));
+      json.put(field.name, static_cast<std::int64_t>(field.value));
     } else if (field.notation == Notation::decimal || all_numbers) {
-      members += std::to_string(field.value);
+      json.put(field.name, field.value);
     } else {
-      members.append("\"").append(in_hex(field.value)).append("\"");
+      json.put(field.name, host::hexadecimal(field.value));
     }
-  }
-  return "{" + members + "}";
+  };
+  host::ExceptionBridge bridge;
+  bridge.check(read([&](const PacketField& field) { return bridge.guard([&] { add(field); }); }), "");
+  return json.close("}").text;
 }
 
 std::vector<host::Column> packet_columns(bool json) {
@@ -169,7 +161,7 @@ Result<> PacketPrinter::on_pm4(const Pm4Packet& packet, Pm4Context context) {
     if (style_.traces_only || style_.one_line) return;
     std::string text = take_text(write_pm4_text(packet, options_.registers, text_));
     if (prints_table()) {
-      if (context.xccs) text.insert(0, "[xccs " + in_hex(*context.xccs) + "] ");
+      if (context.xccs) text.insert(0, "[xccs " + host::hexadecimal(*context.xccs) + "] ");
       return print_line(packet.place, packet.name(), text);
     }
     print_pending();
@@ -190,10 +182,9 @@ Result<> PacketPrinter::on_finding(const Finding& finding) {
     const bool in_pending = pending_ && pending_->place.source == finding.place.source &&
                             at >= pending_->place.offset.value && at - pending_->place.offset.value < pending_->size;
     if (in_pending) {
-      std::string& list = next_item(pending_->findings);
-      list += R"({"byte_offset":)" + std::to_string(at) + R"(,"severity":")" + severity + R"(","problem":")";
-      host::append_json_string(list.append(finding.name()).append(R"(","message":)"), finding.message());
-      list += '}';
+      host::JsonText json{"{"};
+      json.put("byte_offset", at).put("severity", severity).put("problem", finding.name());
+      next_item(pending_->findings) += json.put("message", finding.message()).close("}").text;
     }
     if (prints_table()) print_line(finding.place, "(" + severity + ")", finding.message());
     const bool is_error = finding.severity() == Severity::error;

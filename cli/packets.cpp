@@ -1,10 +1,11 @@
 #include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
 #include "cli/packet_printer.hpp"
-#include "cli/trace_command.hpp"
 #include "core/base/heap.hpp"
 #include "core/packet/aql_text.hpp"
 #include "host/agent_files.hpp"
 #include "host/input.hpp"
+#include "host/settings.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -15,14 +16,9 @@ using host::Failure;
 /// Rings and command buffers have kilobytes, and at most a few megabytes.
 constexpr std::size_t largest_dump = std::size_t{1} << 30U;
 
-struct KindName {
-  std::string_view flag_value;
-  std::string_view words;
-};
-
 /// By DumpKind.
-constexpr std::array kind_names{KindName{"aql", "AQL packets"}, KindName{"pm4", "a PM4 stream"},
-                                KindName{"cmdbuf", "a command buffer"}, KindName{"log", "a log of AQL packets"}};
+constexpr std::array<std::string_view, 4> kind_names{"aql", "pm4", "cmdbuf", "log"};
+constexpr std::array kind_words{"AQL packets", "a PM4 stream", "a command buffer", "a log of AQL packets"};
 
 class Packets final : public Command {
  public:
@@ -55,8 +51,7 @@ class Packets final : public Command {
     const bool is_aql = *kind == DumpKind::aql || *kind == DumpKind::aql_log;
 
     Memory memory(heap, default_memory_budget);
-    std::string taken_for =
-        host::printable(path_) + ": read as " + std::string(kind_names[static_cast<std::size_t>(*kind)].words);
+    std::string taken_for = host::printable(path_) + ": read as " + kind_words[static_cast<std::size_t>(*kind)];
     if (!given_kind) taken_for += " (detected; see --as)";
     if (!is_aql || !mapped_.empty()) taken_for += settle_registers(dump, *kind, memory);
     host::say(taken_for);
@@ -74,19 +69,11 @@ class Packets final : public Command {
  private:
   [[nodiscard]] std::optional<DumpKind> chosen_kind() const {
     if (!kind_) return std::nullopt;
-    for (std::size_t index = 0; index < kind_names.size(); ++index) {
-      if (kind_names[index].flag_value == *kind_) return static_cast<DumpKind>(index);
-    }
-    reject("--as", *kind_, "aql, pm4, cmdbuf or log");
+    return static_cast<DumpKind>(host::pick("--as", kind_, kind_names));
   }
 
   void choose_gpu() {
-    std::optional<GpuTarget> target;
-    if (target_) {
-      const Result<GpuTarget> parsed = parse_target(*target_);
-      if (!parsed) reject("--target", *target_, "a GPU such as gfx942 or gfx1201");
-      target = *parsed;
-    }
+    std::optional<GpuTarget> target = target_of(target_);
     if (agents_) choose_agent(target);
     if (options_.agent) target = options_.agent->target();
     if (target) options_.registers = {target->generation()};

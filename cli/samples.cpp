@@ -2,11 +2,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
-#include "host/capture/hotspots.hpp"
 #include "host/code/kernel.hpp"
 #include "host/progress.hpp"
+#include "host/ranking.hpp"
 #include "host/rows.hpp"
 #include "host/samples/sample_file.hpp"
+#include "host/settings.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -19,13 +20,9 @@ using host::SiteTotals;
 
 /// Those that are not 0, the highest first: as a JSON object, or for a table.
 std::string counts_by_name(gsl::span<const std::uint64_t> counts, gsl::span<const std::string_view> names, bool json) {
-  std::vector<std::size_t> order;
-  for (std::size_t index = 0; index < counts.size(); ++index) {
-    if (counts[index] != 0) order.push_back(index);
-  }
-  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair(~counts[index], index); });
   std::string text;
-  for (const std::size_t index : order) {
+  for (const std::size_t index : host::order_largest_first(counts, std::identity{})) {
+    if (counts[index] == 0) break;
     if (!text.empty()) text += json ? "," : ", ";
     text.append(json ? "\"" : "").append(names[index]).append(json ? "\":" : " ").append(std::to_string(counts[index]));
   }
@@ -38,7 +35,7 @@ class Samples final : public Command {
     flags = {
         {"FILE", &path_, "", "rocprofv3's CSV or JSON, raw records, or - for the standard input"},
         {"--by", &by_, "instruction|source|kernel", "What a row sums (default: instruction)"},
-        {"--limit", &limit_, "N", "Show this many rows (default: 20); 0 shows all"},
+        limit_.flag(),
         {"--as", &form_, "csv|json|records|block", "What the file is, if that is not to be detected"},
         {"--target", &target_, "GPU", "The GPU that wrote raw records, such as gfx942"},
         {"--method", &method_, "host-trap|stochastic", "How raw records were taken (default: detected)"},
@@ -71,17 +68,13 @@ class Samples final : public Command {
     static constexpr std::array<std::string_view, 3> groupings{"instruction", "source", "kernel"};
     static constexpr std::array<std::string_view, 2> methods{"host-trap", "stochastic"};
     grouping_ = static_cast<SampleGrouping>(host::pick("--by", by_, groupings));
-    if (limit_) most_rows_ = whole_number("--limit", *limit_);
+    limit_.read();
     if (form_) options_.form = static_cast<host::SampleForm>(host::pick("--as", form_, host::sample_form_names));
     if (method_ == "host_trap") method_ = methods[0];  // As rocprofv3 spells it.
     if (method_)
       options_.method =
           host::pick("--method", method_, methods) != 0 ? SamplingMethod::stochastic : SamplingMethod::host_trap;
-    if (target_) {
-      const Result<GpuTarget> target = parse_target(*target_);
-      if (!target) reject("--target", *target_, "a GPU such as gfx942 or gfx1201");
-      options_.target = *target;
-    }
+    options_.target = target_of(target_);
     for (const std::string& text : code_) options_.code.push_back(parse_code(text));
   }
 
@@ -137,7 +130,7 @@ class Samples final : public Command {
     const std::vector<SiteTotals> rows = set.rank(grouping_);
     SampleTotals all;
     for (const SiteTotals& row : rows) all += row.totals;
-    const std::size_t shown = most_rows_ == 0 ? rows.size() : std::min<std::size_t>(most_rows_, rows.size());
+    const std::size_t shown = limit_.shown_of(rows.size());
     host::Output output;
     host::RowWriter writer(output, json_, columns(rows));
     for (const SiteTotals& row : gsl::span(rows).first(shown)) add_row(writer, set, row, all);
@@ -153,10 +146,7 @@ class Samples final : public Command {
     }
     if (all.stalled != 0) sums += " (" + counts_by_name(all.by_reason, stall_reason_names, false) + ")";
     host::say(sums);
-    if (shown < rows.size() && !limit_) {
-      host::say("these are " + std::to_string(shown) + " of " + host::counted(rows.size(), "row") +
-                "; --limit 0 shows all");
-    }
+    limit_.explain(rows.size());
     explain_gaps(rows);
   }
 
@@ -178,7 +168,7 @@ class Samples final : public Command {
 
   std::string path_;
   std::optional<std::string> by_;
-  std::optional<std::string> limit_;
+  RowLimit limit_;
   std::optional<std::string> form_;
   std::optional<std::string> target_;
   std::optional<std::string> method_;
@@ -187,7 +177,6 @@ class Samples final : public Command {
 
   host::SampleOptions options_;
   SampleGrouping grouping_{};
-  std::uint64_t most_rows_ = default_limit;
 };
 
 }  // namespace

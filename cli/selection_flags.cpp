@@ -1,6 +1,6 @@
 #include "cli/selection_flags.hpp"
 
-#include "cli/trace_command.hpp"
+#include "cli/flag_values.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 

@@ -99,10 +99,15 @@ class Tokens final : public TraceCommand {
     host::ExceptionBridge bridge;
     const auto visit = [&](const Token& token) { return bridge.guard([&] { printer.add(token); }); };
     rows.flush_after([&] {
-      input.for_each_chunk([&](Bytes chunk, bool last) { bridge.check(stream.feed(chunk, last, visit), path); });
+      // A dump of gigabytes is not finished for nobody, as in `wavescan tokens big.att | head`.
+      for (host::Input::Chunk chunk; !chunk.last && output.has_reader();) {
+        chunk = input.read();
+        bridge.check(stream.feed(chunk.bytes, chunk.last, visit), path);
+      }
       printer.finish();
     });
 
+    if (!output.has_reader()) return report_faults(printer.faults, path);
     if (stream.leftover_bits() != 0) {
       host::say(host::printable(path) + ": ends " + host::counted(stream.leftover_bits(), "bit") +
                 " into a token, which is normal");

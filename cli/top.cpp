@@ -120,7 +120,7 @@ class Top final : public FolderCommand {
     flags.push_back({"--by", &by_, "instruction|source|kernel|category", "What a row sums (default: instruction)"});
     flags.push_back(
         {"--sort", &sort_, "latency|stall|idle|exposed|hits|address", "What ranks the rows (default: latency)"});
-    flags.push_back({"--limit", &limit_text_, "N", "Show this many rows (default: 20); 0 shows all"});
+    flags.push_back(limit_.flag());
     flags.push_back(json_flag(json_));
   }
 
@@ -129,32 +129,28 @@ class Top final : public FolderCommand {
     choice_ = selection_flags_.choice();
     grouping_ = static_cast<Grouping>(host::pick("--by", by_, host::grouping_names));
     ranking_ = static_cast<host::Ranking>(host::pick("--sort", sort_, host::ranking_names));
-    if (limit_text_) limit_ = whole_number("--limit", *limit_text_);
+    limit_.read();
   }
 
   ExitStatus run_on(host::Folder& folder) override {
     const host::Hotspots found = host::find_hotspots(folder, choice_, grouping_, ranking_);
-    const std::size_t shown = limit_ == 0 ? found.rows.size() : std::min<std::size_t>(limit_, found.rows.size());
+    const std::size_t shown = limit_.shown_of(found.rows.size());
     HotspotWriter writer(folder, found, json_);
     for (const host::Hotspot& row : gsl::span(found.rows).first(shown)) writer.add(row);
     writer.flush();
 
-    if (shown < found.rows.size() && !limit_text_) {
-      host::say("these are " + std::to_string(shown) + " of " + host::counted(found.rows.size(), "row") +
-                "; --limit 0 shows all");
-    }
+    limit_.explain(found.rows.size());
     return conclude(found.notes, found.is_complete);
   }
 
   SelectionFlags selection_flags_;
   std::optional<std::string> by_;
   std::optional<std::string> sort_;
-  std::optional<std::string> limit_text_;
+  RowLimit limit_;
   bool json_ = false;
   host::Choice choice_;
   Grouping grouping_{};
   host::Ranking ranking_{};
-  std::uint64_t limit_ = default_limit;
 };
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "cli/trace_command.hpp"
 
-#include "host/failure.hpp"
 #include "host/output.hpp"
-#include "host/text.hpp"
 
 namespace wavescan::cli {
 
@@ -21,27 +19,11 @@ TraceOptions TraceCommand::trace_options() const {
   TraceOptions options;
   if (compat_ && *compat_ != "0.1.6") reject("--compat", *compat_, "0.1.6");
   if (compat_) options.quirks = quirks_of_0_1_6;
-  if (target_) {
-    const Result<GpuTarget> target = parse_target(*target_);
-    if (!target) reject("--target", *target_, "a GPU such as gfx942 or gfx1201");
-    options.target = *target;
-  }
+  options.target = target_of(target_);
   const std::string reading = extension_reading_.value_or("trailing");
   if (reading != "trailing" && reading != "alloc") reject("--wave-start-ext", reading, "trailing or alloc");
   if (reading == "alloc") options.extension_reading = ExtensionReading::alloc_bit;
   return options;
-}
-
-void reject(std::string_view flag, std::string_view value, std::string_view expected) {
-  throw host::Failure(
-      host::Failure::Kind::usage,
-      std::string(flag).append(" ").append(host::printable(value)).append(": expected ").append(expected));
-}
-
-std::uint64_t whole_number(std::string_view flag, std::string_view value) {
-  const std::optional<std::uint64_t> number = host::parse_number(value);
-  if (!number) reject(flag, value, "a whole number");
-  return *number;
 }
 
 ExitStatus report_faults(const host::FaultLog& faults, std::string_view name) {

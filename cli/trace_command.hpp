@@ -1,7 +1,7 @@
 // What the subcommands that read a thread trace have in common.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/flag_values.hpp"
 #include "core/state/options.hpp"
 #include "host/fault_log.hpp"
 
@@ -21,14 +21,6 @@ class TraceCommand : public Command {
   std::optional<std::string> target_;
   std::optional<std::string> extension_reading_;
 };
-
-[[nodiscard]] inline Flag json_flag(bool& json) { return {"--json", &json, "", "Print one JSON object to a line"}; }
-
-/// Throws a usage error about a flag's value.
-[[noreturn]] void reject(std::string_view flag, std::string_view value, std::string_view expected);
-
-/// The value of a flag, or a usage error.
-[[nodiscard]] std::uint64_t whole_number(std::string_view flag, std::string_view value);
 
 /// Prints the faults, which are a finding.
 ExitStatus report_faults(const host::FaultLog& faults, std::string_view name);

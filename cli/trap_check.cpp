@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/trace_command.hpp"
+#include "cli/flag_values.hpp"
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
 #include "core/sample/trap/checker.hpp"

@@ -1,7 +1,5 @@
 #include "host/agent_files.hpp"
 
-#include <strings.h>
-
 #include "core/base/text.hpp"
 #include "host/csv_reader.hpp"
 #include "host/failure.hpp"
@@ -56,10 +54,6 @@ CsvResult<AgentEntry> entry_of(const CsvReader::Row& row) {
   return entry;
 }
 
-bool starts_in_any_case(std::string_view text, std::string_view start) {
-  return text.size() >= start.size() && strncasecmp(text.data(), start.data(), start.size()) == 0;
-}
-
 }  // namespace
 
 std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name) {
@@ -78,11 +72,7 @@ std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name) {
 
 std::vector<AgentEntry> read_agents(const std::string& path) {
   const std::vector<std::byte> bytes = Input(path).read_all(largest_agent_file);
-  // Past any byte-order mark and, in UTF-16, the zeros.
-  using namespace std::string_view_literals;
-  const std::string_view text =
-      after(as_text(bytes), as_text(bytes).find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv));
-  const bool is_json = text.starts_with('{') || text.starts_with('[') || path.ends_with(".json");
+  const bool is_json = looks_like_json(as_text(bytes)) || path.ends_with(".json");
   return is_json ? parse_agent_json(bytes, path) : parse_agent_csv(bytes, path);
 }
 

@@ -203,7 +203,7 @@ std::string_view CsvReader::decode(std::string_view chunk, bool last) {
       encoding_ = Encoding::utf16_big;
     } else {
       encoding_ = Encoding::utf8;
-      static_cast<void>(take_prefix(rest, "\xEF\xBB\xBF"));
+      rest = without_byte_order_mark(rest);
       return rest;
     }
   }

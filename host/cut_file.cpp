@@ -89,6 +89,10 @@ CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions
                   located(input.name(), range->begin, "no data: no token but padding starts in this range; widen it"));
   }
   sink.summary.range = *range;
+  if (selection.unit == Selection::Unit::dispatches && !range->end) {
+    sink.summary.note =
+        printable(input.name()) + ": the trace ends before all of these waves do, so the cut runs to its end";
+  }
   return std::move(sink.summary);
 }
 

@@ -30,13 +30,6 @@ Input::Input(std::string path) : name_(std::move(path)) {
   buffer_.resize(std::min(size_.value_or(chunk_size), chunk_size));
 }
 
-bool Input::is_same_file(const std::string& path) const {
-  struct stat own{};
-  struct stat other{};
-  return fstat(file_.number(), &own) == 0 && stat(path.c_str(), &other) == 0 && S_ISREG(own.st_mode) &&
-         own.st_dev == other.st_dev && own.st_ino == other.st_ino;
-}
-
 Input::Chunk Input::read() {
   if (std::exchange(repeat_chunk_, false)) return chunk_;
   const std::size_t size = fill();

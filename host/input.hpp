@@ -27,8 +27,6 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Of a regular file, when it was opened. One that grows is read no further than this.
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
-  /// Whether `path` is another name of this input.
-  [[nodiscard]] bool is_same_file(const std::string& path) const;
 
   [[nodiscard]] Chunk read();
 

@@ -27,10 +27,6 @@ bool rename_without_replacing(const std::string& from, const std::string& to) {
   return errno != EEXIST && access(to.c_str(), F_OK) != 0 && rename(from.c_str(), to.c_str()) == 0;
 }
 
-std::string folder_of(const std::string& path) {
-  return path.contains('/') ? path.substr(0, path.rfind('/') + 1) : "./";
-}
-
 /// Where a chain of symbolic links ends, whether or not a file is there.
 std::string follow_links(std::string path) {
   constexpr int most_links = 40;
@@ -38,7 +34,7 @@ std::string follow_links(std::string path) {
   for (int links = 0; links < most_links; ++links) {
     const ssize_t size = readlink(path.c_str(), target.data(), target.size());
     if (size <= 0) break;
-    path = (target[0] == '/' ? "" : folder_of(path)).append(target.data(), static_cast<std::size_t>(size));
+    path = (target[0] == '/' ? "" : folder_part(path)).append(target.data(), static_cast<std::size_t>(size));
   }
   return path;
 }
@@ -46,17 +42,6 @@ std::string follow_links(std::string path) {
 bool is_standard_output(const struct stat& file) {
   struct stat ours{};
   return fstat(STDOUT_FILENO, &ours) == 0 && ours.st_dev == file.st_dev && ours.st_ino == file.st_ino;
-}
-
-/// Calls `claim(name) -> bool` with hidden names beside `path` until one is free. Returns it, or "" with errno set.
-template <class Claim>
-std::string claim_temporary_name(const std::string& path, const Claim& claim) {
-  const std::string stem = folder_of(path) + ".wavescan-" + std::to_string(getpid()) + "-";
-  for (unsigned attempt = 0;; ++attempt) {
-    std::string name = stem + std::to_string(attempt) + ".tmp";
-    if (claim(name)) return name;
-    if (errno != EEXIST) return "";
-  }
 }
 
 }  // namespace
@@ -74,37 +59,43 @@ Output::Output(std::string path, bool replace) : path_(std::move(path)), replace
     final_path_ = follow_links(path_);
     // A file without a name leaves nothing behind even if we are killed. It takes /proc to give it one later.
     if (access("/proc/self/fd", X_OK) == 0) {
-      file_ = Descriptor(open(folder_of(final_path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+      file_ = Descriptor(open((folder_part(final_path_) + ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
     }
     if (file_.is_open()) return;
-    temporary_path_ = claim_temporary_name(final_path_, [&](const std::string& name) {
+    const bool is_made = temporary_.claim(final_path_, [&](const std::string& name) {
       file_ = Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
       return file_.is_open();
     });
+    if (is_made) return;
   }
   if (!file_.is_open()) throw_errno(Failure::Kind::output, path_, "cannot write");
-}
-
-Output::~Output() {
-  if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
 }
 
 void Output::throw_exists() const {
   throw Failure(Failure::Kind::output, printable(path_) + ": already exists; use --force to replace it");
 }
 
+void Output::send(Bytes data) {
+  try {
+    if (has_reader_) file_.write(data, path_);
+  } catch (const Failure& failure) {
+    if (!is_report_ || failure.kind != Failure::Kind::reader_left) throw;
+    has_reader_ = false;
+  }
+}
+
 void Output::write(Bytes data) {
   size_ += data.size();
   if (pending_.size() + data.size() > flush_size) flush();
   if (data.size() > flush_size) {
-    file_.write(data, path_);
+    send(data);
   } else if (!data.empty()) {
     pending_.append(reinterpret_cast<const char*>(data.data()), data.size());
   }
 }
 
 void Output::flush() {
-  file_.write(gsl::as_bytes(gsl::span(pending_)), path_);
+  send(gsl::as_bytes(gsl::span(pending_)));
   pending_.clear();
 }
 
@@ -112,19 +103,19 @@ void Output::commit() {
   flush();
   if (final_path_.empty()) return;
   if (fsync(file_.number()) != 0 && errno != EINVAL) throw_errno(Failure::Kind::output, path_, "cannot write");
-  if (temporary_path_.empty()) {
+  if (temporary_.name().empty()) {
     const std::string nameless = "/proc/self/fd/" + std::to_string(file_.number());
-    temporary_path_ = claim_temporary_name(final_path_, [&](const std::string& name) {
+    const bool is_linked = temporary_.claim(final_path_, [&](const std::string& name) {
       return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     });
-    if (temporary_path_.empty()) throw_errno(Failure::Kind::output, path_, "cannot write");
+    if (!is_linked) throw_errno(Failure::Kind::output, path_, "cannot write");
   }
-  if (replace_ ? rename(temporary_path_.c_str(), final_path_.c_str()) != 0
-               : !rename_without_replacing(temporary_path_, final_path_)) {
+  if (replace_ ? rename(temporary_.name().c_str(), final_path_.c_str()) != 0
+               : !rename_without_replacing(temporary_.name(), final_path_)) {
     if (errno == EEXIST) throw_exists();
     throw_errno(Failure::Kind::output, path_, "cannot write");
   }
-  temporary_path_.clear();
+  temporary_.release();
   final_path_.clear();
 }
 

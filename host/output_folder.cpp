@@ -15,22 +15,13 @@ namespace wavescan::host {
 
 namespace fs = std::filesystem;
 
-OutputFolder::OutputFolder(std::string path, bool replace, NameTest is_own)
-    : path_(std::move(path)), replace_(replace), is_own_(is_own) {
+OutputFolder::OutputFolder(std::string path, bool replace, FileTest is_own)
+    : path_(std::move(path)), replace_(replace), is_own_(std::move(is_own)) {
   while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
   static_cast<void>(inspect_existing());
-  const std::string stem =
-      path_.substr(0, path_.contains('/') ? path_.rfind('/') + 1 : 0) + ".wavescan-" + std::to_string(getpid()) + "-";
-  for (unsigned attempt = 0;; ++attempt) {
-    temporary_path_ = stem + std::to_string(attempt) + ".tmp";
-    if (mkdir(temporary_path_.c_str(), 0777) == 0) return;
-    if (errno != EEXIST) throw_errno(Failure::Kind::output, path_, "cannot write");
+  if (!temporary_.claim(path_, [](const std::string& name) { return mkdir(name.c_str(), 0777) == 0; })) {
+    throw_errno(Failure::Kind::output, path_, "cannot write");
   }
-}
-
-OutputFolder::~OutputFolder() {
-  std::error_code ignored;
-  if (!temporary_path_.empty()) fs::remove_all(temporary_path_, ignored);
 }
 
 bool OutputFolder::inspect_existing() const {
@@ -44,7 +35,7 @@ bool OutputFolder::inspect_existing() const {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {
     const std::string& name = entry->path().native();
-    if (!fs::is_directory(entry->symlink_status(error)) && !is_own_(entry->path().filename().native())) {
+    if (!fs::is_directory(entry->symlink_status(error)) && !is_own_(name)) {
       throw refusal("is not replaced, since it holds other files, such as " + printable(name));
     }
   }
@@ -53,23 +44,25 @@ bool OutputFolder::inspect_existing() const {
 }
 
 std::string OutputFolder::path_of(const std::string& relative) const {
-  const fs::path path = temporary_path_ + '/' + relative;
+  const auto lock = TemporaryPath::hold();
+  const fs::path path = temporary_.name() + '/' + relative;
   std::error_code reported_by_the_write;
   fs::create_directories(path.parent_path(), reported_by_the_write);
   return path;
 }
 
 void OutputFolder::commit() {
-  const char* const made = temporary_path_.c_str();
+  const auto lock = TemporaryPath::hold();
+  const char* const made = temporary_.name().c_str();
   if (!inspect_existing()) {
     // Should something have appeared since, this replaces nothing but an empty folder.
     if (rename(made, path_.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot write");
-    temporary_path_.clear();
+    temporary_.release();
     return;
   }
   // Either way the old folder ends up under a temporary name, and goes with this object.
   if (renameat2(AT_FDCWD, made, AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0) return;
-  std::string old = temporary_path_ + ".old";
+  const std::string old = temporary_.name() + ".old";
   if (rename(path_.c_str(), old.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot replace");
   if (rename(made, path_.c_str()) != 0) {
     const int cause = errno;
@@ -77,7 +70,7 @@ void OutputFolder::commit() {
     errno = cause;
     throw_errno(Failure::Kind::output, path_, "cannot replace");
   }
-  temporary_path_ = std::move(old);
+  rename(old.c_str(), made);
 }
 
 }  // namespace wavescan::host

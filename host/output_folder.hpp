@@ -1,22 +1,24 @@
 // A folder that appears whole or not at all.
 #pragma once
 
+#include <functional>
 #include <string>
-#include <string_view>
+
+#include "host/temporary_path.hpp"
 
 namespace wavescan::host {
 
 /// Is filled under a temporary name, which `commit` changes to the real one. Without that, nothing is left.
 class OutputFolder {
  public:
-  using NameTest = bool (*)(std::string_view file_name);
+  using FileTest = std::function<bool(const std::string& path)>;
 
-  /// Unless `replace`, anything at `path` is an error. Even then, a folder is replaced only if the name of every file
+  /// Unless `replace`, anything at `path` is an error. Even then, a folder is replaced only if every file
   /// in it passes `is_own`, so that a slip of the hand deletes nothing that we could not have written.
-  OutputFolder(std::string path, bool replace, NameTest is_own);
+  OutputFolder(std::string path, bool replace, FileTest is_own);
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
-  ~OutputFolder();
+  ~OutputFolder() = default;
 
   /// Where to write the file `relative` for now. The folders on its way are made.
   [[nodiscard]] std::string path_of(const std::string& relative) const;
@@ -27,9 +29,9 @@ class OutputFolder {
   [[nodiscard]] bool inspect_existing() const;
 
   std::string path_;
-  std::string temporary_path_;
+  TemporaryPath temporary_;
   bool replace_;
-  NameTest is_own_;
+  FileTest is_own_;
 };
 
 }  // namespace wavescan::host

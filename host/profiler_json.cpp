@@ -12,8 +12,6 @@ namespace {
 
 using JsonValue = simdjson::simdjson_result<simdjson::dom::element>;
 
-constexpr std::uint64_t gpu_type = 2;
-
 /// One object of "agents".
 class JsonAgent {
  public:
@@ -64,8 +62,7 @@ class JsonAgent {
 }  // namespace
 
 ProfilerJson::ProfilerJson(Bytes json, std::string_view name, Root expected) : name_(printable(name)) {
-  std::string_view text = as_text(json);
-  static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
+  const std::string_view text = without_byte_order_mark(as_text(json));
   if (first_of(text, 4).contains('\0')) refuse("the JSON is UTF-16; save it as UTF-8");
   const JsonValue document = parser_.parse(simdjson::padded_string(text));
   if (document.error() != simdjson::SUCCESS)

@@ -8,6 +8,9 @@
 
 namespace wavescan::host {
 
+/// The "type" of an agent that is a GPU.
+inline constexpr std::uint64_t gpu_type = 2;
+
 /// All of these throw a Failure that names the file.
 class ProfilerJson {
  public:

@@ -58,6 +58,7 @@ RowWriter::RowWriter(Output& output, bool json, std::vector<Column> columns)
 
 void RowWriter::add(gsl::span<const Cell> cells) {
   Expects(cells.size() == columns_.size());
+  if (!output_.has_reader()) return;
   if (json_) {
     line_.assign(1, '{');
     for (std::size_t index = 0; index < cells.size(); ++index) append_member(line_, columns_[index].key, cells[index]);

@@ -1,8 +1,12 @@
 #include "host/text.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+
+#include "core/base/text.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -115,6 +119,29 @@ std::optional<std::uint64_t> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, is_hex ? 16 : 10);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::string_view base_name(std::string_view path) {
+  return path.contains('/') ? after(path, path.rfind('/') + 1) : path;
+}
+
+std::string folder_part(std::string_view path) {
+  return std::string(first_of(path, path.size() - base_name(path).size()));
+}
+
+bool starts_in_any_case(std::string_view text, std::string_view start) {
+  return text.size() >= start.size() && strncasecmp(text.data(), start.data(), start.size()) == 0;
+}
+
+bool looks_like_json(std::string_view text) {
+  using namespace std::string_view_literals;
+  text = after(text, text.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv));
+  return text.starts_with('{') || text.starts_with('[');
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
+  return text;
 }
 
 }  // namespace wavescan::host

@@ -34,4 +34,15 @@ void append_json_string(std::string& out, std::string_view text);
 /// Decimal, or hexadecimal after "0x". None for anything else, and past 2^64 - 1.
 [[nodiscard]] std::optional<std::uint64_t> parse_number(std::string_view text);
 
+/// What follows the last slash.
+[[nodiscard]] std::string_view base_name(std::string_view path);
+/// The rest: empty, or ending in a slash.
+[[nodiscard]] std::string folder_part(std::string_view path);
+
+[[nodiscard]] bool starts_in_any_case(std::string_view text, std::string_view start);
+
+/// Whether its first letter opens an object or an array, in UTF-8 or UTF-16, after any byte-order mark and white space.
+[[nodiscard]] bool looks_like_json(std::string_view text);
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
+
 }  // namespace wavescan::host

@@ -1,82 +1,14 @@
 #include "host/capture/check.hpp"
 
-#include <numeric>
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/stitch/decoder.hpp"
-#include "host/failure.hpp"
 #include "host/fault_log.hpp"
+#include "host/labels.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
-
-class FolderDecoder final : DecodeListener, InstructionSource {
- public:
-  FolderDecoder(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor)
-      : folder_(folder),
-        trace_(trace),
-        visitor_(visitor),
-        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.scan_kernel()) {}
-
-  void run() {
-    folder_.open(trace_).for_each_chunk(
-        [&](Bytes chunk, bool last) { bridge_.check(decoder.feed(chunk, last), trace_.path); });
-  }
-
- private:
-  Result<> on_header(const Header& header) override {
-    return bridge_.guard([&] { visitor_.on_header(header); });
-  }
-  Result<> on_dispatch(const Dispatch& dispatch) override {
-    return bridge_.guard([&] { visitor_.on_dispatch(dispatch); });
-  }
-  Result<> on_event(const Event& event) override {
-    return bridge_.guard([&] { visitor_.on_event(event); });
-  }
-  Result<> on_occupancy(gsl::span<const Occupancy> records) override {
-    return bridge_.guard([&] { visitor_.on_occupancy(records); });
-  }
-  Result<> on_realtime(gsl::span<const RealtimePair> records) override {
-    return bridge_.guard([&] { visitor_.on_realtime(records); });
-  }
-  Result<> on_shader_data(gsl::span<const ShaderData> records) override {
-    return bridge_.guard([&] { visitor_.on_shader_data(records); });
-  }
-  Result<> on_other_simd(gsl::span<const OtherSimdInstruction> records) override {
-    return bridge_.guard([&] { visitor_.on_other_simd(records); });
-  }
-  Result<> on_perf_samples(gsl::span<const PerfSample> records) override {
-    return bridge_.guard([&] { visitor_.on_perf_samples(records); });
-  }
-  Result<> on_realtime_frequency(std::uint64_t hertz) override {
-    return bridge_.guard([&] { visitor_.on_realtime_frequency(hertz); });
-  }
-  Result<> on_wave(const Wave& wave) override {
-    return bridge_.guard([&] { visitor_.on_wave(wave, decoder.earliest_open(wave.simd)); });
-  }
-
-  Result<std::optional<InstructionText>> read(Pc pc) override {
-    std::optional<DisassembledInstruction> found;
-    TRY(bridge_.guard([&] { found = folder_.instruction_at(trace_.capture, pc); }));
-    return found ? std::optional(found->instruction) : std::nullopt;
-  }
-
-  Folder& folder_;
-  const TraceFile& trace_;
-  TraceVisitor& visitor_;
-  ExceptionBridge bridge_;
-  Memory memory_{heap, folder_.options().memory_budget};
-
- public:
-  Decoder decoder;
-};
-
-std::string describe_pc(Pc pc) {
-  std::string text = "address " + hexadecimal(pc.address);
-  return pc.code_object_id == 0 ? text : text + " of code object " + std::to_string(pc.code_object_id);
-}
 
 void explain_stitching(Folder& folder, TraceCheck& result) {
   const StitchFailure& failure = *result.verdict.first_stitch_failure;
@@ -85,7 +17,7 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
                             counted(result.verdict.instructions_without_pc, "instruction") + " without a PC: ";
   switch (failure.problem) {
     case StitchProblem::mismatch:
-      result.findings.push_back(start + "the code at " + describe_pc(place.pc) +
+      result.findings.push_back(start + "the code at address " + describe(place.pc) +
                                 " is not what the waves ran; give the code of the same build and run");
       break;
     case StitchProblem::tokens_lost:
@@ -94,10 +26,10 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
     case StitchProblem::no_entry: result.missing_code = start + "the trace does not say where a wave began"; break;
     case StitchProblem::too_much_search:
       result.missing_code =
-          start + "the code from " + describe_pc(place.pc) + " on leaves too few tokens to be followed";
+          start + "the code from address " + describe(place.pc) + " on leaves too few tokens to be followed";
       break;
     case StitchProblem::no_code:
-      result.missing_code = start + "no instruction is known at " + describe_pc(place.pc);
+      result.missing_code = start + "no instruction is known at address " + describe(place.pc);
       if (place.slot != nullptr) break;
       *result.missing_code += place.pc.code_object_id != 0
                                   ? "; give its file with --code " + std::to_string(place.pc.code_object_id) + ":FILE"
@@ -105,7 +37,15 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
   }
 }
 
-void explain(Folder& folder, TraceCheck& result) {
+std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
+  std::string text;
+  for (const unsigned cu : cus) text.append(text.empty() ? "" : ", ").append(cu_name(cu, is_gfx9));
+  return text;
+}
+
+}  // namespace
+
+void explain_verdict(Folder& folder, TraceCheck& result) {
   const Verdict& verdict = result.verdict;
   FaultLog faults;
   for (const auto& [from, to] : {std::pair(&verdict.packet_losses, &faults.lost_packets),
@@ -130,72 +70,6 @@ void explain(Folder& folder, TraceCheck& result) {
                               counted(verdict.traced_waves, "traced wave"));
   }
   if (verdict.first_stitch_failure) explain_stitching(folder, result);
-}
-
-std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
-  std::string text = is_gfx9 ? "CU" : "WGP";
-  if (cus.size() > 1) text += 's';
-  for (const unsigned cu : cus) {
-    text.append(cu == *cus.begin() ? " " : ", ").append(std::to_string(cu % 128));
-    if (cu >= 128) text += " of array 1";
-  }
-  return text;
-}
-
-}  // namespace
-
-TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor) {
-  TraceCheck result{trace.path, &trace};
-  const auto work = std::make_unique<FolderDecoder>(folder, trace, wanted, visitor);
-  try {
-    work->run();
-  } catch (const Failure& failure) {
-    if (failure.kind != Failure::Kind::input || !folder.layout().is_folder) throw;
-    result.findings.emplace_back(failure.what());
-  }
-  result.verdict = work->decoder.verdict();
-  result.completeness = result.findings.empty() ? judge(result.verdict) : Completeness::damaged;
-  if (const std::optional<Header> header = work->decoder.header()) result.generation = header->generation;
-  explain(folder, result);
-  return result;
-}
-
-void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& traces,
-                    FunctionRef<void(std::size_t)> work) {
-  std::vector<std::size_t> order(traces.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return traces[index]->size; });
-  for_each_in_parallel(order.size(), folder.options().threads, [&](std::size_t turn) { work(order[turn]); });
-}
-
-void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks) {
-  std::set<std::string> known;
-  for (const TraceCheck& result : checks) known.insert(result.path);
-  for (std::size_t process = 0; process < folder.layout().processes.size(); ++process) {
-    const std::optional<std::string>& results_path = folder.layout().processes[process].results_path;
-    if (!results_path) continue;
-    const std::string_view results_name = base_name(*results_path);
-    for (const std::string& name : folder.code_of_process(process).results().trace_names) {
-      const std::string path = results_path->substr(0, results_path->size() - results_name.size()) + name;
-      if (!known.insert(path).second) continue;
-      checks.push_back(
-          {.path = path,
-           .completeness = Completeness::missing,
-           .findings = {printable(path) + ": is missing, though " + printable(results_name) + " lists it"}});
-    }
-  }
-}
-
-std::vector<TraceCheck> check_folder(Folder& folder) {
-  std::vector<const TraceFile*> traces;
-  for (const TraceFile& trace : folder.layout().traces) traces.push_back(&trace);
-  std::vector<TraceCheck> checks(traces.size());
-  for_each_trace(folder, traces, [&](std::size_t index) {
-    IdleTraceVisitor idle;
-    checks[index] = decode_trace(folder, *traces[index], {.instructions = true}, idle);
-  });
-  if (folder.layout().is_folder) add_missing_traces(folder, checks);
-  return checks;
 }
 
 bool has_finding(const std::vector<TraceCheck>& checks) {

@@ -1,9 +1,8 @@
-// Decoding a folder's traces, and saying whether each is whole.
+// Saying whether a folder's traces are whole.
 #pragma once
 
 #include "core/profile/completeness.hpp"
 #include "host/capture/folder.hpp"
-#include "host/capture/trace_visitor.hpp"
 
 namespace wavescan::host {
 
@@ -24,19 +23,8 @@ struct TraceCheck {
   [[nodiscard]] bool lacks_chosen_part() const { return is_loss(completeness) && !lacks_only_other_waves; }
 };
 
-/// Decodes one trace with the folder's code. In a folder, a trace that cannot be read is a finding; alone it throws.
-[[nodiscard]] TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted,
-                                      TraceVisitor& visitor);
-
-/// Calls `work` with each of `traces`' positions, in parallel and the largest first.
-void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& traces,
-                    FunctionRef<void(std::size_t)> work);
-
-/// Appends a check for each trace that a results file lists and the folder lacks.
-void add_missing_traces(Folder& folder, std::vector<TraceCheck>& checks);
-
-/// Every trace, in order; then those that a results file lists and the folder lacks.
-[[nodiscard]] std::vector<TraceCheck> check_folder(Folder& folder);
+/// Puts its verdict into words, in `findings` and `missing_code`.
+void explain_verdict(Folder& folder, TraceCheck& result);
 
 /// Something was lost, or nothing was captured.
 [[nodiscard]] bool has_finding(const std::vector<TraceCheck>& checks);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/scan/scanner.hpp"
+#include "host/capture/missing.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -89,7 +90,7 @@ class ChoiceFilter final : public TraceVisitor {
   TraceCheck run() {
     Wanted needed = wanted_;
     needed.dispatches = needed.dispatches || !chosen_.is_all();
-    needed.occupancy = needed.occupancy || window_.has_value();
+    needed.occupancy = needed.occupancy || !chosen_.is_all();
     if (window_) visitor_.on_time_range(window_->first, window_->last);
     TraceCheck result = decode_trace(folder_, *chosen_.trace, needed, *this);
     if (window_ && result.verdict.end_time >= window_->first) {
@@ -99,12 +100,32 @@ class ChoiceFilter final : public TraceVisitor {
     }
     result.has_chosen_part = has_match_ || chosen_.is_all();
     // Halved waves of other dispatches take nothing from the chosen ones.
-    result.lacks_only_other_waves =
-        result.completeness == Completeness::cut_short && !chosen_.is_all() && !has_partial_wave_ && starts_ == ends_;
+    result.lacks_only_other_waves = result.completeness == Completeness::cut_short && !chosen_.is_all() &&
+                                    !has_partial_wave_ && starts_ == ends_ && reaches_end_of_choice(result.verdict);
     return result;
   }
 
  private:
+  /// A buffer that filled early has nothing of the chosen part, and so no halved wave of it either.
+  bool reaches_end_of_choice(const Verdict& verdict) {
+    const bool ends_at_rest = verdict.waves_without_end == 0;
+    if (window_) return ends_at_rest || (window_->first <= window_->last && verdict.end_time >= window_->last);
+    if (chosen_.range && !chosen_.range->end) return ends_at_rest;
+    const std::uint64_t end = chosen_.range ? *chosen_.range->end : end_of_kernel();
+    if (verdict.dispatches != end) return verdict.dispatches > end;
+    return ends_at_rest || end_of_begun_ == end;
+  }
+
+  /// The number that follows the kernel's last dispatch, on any engine.
+  std::uint64_t end_of_kernel() {
+    const Capture& capture = folder_.capture_of(*chosen_.trace);
+    if (capture.end_trace - capture.first_trace == 1) return end_of_launched_;
+    const std::vector<Pc>& entries = folder_.survey(chosen_.trace->capture).entries;
+    std::uint64_t end = entries.size();
+    while (end > end_of_launched_ && !admits(end - 1, entries[end - 1])) --end;
+    return end;
+  }
+
   /// Unless the choice is by time.
   bool admits(std::uint64_t dispatch, Pc entry) {
     if (const std::optional<Selection>& range = chosen_.range) {
@@ -143,6 +164,7 @@ class ChoiceFilter final : public TraceVisitor {
     if (window_) release_dispatches();
     if (!(window_ ? window_->holds(dispatch.time) : admits(dispatch.index, dispatch.entry))) return;
     has_match_ = true;
+    end_of_launched_ = dispatch.index + 1;
     if (wanted_.dispatches) visitor_.on_dispatch(dispatch);
   }
 
@@ -160,6 +182,7 @@ class ChoiceFilter final : public TraceVisitor {
       if (window_) {
         sift_by_time(record);
       } else if (admits(record.dispatch, record.entry)) {
+        if (record.dispatch != no_dispatch) end_of_begun_ = std::max<std::uint64_t>(end_of_begun_, record.dispatch + 1);
         occupancy_.push_back(record);
       }
     }
@@ -222,9 +245,6 @@ class ChoiceFilter final : public TraceVisitor {
     if (!kept.empty()) (visitor_.*receiver)(kept);
   }
 
-  void on_event(const Event& event) override {
-    if (span().holds(event.time)) visitor_.on_event(event);
-  }
   void on_shader_data(gsl::span<const ShaderData> records) override { sift(records, &TraceVisitor::on_shader_data); }
   void on_other_simd(gsl::span<const OtherSimdInstruction> records) override {
     sift(records, &TraceVisitor::on_other_simd);
@@ -247,9 +267,28 @@ class ChoiceFilter final : public TraceVisitor {
   std::vector<Occupancy> occupancy_;
   std::uint64_t starts_ = 0;
   std::uint64_t ends_ = 0;
+  /// One past the last chosen dispatch, and past the last of them that has had a wave.
+  std::uint64_t end_of_launched_ = 0;
+  std::uint64_t end_of_begun_ = 0;
   bool has_match_ = false;
   bool has_partial_wave_ = false;
 };
+
+void require_match(Folder& folder, const Choice& choice, const std::vector<TraceCheck>& checks) {
+  if (!has_readable_trace(checks)) throw Failure(Failure::Kind::input, checks[0].findings[0]);
+  const std::optional<Selection>& range = choice.range;
+  if (range && range->unit == Selection::Unit::dispatches) {
+    const std::uint64_t count = checks[0].verdict.dispatches;
+    if (folder.layout().is_folder || (range->begin < count && range->end.value_or(count) <= count)) return;
+    throw Failure(Failure::Kind::no_match, explain_missing_dispatch(folder.path(), "trace", range->begin, count));
+  }
+  if (std::ranges::any_of(checks, &TraceCheck::has_chosen_part)) return;
+  if (choice.kernel) throw_no_such_kernel(folder, *choice.kernel);
+  Cycles end;
+  for (const TraceCheck& result : checks) end = std::max(end, result.verdict.end_time);
+  throw Failure(Failure::Kind::no_match, printable(folder.path()) + ": no wave or dispatch lies in that range; " +
+                                             "the last token is at cycle " + std::to_string(end.value));
+}
 
 }  // namespace
 
@@ -284,20 +323,16 @@ void for_each_trace(const Folder& folder, const std::vector<ChosenTrace>& chosen
   for_each_trace(folder, traces, work);
 }
 
-void require_match(Folder& folder, const Choice& choice, const std::vector<TraceCheck>& checks) {
-  if (!has_readable_trace(checks)) throw Failure(Failure::Kind::input, checks[0].findings[0]);
-  const std::optional<Selection>& range = choice.range;
-  if (range && range->unit == Selection::Unit::dispatches) {
-    const std::uint64_t count = checks[0].verdict.dispatches;
-    if (folder.layout().is_folder || (range->begin < count && range->end.value_or(count) <= count)) return;
-    throw Failure(Failure::Kind::no_match, explain_missing_dispatch(folder.path(), "trace", range->begin, count));
-  }
-  if (std::ranges::any_of(checks, &TraceCheck::has_chosen_part)) return;
-  if (choice.kernel) throw_no_such_kernel(folder, *choice.kernel);
-  Cycles end;
-  for (const TraceCheck& result : checks) end = std::max(end, result.verdict.end_time);
-  throw Failure(Failure::Kind::no_match, printable(folder.path()) + ": no wave or dispatch lies in that range; " +
-                                             "the last token is at cycle " + std::to_string(end.value));
+ChoiceVerdict judge_choice(Folder& folder, const Choice& choice, std::vector<TraceCheck>& checks) {
+  require_match(folder, choice, checks);
+  std::set<std::size_t> captures;
+  for (const TraceCheck& result : checks) captures.insert(result.trace->capture);
+  const ChoiceGaps gaps = find_gaps(folder, choice, captures);
+  for (const MissingTrace& trace : gaps.missing) checks.push_back(trace.check);
+  ChoiceVerdict verdict{findings_of(checks),
+                        gaps.doubts.empty() && std::ranges::none_of(checks, &TraceCheck::lacks_chosen_part)};
+  verdict.notes.insert(verdict.notes.end(), gaps.doubts.begin(), gaps.doubts.end());
+  return verdict;
 }
 
 }  // namespace wavescan::host

@@ -1,7 +1,7 @@
 // Decoding just the chosen part of a folder.
 #pragma once
 
-#include "host/capture/check.hpp"
+#include "host/capture/decode.hpp"
 #include "host/capture/dispatches.hpp"
 
 namespace wavescan::host {
@@ -25,7 +25,7 @@ struct ChosenTrace {
 ///
 /// - Waves, and their occupancy records, of the chosen dispatches. By time or bytes, those that live at some moment of
 ///   the range, whole. The dispatches in it come after up to 4,096 before it, which may or may not have such waves.
-/// - Events, shader data, the other SIMD's instructions and perf samples within the range, or else from the first
+/// - Shader data, the other SIMD's instructions and perf samples within the range, or else from the first
 ///   chosen dispatch to the end of the last chosen wave. Finding those times may take a pass of its own.
 /// - Every realtime pair.
 ///
@@ -36,7 +36,13 @@ struct ChosenTrace {
 /// Calls `work` with each of `chosen`'s positions, in parallel and the largest trace first.
 void for_each_trace(const Folder& folder, const std::vector<ChosenTrace>& chosen, FunctionRef<void(std::size_t)> work);
 
-/// For the checks of all chosen traces. Throws if none could be read, or if the choice has turned out to match nothing.
-void require_match(Folder& folder, const Choice& choice, const std::vector<TraceCheck>& checks);
+struct ChoiceVerdict {
+  std::vector<std::string> notes;  ///< Printable.
+  bool is_complete = false;  ///< Nothing of the chosen part is known to be missing, and no other can have been meant.
+};
+
+/// For the checks of all chosen traces, which those of `find_gaps` then join. Throws if none could be read, or if the
+/// choice has turned out to match nothing.
+[[nodiscard]] ChoiceVerdict judge_choice(Folder& folder, const Choice& choice, std::vector<TraceCheck>& checks);
 
 }  // namespace wavescan::host

@@ -3,7 +3,8 @@
 #include <cmath>
 #include <set>
 
-#include "host/capture/hotspots.hpp"
+#include "host/labels.hpp"
+#include "host/ranking.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
@@ -39,18 +40,6 @@ std::vector<std::pair<std::string_view, Value>> totals_of(const KernelProfile& k
           {"scratch_bytes", declared(kernel, &KernelResources::scratch_bytes)},
           {"instructions", quotient(kernel.instructions, traced)},
           {"stall", quotient(stall, traced)}};
-}
-
-/// The highest first; equal ones keep their order.
-template <class Item, class Size>
-void sort_largest_first(std::vector<Item>& items, const Size& size_of) {
-  std::multimap<double, Item, std::greater<>> sorted;
-  for (Item& item : items) {
-    const double size = size_of(item);
-    sorted.emplace(size, std::move(item));
-  }
-  items.clear();
-  for (auto& [size, item] : sorted) items.push_back(std::move(item));
 }
 
 double size_of_change(const Change& row) { return std::abs(row.change().value_or(0)); }
@@ -106,7 +95,7 @@ KernelChanges compare_kernel(const KernelProfile* before, const KernelProfile* a
                      [](Category category) { return Change{"stall_by_category", category}; });
   changes.stall_by_source = compare_stalls(
       comparable_lines(*before, *after), before->traced_waves, comparable_lines(*after, *before), after->traced_waves,
-      [](const Line& line) { return Change{"stall_by_source", {}, describe({line.first, line.second})}; });
+      [](const Line& line) { return Change{"stall_by_source", {}, describe(SourceLine{line.first, line.second})}; });
   return changes;
 }
 
@@ -145,7 +134,15 @@ Comparison compare(Folder& before, Folder& after, const Choice& choice) {
   Unpaired only_before = all_of(first);
   Unpaired only_after = all_of(second);
   const auto pair_up = [&](const auto& key_of) { pair_by(only_before, only_after, key_of, found.kernels); };
-  pair_up([](const KernelProfile& kernel) { return kernel.symbol.empty() ? kernel.name : kernel.symbol; });
+  const auto symbol_of = [](const KernelProfile& kernel) {
+    return kernel.symbol.empty() ? kernel.name : kernel.symbol;
+  };
+  pair_up([&](const KernelProfile& kernel) {
+    std::string key = symbol_of(kernel);
+    for (const std::uint64_t figure : kernel.build) key.append(" ").append(std::to_string(figure));
+    return key;
+  });
+  pair_up(symbol_of);
   // Tuning changes template arguments and parameters.
   pair_up([](const KernelProfile& kernel) { return plain_kernel_name(kernel.name); });
   if (first.kernels.size() == 1 && second.kernels.size() == 1) pair_up([](const KernelProfile&) { return ""; });
@@ -157,6 +154,13 @@ Comparison compare(Folder& before, Folder& after, const Choice& choice) {
     found.notes.emplace_back("the runs have no kernel in common; choose one of each with --dispatch or --kernel");
   } else if (std::ranges::all_of(found.kernels, lacks_lines) && !std::ranges::all_of(found.kernels, lacks_stalls)) {
     found.notes.emplace_back("stall by source line needs the code of both runs, built with -g or -gline-tables-only");
+  }
+  const auto has_variants = [](const KernelProfiles& run) {
+    const auto share_symbol = [](const auto& a, const auto& b) { return !a.symbol.empty() && a.symbol == b.symbol; };
+    return std::ranges::adjacent_find(run.kernels, share_symbol) != run.kernels.end();
+  };
+  if (has_variants(first) || has_variants(second)) {
+    found.notes.emplace_back("different binaries share a kernel's name, and are shown apart; choose one with --nth");
   }
   found.is_complete = first.is_complete && second.is_complete && !found.kernels.empty();
   for (const KernelProfile* const kernel : only_before) found.kernels.push_back(compare_kernel(kernel, nullptr));

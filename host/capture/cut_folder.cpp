@@ -1,9 +1,12 @@
 #include "host/capture/cut_folder.hpp"
 
-#include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include "core/stitch/decoder.hpp"
+#include "host/capture/decode.hpp"
+#include "host/capture/missing.hpp"
+#include "host/capture/protect.hpp"
 #include "host/cut_file.hpp"
 #include "host/failure.hpp"
 #include "host/output_folder.hpp"
@@ -39,18 +42,46 @@ class PcCollector final : DecodeListener, InstructionSource {
   std::set<Pc> pcs_;
 };
 
-/// Empty if there is nothing at `path`.
-std::string real_folder(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> real(realpath(path.c_str(), nullptr), std::free);
-  if (!real) return {};
-  const std::string text = real.get();
-  return text.ends_with('/') ? text : text + '/';
+/// Whether an earlier cut wrote a file. Its name cannot tell, since a profiler's own output has the same.
+class EarlierCut {
+ public:
+  bool operator()(const std::string& path) {
+    const auto [folder, is_new] = written_.try_emplace(folder_part(path));
+    if (is_new) folder->second = written_in(folder->first);
+    return folder->second.contains(std::string(base_name(path)));
+  }
+
+ private:
+  static std::set<std::string> written_in(const std::string& folder) {
+    std::set<std::string> names;
+    std::error_code error;
+    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, error)) {
+      const std::string& path = entry.path().native();
+      if (!path.ends_with(results_file_name("")) || !entry.is_regular_file(error)) continue;
+      try {
+        const Results results = parse_results(Input(path).read_all(largest_results_file), path).front();
+        if (!results.cut_files.empty()) names.emplace(base_name(path));
+        names.insert(results.cut_files.begin(), results.cut_files.end());
+      } catch (const Failure&) {
+        continue;  // Then it is someone else's.
+      }
+    }
+    return names;
+  }
+
+  std::map<std::string, std::set<std::string>> written_;  ///< By folder.
+};
+
+Choice with_nth(Choice choice) {
+  if (choice.kernel && !choice.nth) choice.nth = 0;
+  return choice;
 }
 
 class FolderCutter {
  public:
-  FolderCutter(Folder& folder, OutputFolder& output, const std::vector<ChosenCapture>& chosen)
-      : folder_(folder), output_(output) {
+  FolderCutter(Folder& folder, OutputFolder& output, const Choice& choice)
+      : folder_(folder), output_(output), choice_(with_nth(choice)) {
+    const std::vector<ChosenCapture> chosen = choose_for_cut(folder, choice);
     const Layout& layout = folder.layout();
     const auto folder_of = [&](const ChosenCapture& part) {
       return layout.processes[layout.captures[part.capture].process].folder;
@@ -59,11 +90,13 @@ class FolderCutter {
       const Capture& capture = layout.captures[part.capture];
       // Folders are kept only where they keep processes apart.
       const std::string below = folder_of(chosen.front()) == folder_of(chosen.back()) ? "" : folder_of(part);
-      Group& group = groups_.try_emplace(below + capture.stem, Group{below, capture.stem}).first->second;
+      Group& group = group_for(capture, below);
+      std::uint64_t next_engine = 0;  // Two files can name one engine, as se1.att and se01.att do.
       for (std::size_t index = capture.first_trace; index < capture.end_trace; ++index) {
         const TraceFile& trace = layout.traces[index];
-        pieces_.push_back(
-            {&trace, *part.range, &group, trace_file_name(capture.stem, capture, trace.shader_engine.value_or(0))});
+        const std::uint64_t engine = std::max(trace.shader_engine.value_or(0), next_engine);
+        next_engine = engine + 1;
+        pieces_.push_back({&trace, *part.range, &group, trace_file_name(group.prefix, capture, engine)});
       }
     }
   }
@@ -74,8 +107,9 @@ class FolderCutter {
       throw Failure(*pieces_[0].failure);
     }
     for (const Piece& piece : pieces_) record(piece);
+    record_gaps();
     for (const auto& [name, group] : groups_) {
-      if (group.results.trace_names.empty()) continue;
+      if (group.results.cut_files.empty()) continue;
       const std::string json = write_results(group.results);
       write(group.folder + results_file_name(group.prefix), gsl::as_bytes(gsl::span(json)));
     }
@@ -87,6 +121,8 @@ class FolderCutter {
   struct Group {
     std::string folder;
     std::string prefix;
+    std::size_t process = 0;
+    std::set<std::string> captures;  ///< For each, the name of its engine 0.
     Results results;
     std::map<const CodeSlot*, std::uint64_t> copied;  ///< With the id that each has there.
   };
@@ -97,10 +133,32 @@ class FolderCutter {
     Group* group;
     std::string name;
     std::optional<Failure> failure;
-    FaultLog faults;
+    bool is_outside = false;  ///< It failed only because a whole trace has nothing in the range.
+    CutSummary summary;
     std::uint64_t size = 0;
     std::set<Pc> pcs;
   };
+
+  /// Captures whose names differ can get the same one of rocprofv3's, as foo.att and foo_se0.att do.
+  Group& group_for(const Capture& capture, const std::string& below) {
+    const std::string stem = printable(capture.stem);  // JSON can list only names that are UTF-8.
+    for (unsigned attempt = 1;; ++attempt) {
+      const std::string prefix = attempt == 1 ? stem : stem + '-' + std::to_string(attempt);
+      Group& group = groups_.try_emplace(below + prefix, Group{below, prefix, capture.process}).first->second;
+      if (group.process == capture.process && group.captures.insert(trace_file_name("", capture, 0)).second)
+        return group;
+    }
+  }
+
+  [[nodiscard]] bool is_by_place() const { return choice_.range && choice_.range->unit != Selection::Unit::dispatches; }
+
+  /// A buffer that filled also ends before the range.
+  bool lies_outside(const Piece& piece, const Failure& failure) {
+    const bool is_past_end = piece.range.unit == Selection::Unit::bytes && piece.range.begin >= piece.trace->size;
+    if (!is_by_place() || (failure.kind != Failure::Kind::no_match && !is_past_end)) return false;
+    IdleTraceVisitor idle;
+    return !is_loss(decode_trace(folder_, *piece.trace, {.occupancy = true}, idle).completeness);
+  }
 
   void cut(Piece& piece) {
     const std::string path = output_.path_of(piece.group->folder + piece.name);
@@ -108,12 +166,13 @@ class FolderCutter {
     try {
       Input input = folder_.open(*piece.trace);
       Output file(path);
-      piece.faults = cut_file(input, piece.range, options, folder_.scan_kernel(), file).faults;
+      piece.summary = cut_file(input, piece.range, options, folder_.scan_kernel(), file);
       file.commit();
       piece.size = file.size();
     } catch (const Failure& failure) {
       if (failure.kind == Failure::Kind::output) throw;
       piece.failure = failure;
+      piece.is_outside = lies_outside(piece, failure);
       return;
     }
     piece.pcs = PcCollector().collect(path, options);
@@ -126,14 +185,38 @@ class FolderCutter {
     summary_.bytes += bytes.size();
   }
 
+  /// What the cut lacks stays in its results file, so that the cut is not taken for whole later.
+  void record_gaps() {
+    std::set<std::size_t> captures;
+    std::map<std::size_t, Group*> by_process;
+    for (const Piece& piece : pieces_) {
+      captures.insert(piece.trace->capture);
+      if (!piece.failure) by_process.emplace(piece.group->process, piece.group);
+    }
+    const ChoiceGaps gaps = find_gaps(folder_, choice_, captures);
+    summary_.findings.insert(summary_.findings.end(), gaps.doubts.begin(), gaps.doubts.end());
+    for (const MissingTrace& trace : gaps.missing) {
+      summary_.findings.push_back(trace.check.findings[0]);
+      const auto group = by_process.find(trace.process);
+      const bool is_before = !trace.capture && !is_by_place() && trace.captures_before <= *captures.begin();
+      if (group != by_process.end() && !is_before)
+        group->second->results.trace_names.emplace_back(base_name(trace.check.path));
+    }
+  }
+
   void record(const Piece& piece) {
-    if (piece.failure)
-      return summary_.findings.push_back(piece.failure->what() + std::string(" (left out of the cut)"));
-    for (std::string& line : piece.faults.describe(piece.trace->path)) summary_.findings.push_back(std::move(line));
+    Results& results = piece.group->results;
+    if (!piece.is_outside) results.trace_names.push_back(piece.name);
+    if (piece.failure) {
+      std::vector<std::string>& lines = piece.is_outside ? summary_.notes : summary_.findings;
+      return lines.push_back(piece.failure->what() + std::string(" (left out of the cut)"));
+    }
+    for (std::string& line : piece.summary.faults.describe(piece.trace->path))
+      summary_.findings.push_back(std::move(line));
+    if (piece.summary.note) summary_.notes.push_back(*piece.summary.note);
     ++summary_.traces;
     summary_.bytes += piece.size;
-    Results& results = piece.group->results;
-    results.trace_names.push_back(piece.name);
+    results.cut_files.push_back(piece.name);
     ProcessCode& code = folder_.code_of(piece.trace->capture);
     const AgentEntry* const agent = code.agent_of(folder_.capture_of(*piece.trace).agent);
     if (agent != nullptr && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
@@ -159,7 +242,9 @@ class FolderCutter {
     const std::uint64_t id = group.copied[&slot] = is_taken ? spare_ids + group.copied.size() : slot.file.id;
     if (const CodeImage* const image = code.image(slot)) {
       const Chip* const chip = slot.file.target ? find_chip(*slot.file.target) : image->chip();
-      write(group.folder + code_file_name(group.prefix, chip != nullptr ? chip->name : "gfx0", id), image->bytes());
+      const std::string name = code_file_name(group.prefix, chip != nullptr ? chip->name : "gfx0", id);
+      write(group.folder + name, image->bytes());
+      group.results.cut_files.push_back(name);
       ++summary_.code_objects;
     }
     return id;
@@ -167,6 +252,7 @@ class FolderCutter {
 
   Folder& folder_;
   OutputFolder& output_;
+  Choice choice_;
   std::map<std::string, Group> groups_;
   std::vector<Piece> pieces_;
   FolderCut summary_;
@@ -174,23 +260,15 @@ class FolderCutter {
 
 }  // namespace
 
-std::vector<ChosenCapture> choose_for_cut(Folder& folder, Choice choice) {
+std::vector<ChosenCapture> choose_for_cut(Folder& folder, const Choice& choice) {
   if (!choice.range && !choice.kernel) throw Failure(Failure::Kind::usage, "say what to cut: a range or a kernel");
-  if (choice.kernel && !choice.nth) choice.nth = 0;
-  return choose(folder, choice);
+  return choose(folder, with_nth(choice));
 }
 
 FolderCut cut_folder(Folder& folder, const Choice& choice, const std::string& path, bool replace) {
-  const std::string real = real_folder(path);
-  const auto lies_within = [&](const TraceFile& trace) { return real_folder(trace.path).starts_with(real); };
-  if (!real.empty() &&
-      (real_folder(folder.path()).starts_with(real) || std::ranges::any_of(folder.layout().traces, lies_within))) {
-    throw Failure(Failure::Kind::usage, printable(path) + ": holds what is being cut; give another folder");
-  }
-  OutputFolder output(path, replace, [](std::string_view name) {
-    return name.ends_with(".att") || name.ends_with(".out") || name.ends_with("results.json");
-  });
-  FolderCut summary = FolderCutter(folder, output, choose_for_cut(folder, choice)).run();
+  protect_inputs(folder, path);
+  OutputFolder output(path, replace, EarlierCut{});
+  FolderCut summary = FolderCutter(folder, output, choice).run();
   output.commit();
   return summary;
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "host/capture/missing.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -9,6 +10,19 @@ namespace wavescan::host {
 namespace {
 
 constexpr std::size_t kernels_suggested = 5;
+
+/// What was asked for may be in what cannot be read.
+[[noreturn]] void throw_no_match(Folder& folder, const std::string& message) {
+  std::size_t unreadable = 0;
+  for (std::size_t capture = 0; capture < folder.layout().captures.size(); ++capture) {
+    if (folder.survey(capture).entries.empty()) unreadable += folder.survey(capture).failures.size();
+  }
+  if (unreadable == folder.layout().traces.size()) throw Failure(Failure::Kind::input, folder.survey(0).failures[0]);
+  const ChoiceGaps gaps = find_gaps(folder, {}, {});
+  for (const std::string& doubt : gaps.doubts) folder.warnings().add(doubt);
+  for (const MissingTrace& trace : gaps.missing) folder.warnings().add(trace.check.findings[0]);
+  throw Failure(Failure::Kind::no_match, message);
+}
 
 std::vector<ChosenCapture> choose_by_number(Folder& folder, const Selection& range) {
   if (!folder.layout().is_folder) return {{0, range}};
@@ -23,7 +37,7 @@ std::vector<ChosenCapture> choose_by_number(Folder& folder, const Selection& ran
     first = end;
   }
   if (!chosen.empty() && range.end.value_or(first) <= first) return chosen;
-  throw Failure(Failure::Kind::no_match, explain_missing_dispatch(folder.path(), "folder", range.begin, first));
+  throw_no_match(folder, explain_missing_dispatch(folder.path(), "folder", range.begin, first));
 }
 
 std::vector<ChosenCapture> choose_by_kernel(Folder& folder, const std::string& pattern,
@@ -52,9 +66,9 @@ std::vector<ChosenCapture> choose_by_kernel(Folder& folder, const std::string& p
   }
   if (found == 0) throw_no_such_kernel(folder, pattern);
   if (!nth) return chosen;
-  throw Failure(Failure::Kind::no_match, printable(folder.path()) + ": no dispatch " + std::to_string(*nth) + " of " +
-                                             printable(pattern) + "; it has " +
-                                             counted(found, "dispatch", "dispatches") + ", numbered from 0");
+  throw_no_match(folder, printable(folder.path()) + ": no dispatch " + std::to_string(*nth) + " of " +
+                             printable(pattern) + "; it has " + counted(found, "dispatch", "dispatches") +
+                             ", numbered from 0");
 }
 
 }  // namespace
@@ -129,7 +143,7 @@ void throw_no_such_kernel(Folder& folder, const std::string& pattern) {
     message.append(shown++ == 0 ? "; it has " : ", ").append(name);
   }
   if (names.size() > shown) message += " and " + std::to_string(names.size() - shown) + " more (see wavescan ls)";
-  throw Failure(Failure::Kind::no_match, message);
+  throw_no_match(folder, message);
 }
 
 }  // namespace wavescan::host

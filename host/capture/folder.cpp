@@ -7,11 +7,10 @@
 #include "host/environment.hpp"
 #include "host/failure.hpp"
 #include "host/scan_file.hpp"
+#include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
-
-constexpr std::size_t largest_listing = std::size_t{1} << 30U;
 
 std::optional<Generation> generation_of(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -30,17 +29,14 @@ Folder::Folder(std::string path, FolderOptions options)
       tools_(options_.objdump),
       layout_(discover(path_, warnings_)),
       surveys_(layout_.captures.size()) {
-  // A file that the user names must be there, needed or not.
-  for (const CodeFile& file : options_.code) {
-    if (access(file.path.c_str(), R_OK) != 0) throw_errno(Failure::Kind::input, file.path, "cannot open");
-  }
-  if (const std::optional<std::string>& listing = options_.listing) {
-    listing_ = check(Listing::parse(listing_memory_, Input(*listing).read_all(largest_listing)), *listing);
-  }
+  require_readable(options_.code);
+  listing_ = read_listing(listing_memory_, options_.listing);
+  for (const std::vector<CodeFile>& files : layout_.loose_code) loose_code_.emplace_back(files);
   std::vector<std::string> trace_names(layout_.processes.size());
   for (const TraceFile& trace : layout_.traces) trace_names[capture_of(trace).process] = base_name(trace.path);
   for (const Process& process : layout_.processes) {
-    code_.emplace_back(process, options_.code, trace_names[code_.size()], options_.trace.target, tools_, warnings_);
+    code_.emplace_back(process, options_.code, trace_names[code_.size()], options_.trace.target, tools_, warnings_,
+                       &loose_code_[process.loose_code]);
   }
 }
 
@@ -54,10 +50,11 @@ TraceOptions Folder::options_for(const TraceFile& trace) {
 
 Input Folder::open(const TraceFile& trace) {
   Input input(trace.path);
-  input.on_progress = [this, counted = std::uint64_t{0}](std::uint64_t offset) mutable {
+  input.on_progress = [this, &trace](std::uint64_t offset) {
     const std::scoped_lock lock(progress_mutex_);
-    bytes_read_ += saturating_subtract(offset, counted);
-    counted = std::max(counted, offset);
+    std::uint64_t& reached = offsets_reached_[&trace];
+    bytes_read_ += saturating_subtract(offset, reached);
+    reached = std::max(reached, offset);
     if (on_progress) on_progress(bytes_read_);
   };
   return input;
@@ -70,10 +67,12 @@ Survey Folder::make_survey(const Capture& capture) {
   std::mutex mutex;
   std::size_t best_trace = 0;
   std::pair<std::size_t, bool> best_view;
+  std::optional<std::size_t> most_of_a_readable;
   for_each_in_parallel(capture.end_trace - capture.first_trace, options_.threads, [&](std::size_t index) {
     const TraceFile& trace = layout_.traces[capture.first_trace + index];
     std::vector<Pc> entries;
     std::vector<CodeObject> own_loads;
+    std::optional<std::string> problem;
     try {
       Input input(trace.path);
       scan_file(input, {.trace = options_.trace, .times = ScanTimes::none, .kernel = scan_kernel_},
@@ -82,10 +81,13 @@ Survey Folder::make_survey(const Capture& capture) {
                    if (event.kind == EventKind::code_object_load) own_loads.push_back(event.code_object);
                  }},
                 layout_.traces.size() == 1 ? options_.threads : 1);
-    } catch (const Failure&) {
-      if (!layout_.is_folder) throw;  // In a folder, it is for the work on that trace to report.
+    } catch (const Failure& failure) {
+      if (!layout_.is_folder) throw;
+      problem = failure.what();
     }
     const std::scoped_lock lock(mutex);
+    if (problem) survey.failures.push_back(*problem);
+    if (!problem) most_of_a_readable = std::max(most_of_a_readable.value_or(0), entries.size());
     loads.insert(loads.end(), own_loads.begin(), own_loads.end());
     const std::pair view(entries.size(), !own_loads.empty());
     if (view < best_view || (view == best_view && index > best_trace)) return;
@@ -94,6 +96,10 @@ Survey Folder::make_survey(const Capture& capture) {
     survey.entries = std::move(entries);
   });
 
+  std::ranges::sort(survey.failures);
+  // An engine that was given no work vouches for nothing.
+  survey.is_doubtful =
+      !survey.failures.empty() && most_of_a_readable.value_or(0) < std::max<std::size_t>(survey.entries.size(), 1);
   for (const CodeObject& object : loads) {
     std::uint64_t& address = survey.load_addresses[object.id];
     address = std::max(address, object.address);

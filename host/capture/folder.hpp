@@ -28,6 +28,9 @@ struct Survey {
   std::map<std::uint64_t, std::uint64_t> load_addresses;  ///< By id.
   LoadMap loads;
   std::optional<std::uint64_t> only_entry;  ///< If every dispatch begins at this GPU address.
+  std::vector<std::string> failures;        ///< Printable. For each trace that cannot be read to its end, why.
+  /// No engine that could be read to its end saw all of `entries`, so there may have been more.
+  bool is_doubtful = false;
 };
 
 /// Opening reads nothing but names and a listing. Any number of threads may use it at once, and what it returns lasts
@@ -47,7 +50,7 @@ class Folder {
 
   /// The options that were given, with the GPU that the folder names if they name none.
   [[nodiscard]] TraceOptions options_for(const TraceFile& trace);
-  /// Its reads count towards `on_progress`.
+  /// Its reads count towards `on_progress`, each byte once however often the trace is opened.
   [[nodiscard]] Input open(const TraceFile& trace);
 
   /// A stream has an empty one.
@@ -76,11 +79,13 @@ class Folder {
   Warnings warnings_;
   LlvmTools tools_;
   Layout layout_;
+  std::deque<LooseCode> loose_code_;
   std::deque<ProcessCode> code_;
   std::vector<Lazy<Survey>> surveys_;
   Memory listing_memory_{heap, default_memory_budget};
   Listing listing_{listing_memory_};
   std::mutex progress_mutex_;
+  std::map<const TraceFile*, std::uint64_t> offsets_reached_;
   std::uint64_t bytes_read_ = 0;
 };
 

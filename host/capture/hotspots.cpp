@@ -1,8 +1,10 @@
 #include "host/capture/hotspots.hpp"
 
 #include "host/capture/chosen.hpp"
+#include "host/capture/kernel_key.hpp"
 #include "host/capture/profile_visitor.hpp"
 #include "host/failure.hpp"
+#include "host/ranking.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
@@ -27,7 +29,6 @@ class Collector {
     profile.finish();
 
     const std::scoped_lock lock(mutex_);
-    is_partial = is_partial || result.lacks_chosen_part();
     is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
     profile.for_each_entry([&](Pc entry, std::uint64_t waves) { kernel_row(trace, entry).waves += waves; });
     profile.for_each_row([&](const ProfileKey& key, const Totals& totals) { add_row(trace, key, totals); });
@@ -36,7 +37,6 @@ class Collector {
 
   std::map<Key, Hotspot> instructions;
   std::map<Key, Hotspot> kernels;
-  bool is_partial = false;
   bool is_exposure_exact = true;
 
  private:
@@ -70,16 +70,8 @@ class Collector {
   std::mutex mutex_;
 };
 
-/// The highest first; equal rows keep their order. (With Clang, libstdc++ 12's stable_sort warns.)
 void sort_by(std::vector<Hotspot>& rows, std::uint64_t Totals::* measure) {
-  std::vector<std::pair<std::uint64_t, std::size_t>> order;
-  order.reserve(rows.size());
-  for (const Hotspot& row : rows) order.emplace_back(~(row.totals.*measure), order.size());
-  std::ranges::sort(order);
-  std::vector<Hotspot> sorted;
-  sorted.reserve(rows.size());
-  for (const auto& [rank, index] : order) sorted.push_back(rows[index]);
-  rows = std::move(sorted);
+  sort_largest_first(rows, [&](const Hotspot& row) { return row.totals.*measure; });
 }
 
 /// Sums the rows for which `key_of` gives the same value, and keeps what `reduce` leaves of the first.
@@ -116,15 +108,7 @@ std::vector<Hotspot> rows_by(const Collector& collected, Grouping grouping) {
           rows, [](const Hotspot& row) { return std::pair(row.source.file, row.source.line); },
           [](const Hotspot& row) { return Hotspot{.totals = row.totals, .source = row.source}; });
     case Grouping::kernel:
-      // One kernel has a code object for each process and GPU.
-      return regroup(
-          rows,
-          [](const Hotspot& row) {
-            const bool is_named = row.kernel != nullptr && !row.kernel->symbol.empty();
-            return is_named ? std::tuple(std::string_view(row.kernel->symbol), std::size_t{0}, Pc{})
-                            : std::tuple(std::string_view(), row.process, row.pc);
-          },
-          as_it_is);
+      return regroup(rows, [](const Hotspot& row) { return KernelKey(row.kernel, row.process, row.pc); }, as_it_is);
     case Grouping::category: break;
   }
   return regroup(
@@ -145,34 +129,20 @@ std::string explain_empty(const Folder& folder, const std::vector<TraceCheck>& c
 
 }  // namespace
 
-std::size_t pick(std::string_view setting, const std::optional<std::string>& value,
-                 gsl::span<const std::string_view> names) {
-  std::string expected;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    if (!value || *value == names[index]) return index;
-    expected.append(index == 0 ? "" : ", ").append(names[index]);
-  }
-  throw Failure(Failure::Kind::usage, std::string(setting) + ' ' + printable(*value) + ": expected one of " + expected);
-}
-
-std::string describe(const SourceLine& source) {
-  return source.file.empty() ? "" : std::string(source.file) + ':' + std::to_string(source.line);
-}
-
 Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, Ranking ranking) {
   const std::vector<ChosenTrace> traces = choose_traces(folder, choice);
   Collector collected(folder);
   Hotspots found{.grouping = grouping, .checks = std::vector<TraceCheck>(traces.size())};
   for_each_trace(folder, traces, [&](std::size_t index) { found.checks[index] = collected.add_trace(traces[index]); });
-  require_match(folder, choice, found.checks);
+  ChoiceVerdict verdict = judge_choice(folder, choice, found.checks);
 
   std::uint64_t without_pc = 0;
   for (const auto& [key, row] : collected.instructions) {
     found.total += row.totals;
     if (key.pc == Pc{} && key.category != Category::context) without_pc += row.totals.hits;
   }
-  found.is_complete = !collected.is_partial && found.total.hits != 0;
-  found.notes = findings_of(found.checks);
+  found.is_complete = verdict.is_complete && found.total.hits != 0;
+  found.notes = std::move(verdict.notes);
   found.rows = rows_by(collected, grouping);
   if (found.total.hits == 0) {
     found.notes.push_back(explain_empty(folder, found.checks));

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/profile/totals.hpp"
-#include "host/capture/check.hpp"
+#include "host/capture/decode.hpp"
 #include "host/capture/dispatches.hpp"
+#include "host/labels.hpp"
+#include "host/settings.hpp"
 
 namespace wavescan::host {
 
@@ -13,13 +15,6 @@ enum class Ranking : std::uint8_t { latency, stall, idle, exposed, hits, address
 inline constexpr std::array<std::string_view, 4> grouping_names{"instruction", "source", "kernel", "category"};
 inline constexpr std::array<std::string_view, 6> ranking_names{"latency", "stall", "idle",
                                                                "exposed", "hits",  "address"};
-
-/// The position of a setting's value among `names`, of which the first is the default. Throws if it is none of them.
-[[nodiscard]] std::size_t pick(std::string_view setting, const std::optional<std::string>& value,
-                               gsl::span<const std::string_view> names);
-
-/// "file:line", or empty.
-[[nodiscard]] std::string describe(const SourceLine& source);
 
 /// Only what its grouping tells is filled in. It points into the Folder.
 struct Hotspot {
@@ -43,7 +38,7 @@ struct Hotspots {
   /// All that ran, the highest first. By instruction and by source, those without a PC are left out.
   std::vector<Hotspot> rows;
   Totals total;
-  /// Of the traces that were decoded.
+  /// Of the traces that were decoded, and then of those that are missing.
   std::vector<TraceCheck> checks;
   /// Printable. The checks' findings, and what else a reader of the rows should know.
   std::vector<std::string> notes;

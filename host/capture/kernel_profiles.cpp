@@ -1,7 +1,7 @@
 #include "host/capture/kernel_profiles.hpp"
 
 #include "host/capture/profile_visitor.hpp"
-#include "host/text.hpp"
+#include "host/labels.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -96,25 +96,19 @@ class KernelCollector {
     return result;
   }
 
-  /// By symbol or, without one, by process and entry.
-  std::map<std::tuple<std::string_view, std::size_t, Pc>, KernelProfile> kernels;
+  std::map<KernelKey, KernelProfile> kernels;
 
  private:
   KernelProfile& kernel_of(std::size_t capture, Pc entry) {
     const CodePlace place = folder_.place(capture, entry);
     const Kernel* const known = folder_.code_of(capture).kernel_at(place);
-    const bool is_named = known != nullptr && !known->symbol.empty();
-    KernelProfile& kernel = is_named ? kernels[{known->symbol, 0, {}}]
-                                     : kernels[{"", folder_.layout().captures[capture].process, place.pc}];
+    const KernelKey key(known, folder_.layout().captures[capture].process, place.pc);
+    KernelProfile& kernel = kernels[key];
     if (!kernel.declared && known != nullptr) kernel.declared = known->resources;
     if (!kernel.name.empty()) return kernel;
-    if (is_named) {
-      kernel.name = known->name;
-      kernel.symbol = known->symbol;
-    } else {
-      kernel.name = entry == Pc{} ? "unknown kernel" : "kernel at " + hexadecimal(place.pc.address);
-      if (place.pc.code_object_id != 0) kernel.name += " of code object " + std::to_string(place.pc.code_object_id);
-    }
+    kernel.name = key.symbol.empty() ? label_of_entry(place.pc) : known->name;
+    kernel.symbol = key.symbol;
+    kernel.build = key.build;
     return kernel;
   }
 
@@ -141,11 +135,8 @@ KernelProfiles profile_kernels(Folder& folder, const Choice& choice) {
   KernelCollector collected(folder);
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder, traces, [&](std::size_t index) { checks[index] = collected.add_trace(traces[index]); });
-  require_match(folder, choice, checks);
-  if (folder.layout().is_folder && !choice.range && !choice.kernel) add_missing_traces(folder, checks);
-
-  KernelProfiles found{.notes = findings_of(checks),
-                       .is_complete = std::ranges::none_of(checks, &TraceCheck::lacks_chosen_part)};
+  ChoiceVerdict verdict = judge_choice(folder, choice, checks);
+  KernelProfiles found{.notes = std::move(verdict.notes), .is_complete = verdict.is_complete};
   if (!has_instructions(checks)) found.notes.push_back(explain_no_instructions(folder, checks));
   const bool is_by_time = choice.range && choice.range->unit != Selection::Unit::dispatches;
   for (auto& [key, kernel] : collected.kernels) {

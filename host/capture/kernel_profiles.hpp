@@ -2,12 +2,14 @@
 #pragma once
 
 #include "host/capture/chosen.hpp"
+#include "host/capture/kernel_key.hpp"
 
 namespace wavescan::host {
 
 struct KernelProfile {
   std::string name;  ///< For one without a name, where it begins.
   std::string symbol;
+  KernelKey::Build build{};
 
   std::uint64_t dispatches = 0;
   /// The most that a dispatch was given.

@@ -38,34 +38,6 @@ std::string with_prefix(std::string_view prefix, const std::string& rest) {
   return prefix.empty() ? rest : std::string(prefix) + '_' + rest;
 }
 
-struct TraceName {
-  bool is_rocprofv3 = false;
-  std::string stem;
-  std::optional<std::uint64_t> dispatch_id;
-  std::optional<std::uint64_t> agent;
-  std::optional<std::uint64_t> shader_engine;
-
-  [[nodiscard]] auto capture() const { return std::tie(is_rocprofv3, stem, dispatch_id, agent); }
-};
-
-/// PREFIX_AGENT_shader_engine_SE_N.att; or, from other tools, STEMseSE.att, or a capture of one file.
-TraceName read_trace_name(std::string_view name) {
-  const bool is_att = take_suffix(name, ".att");
-  std::string_view rest = name;
-  const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
-  if (last && take_suffix(rest, "_")) {
-    const std::optional<std::uint64_t> engine = take_last_number(rest);
-    const std::optional<std::uint64_t> agent =
-        engine && take_suffix(rest, "_shader_engine_") ? take_last_number(rest) : std::nullopt;
-    const auto unless_zero = [](std::uint64_t value) { return value != 0 ? std::optional(value) : std::nullopt; };
-    if (agent && take_end_of_prefix(rest))
-      return {true, std::string(rest), unless_zero(*last), unless_zero(*agent), engine};
-  } else if (last && take_suffix(rest, "se") && take_end_of_prefix(rest)) {
-    return {.stem = std::string(rest), .shader_engine = last};
-  }
-  return {.stem = std::string(name)};
-}
-
 /// The files of one folder.
 class Gatherer {
  public:
@@ -122,11 +94,11 @@ class Gatherer {
       previous = &name;
     }
     for (const auto& [prefix, index] : processes_) {
-      std::vector<CodeFile>& code = layout_.processes[index].code;
-      code.insert(code.end(), loose_code_.begin(), loose_code_.end());
+      layout_.processes[index].loose_code = layout_.loose_code.size();
       const auto agents = prefix.empty() && agent_files_.size() == 1 ? agent_files_.begin() : agent_files_.find(prefix);
       if (agents != agent_files_.end()) layout_.processes[index].agents_path = agents->second;
     }
+    layout_.loose_code.push_back(std::move(loose_code_));
   }
 
  private:
@@ -232,13 +204,43 @@ Layout discover(const std::string& path, Warnings& warnings) {
   Gatherer gatherer(layout, "");
   gatherer.add_trace(path, static_cast<std::uint64_t>(status.st_size));
   if (read_trace_name(base_name(path)).is_rocprofv3) {
-    const std::string folder = path.substr(0, path.size() - base_name(path).size());
+    const std::string folder = folder_part(path);
     for (const std::string& name : names_in(folder).value_or(std::vector<std::string>{})) {
       if (!name.ends_with(".att") && S_ISREG(status_of(folder + name).st_mode)) gatherer.add_other(folder + name);
     }
   }
   gatherer.finish();
   return layout;
+}
+
+TraceName read_trace_name(std::string_view name) {
+  const bool is_att = take_suffix(name, ".att");
+  std::string_view rest = name;
+  const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
+  if (last && take_suffix(rest, "_")) {
+    const std::optional<std::uint64_t> engine = take_last_number(rest);
+    const std::optional<std::uint64_t> agent =
+        engine && take_suffix(rest, "_shader_engine_") ? take_last_number(rest) : std::nullopt;
+    const auto unless_zero = [](std::uint64_t value) { return value != 0 ? std::optional(value) : std::nullopt; };
+    if (agent && take_end_of_prefix(rest))
+      return {true, std::string(rest), unless_zero(*last), unless_zero(*agent), engine};
+  } else if (last && take_suffix(rest, "se") && take_end_of_prefix(rest)) {
+    return {.stem = std::string(rest), .shader_engine = last};
+  }
+  return {.stem = std::string(name)};
+}
+
+std::vector<std::string> sibling_traces(const std::string& path) {
+  const TraceName own = read_trace_name(base_name(path));
+  std::vector<std::string> paths;
+  if (!own.shader_engine) return paths;
+  for (const std::string& name : names_in(folder_part(path)).value_or(std::vector<std::string>{})) {
+    const TraceName other = read_trace_name(name);
+    if (other.shader_engine && other.is_rocprofv3 == own.is_rocprofv3 && other.stem == own.stem) {
+      paths.push_back(folder_part(path) + name);
+    }
+  }
+  return paths;
 }
 
 std::string trace_file_name(std::string_view prefix, const Capture& capture, std::uint64_t shader_engine) {
@@ -252,9 +254,5 @@ std::string code_file_name(std::string_view prefix, std::string_view target, std
 }
 
 std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, "results.json"); }
-
-std::string_view base_name(std::string_view path) {
-  return path.contains('/') ? after(path, path.rfind('/') + 1) : path;
-}
 
 }  // namespace wavescan::host

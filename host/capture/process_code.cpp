@@ -1,28 +1,50 @@
 #include "host/capture/process_code.hpp"
 
+#include <unistd.h>
+
 #include "host/agent_files.hpp"
 #include "host/failure.hpp"
 #include "host/input.hpp"
+#include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
 constexpr std::size_t largest_code_object = std::size_t{1} << 30U;
-constexpr std::size_t largest_results_file = std::size_t{1} << 28U;
+constexpr std::size_t largest_listing = std::size_t{1} << 30U;
 /// With kernel-argument preload, waves start this far into their kernel.
 constexpr std::uint64_t preload_bytes = 256;
 constexpr std::uint64_t page_bytes = 4096;
 
 }  // namespace
 
+LooseCode::LooseCode(const std::vector<CodeFile>& files) {
+  for (const CodeFile& file : files) {
+    CodeSlot* const slot = &slots.emplace_back(file);
+    if (file.id != 0) by_id.emplace(file.id, slot);
+    if (file.id == 0) without_id.push_back(slot);
+  }
+}
+
+void require_readable(const std::vector<CodeFile>& files) {
+  for (const CodeFile& file : files) {
+    if (access(file.path.c_str(), R_OK) != 0) throw_errno(Failure::Kind::input, file.path, "cannot open");
+  }
+}
+
+Listing read_listing(Memory& memory, const std::optional<std::string>& path) {
+  return path ? check(Listing::parse(memory, Input(*path).read_all(largest_listing)), *path) : Listing(memory);
+}
+
 ProcessCode::ProcessCode(const Process& process, const std::vector<CodeFile>& given, std::string trace_name,
-                         std::optional<GpuTarget> target, LlvmTools& tools, Warnings& warnings)
+                         std::optional<GpuTarget> target, LlvmTools& tools, Warnings& warnings, const LooseCode* loose)
     : results_path_(process.results_path),
       agents_path_(process.agents_path),
       trace_name_(std::move(trace_name)),
       given_target_(target),
       tools_(tools),
-      warnings_(warnings) {
+      warnings_(warnings),
+      loose_(loose) {
   bool targets_agree = true;
   for (const std::vector<CodeFile>* const files : {&given, &process.code}) {
     std::vector<CodeSlot*> unplaced;
@@ -34,7 +56,9 @@ ProcessCode::ProcessCode(const Process& process, const std::vector<CodeFile>& gi
       if (!named_target_) named_target_ = file.target;
       targets_agree = targets_agree && (!file.target || file.target == named_target_);
     }
-    if (unplaced_ == nullptr && unplaced.size() == 1) unplaced_ = unplaced[0];
+    const std::size_t shared = loose != nullptr && files == &process.code ? loose->without_id.size() : 0;
+    if (unplaced_ != nullptr || unplaced.size() + shared != 1) continue;
+    unplaced_ = shared != 0 ? loose->without_id[0] : unplaced[0];
   }
   if (!targets_agree) named_target_.reset();
 }
@@ -102,8 +126,12 @@ CodeImage* ProcessCode::image(CodeSlot& slot) {
 }
 
 CodePlace ProcessCode::place(Pc pc) {
-  const auto found = by_id_.find(pc.code_object_id);
-  return {pc, pc.address, found != by_id_.end() ? found->second : nullptr};
+  const auto slot_in = [&](const std::map<std::uint64_t, CodeSlot*>& slots) {
+    const auto found = slots.find(pc.code_object_id);
+    return found != slots.end() ? found->second : nullptr;
+  };
+  CodeSlot* const own = slot_in(by_id_);
+  return {pc, pc.address, own == nullptr && loose_ != nullptr ? slot_in(loose_->by_id) : own};
 }
 
 CodePlace ProcessCode::place_in(const CodeObject& object, std::uint64_t address) {
@@ -178,6 +206,7 @@ const Kernel* ProcessCode::kernel_at(const CodePlace& place) {
   } else {
     kernel = {std::string(code->demangled_name(*function)), std::string(function->name)};
   }
+  if (function != nullptr) kernel.size = function->size;
   if (function != nullptr && function->descriptor && code->chip() != nullptr) {
     kernel.resources = function->descriptor->resources(code->chip()->target);
   }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 
+#include "core/code/listing.hpp"
 #include "host/capture/layout.hpp"
 #include "host/capture/load_map.hpp"
 #include "host/capture/results_file.hpp"
@@ -30,12 +31,27 @@ struct CodePlace {
   std::optional<CodeObject> loaded;
 };
 
+/// The code files of one folder that name no process. All of its processes share them.
+struct LooseCode {
+  explicit LooseCode(const std::vector<CodeFile>& files);
+
+  std::deque<CodeSlot> slots;
+  std::map<std::uint64_t, CodeSlot*> by_id;
+  std::vector<CodeSlot*> without_id;
+};
+
+/// For the code that the user names, which must be there whether it is needed or not. Without a path, the listing is
+/// empty.
+void require_readable(const std::vector<CodeFile>& files);
+[[nodiscard]] Listing read_listing(Memory& memory, const std::optional<std::string>& path);
+
 /// Any number of threads may use it at once. A file that cannot be read costs a warning.
 class ProcessCode {
  public:
-  /// `given` outranks the process's own files. `trace_name` tells which process of a results file this is.
+  /// `given` outranks the process's own files, and those the `loose` ones. `trace_name` tells which process of a
+  /// results file this is.
   ProcessCode(const Process& process, const std::vector<CodeFile>& given, std::string trace_name,
-              std::optional<GpuTarget> target, LlvmTools& tools, Warnings& warnings);
+              std::optional<GpuTarget> target, LlvmTools& tools, Warnings& warnings, const LooseCode* loose = nullptr);
 
   /// Empty if there is no such file.
   [[nodiscard]] const Results& results();
@@ -72,6 +88,7 @@ class ProcessCode {
   std::optional<GpuTarget> named_target_;
   LlvmTools& tools_;
   Warnings& warnings_;
+  const LooseCode* loose_;
 
   std::deque<CodeSlot> slots_;
   std::map<std::uint64_t, CodeSlot*> by_id_;

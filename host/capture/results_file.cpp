@@ -1,6 +1,7 @@
 #include "host/capture/results_file.hpp"
 
 #include "core/base/arithmetic.hpp"
+#include "host/json_text.hpp"
 #include "host/profiler_json.hpp"
 #include "host/text.hpp"
 
@@ -32,38 +33,7 @@ void add_kernel(Results& results, element item) {
   results.kernels[{wrapping_subtract(*entry, object->second.address), object->first}] = std::move(kernel);
 }
 
-class JsonText {
- public:
-  /// Each of these takes a key, which is empty within an array.
-  JsonText& open(std::string_view key, char bracket) {
-    start(key) += bracket;
-    return *this;
-  }
-  JsonText& put(std::string_view key, std::uint64_t value) {
-    start(key) += std::to_string(value);
-    return *this;
-  }
-  JsonText& put(std::string_view key, std::string_view value) {
-    append_json_string(start(key), value);
-    return *this;
-  }
-  JsonText& close(std::string_view brackets) {
-    text += brackets;
-    return *this;
-  }
-
-  std::string text;
-
- private:
-  std::string& start(std::string_view key) {
-    if (!text.empty() && !text.ends_with('{') && !text.ends_with('[')) text += ',';
-    if (!key.empty()) text.append("\"").append(key).append("\":");
-    return text;
-  }
-};
-
 void write_agent(JsonText& json, const AgentEntry& entry) {
-  constexpr std::uint64_t gpu_type = 2;
   const AgentShape& shape = entry.agent.shape();
   json.open("", '{').put("type", gpu_type).put("name", entry.agent.name()).put("product_name", entry.product_name);
   if (entry.profiler_id) json.open("id", '{').put("handle", *entry.profiler_id).close("}");
@@ -94,6 +64,10 @@ std::vector<Results> parse_results(Bytes json, std::string_view name) {
         results.trace_names.emplace_back(file);
       }
     });
+    for_each_at(process, "/wavescan_cut_files", [&](element item) {
+      std::string_view file;
+      if (item.get(file) == SUCCESS) results.cut_files.emplace_back(file);
+    });
   }
   if (all.empty()) document.refuse("the array \"rocprofiler-sdk-tool\" holds no process");
   return all;
@@ -117,6 +91,8 @@ std::string write_results(const Results& results) {
     json.put("demangled_kernel_name", kernel.name + ".kd").open("kernel_address", '{');
     json.put("handle", wrapping_add(base, entry.address)).close("}}");
   }
+  json.close("]").open("wavescan_cut_files", '[');
+  for (const std::string& name : results.cut_files) json.put("", name);
   return json.close("]}]}\n").text;
 }
 

@@ -11,6 +11,8 @@
 
 namespace wavescan::host {
 
+inline constexpr std::size_t largest_results_file = std::size_t{1} << 28U;
+
 struct KernelSymbol {
   std::string symbol;  ///< Without ".kd", as is the name.
   std::string name;
@@ -23,6 +25,8 @@ struct Results {
   std::map<std::uint64_t, CodeObject> code_objects;  ///< By id.
   std::map<Pc, KernelSymbol> kernels;                ///< By entry.
   std::vector<std::string> trace_names;              ///< Base names: none of them leaves the folder.
+  /// If a cut wrote the file: the base names of all that it wrote with it, which another cut may replace.
+  std::vector<std::string> cut_files;
   bool operator==(const Results&) const = default;
 };
 

@@ -14,7 +14,6 @@ class TraceVisitor {
   virtual void on_time_range(Cycles /*first*/, Cycles /*last*/) {}
   virtual void on_header(const Header& /*header*/) {}
   virtual void on_dispatch(const Dispatch& /*dispatch*/) {}
-  virtual void on_event(const Event& /*event*/) {}
   virtual void on_occupancy(gsl::span<const Occupancy> /*records*/) {}
   virtual void on_realtime(gsl::span<const RealtimePair> /*records*/) {}
   virtual void on_shader_data(gsl::span<const ShaderData> /*records*/) {}

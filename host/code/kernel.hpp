@@ -14,6 +14,7 @@ struct Kernel {
   std::string name;  ///< Demangled, if that could be done.
   std::string symbol;
   std::optional<KernelResources> resources;
+  std::uint64_t size = 0;  ///< Of its code, if that is at hand.
 
   /// Whether the shell-style pattern fits its name, its symbol, or its name without return type, template arguments and
   /// parameters, with or without namespaces. A name also matches itself, whatever characters it has.

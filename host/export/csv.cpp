@@ -112,17 +112,19 @@ class StatsWriter {
 
 ExportSummary write_csv(Folder& folder, const ExportRequest& request) {
   Output output(request.path, request.replace);
-  Hotspots found = find_hotspots(folder, request.choice, Grouping::instruction, Ranking::address);
-  const std::size_t decoded = found.checks.size();
-  ExportSummary summary = judge_export(folder, request.choice, found.checks);
+  const Hotspots found = find_hotspots(folder, request.choice, Grouping::instruction, Ranking::address);
   if (found.grouping != Grouping::instruction) {
-    throw Failure(Failure::Kind::no_match,
-                  findings_of(found.checks).back() + "; a CSV has a row for each address, so none was written");
+    const auto cause =
+        std::ranges::find_if(found.checks, [](const TraceCheck& each) { return each.missing_code.has_value(); });
+    for (const TraceCheck& result : found.checks) {
+      for (const std::string& line : result.findings) folder.warnings().add(line);
+    }
+    throw Failure(
+        Failure::Kind::no_match,
+        (cause != found.checks.end() ? *cause->missing_code : printable(folder.path()) + ": no instruction has a PC") +
+            "; a CSV has a row for each address, so none was written");
   }
-  summary.is_complete = summary.is_complete && found.is_complete;
-  summary.notes = found.notes;
-  for (const TraceCheck& missing : gsl::span(found.checks).subspan(decoded))
-    summary.notes.push_back(missing.findings[0]);
+  ExportSummary summary{found.notes, found.is_complete};
   if (!found.rows.empty() && found.rows.front().process != found.rows.back().process) {
     summary.notes.emplace_back(
         "the rows of several processes follow one another, each with code-object ids of its own");

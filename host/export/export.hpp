@@ -22,8 +22,7 @@ struct ExportSummary {
 /// The output appears whole or not at all. Throws a Failure if `format` is unknown, or nothing matches the choice.
 ExportSummary export_folder(Folder& folder, std::string_view format, const ExportRequest& request);
 
-/// For a format's writer, before it commits its output: the notes and the verdict for the checks of all chosen traces.
-/// Throws as `require_match` does. If nothing narrows the choice, traces that the folder lacks join `checks`.
+/// For a format's writer, before it commits its output: `judge_choice`, for which an empty capture is a finding too.
 [[nodiscard]] ExportSummary judge_export(Folder& folder, const Choice& choice, std::vector<TraceCheck>& checks);
 
 }  // namespace wavescan::host

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <climits>
 #include <filesystem>
 
 #include "host/descriptor.hpp"
@@ -29,9 +30,9 @@ bool has_source_name(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::expected<std::string, std::string> read_source_text(std::string_view path) {
+std::expected<std::string, std::string> read_source_text(std::string_view path, std::size_t* bytes_read) {
   const auto system_error = [] { return std::unexpected(std::generic_category().message(errno)); };
-  if (path.contains('\0')) return std::unexpected("no file has such a name");
+  if (path.size() >= PATH_MAX || path.contains('\0')) return std::unexpected("no file has such a name");
   std::error_code error;
   const std::filesystem::path target = std::filesystem::canonical(path, error);
   if (error) return std::unexpected(error.message());
@@ -45,6 +46,7 @@ std::expected<std::string, std::string> read_source_text(std::string_view path) 
   if (std::cmp_greater(status.st_size, largest_source)) return std::unexpected("it is larger than 16 MiB");
 
   std::string text(static_cast<std::size_t>(status.st_size), '\0');
+  if (bytes_read != nullptr) *bytes_read += text.size();
   try {
     text.resize(file.read(gsl::as_writable_bytes(gsl::span(text)), path));
   } catch (const Failure&) {

@@ -7,6 +7,7 @@
 #include "core/sample/control_block.hpp"
 #include "host/capture/process_code.hpp"
 #include "host/failure.hpp"
+#include "host/labels.hpp"
 #include "host/samples/sample_csv.hpp"
 #include "host/samples/sample_json.hpp"
 #include "host/text.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Of what is read whole: JSON, a control block and a listing.
+/// Of what is read whole: JSON, and a control block.
 constexpr std::size_t largest_whole_file = (std::size_t{1} << 31U) + 4096;
 
 SampleForm detect_form(std::string_view start, const std::string& name) {
@@ -31,8 +32,7 @@ SampleForm detect_form(std::string_view start, const std::string& name) {
   }
   // Every record ends in two zero bytes, which no text has: not even UTF-16.
   if (first_of(start, sample_record::bytes).contains("\0\0"sv)) return SampleForm::records;
-  const std::string_view text = after(start, start.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv));
-  return text.starts_with('{') || name.ends_with(".json") ? SampleForm::json : SampleForm::csv;
+  return looks_like_json(start) || name.ends_with(".json") ? SampleForm::json : SampleForm::csv;
 }
 
 /// The lookup of `top`, for the code that the user gives.
@@ -40,12 +40,8 @@ class SampleCode {
  public:
   explicit SampleCode(const SampleOptions& options)
       : tools_(options.objdump), code_({}, options.code, "", options.target, tools_, warnings_) {
-    for (const CodeFile& file : options.code) {
-      if (access(file.path.c_str(), R_OK) != 0) throw_errno(Failure::Kind::input, file.path, "cannot open");
-    }
-    if (const std::optional<std::string>& path = options.listing) {
-      listing_ = check(Listing::parse(memory_, Input(*path).read_all(largest_whole_file)), *path);
-    }
+    require_readable(options.code);
+    listing_ = read_listing(memory_, options.listing);
   }
 
   [[nodiscard]] CodePlace place(Pc pc) {
@@ -71,7 +67,7 @@ class SampleCode {
       if (const std::optional<DisassembledInstruction> line = image->instruction_at(found.elf_address)) {
         offer(site.instruction, line->instruction.text);
         if (site.source != TextId::empty || line->source.file.empty()) continue;
-        site.source = set.keep(std::string(line->source.file) + ':' + std::to_string(line->source.line));
+        site.source = set.keep(describe(line->source));
       }
     }
     for (std::string& line : warnings_.lines()) set.notes.push_back(std::move(line));

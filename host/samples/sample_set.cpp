@@ -1,7 +1,5 @@
 #include "host/samples/sample_set.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 
 #include "core/base/text.hpp"
@@ -14,17 +12,12 @@ namespace {
 constexpr std::string_view type_prefix = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_TYPE_";
 constexpr std::string_view reason_prefix = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_NOT_ISSUED_REASON_";
 
-bool same_letters(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
-
 template <class Enum, std::size_t count>
 Enum find_name(std::string_view name, std::string_view prefix, const std::array<std::string_view, count>& names,
                std::uint64_t& unknown) {
-  if (name.starts_with(prefix) || same_letters(first_of(name, prefix.size()), prefix))
-    name.remove_prefix(prefix.size());
+  if (name.starts_with(prefix) || starts_in_any_case(name, prefix)) name.remove_prefix(prefix.size());
   for (std::size_t index = 0; index < count; ++index) {
-    if (same_letters(name, names[index])) return static_cast<Enum>(index);
+    if (name.size() == names[index].size() && starts_in_any_case(name, names[index])) return static_cast<Enum>(index);
   }
   ++unknown;
   return Enum::none;

@@ -47,8 +47,9 @@ def test_an_export_is_the_commands(command, sample, tmp_path, to):
         return {p.name: p.read_bytes() for p in path.rglob("*.json")} if path.is_dir() else path.read_bytes()
 
     folder = wavescan.open(sample)
-    assert folder.export(tmp_path / "ours", to=to, bytes=(1000, 1500), cycles=True)
-    command("export", sample, "--to", to, "--bytes", "1000:1500", "--cycles", "-o", tmp_path / "theirs")
+    assert folder.export(tmp_path / "ours", to=to, bytes=(1000, 1500), cycles=to == "perfetto")
+    flags = ["--cycles"] if to == "perfetto" else []
+    command("export", sample, "--to", to, "--bytes", "1000:1500", *flags, "-o", tmp_path / "theirs")
     assert read(tmp_path / "ours") == read(tmp_path / "theirs")
     with pytest.raises(wavescan.OutputError):
         folder.export(tmp_path / "ours", to=to)

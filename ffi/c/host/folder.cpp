@@ -226,6 +226,7 @@ wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choi
         if (given.with_sources || given.as_cycles)
           throw Failure(Failure::Kind::usage, "a cut takes no option but `replace`");
         const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), given.replace);
+        receiver.say(cut.notes);
         receiver.say(cut.findings);
         return cut.findings.empty();
       });

@@ -36,11 +36,6 @@ std::string json_base64(std::string_view bytes) {
   return out + '"';
 }
 
-void append_varint(std::string& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) out += static_cast<char>((value & 0x7FU) | 0x80U);
-  out += static_cast<char>(value);
-}
-
 std::string varints(std::initializer_list<std::uint64_t> values) {
   std::string bytes;
   for (const std::uint64_t value : values) append_varint(bytes, value);

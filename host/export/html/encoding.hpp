@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "host/export/varint.hpp"
+
 namespace wavescan::host::html {
 
 /// A JSON string of the text, printable and in at most `columns` characters, that cannot end a script element.
@@ -15,8 +17,6 @@ namespace wavescan::host::html {
 /// A JSON string.
 [[nodiscard]] std::string json_base64(std::string_view bytes);
 
-/// Seven bits to a byte, the lowest first. The top bit says that more follow.
-void append_varint(std::string& out, std::uint64_t value);
 [[nodiscard]] std::string varints(std::initializer_list<std::uint64_t> values);
 /// 0, -1, 1, -2 and so on become 0, 1, 2, 3.
 void append_signed_varint(std::string& out, std::int64_t value);

@@ -11,12 +11,8 @@ constexpr std::size_t cached_places = 1U << 14U;
 
 }  // namespace
 
-WavePacker::WavePacker(Folder& folder, std::size_t capture, Period period, std::size_t weight)
-    : waves(budget::waves / weight),
-      detail(budget::detail / weight),
-      folder_(folder),
-      capture_(capture),
-      period_(period) {}
+WavePacker::WavePacker(Folder& folder, std::size_t capture, std::size_t weight)
+    : waves(budget::waves / weight), detail(budget::detail / weight), folder_(folder), capture_(capture) {}
 
 void WavePacker::add(const Wave& wave, const StateCycles& states) {
   const std::uint64_t begin = moment(wave.begin_time);
@@ -39,15 +35,15 @@ void WavePacker::add_states(const Wave& wave) {
       append_varint(bytes, 4 * cycles_of(entry) + state_index(entry));
       time += cycles_of(entry);
     }
-    if (period_.meets(begin, time)) detail.add(begin, std::move(bytes));
+    if (period.meets(begin, time)) detail.add(begin, std::move(bytes));
   }
 }
 
 void WavePacker::add_instructions(gsl::span<const Instruction> instructions) {
   for (std::uint64_t time = 0; !instructions.empty();) {
     time = std::max(time, moment(instructions[0].time));  // A wave's runs must keep their order.
-    if (!detail.wants(time) || time > period_.end) return;
-    if (instructions.size() > longest_run && moment(instructions[longest_run].time) < period_.begin) {
+    if (!detail.wants(time) || time > period.end) return;
+    if (instructions.size() > longest_run && moment(instructions[longest_run].time) < period.begin) {
       instructions = instructions.subspan(longest_run);
     } else {
       detail.add(time, pack_run(instructions));

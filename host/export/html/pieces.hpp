@@ -54,13 +54,14 @@ constexpr void add_to(StateCycles& sum, const StateCycles& more) {
 /// Packs the waves of one trace.
 class WavePacker {
  public:
-  /// Runs outside the period are passed over. The stores get the budgets of all traces, divided by `weight`.
-  WavePacker(Folder& folder, std::size_t capture, Period period, std::size_t weight);
+  /// The stores get the budgets of all traces, divided by `weight`.
+  WavePacker(Folder& folder, std::size_t capture, std::size_t weight);
 
   void add(const Wave& wave, const StateCycles& states);
 
   PieceStore waves;
   PieceStore detail;
+  Period period;  ///< Runs outside it are passed over.
 
  private:
   void add_states(const Wave& wave);
@@ -71,7 +72,6 @@ class WavePacker {
 
   Folder& folder_;
   std::size_t capture_;
-  Period period_;
   std::uint64_t serial_ = 0;
   std::vector<std::pair<std::uint64_t, Pc>> places_;  ///< A cache, by GPU address.
 };

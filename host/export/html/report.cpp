@@ -7,6 +7,7 @@
 #include "host/export/html/page.hpp"
 #include "host/export/html/timelines.hpp"
 #include "host/output.hpp"
+#include "host/ranking.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
@@ -15,12 +16,10 @@ namespace {
 
 /// For each, its place in the order of size, from 1.
 std::vector<std::size_t> rank_by_size(const std::vector<ChosenTrace>& traces) {
-  std::vector<std::pair<std::uint64_t, std::size_t>> order;
-  order.reserve(traces.size());
-  for (const ChosenTrace& chosen : traces) order.emplace_back(~chosen.trace->size, order.size());
-  std::ranges::sort(order);
+  const std::vector<std::size_t> order =
+      order_largest_first(traces, [](const ChosenTrace& chosen) { return chosen.trace->size; });
   std::vector<std::size_t> ranks(traces.size());
-  for (std::size_t index = 0; index < order.size(); ++index) ranks[order[index].second] = index + 1;
+  for (std::size_t index = 0; index < order.size(); ++index) ranks[order[index]] = index + 1;
   return ranks;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "host/export/source_text.hpp"
+#include "host/text.hpp"
 
 namespace wavescan::host::html {
 namespace {
@@ -29,7 +30,7 @@ std::string without_tabs(std::string_view line) {
 
 /// Adds the lines near the wanted ones, with their numbers.
 void add_lines(std::string_view text, const std::set<std::uint64_t>& wanted, JsonList& lines) {
-  static_cast<void>(take_prefix(text, "\xEF\xBB\xBF"));
+  text = without_byte_order_mark(text);
   for (std::uint64_t number = 1; !text.empty() && !lines.is_full(); ++number) {
     const std::string_view line = take_until(text, '\n');
     const auto near = wanted.lower_bound(saturating_subtract(number, lines_of_context));

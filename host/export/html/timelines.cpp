@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/labels.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host::html {
@@ -10,9 +11,7 @@ namespace {
 /// Where the traced waves ran, or empty if there are none.
 std::string traced_unit(const TraceCheck& checked, const TraceDigest& digest) {
   if (digest.traced_waves == 0) return "";
-  const unsigned cu = checked.verdict.traced_cu;
-  if (checked.generation == Generation::gfx9) return fmt::format("CU {}", cu);
-  return fmt::format("SA {}, WGP {}", cu / 128, cu % 128);
+  return cu_name(checked.verdict.traced_cu, checked.generation == Generation::gfx9);
 }
 
 void note_shortened(const std::map<std::size_t, KeptPieces>& kept, std::size_t all, std::string_view what,

@@ -10,11 +10,6 @@ namespace {
 /// More than fit the page's table, even after 4,096 that precede a chosen range.
 constexpr std::size_t most_digested_dispatches = 1U << 15U;
 
-Period period_of(const std::optional<Selection>& range) {
-  if (!range || range->unit != Selection::Unit::cycles) return {};
-  return {std::min(range->begin, latest_moment), std::min(range->end.value_or(latest_moment), latest_moment)};
-}
-
 void extend(DispatchDigest& digest, std::uint64_t end) {
   digest.duration = std::max(digest.duration, saturating_subtract(end, moment(digest.dispatch.time)));
 }
@@ -24,12 +19,11 @@ void extend(DispatchDigest& digest, std::uint64_t end) {
 TraceDigest::TraceDigest(Folder& folder, const ChosenTrace& chosen, std::size_t rank)
     : folder_(folder),
       chosen_(chosen),
-      period_(period_of(chosen.range)),
       memory_(heap, folder.options().memory_budget),
       has_timeline(rank <= budget::traces),
       profile(memory_),
       curves(budget::steps(rank)),
-      packer(folder, chosen.trace->capture, period_, rank),
+      packer(folder, chosen.trace->capture, rank),
       launches(budget::launches / rank) {}
 
 TraceCheck TraceDigest::gather() {
@@ -37,6 +31,12 @@ TraceCheck TraceDigest::gather() {
       decode_chosen(folder_, chosen_, {.dispatches = true, .occupancy = true, .instructions = true}, *this);
   finish(moment(result.verdict.end_time));
   return result;
+}
+
+void TraceDigest::on_time_range(Cycles first, Cycles last) {
+  period_.begin = std::min(first.value, latest_moment);
+  period_.end = std::max(period_.begin, std::min(last.value, latest_moment - 1) + 1);
+  packer.period = period_;
 }
 
 void TraceDigest::on_dispatch(const Dispatch& dispatch) {

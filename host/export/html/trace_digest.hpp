@@ -28,6 +28,7 @@ class TraceDigest final : TraceVisitor {
   [[nodiscard]] TraceCheck gather();
 
  private:
+  void on_time_range(Cycles first, Cycles last) override;
   void on_dispatch(const Dispatch& dispatch) override;
   void on_occupancy(gsl::span<const Occupancy> records) override;
   void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override;

@@ -1,6 +1,7 @@
 #include "host/export/perfetto/engine_writer.hpp"
 
 #include "host/capture/hotspots.hpp"
+#include "host/labels.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host::perfetto {
@@ -69,13 +70,8 @@ class EngineWriter final : public TraceVisitor {
     return shown;
   }
 
-  [[nodiscard]] std::string cu_name(std::uint8_t cu) const {
-    if (is_gfx9_) return "CU " + std::to_string(cu);
-    return "SA " + std::to_string(cu / 128) + " WGP " + std::to_string(cu % 128);
-  }
-
   Track& cu_track(std::uint8_t cu) {
-    return engine_.child(cu_ranks + cu, [&] { return cu_name(cu); });
+    return engine_.child(cu_ranks + cu, [&] { return cu_name(cu, is_gfx9_); });
   }
 
   const KernelLabel& kernel_label(Pc entry) {
@@ -86,8 +82,7 @@ class EngineWriter final : public TraceVisitor {
     if (kernel != nullptr && !kernel->name.empty()) {
       label->second = {packets_.name(short_kernel_name(kernel->name)), packets_.text(printable(kernel->name))};
     } else {
-      label->second.brief =
-          packets_.name(entry == Pc{} ? "unknown kernel" : "kernel at " + hexadecimal(place.pc.address));
+      label->second.brief = packets_.name(label_of_entry(place.pc));
     }
     label->second.entry = place.pc;
     return label->second;
@@ -233,7 +228,7 @@ class EngineWriter final : public TraceVisitor {
 
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
     const auto track_name = [&] {
-      return cu_name(wave.cu) + " SIMD " + std::to_string(wave.simd) + " slot " + std::to_string(wave.slot);
+      return cu_name(wave.cu, is_gfx9_) + " SIMD " + std::to_string(wave.simd) + " slot " + std::to_string(wave.slot);
     };
     const std::uint32_t rank = (wave.cu * 256U + wave.simd) * 256U + wave.slot;
     Track& track =

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "host/export/varint.hpp"
+
 namespace wavescan::host::perfetto {
 namespace {
 
@@ -32,20 +34,15 @@ constexpr std::array<std::string_view, std::to_underlying(Key::findings) + 1> ke
     "dispatch",  "kernel",         "cycle",   "cycles",   "waves", "unfinished", "workgroup", "vgprs", "sgprs",
     "lds_bytes", "code_object_id", "address", "category", "stall", "source",     "file",      "clock", "findings"};
 
-void put_varint(std::string& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) out.push_back(static_cast<char>((value & 0x7FU) | 0x80U));
-  out.push_back(static_cast<char>(value));
-}
-
 void put_number(std::string& out, unsigned field, std::uint64_t value) {
-  put_varint(out, std::uint64_t{field} * 8);
-  put_varint(out, value);
+  append_varint(out, std::uint64_t{field} * 8);
+  append_varint(out, value);
 }
 
 /// A string, or a message.
 void put_bytes(std::string& out, unsigned field, std::string_view bytes) {
-  put_varint(out, std::uint64_t{field} * 8 + 2);
-  put_varint(out, bytes.size());
+  append_varint(out, std::uint64_t{field} * 8 + 2);
+  append_varint(out, bytes.size());
   out.append(bytes);
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "core/wave/listener.hpp"
 #include "host/capture/check.hpp"
 #include "host/export/viewer/code_table.hpp"
 #include "host/export/viewer/wave_states.hpp"

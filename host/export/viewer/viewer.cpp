@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "host/capture/missing.hpp"
 #include "host/export/viewer/capture_code.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "host/export/viewer/snapshots.hpp"
@@ -110,26 +111,9 @@ std::vector<std::uint64_t> engine_numbers(const std::vector<ChosenTrace>& traces
   return numbers;
 }
 
-/// The traces that a results file lists and the folder lacks.
-std::vector<TraceCheck> missing_traces(Folder& folder) {
-  std::vector<TraceCheck> checks;
-  for (const TraceFile& trace : folder.layout().traces) checks.push_back({trace.path, &trace});
-  add_missing_traces(folder, checks);
-  std::erase_if(checks, [](const TraceCheck& result) { return result.trace != nullptr; });
-  return checks;
-}
-
-/// What the traces of one capture have in common, by rocprofv3's names.
-std::string without_engine(std::string path) {
-  constexpr std::string_view mark = "_shader_engine_";
-  const std::size_t start = path.rfind(mark);
-  if (start == std::string::npos) return path;
-  return path.erase(start, path.find('_', start + mark.size()) - start);
-}
-
 // Engines go in turn, so that the listing's order does not depend on threads.
 void write_part(Folder& folder, const ExportRequest& request, const OutputFolder& output, Part& part,
-                const std::vector<TraceCheck>& missing) {
+                const std::vector<MissingTrace>& missing) {
   const std::string inside = part.name.empty() ? "" : part.name + '/';
   Destination destination{output.path_of(inside), request.path};
   CaptureExport work(folder, part.capture, destination);
@@ -145,9 +129,8 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
   }
 
   std::vector<TraceCheck> checks = part.checks;
-  const std::string stem = without_engine(part.traces[0].trace->path);
-  for (const TraceCheck& result : missing) {
-    if (without_engine(result.path) == stem) checks.push_back(result);
+  for (const MissingTrace& trace : missing) {
+    if (trace.capture == part.capture) checks.push_back(trace.check);
   }
   work.writer.finish(checks);
   if (request.with_sources) {
@@ -165,11 +148,11 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
 
 ExportSummary write_viewer(Folder& folder, const ExportRequest& request) {
   if (request.path == "-") throw Failure(Failure::Kind::usage, "the viewer's format is a folder; give it a name");
-  OutputFolder output(request.path, request.replace, viewer::is_viewer_file);
+  OutputFolder output(request.path, request.replace,
+                      [](const std::string& path) { return viewer::is_viewer_file(base_name(path)); });
   const Choice& choice = request.choice;
   std::vector<viewer::Part> parts = viewer::split_by_capture(folder, choice);
-  std::vector<TraceCheck> missing;
-  if (folder.layout().is_folder && !choice.range && !choice.kernel) missing = viewer::missing_traces(folder);
+  const std::vector<MissingTrace> missing = missing_traces(folder);
   for_each_in_parallel(parts.size(), folder.options().threads,
                        [&](std::size_t index) { viewer::write_part(folder, request, output, parts[index], missing); });
 

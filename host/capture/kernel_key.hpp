@@ -1,0 +1,36 @@
+// Which kernels are the same one.
+#pragma once
+
+#include <array>
+
+#include "core/state/records.hpp"
+#include "host/code/kernel.hpp"
+
+namespace wavescan::host {
+
+/// One kernel has a code object for each process and GPU, so it goes by its symbol. An autotuner gives that to each
+/// variant, so those are told apart by their size and resources. Without a symbol, it goes by its process and entry.
+struct KernelKey {
+  using Build = std::array<std::uint64_t, 7>;
+
+  /// `kernel` may be null.
+  KernelKey(const Kernel* kernel, std::size_t in_process, Pc at) {
+    if (kernel == nullptr || kernel->symbol.empty()) {
+      process = in_process;
+      entry = at;
+      return;
+    }
+    symbol = kernel->symbol;
+    const KernelResources asked = kernel->resources.value_or(KernelResources{});
+    build = {kernel->size,    asked.vgprs,     asked.accumulator_vgprs, asked.sgprs,
+             asked.wave_size, asked.lds_bytes, asked.scratch_bytes};
+  }
+
+  std::string_view symbol;
+  Build build{};
+  std::size_t process = 0;
+  Pc entry;
+  auto operator<=>(const KernelKey&) const = default;
+};
+
+}  // namespace wavescan::host

@@ -1,0 +1,24 @@
+// What places in the code and on the GPU are called, wherever they are shown.
+#pragma once
+
+#include <string>
+
+#include "core/base/target.hpp"
+#include "core/code/disassembly.hpp"
+#include "core/state/records.hpp"
+
+namespace wavescan::host {
+
+/// "file:line", or empty.
+[[nodiscard]] std::string describe(const SourceLine& source);
+
+/// "0x1900 of code object 1", or just a GPU address.
+[[nodiscard]] std::string describe(Pc pc);
+
+/// For a kernel without a name.
+[[nodiscard]] std::string label_of_entry(Pc entry);
+
+/// "CU 3" on gfx9, and later "SA 1 WGP 3". `cu` is numbered as Wave::cu is.
+[[nodiscard]] std::string cu_name(unsigned cu, bool is_gfx9);
+
+}  // namespace wavescan::host
