@@ -75,6 +75,25 @@ def test_a_loss_is_a_finding_and_the_rest_is_written(wavescan, sample, out, to):
     wavescan("export", sample, "--to", to, "-o", out, "--dispatch", 1, "--force")
 
 
+@pytest.mark.parametrize("name", ["INT", "TERM", "HUP"])
+def test_an_interrupted_folder_leaves_nothing(wavescan, sample, out, tmp_path, name):
+    # It writes on until the command has ended.
+    stopper = tmp_path / "objdump"
+    stopper.write_text(f"#!/bin/sh\nkill -{name} $PPID\nwhile echo; do sleep 0.1; done\n")
+    stopper.chmod(0o755)
+    number = signal.Signals[f"SIG{name}"]
+    command = ("export", sample, "--to", "viewer", "-o", out, "--objdump", stopper)
+    wavescan(*command, status=-number, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    assert list(out.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize(("flag", "formats"), [("--sources", {"viewer", "html"}), ("--cycles", {"perfetto"})])
+def test_a_flag_that_the_format_would_ignore_is_bad_usage(wavescan, sample, out, flag, formats):
+    for to in set(FORMATS) - formats:
+        assert f"{flag} is only for" in wavescan("export", sample, "--to", to, "-o", out, flag, status=2).message
+    assert not out.exists()
+
+
 def test_bad_usage(wavescan, sample, out):
     assert "one of perfetto, " in wavescan("export", sample, "--to", "pdf", "-o", out, status=2).message
     before = contents(sample)
@@ -140,7 +159,9 @@ def test_a_source_file_is_no_formula(wavescan, sample):
     assert table(wavescan, sample)[1][7].startswith("'=1+\"a\",2;'-a/b/")
 
 
-def test_a_csv_needs_code(wavescan, captures, out):
+def test_a_csv_needs_code(wavescan, captures, sample, out):
+    (sample / CODE).unlink()
+    assert "--code 1:FILE; a CSV has" in wavescan("export", sample, "--to", "csv", "-o", out, status=1).message
     assert "--code" in wavescan("export", captures["gfx12"], "--to", "csv", "-o", out, status=1).message
     assert not out.exists()
 

@@ -252,6 +252,13 @@ def test_selectors_narrow_every_part(wavescan, browser, show, sample):
     assert browser(f"{OPEN_WAVES}.map(wave => wave.begin < 7000 && wave.end > 8000)") == [True] * 4
 
 
+def test_a_range_of_bytes_narrows_the_timeline(wavescan, sample):
+    trace = sample / "sample_4711_shader_engine_0_1.att"
+    times = [token["time"] for token in wavescan.json("tokens", trace) if 2000 <= token["byte_offset"] < 3000]
+    [shown] = data_of(wavescan("export", trace, "--to", "html", "--bytes", "2000:3000", "-o", "-").stdout)["traces"]
+    assert (shown["begin"], shown["end"]) == (times[0], times[-1] + 1)
+
+
 def test_a_loss_is_the_first_thing_shown(browser, show, sample):
     trace = sample / "sample_4711_shader_engine_0_1.att"
     trace.write_bytes(trace.read_bytes()[:4000])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 
@@ -185,6 +186,77 @@ def test_a_cut_harms_nothing(wavescan, sample, tmp_path):
     assert "notes.txt" in wavescan("cut", sample, "--dispatch", 0, "-o", out, "--force", status=3).message
     assert {path.name for path in out.glob("*.att")} == {trace(0, 2), trace(1, 2)}
     assert {path.name for path in tmp_path.iterdir()} == {"sample", "out"}
+
+
+@pytest.mark.parametrize("name", ["a.out", "slurm-123.out", "bench_results.json", "raw.att", trace(0, 9)])
+def test_a_cut_replaces_only_what_a_cut_wrote(wavescan, sample, tmp_path, name):
+    out = tmp_path / "out"
+    wavescan("cut", sample, "--dispatch", 0, "-o", out)
+    (out / name).write_text("mine")
+    assert name in wavescan("cut", sample, "--dispatch", 1, "-o", out, "--force", status=3).message
+    assert (out / name).read_text() == "mine"
+
+
+def test_a_cut_replaces_no_other_capture(wavescan, sample, tmp_path):
+    other = shutil.copytree(sample, tmp_path / "other")
+    (other / "sample_results.json").write_text(results(traces=[path.name for path in other.glob("*.att")]))
+    wavescan("cut", sample, "--dispatch", 0, "-o", other, "--force", status=3)
+    assert len(list(other.iterdir())) == 8
+
+
+def test_nothing_of_a_single_traces_capture_is_replaced(wavescan, sample):
+    before = {path: path.read_bytes() for path in sample.iterdir()}
+    for command in (["cut", "--dispatch", 0], ["export", "--to", "perfetto"]):
+        for name in (CODE, trace(1, 1), trace(0, 5)):
+            wavescan(*command, sample / trace(0, 1), "-o", sample / name, "--force", status=2)
+        with (sample / trace(0, 1)).open("rb") as file:
+            arguments = [wavescan.program, *map(str, command), "-", "-o", file.name, "--force"]
+            assert subprocess.run(arguments, stdin=file, capture_output=True).returncode == 2
+    assert {path: path.read_bytes() for path in sample.iterdir()} == before
+    for _ in range(2):
+        wavescan("cut", sample / trace(0, 1), "--dispatch", 0, "-o", sample / "small.att", "--force")
+
+
+def test_traces_whose_names_would_collide_are_all_cut(wavescan, sample, tmp_path):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    for name in ("foo.att", "foo_se0.att", "foo_se00.att", "foo-2.att", os.fsdecode(b"z\xff.att")):
+        shutil.copy(sample / trace(0, 1), folder / name)
+    for _ in range(2):
+        wavescan("cut", folder, "--dispatch", "0:", "-o", tmp_path / "cut", "--force")
+    assert [row["index"] for row in wavescan.json("ls", tmp_path / "cut")] == [0, 1, 1, 2, 3]
+    wavescan("check", tmp_path / "cut")
+
+
+@pytest.mark.large
+def test_processes_share_the_loose_code_of_their_folder(wavescan, sample):
+    for number in range(1, 2001):
+        (sample / f"p{number}_results.json").touch()
+        (sample / f"slurm-{number + 1}.out").touch()
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (100_000_000, 100_000_000))
+
+    assert b" 2001\n" in wavescan("info", sample, preexec_fn=limit_memory).stdout
+
+
+def test_binaries_that_share_a_symbol_are_kept_apart(wavescan, sample):
+    [alone] = wavescan.json("top", sample, "--by", "kernel", "--dispatch", 0)
+    code = (sample / CODE).read_bytes()
+    # The descriptor begins with the LDS size, and has the distance to the kernel at byte 16.
+    [at] = [at for at in range(0, len(code), 64) if at + int.from_bytes(code[at + 16 : at + 24], "little") == 0x1E00]
+    (sample / CODE.replace("sample", "tuned")).write_bytes(code[:at] + (4096).to_bytes(4, "little") + code[at + 4 :])
+    (sample / CODE.replace("sample", "same")).write_bytes(code)
+    for prefix in ("tuned", "same"):
+        for engine in (0, 1):
+            shutil.copy(sample / trace(engine, 1), sample / trace(engine, 1).replace("sample", prefix))
+    for path in sample.glob("*_5.att"):
+        path.unlink()
+    rows = wavescan.json("top", sample, "--by", "kernel", "--kernel", "gather")
+    assert pick(rows, "lds_bytes", "hits") == [(alone["lds_bytes"], 2 * alone["hits"]), (4096, alone["hits"])]
+    rows = wavescan.json("diff", sample, sample, "--kernel", "gather")
+    assert pick([row for row in rows if row["measure"] == "dispatches"], "before", "after") == [(2, 2), (1, 1)]
+    assert "share a kernel's name" in wavescan("diff", sample, sample).message
 
 
 def test_a_whole_capture_passes_the_check(wavescan, sample):
