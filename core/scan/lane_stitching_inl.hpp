@@ -31,7 +31,7 @@ class LaneStitcher {
   }
 
  private:
-  static constexpr std::size_t eager_slots = Times ? 2 : 3;
+  static constexpr std::size_t eager_slots = 2;
   static constexpr std::size_t step_bound = std::bit_ceil(lane_tiles * tile_steps);
   static constexpr std::size_t reach = step_bound / 2 + 9;
 
@@ -104,6 +104,22 @@ class LaneStitcher {
     return step / tile_steps;
   }
 
+  /// The same as `emit` without times, for as long as the tokens are regular hits that start on a whole byte.
+  HWY_INLINE static std::size_t emit_plain(gsl::span<const std::uint16_t> steps,
+                                           gsl::span<const std::byte, reach> input, std::uint64_t origin,
+                                           const StepLookup& lookup, gsl::span<Hit> room) {
+    const gsl::span<Hit> hits = room.first(steps.size());
+    std::size_t index = 0;
+    for (; index < steps.size(); ++index) {
+      const std::size_t step = steps[index];
+      const auto first_bits = load<std::uint64_t>(input, step % step_bound / 2 + 1);
+      if (step % 2 == 0 || (first_bits & lookup.plain_hit_bits[first_bits & 0xFFU]) == 0) [[unlikely]]
+        break;
+      hits[index] = {first_bits, {origin + step}};
+    }
+    return index;
+  }
+
   /// Gives the job the hits among the listed tokens, up to the first irregular one, and returns `offset` with the
   /// deltas that the lanes left out.
   WAVESCAN_STAGE std::uint64_t emit(std::uint64_t offset) {
@@ -119,6 +135,12 @@ class LaneStitcher {
     std::size_t count = 0;
     std::size_t index = 0;
     for (; index < steps.size(); ++index) {
+      if constexpr (!Times) {
+        const std::size_t plain = emit_plain(steps.subspan(index), input, origin, at_low, hits.subspan(count));
+        count += plain;
+        index += plain;
+        if (index == steps.size()) break;
+      }
       const std::size_t step = steps[index] % step_bound;
       std::uint64_t first_bits = load<std::uint64_t>(input, (step + 1) / 2);
       if (step % 2 == 0) [[unlikely]] {

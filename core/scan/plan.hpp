@@ -28,6 +28,8 @@ struct StepLookup {
   NibbleTable select{};
   /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
   std::array<bool, 256> irregular{};
+  /// ScanRules::hit_bits, but 0 for those.
+  std::array<std::uint32_t, 256> plain_hit_bits{};
 };
 
 /// TokenTable::delta for one first byte, in a form that needs no branch.
@@ -168,6 +170,7 @@ struct LaneTables {
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
+      lookup.plain_hit_bits[key] = lookup.irregular[key] ? 0 : rules.hit_bits[key];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
       Expects(!reported || -(step >> 2) >= 2);
     }

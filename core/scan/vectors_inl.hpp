@@ -103,16 +103,18 @@ template <std::size_t Eager, std::size_t Size>
 HWY_INLINE std::size_t list_bits(std::uint64_t bitmap, std::size_t first, std::array<std::uint16_t, Size>& list,
                                  std::size_t count) {
   const std::size_t end = count + static_cast<std::size_t>(std::popcount(bitmap));
-  do {
-    const auto slots = part<Eager>(gsl::span(list), count);
-    count += Eager;
+  const auto list_some = [&]() HWY_ATTR {
+    Expects(count <= Size - Eager);
     WAVESCAN_UNROLL
     for (std::size_t slot = 0; slot < Eager; ++slot) {
       // With a bit that is always there, since GCC would branch on an empty word.
       const int lowest = std::countr_zero(bitmap | std::uint64_t{1} << 63U);
-      slots[slot] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(lowest));
+      list[count++] = static_cast<std::uint16_t>(first + static_cast<std::size_t>(lowest));
       bitmap &= wrapping_subtract(bitmap, 1);
     }
-  } while (count < end);
+  };
+  list_some();
+  while (count < end) [[unlikely]]
+    list_some();
   return end;
 }
