@@ -38,8 +38,9 @@ test-threads: setup-check
 	$(call ctest,threads) --tests-regex '_threads$$'
 
 bench: setup-test
-	$(call build,release,bench_scan bench_decode bench_samples)
+	$(call build,release,bench_scan bench_ls bench_decode bench_samples wavescan_command)
 	build/release/bin/bench_scan
+	build/release/bin/bench_ls build/release/bin/wavescan build/bench-ls.att
 	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
 	build/release/bin/bench_samples
 

@@ -19,6 +19,9 @@ if(WAVESCAN_BUILD_HOST)
   set_target_properties(bench_bindings PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
+wavescan_add_benchmark(ls)
+target_sources(bench_ls PRIVATE decode_inputs.cpp)
+
 wavescan_add_benchmark(worst)
 target_sources(bench_worst PRIVATE ../tests/safety/worst_inputs.cpp)
 

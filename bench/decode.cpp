@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <functional>
 #include <string_view>
 
 #include "bench/decode_inputs.hpp"
 #include "bench/decode_peer.hpp"
+#include "bench/timing.hpp"
 #include "core/stitch/decoder.hpp"
 #include "tests/support/decoded.hpp"
 
@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::size_t input_size = 64'000'000;
 constexpr int timed_runs = 3;
+constexpr int peer_gate = 4, peer_goal = 10;  // As multiples of its speed.
+constexpr int waves_only_goal = 1000;
 constexpr TraceOptions compatible{.quirks = quirks_of_0_1_6};
 
 /// While timing it only counts. Otherwise it reads every byte of every wave, so that two decoders can be compared.
@@ -43,12 +45,6 @@ struct Tally final : DecodeListener {
   std::size_t without_pc = 0;
   std::size_t digest = 0;
 };
-
-double thread_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
 
 double seconds_for(FunctionRef<void(Tally&)> decode) {
   Tally tally(false);
@@ -109,6 +105,9 @@ bool measure(const DecodeInput& input, const Peer& drop_in, const std::optional<
   if (peer)
     std::printf(" %9.1f %5.1fx %6.1fx  %s", megabytes / best[2], best[2] / best[0], best[2] / best[3],
                 same ? "same" : "DIFFERENT");
+  if (peer && best[2] < peer_goal * best[0])
+    std::printf(best[2] < peer_gate * best[0] ? "  gate MISSED" : "  ratio's goal not met");
+  if (megabytes / best[1] < waves_only_goal) std::printf("  waves only: goal not met");
   if (our_waves.without_pc != 0) std::printf("  %zu WITHOUT A PC", our_waves.without_pc);
   std::printf("\n");
   std::fflush(stdout);
@@ -144,6 +143,8 @@ int main(int argc, char** argv) {
   std::printf(
       "Decoding 64 MB in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in MB.\n",
       timed_runs);
+  std::printf("Against AMD's 0.1.6 the gate is %dx and the goal %dx. The goal for waves only is %d MB/s.\n", peer_gate,
+              peer_goal, waves_only_goal);
   std::printf("%-44s %6s %8s %10s %7s%s%s\n", "input", "speed", "Minst/s", "waves only", "drop-in",
               with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio drop-in  waves" : "");
   bool all_right = true;

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
 #include <functional>
 #include <string>
 
 #include "bench/scan_inputs.hpp"
+#include "bench/timing.hpp"
 #include "core/scan/scanner.hpp"
 #include "core/token/writer.hpp"
 
@@ -58,12 +58,6 @@ std::vector<Case> all_cases() {
     }
   }
   return cases;
-}
-
-double thread_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
 /// A vector wider than the CPU's would live on the stack, and make the read four times slower.

@@ -1,19 +1,14 @@
 // Times the worst inputs at one size and at ten times that. Fails if any takes more than twenty times as long.
 #include <cstdio>
-#include <ctime>
 
+#include "bench/timing.hpp"
 #include "tests/safety/worst_inputs.hpp"
 
 using namespace wavescan;
+using namespace wavescan::bench;
 using namespace wavescan::support;
 
 namespace {
-
-double thread_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
 
 struct Cost {
   double seconds = 1e9;
