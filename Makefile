@@ -11,6 +11,7 @@ JOBS ?= $(shell nproc)
 build = { test -f build/$(1)/build.ninja || cmake --preset $(1) --log-level=WARNING; } && \
         cmake --build build/$(1) --parallel $(JOBS) $(if $(2),--target $(2))
 ctest = ctest --test-dir build/$(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+pytest = .venv/bin/python -m pytest --quiet --numprocesses $(JOBS) --dist loadfile
 # Only these jobs have the virtual environment that the Python package is built with.
 with_python = cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON \
               -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
@@ -25,7 +26,7 @@ test: setup-test
 	$(with_python)
 	$(call build,release)
 	$(call ctest,release)
-	.venv/bin/python -m pytest --quiet
+	$(pytest)
 
 # The NEON kernel, under qemu-user.
 test-arm: setup-check
@@ -63,7 +64,7 @@ bench-python: setup-test
 sanitize: setup-check
 	$(call build,sanitizers)
 	$(call ctest,sanitizers) --exclude-regex '^corpus_'
-	WAVESCAN_BUILD=build/sanitizers .venv/bin/python -m pytest --quiet tests/cli -m 'not large'
+	WAVESCAN_BUILD=build/sanitizers $(pytest) tests/cli -m 'not large'
 
 # CPU seconds in all, and glob patterns of the targets to share them.
 FUZZ_SECONDS ?= 300

@@ -26,5 +26,5 @@ wavescan_add_benchmark(worst)
 target_sources(bench_worst PRIVATE ../tests/safety/worst_inputs.cpp)
 
 if(WAVESCAN_BUILD_HOST)
-  wavescan_add_benchmark(samples wavescan_host benchmark::benchmark)
+  wavescan_add_benchmark(samples wavescan_parsers benchmark::benchmark)
 endif()

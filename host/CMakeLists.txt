@@ -2,29 +2,30 @@ wavescan_use_headers(fmt fmt::fmt-header-only)
 wavescan_use_simdjson()
 find_package(Threads REQUIRED)
 
-# A library of its own, so that the drop-in links little of this folder.
-file(GLOB chunk_sources CONFIGURE_DEPENDS chunks/*.cpp)
-add_library(wavescan_chunks STATIC ${chunk_sources})
-target_link_libraries(wavescan_chunks PUBLIC wavescan_core Threads::Threads)
-target_compile_options(wavescan_chunks PRIVATE $<$<CONFIG:Release>:-O2>)
+# Several libraries, so that the drop-in links little of this folder, and the fuzzers and the tests under
+# ThreadSanitizer build little of it. The last has all that the others leave.
+file(GLOB_RECURSE rest CONFIGURE_DEPENDS *.cpp)
+function(wavescan_add_host_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "SOURCES;LINK")
+  file(GLOB sources ${_SOURCES})
+  list(REMOVE_ITEM rest ${sources})
+  set(rest ${rest} PARENT_SCOPE)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${_LINK})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+endfunction()
 
-# And another, for its `codeobj_load`: disassembly by llvm-objdump.
-file(GLOB code_sources CONFIGURE_DEPENDS code/*.cpp child.cpp descriptor.cpp failure.cpp text.cpp)
-add_library(wavescan_code STATIC ${code_sources})
-target_link_libraries(wavescan_code PUBLIC wavescan_core Threads::Threads)
-target_compile_options(wavescan_code PRIVATE $<$<CONFIG:Release>:-O2>)
-
-# And a third, so that the scan of a file can be tested under ThreadSanitizer without building the rest.
-file(GLOB file_sources CONFIGURE_DEPENDS fault_log.cpp input.cpp parallel.cpp scan_file.cpp)
-add_library(wavescan_files STATIC ${file_sources})
-target_link_libraries(wavescan_files PUBLIC wavescan_chunks wavescan_code)
-target_compile_options(wavescan_files PRIVATE $<$<CONFIG:Release>:-O2>)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${chunk_sources} ${code_sources} ${file_sources})
-add_library(wavescan_host STATIC ${sources})
-target_link_libraries(wavescan_host PUBLIC wavescan_files fmt::fmt-header-only Threads::Threads PRIVATE simdjson::simdjson)
-target_compile_options(wavescan_host PRIVATE $<$<CONFIG:Release>:-O2>)
+wavescan_add_host_library(wavescan_chunks SOURCES chunks/*.cpp LINK wavescan_core Threads::Threads)
+wavescan_add_host_library(wavescan_code SOURCES code/*.cpp child.cpp descriptor.cpp failure.cpp text.cpp
+                          LINK wavescan_core Threads::Threads)
+wavescan_add_host_library(wavescan_files SOURCES fault_log.cpp input.cpp parallel.cpp scan_file.cpp
+                          LINK wavescan_chunks wavescan_code)
+wavescan_add_host_library(wavescan_parsers
+                          SOURCES agent_*.cpp csv_reader.cpp profiler_json.cpp capture/results_file.cpp
+                                  samples/sample_csv.cpp samples/sample_json.cpp samples/sample_set.cpp
+                          LINK wavescan_files)
+target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
+wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers fmt::fmt-header-only)
 
 # The report's markup, style and scripts.
 file(GLOB page_files CONFIGURE_DEPENDS export/html/page/*)
