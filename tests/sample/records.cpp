@@ -85,6 +85,22 @@ TEST_CASE("the snapshots of gfx12 and gfx1250") {
   CHECK((later.wave_count == 17 && later.km_count == 6));
 }
 
+TEST_CASE("a record of ones shows the width of each field") {
+  const auto place = [](const Sample& at) {
+    return std::array<unsigned, 10>{at.wave_slot,      at.simd, at.cu,   at.shader_array, at.shader_engine,
+                                    at.workgroup_slot, at.me,   at.pipe, at.queue,        at.vm};
+  };
+  const Sample gfx9 = *format_of("gfx942").decode(record_with(~0U, ~(1U << 26U), ~0U));
+  CHECK(place(gfx9) == std::array<unsigned, 10>{15, 3, 15, 1, 7, 15, 3, 3, 7, 15});
+  CHECK((gfx9.wave_count == 63 && gfx9.reason == StallReason::other_wait));
+  const Sample later = *format_of("gfx1250").decode(record_with(~0U, ~0U, ~0U, ~0U));
+  CHECK(place(later) == std::array<unsigned, 10>{31, 3, 15, 1, 3, 31, 1, 3, 15, 15});
+  CHECK(std::array<unsigned, 9>{later.load_count, later.store_count, later.bvh_count, later.sample_count,
+                                later.ds_count, later.km_count, later.async_count, later.tensor_count,
+                                later.xnack_count} == std::array<unsigned, 9>{63, 63, 7, 63, 63, 31, 63, 63, 63});
+  CHECK((later.type == IssuedType::matrix && later.reason == StallReason::internal_instruction));
+}
+
 TEST_CASE("only GPUs that sample have records") {
   const auto cause = [](std::string_view target) {
     return RecordFormat::of(must(parse_target(target)), SamplingMethod::stochastic).error().cause;
