@@ -1,5 +1,6 @@
 #include "cli/flag_values.hpp"
 
+#include "core/base/chips.hpp"
 #include "host/failure.hpp"
 #include "host/output.hpp"
 #include "host/text.hpp"
@@ -20,7 +21,7 @@ std::uint64_t whole_number(std::string_view flag, std::string_view value) {
 
 std::optional<GpuTarget> target_of(const std::optional<std::string>& value) {
   if (!value) return std::nullopt;
-  const Result<GpuTarget> target = parse_target(*value);
+  const Result<GpuTarget> target = parse_known_target(*value);
   if (!target) reject("--target", *value, "a GPU such as gfx942 or gfx1201");
   return *target;
 }

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "host/advice.hpp"
 #include "host/environment.hpp"
 #include "host/failure.hpp"
 #include "host/output.hpp"
@@ -85,6 +86,7 @@ ExitStatus report(const host::Failure& failure) {
 }  // namespace wavescan::cli
 
 int main(int argc, char** argv) {
+  wavescan::host::advise_with_flags();
   using namespace wavescan;
   // A closed pipe and a file-size limit then fail the write, which cleans up, and do not kill us.
   std::signal(SIGPIPE, SIG_IGN);

@@ -31,15 +31,11 @@ Selection parse_selection(std::string_view flag, std::string_view text, Selectio
 
 }  // namespace
 
-void SelectionFlags::declare_dispatches(std::vector<Flag>& flags) {
+void SelectionFlags::declare(std::vector<Flag>& flags) {
   flags.push_back(
       {"--dispatch", &dispatch_, "N[:M]", "Dispatch N, or N up to but not including M, until their last wave ends"});
   flags.push_back({"--kernel", &kernel_, "GLOB", "The kernel whose name fits this pattern"});
   flags.push_back({"--nth", &nth_, "K", "With --kernel: its dispatch K, counted from 0"});
-}
-
-void SelectionFlags::declare(std::vector<Flag>& flags) {
-  declare_dispatches(flags);
   flags.push_back({"--time", &time_, "A:B", "The tokens from shader cycle A up to but not including B"});
   flags.push_back({"--bytes", &bytes_, "A:B", "The tokens that start from byte A up to but not including B"});
 }

@@ -9,8 +9,6 @@ namespace wavescan::cli {
 class SelectionFlags {
  public:
   void declare(std::vector<Flag>& flags);
-  /// Without --time and --bytes.
-  void declare_dispatches(std::vector<Flag>& flags);
 
   /// Empty if no selector was given. Throws if several were, or one is malformed.
   [[nodiscard]] host::Choice choice() const;

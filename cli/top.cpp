@@ -116,7 +116,7 @@ class Top final : public FolderCommand {
  public:
   Top() : FolderCommand("top", "Show where the waves spent their time") {
     declare_text_flags();
-    selection_flags_.declare_dispatches(flags);
+    selection_flags_.declare(flags);
     flags.push_back({"--by", &by_, "instruction|source|kernel|category", "What a row sums (default: instruction)"});
     flags.push_back(
         {"--sort", &sort_, "latency|stall|idle|exposed|hits|address", "What ranks the rows (default: latency)"});

@@ -16,7 +16,7 @@ function(wavescan_add_host_library name)
 endfunction()
 
 wavescan_add_host_library(wavescan_chunks SOURCES chunks/*.cpp LINK wavescan_core Threads::Threads)
-wavescan_add_host_library(wavescan_code SOURCES code/*.cpp child.cpp descriptor.cpp failure.cpp text.cpp
+wavescan_add_host_library(wavescan_code SOURCES code/*.cpp advice.cpp child.cpp descriptor.cpp failure.cpp text.cpp
                           LINK wavescan_core Threads::Threads)
 wavescan_add_host_library(wavescan_files SOURCES fault_log.cpp input.cpp parallel.cpp scan_file.cpp
                           LINK wavescan_chunks wavescan_code)

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "host/advice.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -72,7 +73,8 @@ Output::Output(std::string path, bool replace) : path_(std::move(path)), replace
 }
 
 void Output::throw_exists() const {
-  throw Failure(Failure::Kind::output, printable(path_) + ": already exists; use --force to replace it");
+  throw Failure(Failure::Kind::output,
+                printable(path_) + ": already exists; use " + option_name("force") + " to replace it");
 }
 
 void Output::send(Bytes data) {

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "host/advice.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -30,7 +31,7 @@ bool OutputFolder::inspect_existing() const {
   };
   struct stat status{};
   if (lstat(path_.c_str(), &status) != 0) return false;
-  if (!replace_) throw refusal("already exists; use --force to replace it");
+  if (!replace_) throw refusal("already exists; use " + option_name("force") + " to replace it");
   if (!S_ISDIR(status.st_mode)) throw refusal("is not a folder; remove it, or give another name");
   std::error_code error;
   for (fs::recursive_directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/base/heap.hpp"
+#include "host/advice.hpp"
 #include "host/chunks/head_start.hpp"
 #include "host/failure.hpp"
 #include "host/parallel.hpp"
@@ -110,7 +111,7 @@ std::string explain_no_dispatch(std::string_view name, bool has_data) {
 std::string explain_missing_dispatch(std::string_view name, std::string_view what, std::uint64_t first,
                                      std::uint64_t count) {
   return printable(name) + ": no dispatch " + std::to_string(std::max(first, count)) + "; the " + std::string(what) +
-         " has " + counted(count, "dispatch", "dispatches") + ", numbered from 0 (see wavescan ls)";
+         " has " + counted(count, "dispatch", "dispatches") + ", numbered from 0" + advice(" (see wavescan ls)", "");
 }
 
 }  // namespace wavescan::host

@@ -3,12 +3,26 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "host/advice.hpp"
 #include "host/fault_log.hpp"
 #include "host/labels.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
+
+std::string how_to_give_code(Folder& folder, const TraceFile& trace, std::uint64_t code_object_id) {
+  const std::string id = std::to_string(code_object_id);
+  if (code_object_id != 0)
+    return "; give its file " + advice("with --code " + id + ":FILE", "in `code`, with the id " + id);
+  std::string text = "; give its code ";
+  if (!folder.code_of(trace.capture).has_unplaced_file()) {
+    if (!folder.layout().is_folder) text += "by opening the folder that holds both, or ";
+    text += advice("with --code 0:FILE", "in `code` with the id 0") + " if it has one kernel, and else ";
+  }
+  return text +
+         advice("with --code 0@ADDRESS:FILE or --listing FILE", "in `code` with its load address, or as `listing`");
+}
 
 void explain_stitching(Folder& folder, TraceCheck& result) {
   const StitchFailure& failure = *result.verdict.first_stitch_failure;
@@ -31,9 +45,7 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
     case StitchProblem::no_code:
       result.missing_code = start + "no instruction is known at address " + describe(place.pc);
       if (place.slot != nullptr) break;
-      *result.missing_code += place.pc.code_object_id != 0
-                                  ? "; give its file with --code " + std::to_string(place.pc.code_object_id) + ":FILE"
-                                  : "; give its code with --code 0@ADDRESS:FILE or --listing FILE";
+      *result.missing_code += how_to_give_code(folder, *result.trace, place.pc.code_object_id);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "host/advice.hpp"
 #include "host/labels.hpp"
 #include "host/ranking.hpp"
 #include "host/text.hpp"
@@ -151,7 +152,8 @@ Comparison compare(Folder& before, Folder& after, const Choice& choice) {
   const auto lacks_lines = [](const KernelChanges& kernel) { return kernel.stall_by_source.empty(); };
   const auto lacks_stalls = [](const KernelChanges& kernel) { return kernel.stall_by_category.empty(); };
   if (found.kernels.empty()) {
-    found.notes.emplace_back("the runs have no kernel in common; choose one of each with --dispatch or --kernel");
+    found.notes.push_back("the runs have no kernel in common; choose one of each with " + option_name("dispatch") +
+                          " or " + option_name("kernel"));
   } else if (std::ranges::all_of(found.kernels, lacks_lines) && !std::ranges::all_of(found.kernels, lacks_stalls)) {
     found.notes.emplace_back("stall by source line needs the code of both runs, built with -g or -gline-tables-only");
   }
@@ -160,7 +162,8 @@ Comparison compare(Folder& before, Folder& after, const Choice& choice) {
     return std::ranges::adjacent_find(run.kernels, share_symbol) != run.kernels.end();
   };
   if (has_variants(first) || has_variants(second)) {
-    found.notes.emplace_back("different binaries share a kernel's name, and are shown apart; choose one with --nth");
+    found.notes.push_back("different binaries share a kernel's name, and are shown apart; choose one with " +
+                          option_name("nth"));
   }
   found.is_complete = first.is_complete && second.is_complete && !found.kernels.empty();
   for (const KernelProfile* const kernel : only_before) found.kernels.push_back(compare_kernel(kernel, nullptr));

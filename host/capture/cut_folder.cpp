@@ -218,9 +218,24 @@ class FolderCutter {
     summary_.bytes += piece.size;
     results.cut_files.push_back(piece.name);
     ProcessCode& code = folder_.code_of(piece.trace->capture);
-    const AgentEntry* const agent = code.agent_of(folder_.capture_of(*piece.trace).agent);
-    if (agent != nullptr && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
     for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.place(piece.trace->capture, pc));
+    const std::optional<AgentEntry> agent = agent_for(piece, code);
+    if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
+  }
+
+  /// The folder's own, unless the cut would then be read as another GPU's than the trace was.
+  std::optional<AgentEntry> agent_for(const Piece& piece, ProcessCode& code) {
+    const std::optional<std::uint64_t> id = folder_.capture_of(*piece.trace).agent;
+    const AgentEntry* const own = code.agent_of(id);
+    const std::optional<GpuTarget> target = folder_.options_for(*piece.trace).target;
+    const Chip* const chip = target ? find_chip(*target) : nullptr;
+    if (own != nullptr && (chip == nullptr || own->agent.target() == target)) return *own;
+    const bool code_names_it = own == nullptr && !folder_.options().trace.target && !piece.group->copied.empty();
+    if (chip == nullptr || code_names_it) return std::nullopt;
+    // An agent must have a shape.
+    constexpr AgentShape unknown{.xccs = 1, .shader_engines = 1, .compute_units = 1, .arrays_per_engine = 1};
+    const AgentShape shape = own != nullptr ? own->agent.shape() : unknown;
+    return AgentEntry{.agent = check(Agent::create(chip->name, shape), piece.trace->path), .profiler_id = id};
   }
 
   void record_code(Group& group, ProcessCode& code, const CodePlace& place) {
@@ -241,7 +256,9 @@ class FolderCutter {
     const bool is_taken = slot.file.id == 0 && std::ranges::any_of(group.copied, has_zero);
     const std::uint64_t id = group.copied[&slot] = is_taken ? spare_ids + group.copied.size() : slot.file.id;
     if (const CodeImage* const image = code.image(slot)) {
-      const Chip* const chip = slot.file.target ? find_chip(*slot.file.target) : image->chip();
+      const std::optional<GpuTarget> given = folder_.options().trace.target;
+      const std::optional<GpuTarget> target = given ? given : slot.file.target;
+      const Chip* const chip = target ? find_chip(*target) : image->chip();
       const std::string name = code_file_name(group.prefix, chip != nullptr ? chip->name : "gfx0", id);
       write(group.folder + name, image->bytes());
       group.results.cut_files.push_back(name);

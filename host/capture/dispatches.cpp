@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "host/advice.hpp"
 #include "host/capture/missing.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
@@ -136,13 +137,15 @@ void throw_no_such_kernel(Folder& folder, const std::string& pattern) {
     if (kernel != nullptr) names.insert(short_kernel_name(kernel->name));
   }
   std::string message = printable(folder.path()) + ": no kernel matches " + printable(pattern);
-  if (names.empty() && !folder.layout().is_stream) message += "; none has a name without its code object (see --code)";
+  if (names.empty() && !folder.layout().is_stream)
+    message += "; none has a name without its code object (see " + option_name("code") + ")";
   std::size_t shown = 0;
   for (const std::string& name : names) {
     if (shown == kernels_suggested) break;
     message.append(shown++ == 0 ? "; it has " : ", ").append(name);
   }
-  if (names.size() > shown) message += " and " + std::to_string(names.size() - shown) + " more (see wavescan ls)";
+  if (names.size() > shown)
+    message += " and " + std::to_string(names.size() - shown) + " more" + advice(" (see wavescan ls)", "");
   throw_no_match(folder, message);
 }
 

@@ -124,7 +124,7 @@ void rank_rows(std::vector<Hotspot>& rows, Ranking ranking) {
 
 std::string explain_empty(const Folder& folder, const std::vector<TraceCheck>& checks) {
   if (!has_instructions(checks)) return explain_no_instructions(folder, checks);
-  return printable(folder.path()) + ": no instructions: no wave of the chosen dispatches ran on the traced CU";
+  return printable(folder.path()) + ": no instructions: no chosen wave ran on the traced CU";
 }
 
 }  // namespace
@@ -155,7 +155,10 @@ Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, 
                           " have no PC, and count only by category or kernel");
   }
   if (found.grouping == Grouping::source && found.rows.size() == 1 && found.rows[0].source.file.empty()) {
-    found.notes.emplace_back("the code has no source lines; build it with -g or -gline-tables-only");
+    found.grouping = Grouping::category;
+    found.rows = rows_by(collected, found.grouping);
+    found.notes.emplace_back(
+        "the code has no source lines, so the time is shown by category; build it with -g or -gline-tables-only");
   }
   if (!collected.is_exposure_exact) {
     found.notes.emplace_back("too many waves overlapped one that ran on and on, so exposed time is an upper bound");

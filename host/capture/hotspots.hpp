@@ -33,7 +33,7 @@ struct Hotspot {
 };
 
 struct Hotspots {
-  /// By category, whatever was asked for, if that needs PCs and no instruction has one.
+  /// By category, whatever was asked for, if that needs PCs or source lines and no instruction has one.
   Grouping grouping{};
   /// All that ran, the highest first. By instruction and by source, those without a PC are left out.
   std::vector<Hotspot> rows;

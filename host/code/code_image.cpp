@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/code/elf_writer.hpp"
+#include "host/advice.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -60,7 +61,8 @@ std::pair<std::uint64_t, std::uint64_t> CodeImage::range_around(std::uint64_t ad
 
 std::expected<std::string, ToolProblem> CodeImage::run_objdump(std::uint64_t start, std::uint64_t stop) {
   if (!elf_.is_bare()) return tools_.disassemble(bytes_, chip_, start, stop);
-  if (chip_ == nullptr) return std::unexpected(ToolProblem{"the file names no GPU; give it with --target", true});
+  if (chip_ == nullptr)
+    return std::unexpected(ToolProblem{"the file names no GPU; give it with " + option_name("target"), true});
   const Section& code = *elf_.section_at(start);
   const Buffer<std::byte> whole = check(write_elf(memory_, chip_->elf_machine, code.address, code.bytes, {}), name_);
   return tools_.disassemble(whole.span(), chip_, start, stop);

@@ -1,5 +1,6 @@
 #include "host/export/export.hpp"
 
+#include "host/advice.hpp"
 #include "host/capture/protect.hpp"
 #include "host/export/csv.hpp"
 #include "host/export/html/report.hpp"
@@ -32,10 +33,10 @@ ExportSummary export_folder(Folder& folder, std::string_view format, const Expor
   if (request.path.empty()) throw Failure(Failure::Kind::usage, "the output needs a name");
   const ExportFormat& chosen = export_formats[pick("format", std::string(format), format_names)];
   if (request.with_sources && !chosen.takes_sources) {
-    throw Failure(Failure::Kind::usage, "--sources is only for the formats viewer and html");
+    throw Failure(Failure::Kind::usage, option_name("sources") + " is only for the formats viewer and html");
   }
   if (request.as_cycles && !chosen.takes_cycles)
-    throw Failure(Failure::Kind::usage, "--cycles is only for the format perfetto");
+    throw Failure(Failure::Kind::usage, option_name("cycles") + " is only for the format perfetto");
   protect_inputs(folder, request.path);
   return chosen.write(folder, request);
 }

@@ -211,7 +211,7 @@ def test_names_stay_text(wavescan, browser, show, sample, tmp_path):
 
     browser.click("#hotspots tr[data-row='0']")
     browser.mouse("Moved", *point(browser, 100, "launches"))
-    assert browser.texts("#path") == [str(folder)]
+    assert browser.texts("#path") == [name]
     assert ATTACK in [cells[2] for cells in browser.rows("#dispatches")]
     assert browser.texts("#instruction")[0].endswith(ATTACK)
     browser("find('#listing .scroller').scrollTop = 400")

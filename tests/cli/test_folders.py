@@ -97,6 +97,8 @@ def test_load_addresses_come_from_any_source(wavescan, sample, tmp_path):
     assert top(sample) == expected
     drop_markers(sample / trace(1, 1))
     assert "--code 0@ADDRESS:FILE" in wavescan("top", sample, "--dispatch", 0).message
+    message = wavescan("top", shutil.copy(sample / trace(0, 1), tmp_path / "se0.att")).message
+    assert "the folder that holds both, or with --code 0:FILE" in message
     for given in (f"1@{LOAD_ADDRESS:#x}:{sample / CODE}", f"0@{LOAD_ADDRESS}:{sample / CODE}"):
         assert top(sample, "--code", given) == expected
         wavescan("cut", sample, "--code", given, "--dispatch", 0, "-o", tmp_path / "cut", "--force")

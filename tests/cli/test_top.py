@@ -212,3 +212,14 @@ def test_real_loose_code_is_placed_by_its_entry(wavescan, real_data, pattern):
     listed = wavescan.json("top", case, *flags, "--listing", case / "isa.tsv")
     assert [(row["address"], row["latency"]) for row in rows] == [(row["address"], row["latency"]) for row in listed]
     assert rows[0]["kernel"]
+
+
+def test_without_source_lines_it_falls_back_to_categories(wavescan, root):
+    kernel = root / "corpora/captures/synthetic-kernel"
+    arguments = "top", kernel.with_suffix(".att"), "--listing", kernel.with_suffix(".tsv")
+    assert wavescan.json(*arguments, "--by", "source") == wavescan.json(*arguments, "--by", "category")
+    assert "no source lines, so the time is shown by category" in wavescan(*arguments, "--by", "source").message
+
+
+def test_a_target_must_be_a_known_gpu(wavescan, sample):
+    assert "--target gfx924: expected a GPU" in wavescan("top", sample, "--target", "gfx924", status=2).message

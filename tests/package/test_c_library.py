@@ -143,3 +143,24 @@ def test_the_dump_example_shows_findings_and_traces(root, environment, tmp_path)
     with (tmp_path / "start").open("rb") as dump:
         printed = run(tmp_path / "check_dump", stdin=dump, env=environment).splitlines()
     assert printed == ["SE 0: 131072 bytes at 0x100000", "byte 24: note: trace_not_stopped", "3 packets, read as pm4"]
+
+
+def test_the_host_library_needs_no_callback_to_write_and_a_unit_to_choose(environment, sample, tmp_path):
+    (tmp_path / "write.c").write_text("""
+        #include <wavescan_host.h>
+        int main(int argc, char** argv) {
+          wavescan_folder* folder;
+          wavescan_choice choice = {.struct_size = sizeof choice, .begin = 1, .end = 2};
+          const wavescan_output_request request = {.struct_size = sizeof request, .force = true};
+          if (argc != 2 || wavescan_folder_open(argv[1], NULL, NULL, &folder, NULL) != WAVESCAN_OK) return 1;
+          if (wavescan_folder_export(folder, &choice, "csv", "out.csv", NULL, NULL, NULL, NULL, NULL) !=
+              WAVESCAN_INVALID_ARGUMENT) return 2;
+          choice.unit = WAVESCAN_UNIT_DISPATCHES;
+          return wavescan_folder_export(folder, &choice, "csv", "out.csv", &request, NULL, NULL, NULL, NULL) ||
+                 wavescan_folder_cut(folder, &choice, "cut", NULL, NULL, NULL, NULL, NULL);
+        }""")
+    flags = run("pkg-config", "--cflags", "--libs", "wavescan-host", env=environment).split()
+    run("cc", tmp_path / "write.c", *flags, "-o", tmp_path / "write")
+    run(tmp_path / "write", sample, cwd=tmp_path, env=environment)
+    assert (tmp_path / "out.csv").stat().st_size > 0
+    assert len(list((tmp_path / "cut").glob("*.att"))) == 2

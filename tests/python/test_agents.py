@@ -69,3 +69,12 @@ def test_real_agents(real_data):
     registry = wavescan.AgentRegistry()
     registry.load(real_data / "driver/pc-sampling/rocprofv3/mi300x_agent_info.csv")
     assert {(it.name, it.xccs, it.shader_engines, it.compute_units) for it in registry} == {("gfx942", 8, 32, 304)}
+
+
+def test_a_registry_is_a_sequence():
+    registry = wavescan.AgentRegistry()
+    agents = [wavescan.Agent(name, xccs=1, shader_engines=2, compute_units=4, arrays_per_engine=1) for name in "ab"]
+    for agent in agents:
+        registry.add(agent)
+    assert registry[::-1] == tuple(reversed(registry)) == (agents[1], agents[0])
+    assert registry.index(agents[1]) == 1

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas
@@ -31,7 +32,7 @@ def test_a_folder_answers_as_the_command_does(command, sample):
         ]
         assert_same(folder.dispatches, command.json("ls", sample))
         assert folder.check()
-        assert_same(folder.check().traces, command.json("check", sample))
+        assert_same(folder.check(), command.json("check", sample))
         for by in ("instruction", "source", "kernel", "category"):
             assert_same(
                 folder.top(by, sort="idle"), command.json("top", sample, "--by", by, "--sort", "idle", "--limit", 0)
@@ -45,7 +46,6 @@ def test_results_and_the_folder_can_be_pickled(sample):
     for result in (folder.files, folder.dispatches, folder.check(), folder.top()):
         assert pickle.loads(pickle.dumps(result)) == result
     assert pickle.loads(pickle.dumps(folder)).top() == folder.top()
-    assert b"wavescan._" not in pickle.dumps((folder, folder.top()))
 
 
 def test_threads_share_a_folder(sample):
@@ -93,9 +93,12 @@ def test_loss_and_errors_are_reported(sample, tmp_path):
     for arguments in ({"by": "x"}, {"nth": 0}, {"dispatch": (2, 1)}, {"dispatch": 0, "kernel": "*"}, {"kernel": "\0"}):
         with pytest.raises(wavescan.InvalidArgumentError):
             folder.top(**arguments)
-    with pytest.raises(wavescan.InvalidInputError) as caught:
+    with pytest.raises(FileNotFoundError):
         wavescan.Folder(tmp_path / "absent")
+    with pytest.raises(wavescan.InvalidInputError) as caught:
+        wavescan.Folder(sample, listing=tmp_path / "absent")
     assert str(pickle.loads(pickle.dumps(caught.value))).startswith(f"{tmp_path}/absent: cannot open")
+    assert caught.value.path == str(tmp_path / "absent")
 
 
 def test_the_dask_example(root, build, sample, tmp_path):
@@ -123,3 +126,152 @@ def test_the_manual_shows_what_is_printed(root, command, monkeypatch):
         manual.split("```pycon")[1].split("```")[0], {}, "folders.md", None, 0
     )
     assert tuple(doctest.DocTestRunner().run(session)) == (0, 4)
+
+
+def test_rows_have_all_of_the_commands_keys(command, sample):
+    folder = wavescan.open(sample)
+    assert set(pandas.DataFrame(folder.check())) == set(command.json("check", sample)[0])
+    assert set(command.json("top", sample)[0]) <= set(pandas.DataFrame(folder.top()))
+    assert repr(folder.check()) == "<wavescan.Check: 6 rows, complete, 0 messages>"
+    assert len(repr(folder.top())) < 80
+
+
+def test_a_trace_has_the_folders_gpu(sample, captures):
+    shutil.copy(captures["gfx9"], sample / "sample_4711_shader_engine_0_9.att")  # It uses LDS.
+    (sample / CODE).rename(sample / CODE.replace("gfx942", "gfx950"))
+    folder = wavescan.open(sample)
+    assert {file.target for file in folder.files} == {"gfx950"}
+    row = max(folder.dispatches, key=lambda row: row.lds_bytes)
+    assert folder.trace(row).dispatches["lds_bytes"].max() == row.lds_bytes
+    assert wavescan.open(row.file).dispatches["lds_bytes"].max() < row.lds_bytes
+
+
+def test_a_trace_places_gpu_addresses_as_its_folder_does(real_data):
+    path = real_data / "traces/gfx950/rocprofv3-wave_gemm"
+    folder = wavescan.open(path, listing=path / "isa.tsv")
+    expected = {(row.code_object_id, row.address) for row in folder.top()}
+    assert not wavescan.open(folder.files[0].file).dispatches["code_object_id"].any()
+    trace = folder.trace(0)
+    assert set(trace.instructions()[["code_object_id", "address"]].tolist()) == expected
+    entry = folder.dispatches[0].code_object_id, folder.dispatches[0].entry_address
+    for records in (trace.dispatches, trace.waves(), trace.cut(0).occupancy()):
+        assert set(records[["code_object_id", "entry_address"]].tolist()) == {entry}
+
+
+def test_ways_to_name_a_trace(sample):
+    folder = wavescan.open(sample)
+    path = folder.files[2].file
+    for name in (2, -4, path, os.path.basename(path), os.path.relpath(path), folder.dispatches[2], folder.check()[2]):
+        assert folder.trace(name).path == path
+    for name in (9, "absent.att"):
+        with pytest.raises(wavescan.NoMatchError, match=str(name)):
+            folder.trace(name)
+    with pytest.raises(wavescan.InvalidArgumentError, match=r"not \(0,\)"):
+        wavescan.open(sample, code={(0,): sample / CODE})
+
+
+def test_selectors(command, sample, tmp_path):
+    folder = wavescan.open(sample)
+    for spelling in (range(2), slice(2), (None, 2), folder.dispatches[:4], list(folder.dispatches[1:3])):
+        assert folder.top(dispatch=spelling) == folder.top(dispatch=(0, 2))
+    own = folder.trace(2).dispatches
+    for spelling in (own[0], own, [own[0]], folder.dispatches[::5], [0, 1], "0"):
+        with pytest.raises(wavescan.InvalidArgumentError):
+            folder.top(dispatch=spelling)
+    with pytest.raises(wavescan.InvalidArgumentError):
+        folder.trace(2).cut(folder.dispatches[0])
+    for unit in ("time", "bytes"):
+        rows = folder.top(**{unit: (0, 600)})
+        assert_same(rows, command.json("top", sample, f"--{unit}", "0:600", "--limit", 0))
+        assert rows != folder.top()
+    assert len(folder.cut(tmp_path / "cut", bytes=(8, None)).files) == 6
+
+
+def test_a_cut_warns_of_losses_every_time(sample, tmp_path):
+    (sample / "sample_4711_shader_engine_0_2.att").write_bytes(b"garbage!")
+    folder = wavescan.open(sample)
+    for name in ("first", "second"):
+        with pytest.warns(wavescan.FolderWarning) as caught:
+            folder.cut(tmp_path / name, dispatch=1)
+        assert f"{name}' is not whole" in str(caught[-1].message)
+        assert {warning.filename for warning in caught} == {__file__}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            with pytest.raises(wavescan.FolderWarning):
+                folder.top()
+
+
+@pytest.mark.parametrize("has_code", [True, False])
+def test_a_cut_keeps_the_target(command, sample, captures, tmp_path, has_code):
+    def lds(*arguments):
+        return [row["lds_bytes"] for row in command.json("ls", *arguments)]
+
+    shutil.copy(captures["gfx9"], sample / "sample_4711_shader_engine_0_9.att")  # It uses LDS.
+    if not has_code:
+        (sample / CODE).unlink()
+    command("cut", sample, "--target", "gfx950", "--dispatch", "0:", "-o", tmp_path / "cut")
+    assert lds(tmp_path / "cut") == lds(sample, "--target", "gfx950") != lds(sample)
+
+
+def test_a_trace_warns_of_a_disassembler_that_fails(sample):
+    trace = wavescan.open(sample, objdump="/nonexistent").trace(0)
+    for action in (trace.instructions, trace.verdict):
+        with pytest.warns(wavescan.FolderWarning, match="/nonexistent"):
+            action()
+
+
+def test_without_code_a_whole_trace_lacks_only_addresses(sample):
+    (sample / CODE).unlink()
+    folder = wavescan.open(sample)
+    check, verdict = folder.check(), folder.trace(0).verdict()
+    assert check
+    assert (verdict.complete, verdict.stitch_problem) == (False, "no_code")
+    assert "give its file in `code`, with the id 1" in check.messages[0]
+
+
+def test_paths_mean_what_they_meant_when_given(sample, tmp_path, monkeypatch):
+    expected = wavescan.open(sample).top()
+    (sample / "inner").mkdir()
+    (tmp_path / "link").symlink_to(sample / "inner")
+    (tmp_path / "od").write_text('#!/bin/sh\necho I was run >&2; touch "$0.ran"; exit 1\n')
+    (tmp_path / "od").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "stray.att").touch()
+    folder, with_tool = wavescan.open("link/.."), wavescan.open("sample", objdump="./od")
+    monkeypatch.chdir("/")
+    assert folder.top() == expected
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with_tool.top()
+    assert (tmp_path / "od.ran").exists()
+
+
+def test_a_page_does_not_say_where_the_capture_lay(sample, tmp_path):
+    (sample / CODE).unlink()
+    with pytest.warns(wavescan.FolderWarning):
+        wavescan.open(sample).export(tmp_path / "page.html", to="html")
+    page = (tmp_path / "page.html").read_text()
+    assert '"path":"sample"' in page
+    assert "without a PC" in page
+    assert tmp_path.name not in page
+
+
+def test_a_diff_gives_the_after_run_the_same_code(sample, tmp_path):
+    folder = wavescan.open(sample, code={1: (sample / CODE).rename(tmp_path / "kernels")})
+    assert folder.diff(sample) == folder.diff(folder)
+
+
+def test_failed_output_is_an_os_error(sample, tmp_path):
+    (tmp_path / "out").touch()
+    with pytest.raises(OSError, match="use `force`") as caught:
+        wavescan.open(sample).export(tmp_path / "out", to="csv")
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert (type(error), error.path, error.errno) == (wavescan.OutputError, str(tmp_path / "out"), None)
+
+
+def test_a_closed_folder_leaves_its_traces_valid(sample):
+    with wavescan.open(sample) as folder:
+        trace = folder.trace(0)
+    with pytest.raises(wavescan.InvalidArgumentError, match="closed"):
+        folder.top()
+    assert trace.instructions()["address"].all()

@@ -3,6 +3,7 @@
 import array
 import gc
 import gzip
+import inspect
 import io
 import mmap
 import os
@@ -10,6 +11,7 @@ import pickle
 import signal
 import sys
 import threading
+import typing
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -97,7 +99,7 @@ def test_a_buffer_is_borrowed_until_the_trace_is_closed(data):
             buffer.clear()
     buffer.clear()
     assert len(dispatches) == 6
-    with pytest.raises(ValueError, match="released"):
+    with pytest.raises(ValueError, match="the trace is closed"):
         trace.waves()
 
 
@@ -169,8 +171,14 @@ def test_a_file_that_shrinks(data, tmp_path):
         (lambda trace: trace.cut(bytes=(8, 10**6)), wavescan.InvalidArgumentError),
         (lambda trace: trace.cut(trace.dispatches[::2]), wavescan.InvalidArgumentError),
         (lambda trace: trace.cut(trace.dispatches[:0]), wavescan.InvalidArgumentError),
-        (lambda trace: trace.cut(trace.waves()[0]), TypeError),
-        (lambda trace: trace.cut(1.5), TypeError),
+        (lambda trace: trace.cut(trace.waves()[0]), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cut(1.5), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cut([1, 3]), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cut((1, 2, 3)), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cut(range(0, 4, 2)), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cut(time=5), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cuts((1, 3)), wavescan.InvalidArgumentError),
+        (lambda trace: trace.cuts(1), wavescan.InvalidArgumentError),
         (lambda trace: trace.decode("extents"), wavescan.InvalidArgumentError),
         (lambda trace: trace.decode("tokens"), wavescan.InvalidArgumentError),
     ],
@@ -300,3 +308,42 @@ def test_save_replaces_a_file_only_with_force(data, tmp_path):
     with pytest.raises(ValueError, match="closed"):
         trace.save(tmp_path / "other.att")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_save_names_the_file_that_was_asked_for(data, tmp_path):
+    with pytest.raises(FileNotFoundError) as caught:
+        wavescan.open(data).save(tmp_path / "absent/x.att")
+    assert caught.value.filename == str(tmp_path / "absent/x.att")
+
+
+def test_every_spelling_of_a_range(data):
+    trace = wavescan.open(data)
+    for spelling in (range(3), slice(3), (None, 3), trace.dispatches[:3]):
+        assert bytes(trace.cut(spelling)) == bytes(trace.cut((0, 3)))
+    assert bytes(trace.cut(bytes=slice(701, None))) == bytes(trace.cut(bytes=(701, None)))
+    for spelling in ([1, 2], range(1, 3), slice(1, 3)):
+        assert [bytes(cut) for cut in trace.cuts(spelling)] == [bytes(trace.cut(1)), bytes(trace.cut(2))]
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda trace: trace.cut(bytes=(8, 10**6)),
+        lambda trace: trace.cut(10**6),
+        lambda trace: trace.instructions(),
+        lambda trace: trace.dispatches,
+        lambda trace: trace.verdict(),
+    ],
+)
+def test_an_error_does_not_keep_the_buffer_exported(data, captures, action):
+    for content in (b"hello, world", data + captures["gfx11"].read_bytes()):
+        buffer = bytearray(content)
+        with pytest.raises(wavescan.Error) as _kept, wavescan.open(buffer) as trace:
+            action(trace)
+        buffer.clear()
+
+
+def test_classes_can_be_inspected():
+    assert inspect.getsource(wavescan.Trace).startswith("class Trace")
+    assert typing.get_type_hints(wavescan.Dump)["packets"] == list[wavescan.Packet]
+    assert repr(wavescan.explain_dump(bytes(64 * 100), format="aql")).startswith("<wavescan.Dump: aql, ")

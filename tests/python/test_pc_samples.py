@@ -31,7 +31,8 @@ def test_every_field_of_a_raw_record(tmp_path):
         **dict(load_count=1, store_count=2, bvh_count=3, sample_count=4, ds_count=5, km_count=6),
         **dict(async_count=21, tensor_count=42, xnack_count=33),
     }
-    assert not wavescan.read_samples(valid, target="gfx1250", method="host_trap").records["stochastic"].any()
+    for method in ("host-trap", "host_trap"):
+        assert not wavescan.read_samples(valid, target="gfx1250", method=method).records["stochastic"].any()
 
 
 @pytest.mark.parametrize("options", [{}, {"target": "gfx1100"}, {"target": "gfx942", "method": "often"}])

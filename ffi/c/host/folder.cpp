@@ -1,3 +1,4 @@
+#include "core/base/chips.hpp"
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/records.hpp"
 #include "ffi/c/lib/settings.hpp"
@@ -29,6 +30,9 @@ host::Choice choice_of(const wavescan_choice* given) {
   host::Choice made;
   if (choice.kernel != nullptr) made.kernel = choice.kernel;
   if (choice.has_nth) made.nth = choice.nth;
+  if (choice.unit == 0 && (choice.begin != 0 || choice.end != 0)) {
+    throw Failure(Failure::Kind::usage, "a choice with a `begin` or an `end` needs a `unit`");
+  }
   if (choice.unit == 0) return made;
   const auto unit = [&] {
     switch (choice.unit) {
@@ -62,7 +66,25 @@ wavescan_status answer(wavescan_folder* folder, wavescan_records_callback callba
   });
 }
 
-void send_check(const RecordCallback& receiver, const host::TraceCheck& check) {
+wavescan_records_callback or_ignore(wavescan_records_callback callback) {
+  if (callback != nullptr) return callback;
+  return [](void*, const wavescan_records*) { return 0; };
+}
+
+std::uint64_t index_of_file(const host::Folder& folder, const host::TraceFile* trace) {
+  return trace != nullptr ? static_cast<std::uint64_t>(trace - folder.layout().traces.data()) : WAVESCAN_NONE;
+}
+
+std::size_t capture_of_file(const host::Folder& folder, std::uint64_t file_index) {
+  const std::vector<host::TraceFile>& traces = folder.layout().traces;
+  if (file_index >= traces.size()) throw Failure(Failure::Kind::usage, "the folder has no such trace file");
+  return traces[file_index].capture;
+}
+
+void send_check(const RecordCallback& receiver, const host::Folder& folder, const host::TraceCheck& check) {
+  std::vector<const char*> findings;
+  findings.reserve(check.findings.size());
+  for (const std::string& line : check.findings) findings.push_back(line.c_str());
   const Verdict& verdict = check.verdict;
   const std::vector<unsigned> cus = host::busy_cus(verdict);
   receiver.send(WAVESCAN_FOLDER_CHECKS,
@@ -71,7 +93,8 @@ void send_check(const RecordCallback& receiver, const host::TraceCheck& check) {
                     verdict.waves_without_start, verdict.waves_without_end, verdict.traced_waves,
                     verdict.incomplete_traced_waves, verdict.instructions_with_pc + verdict.instructions_without_pc,
                     verdict.instructions_without_pc, verdict.packet_losses.count, verdict.unknown_tokens.count,
-                    check.generation ? verdict.traced_cu : WAVESCAN_NONE, cus.data(), cus.size()});
+                    check.generation ? verdict.traced_cu : WAVESCAN_NONE, cus.data(), cus.size(),
+                    index_of_file(folder, check.trace), verdict.bytes, findings.data(), findings.size()});
 }
 
 void send_hotspot(const RecordCallback& receiver, const host::Folder& folder, host::Grouping by,
@@ -166,11 +189,13 @@ wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_
     for (const host::TraceFile& trace : opened.layout().traces) {
       const host::Capture& capture = opened.capture_of(trace);
       const std::string process = opened.layout().processes[capture.process].name();
-      receiver.send(
-          WAVESCAN_FOLDER_FILES,
-          wavescan_folder_file{trace.path.c_str(), process.c_str(), trace.capture,
-                               capture.agent.value_or(WAVESCAN_NONE), capture.dispatch_id.value_or(WAVESCAN_NONE),
-                               trace.shader_engine.value_or(WAVESCAN_NONE), trace.size});
+      const std::optional<GpuTarget> target = opened.options_for(trace).target;
+      const Chip* const chip = target ? find_chip(*target) : nullptr;
+      receiver.send(WAVESCAN_FOLDER_FILES, wavescan_folder_file{trace.path.c_str(), process.c_str(), trace.capture,
+                                                                capture.agent.value_or(WAVESCAN_NONE),
+                                                                capture.dispatch_id.value_or(WAVESCAN_NONE),
+                                                                trace.shader_engine.value_or(WAVESCAN_NONE), trace.size,
+                                                                chip != nullptr ? chip->name.data() : nullptr});
     }
     return true;
   });
@@ -181,7 +206,7 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
   return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const RecordCallback& receiver) {
     const auto send = [&](const host::ListedDispatch& listed) {
       const wavescan_dispatch dispatch = to_c(listed.dispatch);
-      const auto file = static_cast<std::uint64_t>(&listed.trace - opened.layout().traces.data());
+      const auto file = index_of_file(opened, &listed.trace);
       receiver.send(
           WAVESCAN_FOLDER_DISPATCHES,
           wavescan_folder_dispatch{file, listed.kernel != nullptr ? listed.kernel->name.c_str() : nullptr, &dispatch});
@@ -197,7 +222,7 @@ wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records
                                        bool* complete, wavescan_error* error) {
   return answer(folder, on_records, context, complete, error, [](host::Folder& opened, const RecordCallback& receiver) {
     const std::vector<host::TraceCheck> checks = host::check_folder(opened);
-    for (const host::TraceCheck& check : checks) send_check(receiver, check);
+    for (const host::TraceCheck& check : checks) send_check(receiver, opened, check);
     receiver.say(host::summarise(opened, checks));
     return !host::has_finding(checks);
   });
@@ -220,31 +245,31 @@ wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
                                     const wavescan_output_request* request, wavescan_records_callback on_records,
                                     void* context, bool* complete, wavescan_error* error) {
-  return answer(
-      folder, on_records, context, complete, error, [&](host::Folder& opened, const RecordCallback& receiver) {
-        const wavescan_output_request given = read_request(request);
-        if (given.with_sources || given.as_cycles)
-          throw Failure(Failure::Kind::usage, "a cut takes no option but `replace`");
-        const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), given.replace);
-        receiver.say(cut.notes);
-        receiver.say(cut.findings);
-        return cut.findings.empty();
-      });
+  return answer(folder, or_ignore(on_records), context, complete, error,
+                [&](host::Folder& opened, const RecordCallback& receiver) {
+                  const wavescan_output_request given = read_request(request);
+                  if (given.sources || given.cycles)
+                    throw Failure(Failure::Kind::usage, "a cut takes no option but `force`");
+                  const host::FolderCut cut = host::cut_folder(opened, choice_of(choice), &required(path), given.force);
+                  receiver.say(cut.notes);
+                  receiver.say(cut.findings);
+                  return cut.findings.empty();
+                });
 }
 
 wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
                                        const char* path, const wavescan_output_request* request,
                                        wavescan_records_callback on_records, void* context, bool* complete,
                                        wavescan_error* error) {
-  return answer(folder, on_records, context, complete, error,
+  return answer(folder, or_ignore(on_records), context, complete, error,
                 [&](host::Folder& opened, const RecordCallback& receiver) {
                   const wavescan_output_request given = read_request(request);
                   const host::ExportSummary summary = host::export_folder(opened, &required(format),
                                                                           {.choice = choice_of(choice),
                                                                            .path = &required(path),
-                                                                           .replace = given.replace,
-                                                                           .with_sources = given.with_sources,
-                                                                           .as_cycles = given.as_cycles});
+                                                                           .replace = given.force,
+                                                                           .with_sources = given.sources,
+                                                                           .as_cycles = given.cycles});
                   receiver.say(summary.notes);
                   return summary.is_complete;
                 });
@@ -267,10 +292,24 @@ wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error) {
   return report_thrown(error, [&] {
     required(found) = {};
-    const std::vector<host::TraceFile>& traces = required(folder).layout().traces;
-    if (file_index >= traces.size()) throw Failure(Failure::Kind::usage, "the folder has no such trace file");
-    if (const auto line = folder->instruction_at(traces[file_index].capture, {address, code_object_id})) {
+    const std::size_t capture = capture_of_file(required(folder), file_index);
+    if (const auto line = folder->instruction_at(capture, {address, code_object_id})) {
       *found = {line->instruction.text.data(), line->instruction.text.size(), line->instruction.size};
     }
   });
+}
+
+wavescan_status wavescan_folder_place_address(wavescan_folder* folder, uint64_t file_index, uint64_t* code_object_id,
+                                              uint64_t* address, wavescan_error* error) {
+  return report_thrown(error, [&] {
+    const std::size_t capture = capture_of_file(required(folder), file_index);
+    const Pc placed = folder->place(capture, {required(address), required(code_object_id)}).pc;
+    *code_object_id = placed.code_object_id;
+    *address = placed.address;
+  });
+}
+
+wavescan_status wavescan_folder_messages(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
+                                         wavescan_error* error) {
+  return answer(folder, on_records, context, nullptr, error, [](host::Folder&, const RecordCallback&) { return true; });
 }

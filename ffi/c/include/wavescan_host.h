@@ -68,6 +68,7 @@ typedef struct wavescan_folder_file {
   uint64_t dispatch_id; /* rocprofv3's number. */
   uint64_t shader_engine;
   uint64_t size_bytes;
+  const char* target; /* The GPU that it is read as, for wavescan_options.target. */
 } wavescan_folder_file;
 
 /* One shader engine's view of a dispatch. */
@@ -95,11 +96,15 @@ typedef struct wavescan_folder_check {
   uint64_t traced_cu;
   const uint32_t* busy_cus; /* Those that ran waves. */
   size_t busy_cu_count;
+  uint64_t file_index;         /* The position of its wavescan_folder_file; unknown if it is missing. */
+  uint64_t size_bytes;         /* As far as it could be read. */
+  const char* const* findings; /* The messages about it. */
+  size_t finding_count;
 } wavescan_folder_check;
 
 /* What a row's grouping does not tell is unknown. */
 typedef struct wavescan_folder_hotspot {
-  const char* by; /* The grouping: "category" if the one asked for needs addresses, and no instruction has one. */
+  const char* by; /* The grouping: "category" if the one asked for needs addresses or lines, and there are none. */
   const char* process;
   uint64_t code_object_id;
   uint64_t address; /* Of the instruction, or the kernel's entry. */
@@ -154,7 +159,7 @@ typedef struct wavescan_choice {
   uint32_t unit; /* A wavescan_unit, or 0. Cycles and bytes are those of each trace. */
   bool has_nth;
   uint8_t reserved[3];
-  uint64_t begin;
+  uint64_t begin;     /* This and `end` must be 0 if `unit` is. */
   uint64_t end;       /* Excluded; may be WAVESCAN_NONE. */
   const char* kernel; /* A shell-style pattern. */
   uint64_t nth;       /* If `has_nth`: only this one of the kernel's dispatches, from 0. */
@@ -176,18 +181,19 @@ wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan
 /* NULL in place of it gives the defaults. */
 typedef struct wavescan_output_request {
   size_t struct_size;
-  bool replace;      /* What is at `path` may be replaced. */
-  bool with_sources; /* For "viewer" and "html": source files that the code names may be read, and copied. */
-  bool as_cycles;    /* For "perfetto": a nanosecond stands for a cycle, even where the real time is known. */
+  bool force;   /* What is at `path` may be replaced. */
+  bool sources; /* For "viewer" and "html": source files that the code names may be read, and copied. */
+  bool cycles;  /* For "perfetto": a nanosecond stands for a cycle, even where the real time is known. */
   uint8_t reserved[5];
 } wavescan_output_request;
 
 /* Writes the folder `path`, whole or not at all: the choice from every shader engine, and the code that it runs. A
- * kernel without `has_nth` stands for its first dispatch. Only messages come. */
+ * kernel without `has_nth` stands for its first dispatch. Only messages come, so `on_records` may be NULL. */
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
                                     const wavescan_output_request* request, wavescan_records_callback on_records,
                                     void* context, bool* complete, wavescan_error* error);
-/* Writes `path`, whole or not at all. `format` is "perfetto", "viewer", "csv" or "html". Only messages come. */
+/* Writes `path`, whole or not at all. `format` is "perfetto", "viewer", "csv" or "html". Only messages come,
+ * so `on_records` may be NULL. */
 wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_choice* choice, const char* format,
                                        const char* path, const wavescan_output_request* request,
                                        wavescan_records_callback on_records, void* context, bool* complete,
@@ -200,6 +206,13 @@ wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* a
  * folder. */
 wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file_index, uint64_t code_object_id,
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error);
+/* Changes a place that such a decoder gave into the one that the folder's rows have: a GPU address, whose id is 0,
+ * becomes an ELF address if the folder knows what was loaded there. Any other stays as it is. */
+wavescan_status wavescan_folder_place_address(wavescan_folder* folder, uint64_t file_index, uint64_t* code_object_id,
+                                              uint64_t* address, wavescan_error* error);
+/* Only the warnings so far, such as why wavescan_folder_find_code found nothing. */
+wavescan_status wavescan_folder_messages(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
+                                         wavescan_error* error);
 
 /* ---- Agents ------------------------------------------------------------------------------------------------------ */
 

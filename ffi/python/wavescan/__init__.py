@@ -92,8 +92,3 @@ __all__ = [
     "open",
     "read_samples",
 ]
-
-# Tracebacks and pickles then use the public names, which stay when the private modules change.
-for _name in __all__:
-    if isinstance(globals()[_name], type):
-        globals()[_name].__module__ = __name__

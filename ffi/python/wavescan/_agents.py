@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import SupportsIndex
+from typing import SupportsIndex, overload
 
 from ._calls import c_string, call, sized, text, unsigned
 from ._errors import InvalidArgumentError
-from ._folder import PathLike, _c_string, _call
+from ._host import call_host, optional_string
 from ._native import ffi, lib
+from ._paths import PathLike
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ _COUNTS = (
 _IDS = ("profiler_id", "node_id")
 
 
-class AgentRegistry:
+class AgentRegistry(Sequence[Agent]):
     """Agents by index, from 0. They never change or go, and several threads may use a registry at once."""
 
     def __init__(self) -> None:
@@ -69,13 +70,20 @@ class AgentRegistry:
     def load(self, path: PathLike) -> range:
         """Adds the GPUs of rocprofv3's agent_info.csv or results.json, all or none, and gives their indices."""
         added = ffi.new("uint64_t[2]")
-        _call(lib.wavescan_agent_registry_load, self._pointer, _c_string(path), added, added + 1)
+        arguments = self._pointer, optional_string(path, "path"), added, added + 1
+        call_host(lib.wavescan_agent_registry_load, *arguments, paths=[path])
         return range(added[0], added[0] + added[1])
 
     def __len__(self) -> int:
         return int(lib.wavescan_agent_registry_count(self._pointer))
 
-    def __getitem__(self, index: SupportsIndex) -> Agent:
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Agent: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Agent, ...]: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Agent | tuple[Agent, ...]:
+        if isinstance(index, slice):
+            return tuple(self[each] for each in range(len(self))[index])
         struct = sized("wavescan_agent")
         call(lib.wavescan_agent_registry_get, self._pointer, range(len(self))[operator.index(index)], struct)
         has_product = struct.product_name != ffi.NULL
@@ -87,5 +95,5 @@ class AgentRegistry:
             **{key: getattr(struct, key) for key in _COUNTS},
         )
 
-    def __iter__(self) -> Iterator[Agent]:
-        return (self[index] for index in range(len(self)))
+    def __repr__(self) -> str:
+        return f"<wavescan.AgentRegistry: {len(self)} agents>"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import operator
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -63,7 +64,16 @@ def c_string(value: object, what: str) -> Any:
         raise TypeError(f"{what} must be a str, not {type(value).__name__}")
     if "\0" in value:
         raise _errors.InvalidArgumentError(f"{what} holds a zero byte")
-    return ffi.new("char[]", value.encode(errors="replace"))
+    try:
+        return ffi.new("char[]", os.fsencode(value))
+    except UnicodeEncodeError:
+        raise _errors.InvalidArgumentError(f"{what} cannot be encoded: {value!r}") from None
+
+
+def records_in(batch: Any, struct: str) -> Iterator[Any]:
+    """A pointer to each record of a wavescan_records."""
+    pointer, first = ffi.typeof(f"{struct}*"), ffi.cast("char*", batch.data)
+    return (ffi.cast(pointer, first + index * batch.stride) for index in range(batch.count))
 
 
 def sized(struct: str, **fields: object) -> Any:

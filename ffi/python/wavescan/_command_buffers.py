@@ -51,6 +51,7 @@ def _writable(buffer: Buffer) -> Any:
     """The caller's own bytes, never a copy. Their owner cannot be resized until this is released."""
     view = memoryview(buffer)
     if view.readonly or not view.c_contiguous:
+        view.release()
         raise TypeError("a command buffer must be writable and contiguous, as a bytearray or an mmap is")
     return ffi.from_buffer(view, require_writable=True)
 

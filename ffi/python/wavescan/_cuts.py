@@ -1,56 +1,23 @@
-"""From what a caller selects to ranges of bytes, and from those to standalone traces."""
+"""From ranges of dispatches or cycles to ranges of bytes, and from those to standalone traces."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from contextlib import closing
+from typing import Any
 
-import numpy as np
-
-from ._calls import Handle, callback, unsigned
-from ._errors import InvalidArgumentError
+from ._calls import Handle, callback
 from ._native import ffi
 from ._options import NativeOptions, Options
-from ._records import DTYPES, NONE, Records
 from ._sources import Source
-
-Range: TypeAlias = tuple[SupportsIndex, SupportsIndex | None]
-Dispatch: TypeAlias = SupportsIndex | np.void
-
-
-def range_of(selected: Range, what: str) -> tuple[int, int]:
-    begin, end = selected
-    return unsigned(begin, what), NONE if end is None else unsigned(end, what)
-
-
-def _indices(records: Any) -> Any:
-    # Waves have an `index` too, which would select the wrong dispatch without a word.
-    if records.dtype.names != DTYPES["dispatches"].names:
-        raise TypeError("these records are not dispatches; give a dispatch's index")
-    return records["index"]
-
-
-def index_of(dispatch: Dispatch) -> int:
-    return unsigned(_indices(dispatch) if isinstance(dispatch, np.void) else dispatch, "a dispatch's index")
-
-
-def dispatch_range(selected: Dispatch | Records | Range) -> tuple[int, int]:
-    if isinstance(selected, tuple):
-        return range_of(selected, "a dispatch's index")
-    if isinstance(selected, np.ndarray) and selected.ndim == 1:
-        indices = _indices(selected)
-        if len(indices) == 0 or (np.diff(indices) != 1).any():
-            raise InvalidArgumentError("one cut takes one or more consecutive dispatches; for others use cuts()")
-        return int(indices[0]), int(indices[-1]) + 1
-    index = index_of(selected)
-    return index, min(index + 1, NONE)
 
 
 def _feed_until_done(handle: Handle, source: Source) -> None:
-    for chunk, last in source.chunks():
-        handle.feed(chunk, last)
-        if handle.done():
-            return
+    with closing(source.chunks()) as chunks:
+        for chunk, last in chunks:
+            handle.feed(chunk, last)
+            if handle.done():
+                return
 
 
 def locate(source: Source, options: Options, unit: int, selected: tuple[int, int]) -> tuple[int, int]:

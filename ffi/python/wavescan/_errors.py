@@ -15,7 +15,7 @@ class Error(Exception):
     _names_its_place = False
 
     def __init__(self, message: str, offset: int = 0, path: str | None = None) -> None:
-        super().__init__(message, offset, path)
+        super().__init__(message)
         self.message = message
         self.offset = offset
         self.path = path
@@ -54,8 +54,8 @@ class NoMatchError(Error, LookupError):
     """The trace does not hold what was asked for."""
 
 
-class OutputError(Error):
-    """A folder cannot be written."""
+class OutputError(Error, OSError):
+    """A cut or an export cannot be written."""
 
 
 class FolderWarning(UserWarning):

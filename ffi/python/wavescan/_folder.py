@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import operator
 import os
-import warnings
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
-from . import _cuts
-from ._calls import call, callback, sized, text, unsigned
-from ._errors import Error, FolderWarning, InvalidArgumentError
+from ._calls import callback, records_in, sized, text
+from ._errors import InvalidArgumentError, NoMatchError
+from ._folder_code import FolderCode
+from ._host import CodeFiles, CodeRequest, call_host, optional_string, warn
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
+from ._paths import PathLike, absolute, program_path
 from ._rows import Change, Changes, Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile, plain, row_of
+from ._selectors import Choice, FolderDispatches, Range
 from ._sources import open_source
 from ._trace import Trace
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-PathLike: TypeAlias = str | os.PathLike[str]
-CodeFiles: TypeAlias = Mapping[int | tuple[int, int], PathLike]
-Dispatches: TypeAlias = SupportsIndex | FolderDispatch | _cuts.Range
-
 _STRUCTS = {
-    lib.WAVESCAN_FOLDER_FILES: "wavescan_folder_file*",
-    lib.WAVESCAN_FOLDER_DISPATCHES: "wavescan_folder_dispatch*",
-    lib.WAVESCAN_FOLDER_CHECKS: "wavescan_folder_check*",
-    lib.WAVESCAN_FOLDER_HOTSPOTS: "wavescan_folder_hotspot*",
-    lib.WAVESCAN_FOLDER_CHANGES: "wavescan_folder_change*",
-    lib.WAVESCAN_MESSAGES: "wavescan_message*",
+    lib.WAVESCAN_FOLDER_FILES: "wavescan_folder_file",
+    lib.WAVESCAN_FOLDER_DISPATCHES: "wavescan_folder_dispatch",
+    lib.WAVESCAN_FOLDER_CHECKS: "wavescan_folder_check",
+    lib.WAVESCAN_FOLDER_HOTSPOTS: "wavescan_folder_hotspot",
+    lib.WAVESCAN_FOLDER_CHANGES: "wavescan_folder_change",
+    lib.WAVESCAN_MESSAGES: "wavescan_message",
 }
 
 
@@ -47,87 +47,12 @@ class _Answer:
 @callback
 def keep_rows(context: Any, records: Any) -> int:
     answer = ffi.from_handle(context)
-    for index in range(records.count):
-        record = ffi.cast(_STRUCTS[records.kind], ffi.cast("char*", records.data) + index * records.stride)
+    for record in records_in(records, _STRUCTS[records.kind]):
         if records.kind == lib.WAVESCAN_MESSAGES:
             answer.messages.append(text(record.text))
         else:
             answer.rows.append(answer.convert(record))
     return 0
-
-
-def _call(function: Any, *arguments: object) -> None:
-    try:
-        call(function, *arguments)
-    except Error as error:
-        error._names_its_place = True
-        raise
-
-
-def _c_string(value: PathLike | None) -> Any:
-    if value is None:
-        return ffi.NULL
-    if b"\0" in os.fsencode(value):
-        raise InvalidArgumentError(f"{value!r} holds a zero byte")
-    return ffi.new("char[]", os.fsencode(value))
-
-
-class CodeRequest:
-    """A wavescan_folder_request, and what it points to."""
-
-    def __init__(
-        self, files: CodeFiles, listing: PathLike | None, objdump: PathLike | None, threads: int | None
-    ) -> None:
-        self._entries = [
-            (
-                *(
-                    unsigned(number, "a key of code")
-                    for number in (key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE))
-                ),
-                _c_string(file),
-            )
-            for key, file in files.items()
-        ]
-        self._pointers = {
-            "code": ffi.new("wavescan_code_file[]", self._entries),
-            "listing": _c_string(listing),
-            "objdump": _c_string(objdump),
-        }
-        self.pointer = sized(
-            "wavescan_folder_request",
-            code_count=len(self._entries),
-            threads=unsigned(threads or 0, "threads"),
-            **self._pointers,
-        )
-
-
-class _Choice:
-    """A wavescan_choice, and the string that it points to."""
-
-    def __init__(
-        self,
-        dispatch: Dispatches | None,
-        kernel: str | None,
-        nth: int | None,
-        time: _cuts.Range | None,
-        offsets: _cuts.Range | None = None,
-    ) -> None:
-        self._kernel = _c_string(kernel)
-        self.pointer = sized(
-            "wavescan_choice", kernel=self._kernel, has_nth=nth is not None, nth=unsigned(nth or 0, "nth")
-        )
-        if sum(each is not None for each in (dispatch, time, offsets)) > 1:
-            raise InvalidArgumentError("give only one of dispatch, kernel, time and bytes")
-        if dispatch is not None:
-            chosen = dispatch.index if isinstance(dispatch, FolderDispatch) else dispatch
-            self.pointer.unit = lib.WAVESCAN_UNIT_DISPATCHES
-            self.pointer.begin, self.pointer.end = _cuts.dispatch_range(chosen)
-        if time is not None:
-            self.pointer.unit = lib.WAVESCAN_UNIT_CYCLES
-            self.pointer.begin, self.pointer.end = _cuts.range_of(time, "a time")
-        if offsets is not None:
-            self.pointer.unit = lib.WAVESCAN_UNIT_BYTES
-            self.pointer.begin, self.pointer.end = _cuts.range_of(offsets, "an offset")
 
 
 class Folder:
@@ -148,38 +73,53 @@ class Folder:
         **options: Unpack[Options],
     ) -> None:
         # Files are opened as they are needed, by when the working directory may have changed.
-        self._path = os.path.abspath(path)
-        files = {key: os.path.abspath(file) for key, file in (code or {}).items()}
-        listing = None if listing is None else os.path.abspath(listing)
+        self._path = absolute(path)
+        files = {key: absolute(file) for key, file in (code or {}).items()}
+        listing = None if listing is None else absolute(listing)
+        objdump = program_path(objdump)
         self._options = options
         self._settings: dict[str, Any] = {"objdump": objdump, "threads": threads, **options}
         self._given_code: dict[str, Any] = {"code": files, "listing": listing}
-        self._said: set[str] = set()
         self._dispatches: tuple[FolderDispatch, ...] | None = None
 
         request = CodeRequest(files, listing, objdump, threads)
         native, created = NativeOptions(options), ffi.new("wavescan_folder**")
-        _call(lib.wavescan_folder_open, _c_string(self._path), native.pointer, request.pointer, created)
-        self._pointer = ffi.gc(created[0], lib.wavescan_folder_destroy)
+        name = optional_string(self._path, "path")
+        os.stat(path)  # For the usual OSError.
+        paths = [self._path, *files.values(), *filter(None, [listing])]
+        call_host(lib.wavescan_folder_open, name, native.pointer, request.pointer, created, paths=paths)
+        self._handle: Any = ffi.gc(created[0], lib.wavescan_folder_destroy)
 
         answer = _Answer(functools.partial(row_of, TraceFile))
-        _call(lib.wavescan_folder_files, self._pointer, keep_rows, ffi.new_handle(answer))
-        self._warn(answer.messages)
+        call_host(lib.wavescan_folder_files, self._handle, keep_rows, ffi.new_handle(answer), paths=paths)
+        warn(answer.messages)
         self._files: tuple[TraceFile, ...] = tuple(answer.rows)
+        self._positions = {file.file: position for position, file in enumerate(self._files)}
 
-    def _warn(self, messages: list[str]) -> None:
-        for message in messages:
-            if message not in self._said:
-                self._said.add(message)
-                warnings.warn(message, FolderWarning, stacklevel=4)
+    @property
+    def _pointer(self) -> Any:
+        handle = self._handle
+        if handle is None:
+            raise InvalidArgumentError("the folder is closed", path=self._path)
+        return handle
 
-    def _ask(self, function: Any, *arguments: object, convert: Callable[[Any], Any], warn: bool = True) -> _Answer:
+    def _ask(
+        self,
+        function: Any,
+        *arguments: object,
+        convert: Callable[[Any], Any] = plain,
+        warns: bool = True,
+        other_paths: Iterable[str] = (),
+    ) -> _Answer:
         answer = _Answer(convert)
+        paths = itertools.chain([self._path], self._positions, other_paths)
         try:
-            _call(function, self._pointer, *arguments, keep_rows, ffi.new_handle(answer), answer.complete)
+            call_host(
+                function, self._pointer, *arguments, keep_rows, ffi.new_handle(answer), answer.complete, paths=paths
+            )
         finally:
-            if warn:
-                self._warn(answer.messages)
+            if warns:
+                warn(answer.messages)
         return answer
 
     @property
@@ -208,50 +148,60 @@ class Folder:
         """Decodes every trace, and says whether the capture is whole."""
 
         def convert(record: Any) -> TraceCheck:
+            file = None if record.file_index == lib.WAVESCAN_NONE else self._files[record.file_index]
             return row_of(
-                TraceCheck, record, busy_cus=tuple(record.busy_cus[index] for index in range(record.busy_cu_count))
+                TraceCheck,
+                record,
+                busy_cus=tuple(record.busy_cus[index] for index in range(record.busy_cu_count)),
+                findings=tuple(text(record.findings[index]) for index in range(record.finding_count)),
+                **{key: getattr(file, key, None) for key in ("process", "agent", "dispatch_id", "shader_engine")},
             )
 
-        answer = self._ask(lib.wavescan_folder_checks, convert=convert, warn=False)
-        return Check(answer.complete[0], tuple(answer.rows), tuple(answer.messages))
+        answer = self._ask(lib.wavescan_folder_checks, convert=convert, warns=False)
+        return Check(tuple(answer.rows), answer.complete[0], tuple(answer.messages))
 
     def top(
         self,
         by: Literal["instruction", "source", "kernel", "category"] = "instruction",
         *,
         sort: Literal["latency", "stall", "idle", "exposed", "hits", "address"] = "latency",
-        dispatch: Dispatches | None = None,
+        dispatch: FolderDispatches | None = None,
         kernel: str | None = None,
         nth: int | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
     ) -> Hotspots:
-        """Where the waves spent their time: all, those of a dispatch or of `(begin, end)`, or those of a kernel."""
-        choice = _Choice(dispatch, kernel, nth, None)
-        arguments = choice.pointer, _c_string(by), _c_string(sort)
-        answer = self._ask(
-            lib.wavescan_folder_hotspots, *arguments, convert=lambda record: (text(record.by), row_of(Hotspot, record))
-        )
+        """Where the waves spent their time: all of them, or those of the chosen part."""
+
+        def convert(record: Any) -> tuple[str, Hotspot]:
+            share = record.exposed / record.cycles if record.cycles else None
+            return text(record.by), row_of(Hotspot, record, exposed_share=share)
+
+        choice = Choice(dispatch, kernel, nth, time, bytes)
+        arguments = choice.pointer, optional_string(by, "by"), optional_string(sort, "sort")
+        answer = self._ask(lib.wavescan_folder_hotspots, *arguments, convert=convert)
         grouping = answer.rows[0][0] if answer.rows else by
-        return Hotspots(grouping, tuple(row for _, row in answer.rows), answer.complete[0], tuple(answer.messages))
+        return Hotspots(tuple(row for _, row in answer.rows), answer.complete[0], tuple(answer.messages), grouping)
 
     def cut(
         self,
         path: PathLike,
         *,
-        dispatch: Dispatches | None = None,
+        dispatch: FolderDispatches | None = None,
         kernel: str | None = None,
         nth: int | None = None,
-        time: _cuts.Range | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
         force: bool = False,
     ) -> Folder:
-        """Writes that part from every shader engine, with the code that it runs, as the folder `path`, and opens it."""
-        choice = _Choice(dispatch, kernel, nth, time)
-        self._ask(
-            lib.wavescan_folder_cut,
-            choice.pointer,
-            _c_string(path),
-            sized("wavescan_output_request", replace=bool(force)),
-            convert=plain,
-        )
+        """Writes that part from every shader engine, with the code that it runs, as the folder `path`, and opens it.
+
+        If some of that part was lost, a `FolderWarning` says so.
+        """
+        choice, path = Choice(dispatch, kernel, nth, time, bytes), absolute(path)
+        arguments = choice.pointer, optional_string(path, "path"), sized("wavescan_output_request", force=bool(force))
+        if not self._ask(lib.wavescan_folder_cut, *arguments, other_paths=[path]).complete[0]:
+            warn([f"the cut {path!r} is not whole: some of the chosen part was lost"])
         return Folder(path, listing=self._given_code["listing"], **self._settings)
 
     def export(
@@ -259,62 +209,91 @@ class Folder:
         path: PathLike,
         *,
         to: Literal["perfetto", "viewer", "csv", "html"],
-        dispatch: Dispatches | None = None,
+        dispatch: FolderDispatches | None = None,
         kernel: str | None = None,
         nth: int | None = None,
-        time: _cuts.Range | None = None,
-        bytes: _cuts.Range | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
         sources: bool = False,
         cycles: bool = False,
         force: bool = False,
     ) -> bool:
         """Writes all of it, or that part, as `wavescan export` does. Returns False if some of that part was lost."""
-        choice = _Choice(dispatch, kernel, nth, time, bytes)
-        request = sized(
-            "wavescan_output_request", replace=bool(force), with_sources=bool(sources), as_cycles=bool(cycles)
-        )
-        arguments = choice.pointer, _c_string(to), _c_string(os.path.abspath(path)), request
-        return bool(self._ask(lib.wavescan_folder_export, *arguments, convert=plain).complete[0])
+        choice = Choice(dispatch, kernel, nth, time, bytes)
+        path = absolute(path)
+        request = sized("wavescan_output_request", force=bool(force), sources=bool(sources), cycles=bool(cycles))
+        arguments = choice.pointer, optional_string(to, "to"), optional_string(path, "path"), request
+        return bool(self._ask(lib.wavescan_folder_export, *arguments, other_paths=[path]).complete[0])
 
     def diff(
         self,
         after: Folder | PathLike,
         *,
-        dispatch: Dispatches | None = None,
+        dispatch: FolderDispatches | None = None,
         kernel: str | None = None,
         nth: int | None = None,
-        time: _cuts.Range | None = None,
-        bytes: _cuts.Range | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
     ) -> Changes:
-        """What changed from this run to `after`, kernel by kernel. The selectors hold for both."""
+        """What changed from this run to `after`, kernel by kernel. The selectors hold for both.
+
+        A path is opened with this folder's settings, `code` and `listing`.
+        """
 
         def convert(record: Any) -> Change:
             return row_of(Change, record, change=plain(record.after - record.before))
 
-        other = after if isinstance(after, Folder) else Folder(after, **self._settings)
-        choice = _Choice(dispatch, kernel, nth, time, bytes)
-        answer = self._ask(lib.wavescan_folder_diff, other._pointer, choice.pointer, convert=convert)
+        other = after if isinstance(after, Folder) else Folder(after, **self._given_code, **self._settings)
+        choice = Choice(dispatch, kernel, nth, time, bytes)
+        answer = self._ask(
+            lib.wavescan_folder_diff, other._pointer, choice.pointer, convert=convert, other_paths=[other.path]
+        )
         return Changes(tuple(answer.rows), answer.complete[0], tuple(answer.messages))
 
-    def trace(self, file: int | TraceFile) -> Trace:
-        """One of `files`, for its single waves and instructions. These get their addresses from the folder's code."""
-        position = self._files.index(file) if isinstance(file, TraceFile) else range(len(self._files))[file]
+    def trace(self, file: SupportsIndex | PathLike | TraceFile | FolderDispatch | TraceCheck) -> Trace:
+        """One of `files`, by its position, its path or a row about it, for its single waves and instructions.
 
-        def find(code_object_id: int, address: int) -> tuple[str, int] | None:
-            found = ffi.new("wavescan_instruction_text*")
-            _call(lib.wavescan_folder_find_code, self._pointer, position, code_object_id, address, found)
-            if found.text == ffi.NULL:
-                return None
-            return str(ffi.unpack(found.text, found.text_size), "utf-8", "replace"), found.size_bytes
+        It has the folder's code and GPU, and its addresses are those of the folder's rows.
+        """
+        position = self._position_of(file)
+        found = self._files[position]
+        code = FolderCode(self._pointer, position, found.file)
+        options = self._options.copy()
+        options["target"] = found.target
+        return Trace(open_source(found.file), code, options)
 
-        return Trace(open_source(self._files[position].file), find, self._options)
+    def _position_of(self, file: SupportsIndex | PathLike | TraceFile | FolderDispatch | TraceCheck) -> int:
+        if isinstance(file, TraceFile | FolderDispatch | TraceCheck):
+            file = file.file
+        if isinstance(file, str | os.PathLike):
+            name = os.fsdecode(file)
+            for path in (absolute(name), os.path.join(self._path, name)):
+                if path in self._positions:
+                    return self._positions[path]
+            real = os.path.realpath(name)
+            for path, position in self._positions.items():
+                if os.path.realpath(path) == real:
+                    return position
+            raise NoMatchError(f"no trace {name!r} in this folder", path=self._path)
+        try:
+            return range(len(self._files))[operator.index(file)]
+        except IndexError:
+            raise NoMatchError(f"no trace {file}; the folder has {len(self._files)}", path=self._path) from None
+        except TypeError:
+            kind = type(file).__name__
+            raise InvalidArgumentError(
+                f"file must be a position, a path or a row of the folder's, not {kind}"
+            ) from None
 
-    # It keeps no file open. These let `with wavescan.open(path)` work whatever the path names.
+    def close(self) -> None:
+        """Lets go of its code and indexes, once no call or trace uses them. Results, cuts and traces stay valid."""
+        self._handle = None
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        pass
+        self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Folder, **self._given_code, **self._settings), (self._path,)

@@ -18,6 +18,13 @@ FindCode: TypeAlias = Callable[[int, int], tuple[str, int] | None]
 ListingLike: TypeAlias = "FindCode | str | os.PathLike[str] | Buffer"
 
 
+def instruction_of(found: Any) -> tuple[str, int] | None:
+    """From a wavescan_instruction_text."""
+    if found.text == ffi.NULL:
+        return None
+    return str(ffi.unpack(found.text, found.text_size), "utf-8", "replace"), found.size_bytes
+
+
 class Listing:
     """Code read from a file or a buffer: lines of address (hex), code-object id, size and text, separated by tabs."""
 
@@ -35,9 +42,7 @@ class Listing:
         found = ffi.new("wavescan_instruction_text*")
         place = unsigned(code_object_id, "code_object_id"), unsigned(address, "address")
         lib.wavescan_listing_find(self._handle.pointer, *place, found)
-        if found.text == ffi.NULL:
-            return None
-        return str(ffi.unpack(found.text, found.text_size), "utf-8", "replace"), found.size_bytes
+        return instruction_of(found)
 
 
 def as_function(listing: ListingLike | None, options: Options) -> FindCode | None:

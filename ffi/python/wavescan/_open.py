@@ -3,19 +3,46 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, BinaryIO, overload
 
-from ._folder import CodeFiles, Folder, PathLike
+from ._folder import Folder
+from ._host import CodeFiles
 from ._listing import ListingLike, as_function
 from ._options import Options
+from ._paths import PathLike
 from ._sources import SourceLike, open_source
 from ._streams import scan_reader
 from ._trace import Trace
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Buffer, Unpack
 
 
+@overload
+def open(
+    source: PathLike,
+    *,
+    listing: PathLike | None = None,
+    code: CodeFiles,
+    objdump: PathLike | None = None,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> Folder: ...
+@overload
+def open(
+    source: Buffer | BinaryIO | Iterable[Buffer], *, listing: ListingLike | None = None, **options: Unpack[Options]
+) -> Trace: ...
+@overload
+def open(
+    source: PathLike,
+    *,
+    listing: ListingLike | None = None,
+    code: CodeFiles | None = None,
+    objdump: PathLike | None = None,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> Trace | Folder: ...
 def open(
     source: SourceLike,
     *,
@@ -24,7 +51,7 @@ def open(
     objdump: PathLike | None = None,
     threads: int | None = None,
     **options: Unpack[Options],
-) -> Trace | Any:
+) -> Trace | Folder:
     """Opens a thread trace as a `Trace`, and checks its header; or opens a profiler's output folder as a `Folder`.
 
     `source` is a path, a buffer such as `bytes` or an `mmap`, which is borrowed, or a binary file or an iterable of

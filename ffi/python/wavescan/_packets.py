@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._calls import as_bytes, call, callback, sized, text, unsigned
+from ._calls import as_bytes, call, callback, records_in, sized, text, unsigned
 from ._errors import Error, InvalidArgumentError
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
@@ -92,6 +92,10 @@ class Dump:
     findings: list[Finding]
     thread_traces: list[ThreadTrace]
 
+    def __repr__(self) -> str:
+        counts = f"{len(self.packets)} packets, {len(self.findings)} findings, {len(self.thread_traces)} thread traces"
+        return f"<wavescan.Dump: {self.format}, {counts}>"
+
 
 _FORMATS = {
     "aql": lib.WAVESCAN_DUMP_AQL,
@@ -161,19 +165,19 @@ class _Gatherer:
 
 
 _KINDS = {
-    lib.WAVESCAN_PACKETS: ("wavescan_packet*", _Gatherer.add_packet),
-    lib.WAVESCAN_PACKET_FIELDS: ("wavescan_packet_field*", _Gatherer.add_field),
-    lib.WAVESCAN_REGISTER_WRITES: ("wavescan_register_write*", _Gatherer.add_write),
-    lib.WAVESCAN_FINDINGS: ("wavescan_finding*", _Gatherer.add_finding),
-    lib.WAVESCAN_THREAD_TRACES: ("wavescan_thread_trace*", _Gatherer.add_thread_trace),
+    lib.WAVESCAN_PACKETS: ("wavescan_packet", _Gatherer.add_packet),
+    lib.WAVESCAN_PACKET_FIELDS: ("wavescan_packet_field", _Gatherer.add_field),
+    lib.WAVESCAN_REGISTER_WRITES: ("wavescan_register_write", _Gatherer.add_write),
+    lib.WAVESCAN_FINDINGS: ("wavescan_finding", _Gatherer.add_finding),
+    lib.WAVESCAN_THREAD_TRACES: ("wavescan_thread_trace", _Gatherer.add_thread_trace),
 }
 
 
 @callback
 def keep_dump_records(context: Any, records: Any) -> int:
-    pointer, add = _KINDS[records.kind]
-    for index in range(records.count):
-        add(ffi.from_handle(context), ffi.cast(pointer, ffi.cast("char*", records.data) + index * records.stride))
+    struct, add = _KINDS[records.kind]
+    for record in records_in(records, struct):
+        add(ffi.from_handle(context), record)
     return 0
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -12,6 +12,33 @@ from ._native import ffi, lib
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
+
+
+Row = TypeVar("Row", bound="DataclassInstance")
+
+
+@dataclass(frozen=True, repr=False)
+class _Rows(Sequence[Row]):
+    _rows: tuple[Row, ...]
+    complete: bool
+    messages: tuple[str, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Row, ...]: ...
+    def __getitem__(self, index: int | slice) -> Row | tuple[Row, ...]:
+        return self._rows[index]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        state = "complete" if self.complete else "incomplete"
+        return f"<wavescan.{type(self).__name__}: {len(self)} rows, {state}, {len(self.messages)} messages>"
 
 
 @dataclass(frozen=True)
@@ -25,6 +52,7 @@ class TraceFile:
     dispatch_id: int | None
     shader_engine: int | None
     size_bytes: int
+    target: str | None
 
 
 @dataclass(frozen=True)
@@ -59,7 +87,12 @@ class TraceCheck:
     """Whether one trace is whole."""
 
     file: str
+    process: str | None
+    agent: int | None
+    dispatch_id: int | None
+    shader_engine: int | None
     verdict: str
+    size_bytes: int
     dispatches: int
     waves: int
     waves_without_start: int
@@ -72,15 +105,12 @@ class TraceCheck:
     unknown_tokens: int
     traced_cu: int | None
     busy_cus: tuple[int, ...]
+    findings: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Check:
-    """It is true if something was captured, and nothing is known to be lost."""
-
-    complete: bool
-    traces: tuple[TraceCheck, ...]
-    messages: tuple[str, ...]
+@dataclass(frozen=True, repr=False)
+class Check(_Rows[TraceCheck]):
+    """A sequence with a row for each trace. It is true if something was captured, and nothing is known to be lost."""
 
     def __bool__(self) -> bool:
         return self.complete
@@ -103,6 +133,7 @@ class Hotspot:
     idle: int
     cycles: int
     exposed: int
+    exposed_share: float | None
     waves: int | None
     vgprs: int | None
     accumulator_vgprs: int | None
@@ -110,30 +141,12 @@ class Hotspot:
     lds_bytes: int | None
     scratch_bytes: int | None
 
-    @property
-    def exposed_share(self) -> float | None:
-        """The share of its cycles that no other wave's work on the SIMD hid."""
-        return self.exposed / self.cycles if self.cycles else None
 
-
-@dataclass(frozen=True)
-class Hotspots(Sequence[Hotspot]):
+@dataclass(frozen=True, repr=False)
+class Hotspots(_Rows[Hotspot]):
     """A sequence of rows, the highest first. `by` is "category" if what was asked for needs code that is lacking."""
 
     by: str
-    rows: tuple[Hotspot, ...]
-    complete: bool
-    messages: tuple[str, ...]
-
-    @overload
-    def __getitem__(self, index: int) -> Hotspot: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[Hotspot, ...]: ...
-    def __getitem__(self, index: int | slice) -> Hotspot | tuple[Hotspot, ...]:
-        return self.rows[index]
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
 
 @dataclass(frozen=True)
@@ -150,26 +163,9 @@ class Change:
     change: float | None
 
 
-@dataclass(frozen=True)
-class Changes(Sequence[Change]):
+@dataclass(frozen=True, repr=False)
+class Changes(_Rows[Change]):
     """A sequence of rows. Those of a kernel stand together, and the kernel that changed most comes first."""
-
-    rows: tuple[Change, ...]
-    complete: bool
-    messages: tuple[str, ...]
-
-    @overload
-    def __getitem__(self, index: int) -> Change: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[Change, ...]: ...
-    def __getitem__(self, index: int | slice) -> Change | tuple[Change, ...]:
-        return self.rows[index]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-
-Row = TypeVar("Row", bound="DataclassInstance")
 
 
 def plain(value: Any) -> Any:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from ._calls import as_bytes, call, callback, sized, text
+from ._calls import as_bytes, call, callback, records_in, sized, text
 from ._errors import Error, InvalidArgumentError
-from ._folder import CodeFiles, CodeRequest, PathLike, _c_string, _call
+from ._host import CodeFiles, CodeRequest, call_host, optional_string
 from ._native import ffi, lib
+from ._paths import PathLike
 from ._records import Records, dtype_of
 from ._rows import row_of
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _DTYPE = dtype_of("wavescan_pc_sample")
 _METHODS = {
     None: lib.WAVESCAN_SAMPLING_DETECT,
+    "host-trap": lib.WAVESCAN_SAMPLING_HOST_TRAP,
     "host_trap": lib.WAVESCAN_SAMPLING_HOST_TRAP,
     "stochastic": lib.WAVESCAN_SAMPLING_STOCHASTIC,
 }
@@ -108,6 +110,9 @@ class Samples:
     partial_bytes: int
     messages: tuple[str, ...]
 
+    def __repr__(self) -> str:
+        return f"<wavescan.Samples: {len(self.records)} records, {len(self.sites)} sites, {self.invalid} invalid>"
+
 
 class _Delivery:
     def __init__(self) -> None:
@@ -121,13 +126,10 @@ def keep_samples(context: Any, records: Any) -> int:
     delivery = ffi.from_handle(context)
     if records.kind == lib.WAVESCAN_PC_SAMPLES:
         delivery.records += ffi.buffer(records.data, records.count * records.stride)
-        return 0
-    for index in range(records.count):
-        record = ffi.cast("char*", records.data) + index * records.stride
-        if records.kind == lib.WAVESCAN_SAMPLE_SITES:
-            delivery.sites.append(row_of(SampleSite, ffi.cast("wavescan_sample_site*", record)))
-        else:
-            delivery.messages.append(text(ffi.cast("wavescan_message*", record).text))
+    elif records.kind == lib.WAVESCAN_SAMPLE_SITES:
+        delivery.sites.extend(row_of(SampleSite, each) for each in records_in(records, "wavescan_sample_site"))
+    else:
+        delivery.messages.extend(text(each.text) for each in records_in(records, "wavescan_message"))
     return 0
 
 
@@ -135,7 +137,7 @@ def read_samples(
     source: PathLike | Buffer,
     *,
     target: str | None = None,
-    method: Literal["host_trap", "stochastic"] | None = None,
+    method: Literal["host-trap", "host_trap", "stochastic"] | None = None,
     kernel_trace: PathLike | None = None,
     code: CodeFiles | None = None,
     listing: PathLike | None = None,
@@ -146,16 +148,21 @@ def read_samples(
     Raw records need the GPU as `target`. The other arguments are those of `wavescan samples`, and `code` is a Folder's.
     """
     if method not in _METHODS:
-        raise InvalidArgumentError(f"method must be 'host_trap', 'stochastic' or None, not {method!r}")
+        raise InvalidArgumentError(f"method must be 'host-trap', 'stochastic' or None, not {method!r}")
     delivery = _Delivery()
     counts = sized("wavescan_pc_sample_counts")
     receiver = keep_samples, ffi.new_handle(delivery), counts
     if isinstance(source, str | os.PathLike):
         given = CodeRequest(code or {}, listing, objdump, None)
-        strings = {"target": _c_string(target), "kernel_trace": _c_string(kernel_trace)}
+        strings = {
+            "target": optional_string(target, "target"),
+            "kernel_trace": optional_string(kernel_trace, "kernel_trace"),
+        }
         request = sized("wavescan_sample_file_request", method=_METHODS[method], code=given.pointer, **strings)
         try:
-            _call(lib.wavescan_read_sample_file, _c_string(source), request, *receiver)
+            call_host(
+                lib.wavescan_read_sample_file, optional_string(source, "source"), request, *receiver, paths=[source]
+            )
         except Error as error:
             error.records = {"pc_samples": np.frombuffer(delivery.records, _DTYPE)}
             raise
@@ -163,7 +170,14 @@ def read_samples(
         raise InvalidArgumentError("a buffer holds raw records: it needs a target, and takes only a method besides")
     else:
         with ffi.from_buffer(as_bytes(source)) as data:
-            call(lib.wavescan_decode_pc_samples, _c_string(target), _METHODS[method], data, len(data), *receiver)
+            call(
+                lib.wavescan_decode_pc_samples,
+                optional_string(target, "target"),
+                _METHODS[method],
+                data,
+                len(data),
+                *receiver,
+            )
     return Samples(
         records=np.frombuffer(delivery.records, _DTYPE),
         sites=tuple(delivery.sites),

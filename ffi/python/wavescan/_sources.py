@@ -7,11 +7,11 @@ import os
 import stat
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeAlias
 
 from ._calls import as_bytes
-from ._errors import InvalidInputError
+from ._errors import InvalidArgumentError, InvalidInputError
 from ._summaries import header_of
 
 if TYPE_CHECKING:
@@ -30,8 +30,11 @@ class Source(Protocol):
     path: str | None
     size: int
 
-    def chunks(self) -> Iterator[tuple[memoryview, bool]]:
-        """Each chunk, valid until the next, and whether it is the last. There is at least one."""
+    def chunks(self) -> Generator[tuple[memoryview, bool], None, None]:
+        """Each chunk, valid until the next, and whether it is the last. There is at least one.
+
+        Close the generator: a traceback that holds it would keep the caller's buffer exported.
+        """
 
     def close(self) -> None: ...
 
@@ -41,12 +44,17 @@ class MemorySource:
         self._view = as_bytes(data)
         self.path: str | None = None
         self.size = len(self._view)
+        self._is_closed = False
 
-    def chunks(self) -> Iterator[tuple[memoryview, bool]]:
+    def chunks(self) -> Generator[tuple[memoryview, bool], None, None]:
         for start in range(0, max(self.size, 1), _MEMORY_CHUNK):
-            yield self._view[start : start + _MEMORY_CHUNK], start + _MEMORY_CHUNK >= self.size
+            if self._is_closed:
+                raise InvalidArgumentError("the trace is closed")
+            with self._view[start : start + _MEMORY_CHUNK] as chunk:
+                yield chunk, start + _MEMORY_CHUNK >= self.size
 
     def close(self) -> None:
+        self._is_closed = True
         self._view.release()
 
 
@@ -59,10 +67,12 @@ class FileSource:
         self.path = path
         self.size = os.fstat(file.fileno()).st_size
 
-    def chunks(self) -> Iterator[tuple[memoryview, bool]]:
+    def chunks(self) -> Generator[tuple[memoryview, bool], None, None]:
         buffer = memoryview(bytearray(min(self.size, _FILE_CHUNK)))
         offset = 0
         while True:
+            if self._file.closed:
+                raise InvalidArgumentError("the trace is closed", path=self.path)
             size = os.preadv(self._file.fileno(), [buffer[: self.size - offset]], offset)
             if size == 0 and offset < self.size:
                 message = f"the file has shrunk from {self.size} bytes since it was opened; open it again"
@@ -84,10 +94,11 @@ def _spool(chunks: Iterable[Buffer], path: str | None) -> FileSource:
     """Copies what can be read only once into a temporary file. What is no trace is refused at its first bytes."""
     with tempfile.TemporaryFile() as spool:
         first = b""
-        for chunk in map(as_bytes, chunks):
-            if len(first) < HEADER_SIZE and len(first := first + chunk[:HEADER_SIZE]) >= HEADER_SIZE:
-                header_of(first, path)
-            spool.write(chunk)
+        for given in chunks:
+            with as_bytes(given) as chunk:
+                if len(first) < HEADER_SIZE and len(first := first + chunk[:HEADER_SIZE]) >= HEADER_SIZE:
+                    header_of(first, path)
+                spool.write(chunk)
         spool.flush()
         return FileSource(io.FileIO(os.dup(spool.fileno())), path)
 

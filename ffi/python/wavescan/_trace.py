@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +14,12 @@ import numpy as np
 
 from . import _cuts
 from ._errors import InvalidArgumentError, NoMatchError
+from ._folder_code import FolderCode
 from ._listing import FindCode
 from ._native import lib
 from ._options import Options
 from ._records import Kind, Records
+from ._selectors import Dispatch, Range, TraceDispatches, index_of, range_in_trace, range_of
 from ._sources import HEADER_SIZE, MemorySource, Source
 from ._streams import Reader, decode_reader, scan_reader
 from ._summaries import Header, Info, Verdict, header_of, info_of, verdict_of
@@ -34,7 +38,9 @@ class Trace:
         self._source = source
         self._listing = listing
         self._options = options
-        self._header = header_of(next(source.chunks())[0][:HEADER_SIZE], source.path)
+        with closing(source.chunks()) as chunks:
+            first = next(chunks)[0][:HEADER_SIZE].tobytes()
+        self._header = header_of(first, source.path)
         # Not cached_property, which before Python 3.12 makes the scans of all traces take turns.
         self._scanned: dict[str, Records] = {}
         self._info: Info | None = None
@@ -57,7 +63,7 @@ class Trace:
         """What was captured, in numbers."""
         if self._info is None:
             reader = scan_reader([], self._options, self.path, count_waves=True)
-            reader.read(self._source.chunks())
+            self._read(reader)
             self._info = info_of(reader.handle)
         return self._info
 
@@ -76,10 +82,19 @@ class Trace:
         """For each dispatch, in order: the bytes from its token to the end of its last wave. Read-only."""
         return self._scan_once("extents")
 
+    def _read(self, reader: Reader) -> dict[str, Records]:
+        with closing(self._source.chunks()) as chunks:
+            found = reader.read(chunks)
+        if isinstance(self._listing, FolderCode):
+            for records in found.values():
+                self._listing.place_all(records)
+            self._listing.warn()
+        return found
+
     def _scan_once(self, kind: Kind, *others: Kind) -> Records:
         if kind not in self._scanned:
             reader = scan_reader([kind, *others], self._options, self.path, times=kind != "extents")
-            found = reader.read(self._source.chunks())
+            found = self._read(reader)
             if kind == "extents":
                 found[kind] = found[kind][np.argsort(found[kind]["dispatch"], kind="stable")]
             for records in found.values():
@@ -89,30 +104,36 @@ class Trace:
 
     def cut(
         self,
-        dispatch: _cuts.Dispatch | Records | _cuts.Range | None = None,
+        dispatch: TraceDispatches | None = None,
         *,
-        time: _cuts.Range | None = None,
-        bytes: _cuts.Range | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
     ) -> Trace:
         """A part of the trace as a trace of its own, in memory, with the same listing and options.
 
         `dispatch` is an index, a row of `dispatches`, consecutive rows, or a range of indices; the cut runs until their
-        last wave ends. A range is `(begin, end)` with `end` excluded, or None for the end of the trace.
+        last wave ends. A range is a `range`, a `slice` or `(begin, end)`; `end` is excluded, and either may be None.
         """
         if dispatch is not None and time is None and bytes is None:
-            selected = self._locate(lib.WAVESCAN_UNIT_DISPATCHES, _cuts.dispatch_range(dispatch))
+            selected = self._locate(lib.WAVESCAN_UNIT_DISPATCHES, range_in_trace(dispatch))
         elif time is not None and dispatch is None and bytes is None:
-            selected = self._locate(lib.WAVESCAN_UNIT_CYCLES, _cuts.range_of(time, "a time"))
+            selected = self._locate(lib.WAVESCAN_UNIT_CYCLES, range_of(time, "time"))
         elif bytes is not None and dispatch is None and time is None:
-            selected = _cuts.range_of(bytes, "an offset")
+            selected = range_of(bytes, "bytes")
         else:
             raise InvalidArgumentError("give exactly one of dispatch, time and bytes")
         return self._cut_ranges([selected])[0]
 
-    def cuts(self, dispatches: Iterable[_cuts.Dispatch]) -> list[Trace]:
+    def cuts(self, dispatches: Iterable[Dispatch] | slice) -> list[Trace]:
         """A cut of each of these dispatches. However many they are, the trace is read at most twice."""
+        if isinstance(dispatches, slice):
+            dispatches = self.dispatches[dispatches]
+        if isinstance(dispatches, tuple | np.void) or not isinstance(dispatches, Iterable):
+            raise InvalidArgumentError(
+                f"cuts() takes a list, a range, a slice or rows of dispatches, not a {type(dispatches).__name__}"
+            )
         ranges = []
-        for index in map(_cuts.index_of, dispatches):
+        for index in map(index_of, dispatches):
             if index >= len(self.extents):
                 raise NoMatchError(f"no dispatch {index}; the trace has {len(self.extents)}", path=self.path)
             ranges.append((int(self.extents["begin"][index]), int(self.extents["end"][index])))
@@ -127,7 +148,7 @@ class Trace:
 
     def decode(self, *kinds: Kind) -> dict[str, Records]:
         """Records of several kinds from one pass, such as `decode("waves", "timeline")`."""
-        return self._decoder(kinds, count_instructions="waves" in kinds).read(self._source.chunks())
+        return self._read(self._decoder(kinds, count_instructions="waves" in kinds))
 
     def waves(self) -> Records:
         """The waves that were traced in detail, in the order of their ends."""
@@ -142,11 +163,17 @@ class Trace:
         return self.decode("occupancy")["occupancy"]
 
     def verdict(self) -> Verdict:
-        """Whether the capture is whole and, if not, what it lacks."""
+        """Whether the capture is whole and, if not, what it lacks. With a listing, that includes addresses."""
         reader = self._decoder(["realtime"], count_instructions=True)
-        for chunk in self._source.chunks():
-            reader.read([chunk])
-        return verdict_of(reader.handle)
+        with closing(self._source.chunks()) as chunks:
+            for chunk in chunks:
+                reader.read([chunk])
+        verdict = verdict_of(reader.handle)
+        if not isinstance(self._listing, FolderCode):
+            return verdict
+        self._listing.warn()
+        code_object_id, address = self._listing.place(verdict.stitch_code_object_id, verdict.stitch_address)
+        return dataclasses.replace(verdict, stitch_code_object_id=code_object_id, stitch_address=address)
 
     def _decoder(self, kinds: Iterable[Kind], count_instructions: bool) -> Reader:
         return decode_reader(
@@ -160,13 +187,16 @@ class Trace:
             raise FileExistsError(errno.EEXIST, "the file exists; pass force=True to replace it", str(target))
         partial = target.with_name(f".wavescan-{os.urandom(8).hex()}")
         try:
-            with partial.open("xb") as file:
-                file.writelines(chunk for chunk, _ in self._source.chunks())
+            with partial.open("xb") as file, closing(self._source.chunks()) as chunks:
+                file.writelines(chunk for chunk, _ in chunks)
             if not force:
                 target.touch(exist_ok=False)  # Fails if the name has been taken meanwhile.
             partial.replace(target)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(target)) from None  # Not the temporary's name.
         finally:
-            partial.unlink(missing_ok=True)
+            if os.path.lexists(partial):
+                partial.unlink()
 
     def __bytes__(self) -> bytes:
         return b"".join(chunk.tobytes() for chunk, _ in self._source.chunks())

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "host/export/html/code_listing.hpp"
 #include "host/export/html/dispatch_table.hpp"
 #include "host/export/html/page.hpp"
@@ -48,10 +50,35 @@ void write_verdict(const std::vector<TraceCheck>& checks, const ExportSummary& s
   page.set("gpu", json_text(name(*readable->generation), 20));
 }
 
-void write_messages(const std::vector<std::string>& warnings, const std::vector<std::string>& notes, PageData& page) {
+std::string_view without_last_slashes(std::string_view path) { return path.substr(0, path.find_last_not_of('/') + 1); }
+
+/// A page gets passed on, so it does not say where the capture lay.
+std::string capture_name(const Folder& folder) {
+  const std::string_view last = base_name(without_last_slashes(folder.path()));
+  if (last != "." && last != "..") return std::string(last);
+  std::error_code error;
+  return std::filesystem::canonical(folder.path(), error).filename().string();
+}
+
+/// A message begins with the file that it is about.
+std::string_view without_location(const Folder& folder, std::string_view line) {
+  std::size_t longest = 0;
+  const auto consider = [&](std::string_view path) {
+    const std::string above = printable(folder_part(without_last_slashes(path)));
+    if (line.starts_with(above)) longest = std::max(longest, above.size());
+  };
+  consider(folder.path());
+  for (const CodeFile& file : folder.options().code) {
+    if (line.starts_with(printable(file.path))) consider(file.path);
+  }
+  return line.substr(longest);
+}
+
+void write_messages(Folder& folder, const std::vector<std::string>& notes, PageData& page) {
+  const std::vector<std::string> warnings = folder.warnings().lines();
   JsonList list(budget::messages);
   for (const std::vector<std::string>* const lines : {&notes, &warnings}) {
-    for (const std::string& line : *lines) list.add(json_text(line, 1000));
+    for (const std::string& line : *lines) list.add(json_text(without_location(folder, line), 1000));
   }
   page.set("messages", list.json());
   if (list.is_full()) {
@@ -111,7 +138,7 @@ class Report {
 
   PageData compose(const ExportSummary& summary) {
     PageData page;
-    page.set("path", json_text(folder_.path(), 300));
+    page.set("path", json_text(capture_name(folder_), 300));
     page.set("choice", json_text(describe_choice(request_.choice), 300));
     page.set("waves", json_number(waves_));
     page.set("traced_waves", json_number(traced_waves_));
@@ -124,7 +151,7 @@ class Report {
     if (page.kernels.list.is_full()) {
       page.omitted.push_back(fmt::format("Only {} kernels have their names.", page.kernels.list.size()));
     }
-    write_messages(folder_.warnings().lines(), summary.notes, page);
+    write_messages(folder_, summary.notes, page);
     JsonList omitted;
     for (const std::string& line : page.omitted) omitted.add(json_text(line, 300));
     page.set("omitted", omitted.json());

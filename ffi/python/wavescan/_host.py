@@ -1,0 +1,71 @@
+"""What the callers of libwavescan-host share."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from ._calls import c_string, call, sized, unsigned
+from ._errors import Error, FolderWarning, InvalidArgumentError
+from ._native import ffi, lib
+from ._paths import PathLike
+
+CodeFiles: TypeAlias = Mapping[int | tuple[int, int], PathLike]
+
+
+def call_host(function: Any, *arguments: object, paths: Iterable[PathLike]) -> None:
+    """An error's `path` is the one of `paths` that its message begins with, or else the first."""
+    try:
+        call(function, *arguments)
+    except Error as error:
+        names = [os.fsdecode(path) for path in paths]
+        named = [name for name in names if error.message.startswith(name)]
+        error.path = sorted(named, key=len)[-1] if named else names[0]
+        error._names_its_place = True
+        raise
+
+
+def warn(messages: Iterable[str]) -> None:
+    """In the name of the first caller outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    for message in messages:
+        warnings.warn(message, FolderWarning, stacklevel=level)
+
+
+def optional_string(value: PathLike | None, what: str) -> Any:
+    if value is None:
+        return ffi.NULL
+    return c_string(os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else value, what)
+
+
+def _code_file(key: int | tuple[int, int], file: PathLike) -> tuple[int, int, Any]:
+    numbers = key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE)
+    if len(numbers) != 2 or not all(hasattr(number, "__index__") for number in numbers):
+        raise InvalidArgumentError(f"a key of code is an id or (id, load_address), not {key!r}")
+    what = "a key of code"
+    return unsigned(numbers[0], what), unsigned(numbers[1], what), optional_string(file, "a path of code")
+
+
+class CodeRequest:
+    """A wavescan_folder_request, and what it points to."""
+
+    def __init__(
+        self, files: CodeFiles, listing: PathLike | None, objdump: PathLike | None, threads: int | None
+    ) -> None:
+        self._entries = [_code_file(key, file) for key, file in files.items()]
+        self._pointers = {
+            "code": ffi.new("wavescan_code_file[]", self._entries),
+            "listing": optional_string(listing, "listing"),
+            "objdump": optional_string(objdump, "objdump"),
+        }
+        self.pointer = sized(
+            "wavescan_folder_request",
+            code_count=len(self._entries),
+            threads=unsigned(threads or 0, "threads"),
+            **self._pointers,
+        )
