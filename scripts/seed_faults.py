@@ -74,7 +74,7 @@ def build_linked_parts(program: str) -> None:
     """Builds a program from only those objects that it links: a header's fault would otherwise rebuild them all."""
     *steps, link = ninja("-t", "commands", program).splitlines()
     trace = subprocess.check_output(link.replace(" -o ", " -Wl,--trace,--trace -o "), shell=True, cwd=BUILD, text=True)
-    linked = set(re.findall(r"\w+\.cpp\.o", trace))
+    linked = set(re.findall(r"\w+\.c(?:pp|xx)\.o", trace))
     ninja(*(path for step in steps for path in re.findall(r" -o (\S+\.o) ", step) if Path(path).name in linked))
     for step in [*(step for step in steps if re.search(r"ar qc lib/", step)), link]:
         subprocess.run(step, shell=True, cwd=BUILD, check=True)

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -102,8 +103,9 @@ class Buffer {
   /// New elements are value-initialised.
   [[nodiscard]] Result<> resize(std::size_t size) {
     if (size > size_) TRY(reserve_more(size - size_));
-    // Through a span of its own, since a store of bytes might change any member, and so be made one at a time.
-    for (T& added : storage_.subspan(size_, size - std::min(size, size_))) ::new (&added) T();
+    const gsl::span<T> added = storage_.subspan(size_, size - std::min(size, size_));
+    // SAFETY: the span is checked, and none of its elements is alive yet.
+    std::uninitialized_value_construct_n(added.data(), added.size());
     truncate(size);
     size_ = size;
     return {};
