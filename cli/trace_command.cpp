@@ -17,12 +17,17 @@ TraceCommand::TraceCommand(std::string command_name, std::string command_summary
 
 TraceOptions TraceCommand::trace_options() const {
   TraceOptions options;
-  if (compat_ && *compat_ != "0.1.6") reject("--compat", *compat_, "0.1.6");
-  if (compat_) options.quirks = quirks_of_0_1_6;
+  if (compat_) {
+    const Result<Quirks> quirks = parse_compat(*compat_);
+    if (!quirks) reject("--compat", *compat_, "0.1.6");
+    options.quirks = *quirks;
+  }
   options.target = target_of(target_);
-  const std::string reading = extension_reading_.value_or("trailing");
-  if (reading != "trailing" && reading != "alloc") reject("--wave-start-ext", reading, "trailing or alloc");
-  if (reading == "alloc") options.extension_reading = ExtensionReading::alloc_bit;
+  if (extension_reading_) {
+    const Result<ExtensionReading> reading = parse_extension_reading(*extension_reading_);
+    if (!reading) reject("--wave-start-ext", *extension_reading_, "trailing or alloc");
+    options.extension_reading = *reading;
+  }
   return options;
 }
 

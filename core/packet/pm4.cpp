@@ -45,64 +45,6 @@ RegisterRun register_run(const Pm4Packet& packet) {
   return {};
 }
 
-/// The least and the greatest of (value & mask) are 0 and the mask.
-std::optional<Problem> judge_comparison(std::uint64_t function, std::uint64_t mask, std::uint64_t reference) {
-  const auto verdict = [](bool always, bool never) -> std::optional<Problem> {
-    if (always) return Problem::wait_always_true;
-    if (never) return Problem::wait_never_true;
-    return std::nullopt;
-  };
-  const bool never_equal = (reference & ~mask) != 0;
-  const bool always_equal = mask == 0 && reference == 0;
-  switch (function) {
-    case 0: return std::nullopt;  // It says "always", and means it.
-    case 1: return verdict(mask < reference, reference == 0);
-    case 2: return verdict(mask <= reference, false);
-    case 3: return verdict(always_equal, never_equal);
-    case 4: return verdict(never_equal, always_equal);
-    case 5: return verdict(reference == 0, mask < reference);
-    case 6: return verdict(false, mask <= reference);
-    default: return Problem::invalid_condition;
-  }
-}
-
-Result<> check_wait(const Pm4Packet& packet, RegisterMap registers, FindingSink sink) {
-  const std::uint64_t mask = packet.get(pm4::wait_mask);
-  const std::optional problem = judge_comparison(packet.get(pm4::wait_function), mask, packet.get(pm4::wait_reference));
-  if (problem) TRY(sink({*problem, packet.place}));
-
-  const std::optional<std::uint64_t> address = packet.find(pm4::wait_register);
-  if (!address) return {};
-  // aqlprofile drops the low two bits of the status register's offset, as if it were a byte address.
-  if (registers.generation == Generation::gfx9 && *address == (gfx9_status_offset & ~3U))
-    return sink({Problem::wait_on_wrong_register, packet.place});
-  const RegisterField pending = registers.locate(Role::finish_pending);
-  const std::uint64_t tested = mask & pending.bits.mask();
-  if (*address == pending.address && tested != 0 && tested != pending.bits.mask())
-    return sink({Problem::partial_finish_mask, packet.place});
-  return {};
-}
-
-Result<> check_indirect_buffer(const Pm4Packet& packet, FindingSink sink) {
-  const PacketPlace control = packet.place.plus(pm4::indirect_dwords.place.byte);
-  if (packet.get(pm4::indirect_address) % 4 != 0)
-    TRY(sink({Problem::unaligned_indirect_buffer, packet.place.plus(pm4::indirect_address.place.byte)}));
-  if (packet.get(pm4::indirect_valid) == 0) TRY(sink({Problem::indirect_buffer_not_valid, control}));
-  if (packet.get(pm4::indirect_dwords) == 0) TRY(sink({Problem::empty_indirect_buffer, control}));
-  return {};
-}
-
-void write_register_write(RegisterWrite write, RegisterMap registers, TextWriter& text) {
-  registers.write_name(write.address, text);
-  text.put("=0x").hex(write.value, 8);
-  std::string_view separator = " (";
-  static_cast<void>(registers.read_fields(write.address, write.value, [&](const PacketField& field) -> Result<> {
-    if (field.value != 0) write_field(field, text.put(std::exchange(separator, " ")));
-    return {};
-  }));
-  if (separator == " ") text.put(")");
-}
-
 }  // namespace
 
 Pm4Type Pm4Packet::type() const { return is_padding ? Pm4Type::padding : static_cast<Pm4Type>(pm4::type.get(bytes)); }
@@ -110,6 +52,8 @@ Pm4Type Pm4Packet::type() const { return is_padding ? Pm4Type::padding : static_
 Opcode Pm4Packet::opcode() const { return static_cast<Opcode>(pm4::opcode.get(bytes)); }
 
 bool Pm4Packet::is(Opcode wanted) const { return opcode() == wanted && usable_format(*this) != nullptr; }
+
+bool Pm4Packet::has_known_opcode() const { return find_format(*this) != nullptr; }
 
 std::string_view Pm4Packet::name() const {
   static constexpr std::array<std::string_view, 5> names{"TYPE_0", "UNKNOWN", "FILLER", "UNKNOWN", "PADDING"};
@@ -173,42 +117,6 @@ Bytes raw_body(const Pm4Packet& packet) {
     if (field.exists_in(packet.bytes)) known = std::max(known, (field.place.end() + 3) / 4 * 4);
   }
   return packet.bytes.subspan(known);
-}
-
-Result<> write_pm4_text(const Pm4Packet& packet, RegisterMap registers, Buffer<char>& out) {
-  TextWriter text(out);
-  std::string_view separator;
-  const auto item = [&]() -> TextWriter& { return text.put(std::exchange(separator, " ")); };
-  if (packet.is_padding) item().decimal(packet.bytes.size()).put(" zero bytes");
-  if (packet.type() == Pm4Type::command && find_format(packet) == nullptr)
-    item().put("opcode=0x").hex(pm4::opcode.get(packet.bytes));
-  TRY(read_register_writes(packet, [&](RegisterWrite write) {
-    write_register_write(write, registers, item());
-    return text.status();
-  }));
-  const bool shown_as_write = !register_run(packet).values.empty();
-  TRY(read_fields(packet, registers, [&](const PacketField& field) {
-    const bool is_register = field.notation == Notation::register_address;
-    if (shown_as_write && (is_register || field.name == pm4::copy_value.name)) return text.status();
-    if (is_register) {
-      registers.write_name(static_cast<std::uint32_t>(field.value), item().put(field.name).put("="));
-    } else {
-      write_field(field, item());
-    }
-    return text.status();
-  }));
-  const Bytes raw = raw_body(packet);
-  for (std::size_t at = 0; at < raw.size(); at += 4) item().hex(load<std::uint32_t>(raw, at), 8);
-  return text.status();
-}
-
-Result<> check_pm4(const Pm4Packet& packet, RegisterMap registers, FindingSink sink) {
-  if (packet.type() != Pm4Type::command) return {};
-  if (find_format(packet) == nullptr) return sink({Problem::unknown_opcode, packet.place});
-  if (usable_format(packet) == nullptr) return sink({Problem::body_too_short, packet.place});
-  if (packet.opcode() == Opcode::wait_reg_mem) return check_wait(packet, registers, sink);
-  if (packet.opcode() == Opcode::indirect_buffer) return check_indirect_buffer(packet, sink);
-  return {};
 }
 
 Result<> encode_pm4(Opcode opcode, std::initializer_list<FieldSetting> fields, MutableBytes packet) {

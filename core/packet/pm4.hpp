@@ -33,6 +33,7 @@ struct Pm4Packet {
   [[nodiscard]] std::uint32_t dword(std::size_t index) const { return load<std::uint32_t>(bytes, 4 * index); }
   /// Whether it is this command, and long enough to be one.
   [[nodiscard]] bool is(Opcode wanted) const;
+  [[nodiscard]] bool has_known_opcode() const;
   /// The opcode's name, or TYPE_0, FILLER, PADDING or UNKNOWN. Static, and followed by a zero byte.
   [[nodiscard]] std::string_view name() const;
 

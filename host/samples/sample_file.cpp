@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/code/listing.hpp"
 #include "core/sample/control_block.hpp"
+#include "host/advice.hpp"
 #include "host/capture/process_code.hpp"
 #include "host/failure.hpp"
 #include "host/labels.hpp"
@@ -101,8 +102,8 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
                   SampleSet& set) {
   const std::string name = printable(input.name());
   if (!options.target) {
-    throw Failure(Failure::Kind::usage,
-                  name + ": raw records do not name their GPU; give it with --target, such as gfx942");
+    throw Failure(Failure::Kind::usage, name + ": raw records do not name their GPU; give it with " +
+                                            option_name("target") + ", such as gfx942");
   }
   std::vector<std::byte> whole;
   if (is_block) {
@@ -116,7 +117,7 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
   if (!format) throw Failure(Failure::Kind::usage, name + ": " + std::string(format.error().message()));
   if (!options.method) {
     set.notes.push_back(name + ": read as " + (method == SamplingMethod::stochastic ? "stochastic" : "host-trap") +
-                        " records (detected; see --method)");
+                        " records (detected; see " + option_name("method") + ")");
   }
 
   RecordReader reader(*format);

@@ -27,14 +27,10 @@ Result<TraceOptions> trace_options_of(const wavescan_options& options) {
   TraceOptions trace{.limits = limits_of(options)};
   if (const std::string_view target = text_of(options.target); !target.empty())
     trace.target = TRY(parse_known_target(target));
-
-  const std::string_view compat = text_of(options.compat);
-  if (!compat.empty() && compat != "0.1.6") return fail(Cause::unknown_compat);
-  if (!compat.empty()) trace.quirks = quirks_of_0_1_6;
-
-  const std::string_view reading = text_of(options.wave_start_ext);
-  if (!reading.empty() && reading != "trailing" && reading != "alloc") return fail(Cause::unknown_extension_reading);
-  if (reading == "alloc") trace.extension_reading = ExtensionReading::alloc_bit;
+  if (const std::string_view compat = text_of(options.compat); !compat.empty())
+    trace.quirks = TRY(parse_compat(compat));
+  if (const std::string_view reading = text_of(options.wave_start_ext); !reading.empty())
+    trace.extension_reading = TRY(parse_extension_reading(reading));
   return trace;
 }
 

@@ -23,8 +23,9 @@ std::nullopt_t refuse(const char* why) {
 std::optional<host::ChunkOptions> options_from_environment() {
   host::ChunkOptions options{.allocator = free_store};
   if (const std::string_view release = setting("WAVESCAN_COMPAT"); !release.empty()) {
-    if (release != "0.1.6") return refuse("WAVESCAN_COMPAT must be 0.1.6, or not set");
-    options.trace.quirks = quirks_of_0_1_6;
+    const Result<Quirks> quirks = parse_compat(release);
+    if (!quirks) return refuse("WAVESCAN_COMPAT must be 0.1.6, or not set");
+    options.trace.quirks = *quirks;
   }
   if (const std::string_view name = setting("WAVESCAN_SIMD"); !name.empty()) {
     const Result<ScanKernel> kernel = parse_kernel(name);
