@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
-#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -104,8 +103,12 @@ class Buffer {
   [[nodiscard]] Result<> resize(std::size_t size) {
     if (size > size_) TRY(reserve_more(size - size_));
     const gsl::span<T> added = storage_.subspan(size_, size - std::min(size, size_));
-    // SAFETY: the span is checked, and none of its elements is alive yet.
-    std::uninitialized_value_construct_n(added.data(), added.size());
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      // SAFETY: the pointer and the count are those of a checked span.
+      std::fill_n(added.data(), added.size(), T());
+    } else {
+      for (T& element : added) ::new (&element) T();
+    }
     truncate(size);
     size_ = size;
     return {};
