@@ -85,8 +85,9 @@ class SampleCode {
 DispatchKernels kernels_for(const std::string& path, const SampleOptions& options, SampleSet& set) {
   const std::size_t suffix = base_name(path).rfind("pc_sampling_");
   if (!options.kernel_trace && suffix == std::string::npos) return {};
-  const std::string trace =
-      options.kernel_trace.value_or(path.substr(0, path.size() - base_name(path).size() + suffix) + "kernel_trace.csv");
+  const std::string trace = options.kernel_trace
+                                ? *options.kernel_trace
+                                : path.substr(0, path.size() - base_name(path).size() + suffix) + "kernel_trace.csv";
   if (!options.kernel_trace && access(trace.c_str(), F_OK) != 0) return {};
   try {
     Input input(trace);

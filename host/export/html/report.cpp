@@ -50,7 +50,10 @@ void write_verdict(const std::vector<TraceCheck>& checks, const ExportSummary& s
   page.set("gpu", json_text(name(*readable->generation), 20));
 }
 
-std::string_view without_last_slashes(std::string_view path) { return path.substr(0, path.find_last_not_of('/') + 1); }
+std::string_view without_last_slashes(std::string_view path) {
+  while (path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
 
 /// A page gets passed on, so it does not say where the capture lay.
 std::string capture_name(const Folder& folder) {
