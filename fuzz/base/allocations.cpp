@@ -34,10 +34,11 @@ WAVESCAN_FUZZ(input) {
     return decode(input, {.source = &code, .memory = &memory}).result;
   };
 
-  // The last allocations are those that the input's own tokens ask for.
+  // The last allocations are those that the input's own tokens ask for. Half of the runs take any other.
   const std::size_t count = fail_allocation(SIZE_MAX, work).allocations;
+  Random dice = random;
   for (std::size_t doomed = count - std::min<std::size_t>(count, 12); doomed < count; ++doomed) {
-    const Result<> result = fail_allocation(doomed, work).result;
+    const Result<> result = fail_allocation(doomed % 2 == 0 ? dice.below(count) : doomed, work).result;
     ensure(!result && result.error().cause == Cause::allocation_failed);
   }
 }

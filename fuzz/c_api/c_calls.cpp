@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "fuzz/c_api/packet_calls.hpp"
+#include "fuzz/c_api/sample_calls.hpp"
 #include "fuzz/support/input.hpp"
 #include "tests/c_api/client.hpp"
 
@@ -18,13 +19,16 @@ class Caller {
     stopped_ = false;
     error_ = {};
     const unsigned chosen = call % (trace_calls + PacketCaller::calls);
-    const wavescan_status status = chosen < trace_calls ? perform(chosen) : packets_.perform(chosen - trace_calls);
+    const wavescan_status status = call >= first_sample_call ? samples_.perform(call % SampleCaller::calls)
+                                   : chosen < trace_calls    ? perform(chosen)
+                                                             : packets_.perform(chosen - trace_calls);
     ensure(status == error_.status && (status == WAVESCAN_OK) == std::string_view(error_.message).empty());
     ensure(!stopped_ || status != WAVESCAN_OK);
   }
 
  private:
   static constexpr unsigned trace_calls = 16;
+  static constexpr unsigned first_sample_call = 192;
 
   /// A handle with its own allocator and callbacks, which outlive it.
   template <class Owner>
@@ -157,6 +161,7 @@ class Caller {
   Client<OwnedCutter> cutter_;
   Client<OwnedDecoder> decoder_;
   PacketCaller packets_{data_, random_, error_};
+  SampleCaller samples_{data_, random_, error_};
 };
 
 }  // namespace

@@ -6,9 +6,10 @@ using namespace wavescan;
 using namespace wavescan::support;
 
 WAVESCAN_FUZZ(input) {
-  TestMemory memory;
+  Random random = choices_for(input);
+  TestMemory memory(budget_for(random, 6000));
   const Result<ElfFile> elf = ElfFile::parse(memory, input);
-  if (!elf) return ensure(elf.error().offset.value <= input.size());
+  if (!elf) return ensure(elf.error().offset.value <= input.size() && !elf.error().message().empty());
 
   std::uint64_t reached = 0;
   for (const Function& function : elf->functions()) {
@@ -24,8 +25,10 @@ WAVESCAN_FUZZ(input) {
   const gsl::span<const Function> first = elf->functions().first(1);
   const Section& code = *elf->section_at(first[0].address);
   if (code.end() > std::uint64_t{1} << 63U) return;
-  const Buffer<std::byte> written = must(write_elf(memory, elf->machine(), code.address, code.bytes, first));
-  const ElfFile again = must(ElfFile::parse(memory, written.span()));
+  const Result<Buffer<std::byte>> written = write_elf(memory, elf->machine(), code.address, code.bytes, first);
+  if (!written) return ensure(written.error().cause == Cause::budget_exceeded);
+  TestMemory ample;
+  const ElfFile again = must(ElfFile::parse(ample, written->span()));
   ensure(again.functions().size() == 1 && again.machine() == elf->machine());
   const Function& copy = again.functions()[0];
   ensure(copy.name == first[0].name && copy.address == first[0].address && copy.size == first[0].size);

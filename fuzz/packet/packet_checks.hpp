@@ -11,15 +11,15 @@ namespace wavescan::support {
 class DumpChecker final : public DumpListener {
  public:
   DumpChecker(Bytes input, DumpKind kind) : input_(input), mapped_{MappedMemory{0, input}} {
-    Random random = choices_for(input);
     options_.limits = {.indirect_dwords = 4096, .explained_traces = 1024};
-    if (random.one_in(2)) options_.mapped = mapped_;
-    if (random.one_in(4)) options_.agent = must(Agent::create("gfx942", {8, 32, 304, 1}));
-    options_.queue.on_gpu = !random.one_in(8);
+    if (random_.one_in(2)) options_.mapped = mapped_;
+    if (random_.one_in(4)) options_.agent = must(Agent::create("gfx942", {8, 32, 304, 1}));
+    options_.queue.on_gpu = !random_.one_in(8);
     options_.registers = {infer_generation(input, kind, options_, memory_)};
-    if (!options_.registers.generation && !random.one_in(4)) options_.registers = {random.pick(all_generations)};
+    if (!options_.registers.generation && !random_.one_in(4)) options_.registers = {random_.pick(all_generations)};
     static_cast<void>(detect_dump(input));
     result = explain_dump(input, kind, options_, memory_, *this);
+    ensure(result || !result.error().message().empty());
     ensure(result || result.error().kind() == ErrorKind::limit_exceeded ||
            result.error() == read_info_block(input).error());
   }
@@ -27,10 +27,10 @@ class DumpChecker final : public DumpListener {
   Result<> on_aql(const AqlPacket& packet) override {
     ++aql_packets;
     text_.clear();
-    must(write_aql_text(packet, text_));
+    TRY(write_aql_text(packet, text_));
     if (find_aql_text(as_text(text_))) {
       Buffer<char> again(memory_);
-      must(write_aql_text(must(parse_aql_text(as_text(text_))), again));
+      TRY(write_aql_text(must(parse_aql_text(as_text(text_))), again));
       ensure(as_text(again) == as_text(text_));
     }
     return write_aql_fields(packet, options_.queue, text_);
@@ -67,7 +67,8 @@ class DumpChecker final : public DumpListener {
   Bytes input_;
   std::array<MappedMemory, 1> mapped_;
   DumpOptions options_;
-  TestMemory memory_;
+  Random random_ = choices_for(input_);
+  TestMemory memory_{budget_for(random_, 60'000)};
   Buffer<char> text_{memory_};
 };
 

@@ -40,6 +40,35 @@ void consume(Bytes input, Random& random) {
   }
 }
 
+/// Each byte moves one of four waves or the host by one access, and no sample goes missing.
+void interleave(Bytes input, SignalRule rule) {
+  TestBlock shared({3, 2, rule});
+  SampleConsumer consumer;
+  const auto take = [](Bytes records) {
+    ensure(!TestBlock::numbers_in(records).empty());
+    return Result<>{};
+  };
+  std::array<SampleProducer, 4> waves{};
+  std::uint64_t produced = 0;
+  const auto move = [&](SampleProducer& wave) {
+    if (wave.phase == SampleProducer::Phase::reserve) ++produced;
+    wave.advance(shared.block, TestBlock::record(produced));
+    if (wave.done()) wave = {};
+  };
+  for (const std::byte byte : input.first(std::min<std::size_t>(input.size(), 200))) {
+    const auto actor = std::to_integer<std::size_t>(byte) % 6;
+    actor < waves.size() ? move(waves[actor]) : static_cast<void>(must(consumer.advance(shared.block, take)));
+  }
+  for (SampleProducer& wave : waves) {
+    while (wave.phase != SampleProducer::Phase::reserve) move(wave);
+  }
+  produce_sample(shared.block, TestBlock::record(++produced));
+  consumer.flush();
+  for (int steps = 0; consumer.is_flushing(); ++steps)
+    ensure(must(consumer.step(shared.block, take)) != ConsumerStep::settling && steps < 8);
+  ensure(consumer.counts().delivered + consumer.counts().lost == produced);
+}
+
 }  // namespace
 
 WAVESCAN_FUZZ(input) {
@@ -49,6 +78,8 @@ WAVESCAN_FUZZ(input) {
         must(RecordFormat::of(target, random.one_in(4) ? SamplingMethod::host_trap : SamplingMethod::stochastic));
     ensure(read_in_chunks(format, input, input.size()) == read_in_chunks(format, input, random.between(1, 150)));
   }
-  if (const Result<BlockDump> dump = read_block_dump(input)) ensure(dump->records.size() % sample_record::bytes == 0);
+  const Result<BlockDump> dump = read_block_dump(input);
+  ensure(dump ? dump->records.size() % sample_record::bytes == 0 : !dump.error().message().empty());
   consume(input, random);
+  interleave(input, static_cast<SignalRule>(random.below(3)));
 }

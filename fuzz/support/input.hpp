@@ -32,6 +32,11 @@ inline Random choices_for(Bytes input) {
   return Random(hash);
 }
 
+/// Mostly ample, and now and then below `tight`, so that allocations fail on the way.
+inline std::size_t budget_for(Random& random, std::size_t tight) {
+  return random.one_in(4) ? random.below(tight) : default_memory_budget;
+}
+
 /// The input, with a header of `generation` in front unless it has one.
 inline ByteVector as_trace(Bytes input, Generation generation) {
   const Result<Header> header = detect_header(input);

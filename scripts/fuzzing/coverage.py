@@ -1,6 +1,7 @@
 """What the corpora alone cover of core/, by llvm-cov."""
 
 import json
+import re
 import shutil
 import subprocess
 from collections import Counter, defaultdict
@@ -9,6 +10,25 @@ from pathlib import Path
 from .build import CORPORA, ROOT
 
 BUILD = ROOT / "build" / "coverage"
+
+
+def compile_time_lines(listing: str) -> Counter[str]:
+    """By folder, the counted lines of `consteval` functions. The compiler runs those, and no input can."""
+    lines: Counter[str] = Counter()
+    folder, indent = "", None
+    for row in listing.splitlines():
+        if row.startswith("/"):
+            folder = Path(row.removesuffix(":")).resolve().relative_to(ROOT / "core").parts[0]
+        if not (match := re.fullmatch(r" *\d+\| *(\S*)\|( *)(.*)", row)):
+            continue
+        count, spaces, code = match.groups()
+        if indent is None and re.search(r"\bconsteval\b", code.partition("//")[0]):
+            indent = spaces
+        if indent is not None and count == "0":
+            lines[f"core/{folder}"] += 1
+        if indent is not None and code.endswith("}") and (spaces == indent or code.endswith("{}")):
+            indent = None
+    return lines
 
 
 def report_coverage() -> None:
@@ -40,9 +60,12 @@ def report_coverage() -> None:
             (kind, key): file["summary"][kind][key] for kind in ("lines", "branches") for key in ("covered", "count")
         }
         totals[f"core/{folder}"].update(counts)
+    left_out = compile_time_lines(listing.read_text())
+    for folder, count in left_out.items():
+        totals[folder]["lines", "count"] -= count
     totals["all"] = sum(totals.values(), Counter())
     print(f"{'':<14}{'lines':>22}{'branches':>22}")
     for folder, total in totals.items():
         shares = [(total[kind, "covered"], total[kind, "count"]) for kind in ("lines", "branches")]
         print(f"{folder:<14}" + "".join(f"{f'{part}/{whole}':>14}{part / whole:8.1%}" for part, whole in shares))
-    print(f"Line by line: {listing}")
+    print(f"{left_out.total()} lines of consteval functions are left out. Line by line: {listing}")
