@@ -209,6 +209,13 @@ TEST_CASE("a trace is described from each generation's registers") {
   CHECK_FALSE(infer_generation(gfx9_start(1, 1).set(0xD9E6, 1).bytes, DumpKind::pm4, {}, memory));
 }
 
+TEST_CASE("the highest count is not written, since it stands for a packet without a body") {
+  ByteVector packet(std::size_t{4} * (0x3FFE + 2));
+  CHECK(encode_pm4(Opcode::nop, {}, packet));
+  packet.resize(packet.size() + 4);
+  CHECK(fails_with(encode_pm4(Opcode::nop, {}, packet), Cause::number_out_of_range));
+}
+
 TEST_CASE("state is kept for each XCC and engine, and broadcasts reach all") {
   Pm4Stream stream;
   stream.broadcast().set(0xC332, 0xF03).select(40).on_xccs(1, gfx9_start(0x10, 1)).on_xccs(0x80, gfx9_start(0x20, 2));
@@ -224,6 +231,7 @@ TEST_CASE("state is kept for each XCC and engine, and broadcasts reach all") {
   CHECK(engines_of(Explained(gfx9_start(1, 1).bytes, DumpKind::pm4, known)) == "0.0 0.1 1.0 1.1 ");
   CHECK(Explained(Pm4Stream().select(2).on_xccs(4, {}).broadcast().bytes, DumpKind::pm4, known).problems() ==
         "no_such_engine@0 no_such_engine@12");
+  CHECK(run(Pm4Stream().select(63).select(64).broadcast()).problems() == "no_such_engine@12");
   CHECK(run(Pm4Stream().select(255).set(0xC336, 0x02240000).copy_out(0xC339, 8).broadcast()).problems() ==
         "no_such_engine@0");
 }

@@ -285,6 +285,8 @@ TEST_CASE("a dumped block gives only the records that are certain") {
   CHECK(read_block_dump(dump.first(dump.size() - 1)).error().cause == Cause::truncated_block);
   host.shared.words[1] = 0xFFFFFFFF;
   CHECK(read_block_dump(dump).error().cause == Cause::truncated_block);
+  host.shared.words[1] = 0;
+  CHECK(read_block_dump(dump).error() == Error{Cause::corrupt_block, {8}});
 }
 
 TEST_CASE("in every interleaving a fill is signalled once, no wake-up is missed and every sample is accounted for") {

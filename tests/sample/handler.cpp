@@ -151,6 +151,10 @@ TEST_CASE("what the interpreter does not know is reported, not skipped") {
   }
 }
 
+TEST_CASE("an instruction without operands ignores the bits where others have them") {
+  CHECK(trap::decode(from_hex("7CC0 0AEE 0000 0000 C800 0000")));  // global_inv, with v200 in the address's place.
+}
+
 TEST_CASE("our handler keeps its contract, and leaves the debugger's ttmp11 alone") {
   const Assembled handler(our_handler());
   TestMemory memory;
