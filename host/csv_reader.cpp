@@ -1,8 +1,9 @@
 #include "host/csv_reader.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "core/base/text.hpp"
+#include "core/base/arithmetic.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
@@ -70,6 +71,19 @@ std::optional<std::uint64_t> parse_formatted(std::string_view text, char separat
   return text.empty() ? parse_unsigned(digits, 10) : std::nullopt;
 }
 
+/// As `find`, but without a call where the letter is among the first 24, as the end of a number is.
+std::size_t find_nearby(std::string_view text, char letter) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  const Bytes bytes = gsl::as_bytes(gsl::span(text.data(), text.size()));
+  std::size_t at = 0;
+  for (; at < 24 && at + 8 <= bytes.size(); at += 8) {
+    const std::uint64_t word = load<std::uint64_t>(bytes, at) ^ (ones * static_cast<unsigned char>(letter));
+    const std::uint64_t zeros = wrapping_subtract(word, ones) & ~word & (ones * 0x80);
+    if (zeros != 0) return at + static_cast<std::size_t>(std::countr_zero(zeros)) / 8;
+  }
+  return text.find(letter, at);
+}
+
 std::unexpected<CsvError> too_long(std::uint64_t line) {
   return std::unexpected(
       CsvError{line, "a row is longer than 1 MiB; a quote may be left open, or this is no CSV file"});
@@ -83,14 +97,14 @@ void check(const CsvResult<>& result, std::string_view name) {
                                           printable(result.error().cause));
 }
 
-inline void CsvReader::Splitter::add_cell(std::string_view text) {
+[[gnu::always_inline]] inline void CsvReader::Splitter::add_cell(std::string_view text) {
   const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   cells_.emplace_back(text.data(), text.size());
 }
 
-std::optional<char> CsvReader::Splitter::take_simple_row(std::string_view& text) {
+[[gnu::flatten]] std::optional<char> CsvReader::Splitter::take_simple_row(std::string_view& text) {
   constexpr std::size_t longest_line = 2048;
   std::size_t end = first_of(text, longest_line).find('\n');
   if (end == text.npos) return std::nullopt;
@@ -98,7 +112,7 @@ std::optional<char> CsvReader::Splitter::take_simple_row(std::string_view& text)
   for (std::string_view rest = first_of(text, end);; rest.remove_prefix(1)) {
     const bool is_quoted = !rest.empty() && rest.front() == '"';
     if (is_quoted) rest.remove_prefix(1);
-    const std::size_t length = rest.find(is_quoted ? '"' : separator_);
+    const std::size_t length = is_quoted ? rest.find('"') : find_nearby(rest, separator_);
     if (is_quoted ? length == rest.npos : !rest.empty() && rest.front() == ' ') break;
     add_cell(first_of(rest, length));
     rest = after(rest, is_quoted ? length + 1 : length);
@@ -172,7 +186,7 @@ std::uint64_t CsvReader::Splitter::inner_line_ends() const {
   return count;
 }
 
-CsvResult<std::uint64_t> CsvReader::Row::number(std::size_t column, std::uint64_t most) const {
+CsvResult<std::uint64_t> CsvReader::Row::any_number(std::size_t column, std::uint64_t most) const {
   std::string_view digits = text(column);
   std::optional<std::uint64_t> value = parse_unsigned(digits, 10);
   if (!value) {

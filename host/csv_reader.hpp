@@ -10,6 +10,7 @@
 
 #include "core/base/bytes.hpp"
 #include "core/base/function_ref.hpp"
+#include "core/base/text.hpp"
 
 namespace wavescan::host {
 
@@ -51,11 +52,17 @@ class CsvReader {
     }
     /// Takes "1280", "0x500", "1,280" and "1280.0". Refuses what a spreadsheet has rounded ("1.8E+19") or has made
     /// ambiguous ("1.000").
-    [[nodiscard]] CsvResult<std::uint64_t> number(std::size_t column, std::uint64_t most = ~std::uint64_t{0}) const;
+    [[nodiscard]] CsvResult<std::uint64_t> number(std::size_t column, std::uint64_t most = ~std::uint64_t{0}) const {
+      const std::optional<std::uint64_t> plain = parse_unsigned(text(column), 10);
+      if (plain && *plain <= most) return *plain;
+      return any_number(column, most);
+    }
     /// An error about this row.
     [[nodiscard]] std::unexpected<CsvError> fail(std::string cause) const;
 
    private:
+    [[nodiscard]] CsvResult<std::uint64_t> any_number(std::size_t column, std::uint64_t most) const;
+
     const CsvReader* reader_;
   };
 

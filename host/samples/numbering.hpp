@@ -33,6 +33,14 @@ class Numbering {
     return found->second;
   }
 
+  /// These two, some time apart, bring near what `number_of` will read. The second is for keys that are texts.
+  void prefetch_slot(std::size_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+  void prefetch_key(std::size_t hash) const {
+    const View& key = slots_[hash & (slots_.size() - 1)].key;
+    for (std::size_t at = 0; at < std::min<std::size_t>(key.size(), 256); at += 64) __builtin_prefetch(&key[at]);
+    if (!key.empty()) __builtin_prefetch(&key.back());
+  }
+
   [[nodiscard]] const Key& operator[](std::size_t number) const { return *keys_[number]; }
 
  private:

@@ -1,6 +1,7 @@
 #include "host/samples/sample_csv.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/base/text.hpp"
 
@@ -47,6 +48,16 @@ std::string with_plain_spaces(std::string_view text) {
   return std::string(trimmed(plain));
 }
 
+/// Of at least 8 bytes. Its multiplications do not wait for one another, and Numbering does not mind a weak hash.
+std::size_t quick_hash(std::string_view text) {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  const Bytes bytes = gsl::as_bytes(gsl::span(text.data(), text.size()));
+  std::uint64_t hash = load<std::uint64_t>(bytes, bytes.size() - 8);
+  for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8)
+    hash = wrapping_add(std::rotl(hash, 23), wrapping_multiply(load<std::uint64_t>(bytes, at), odd));
+  return wrapping_multiply(hash ^ hash >> 32U, odd) >> 32U;
+}
+
 }  // namespace
 
 DispatchKernels read_kernel_trace(Input& input, SampleSet& set) {
@@ -64,7 +75,9 @@ SampleCsvReader::SampleCsvReader(SampleSet& set, const DispatchKernels& kernels)
     : set_(set), kernels_(kernels.begin(), kernels.end()), reader_({sample_columns.begin(), sample_columns.end()}) {}
 
 CsvResult<> SampleCsvReader::feed(Bytes chunk, bool last) {
-  return reader_.feed(chunk, last, [&](const CsvReader::Row& row) { return take(row); });
+  CsvResult<> result = reader_.feed(chunk, last, [&](const CsvReader::Row& row) { return take(row); });
+  add_held();
+  return result;
 }
 
 TextId SampleCsvReader::kernel_of(std::uint64_t dispatch_id) const {
@@ -76,13 +89,12 @@ TextId SampleCsvReader::kernel_of(std::uint64_t dispatch_id) const {
   return found != kernels_.end() && found->first == dispatch_id ? found->second : TextId::empty;
 }
 
-std::size_t SampleCsvReader::site_of(std::string_view text, std::string_view source, TextId kernel) {
-  // One look-up for all three, since waiting for memory is most of what a row costs.
-  const auto numbers = to_bytes(std::to_underlying(kernel) * CsvReader::longest_row * 2 + text.size());
-  key_.assign(as_text(numbers)).append(text).append(source);
-  const std::size_t number = keys_.number_of(std::string_view(key_), std::hash<std::string>{}(key_));
+std::size_t SampleCsvReader::site_of(const HeldRow& row) {
+  const std::size_t number = keys_.number_of(std::string_view(row.key), row.hash);
   if (number == sites_.size()) {
-    SampleSite site{.instruction = set_.keep(with_plain_spaces(text)), .kernel = kernel};
+    const std::string_view text = first_of(after(row.key, sizeof(std::uint64_t)), row.text_size);
+    std::string_view source = after(row.key, sizeof(std::uint64_t) + row.text_size);
+    SampleSite site{.instruction = set_.keep(with_plain_spaces(text)), .kernel = row.kernel};
     if (text.empty() && take_prefix(source, stray_pc)) {
       site.pc = Pc{parse_unsigned(trimmed(source), 10).value_or(0)};
     } else {
@@ -93,7 +105,25 @@ std::size_t SampleCsvReader::site_of(std::string_view text, std::string_view sou
   return sites_[number];
 }
 
-CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
+void SampleCsvReader::add_held() {
+  const gsl::span<HeldRow> rows = gsl::span(held_).first(std::exchange(held_count_, 0));
+  for (const HeldRow& row : rows) keys_.prefetch_key(row.hash);
+  for (HeldRow& row : rows) {
+    row.site = site_of(row);
+    const SampleTotals& totals = set_.sites[row.site].totals;
+    __builtin_prefetch(&totals, 1);
+    if (!row.sample.stochastic) continue;
+    __builtin_prefetch(row.sample.issued ? &totals.by_type[std::to_underlying(row.sample.type)]
+                                         : &totals.by_reason[std::to_underlying(row.sample.reason)],
+                       1);
+  }
+  for (HeldRow& row : rows) {
+    if (set_.on_sample) row.sample.address = set_.sites[row.site].site.pc.value_or(Pc{}).address;
+    set_.add(row.sample, row.site);
+  }
+}
+
+[[gnu::flatten]] CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
   const auto number = [&](SampleColumn column, std::uint64_t most = ~std::uint64_t{0}) -> CsvResult<std::uint64_t> {
     return reader_.has(column) ? row.number(column, most) : 0;
   };
@@ -102,7 +132,9 @@ CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
     TRY(number(timestamp));
   }
   const bool is_whole = static_cast<bool>(set_.on_sample);
-  Sample sample{.stochastic = reader_.has(issued)};
+  HeldRow& held = held_[held_count_];
+  Sample& sample = held.sample;  // Every row sets the same fields, or those that it leaves are not read.
+  sample.stochastic = reader_.has(issued);
   if (is_whole) {
     sample.timestamp = TRY(number(timestamp));
     sample.exec_mask = TRY(number(exec_mask));
@@ -112,17 +144,19 @@ CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
   if (is_whole || !kernels_.empty()) sample.dispatch_id = TRY(number(dispatch));
   sample.issued = TRY(number(issued, 1)) != 0;
 
-  const std::size_t site = site_of(row.text(instruction), row.text(comment), kernel_of(sample.dispatch_id));
-  const SampleTotals& totals = set_.sites[site].totals;
-  __builtin_prefetch(&totals, 1);
-  __builtin_prefetch(&totals.by_reason[std::to_underlying(StallReason::waitcnt)], 1);
   if (sample.stochastic) {
     if (is_whole || sample.issued) sample.type = set_.type_named(row.text(type));
     if (is_whole || !sample.issued) sample.reason = set_.reason_named(row.text(reason));
   }
 
-  if (is_whole) sample.address = set_.sites[site].site.pc.value_or(Pc{}).address;
-  set_.add(sample, site);
+  // One look-up for text, source and kernel.
+  held.kernel = kernel_of(sample.dispatch_id);
+  held.text_size = row.text(instruction).size();
+  const auto numbers = to_bytes(std::to_underlying(held.kernel) * CsvReader::longest_row * 2 + held.text_size);
+  held.key.assign(as_text(numbers)).append(row.text(instruction)).append(row.text(comment));
+  held.hash = quick_hash(held.key);
+  keys_.prefetch_slot(held.hash);
+  if (++held_count_ == held_.size()) add_held();
   return {};
 }
 

@@ -22,14 +22,26 @@ class SampleCsvReader {
   [[nodiscard]] CsvResult<> feed(Bytes chunk, bool last);
 
  private:
+  /// Waiting for memory is most of what a row costs, so several rows wait at once.
+  struct HeldRow {
+    Sample sample;
+    std::string key;  ///< Eight bytes of numbers, the instruction's text, and its source.
+    std::size_t text_size = 0;
+    TextId kernel{};
+    std::size_t hash = 0;
+    std::size_t site = 0;
+  };
+
   [[nodiscard]] CsvResult<> take(const CsvReader::Row& row);
   [[nodiscard]] TextId kernel_of(std::uint64_t dispatch_id) const;
-  [[nodiscard]] std::size_t site_of(std::string_view text, std::string_view source, TextId kernel);
+  [[nodiscard]] std::size_t site_of(const HeldRow& row);
+  void add_held();
 
   SampleSet& set_;
   std::vector<std::pair<std::uint64_t, TextId>> kernels_;
   CsvReader reader_;
-  std::string key_;
+  std::array<HeldRow, 16> held_;
+  std::size_t held_count_ = 0;
   Numbering<std::string, std::string_view> keys_;
   std::vector<std::size_t> sites_;  ///< By the number of a key.
 };
