@@ -17,6 +17,8 @@ MOST_BYTES = 1_900_000
 MOST_FILES = 1_900
 #: A file costs this many bytes more than its size.
 FILE_COST = MOST_BYTES // MOST_FILES // 2
+#: A new edge is worth this many new counts of known ones.
+EDGE_WORTH = 1000
 
 
 @dataclass
@@ -24,7 +26,11 @@ class Input:
     target: str
     path: Path
     size: int
-    edges: set[int]
+    #: Each is an edge times 8, plus a rough count of how often it was taken.
+    features: set[int]
+
+    def edges(self) -> set[int]:
+        return {feature // 8 for feature in self.features}
 
 
 def is_named(path: Path) -> bool:
@@ -33,34 +39,42 @@ def is_named(path: Path) -> bool:
 
 
 def measure(target: str) -> list[Input]:
-    """Each input with all the edges that it reaches, as libFuzzer's merge notes them down."""
+    """The inputs that libFuzzer's merge keeps, and the named ones, with all the features that it notes for each."""
     (FOUND / target).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         notes, empty = Path(scratch, "notes"), Path(scratch, "empty")
         empty.mkdir()
-        flags = ["-set_cover_merge=1", "-use_counters=0", f"-merge_control_file={notes}"]
+        flags = ["-set_cover_merge=1", f"-merge_control_file={notes}"]
         command = [str(part) for part in (OUT / f"fuzz_{target}", *flags, empty, CORPORA / target, FOUND / target)]
         subprocess.run(command, cwd=scratch, env=SANITIZER_OPTIONS, capture_output=True, check=True)
         lines = notes.read_text().splitlines()
+        kept = {path.name[:12] for path in empty.iterdir()}
     paths = [Path(line) for line in lines[2 : 2 + int(lines[0])]]
-    rows = [[int(word) for word in line.split()[1:]] for line in lines if line.startswith("FT ")]
+    rows = [line.split(maxsplit=2) for line in lines if line.startswith("FT ")]
     return [
-        Input(target, paths[row[0]], paths[row[0]].stat().st_size, set(row[1:]))
+        Input(target, path, path.stat().st_size, set(map(int, " ".join(row[2:]).split())))
         for row in rows
-        if paths[row[0]].exists()
+        if (path := paths[int(row[1])]).exists() and (is_named(path) or path.name[:12] in kept)
     ]
 
 
 def choose(inputs: list[Input], bytes_left: int, files_left: int) -> list[Input]:
-    """Takes the input with the most new edges for its cost, again and again, until none has any or room runs out."""
+    """Takes the input that adds most for its cost, again and again, until none adds anything or room runs out."""
     seen: dict[str, set[int]] = {item.target: set() for item in inputs}
-    for item in inputs:
-        if is_named(item.path):
-            seen[item.target] |= item.edges
+    seen_edges: dict[str, set[int]] = {target: set() for target in seen}
+
+    def take(item: Input) -> None:
+        seen[item.target] |= item.features
+        seen_edges[item.target] |= item.edges()
 
     def rank(index: int) -> tuple[float, int]:
         item = inputs[index]
-        return -len(item.edges - seen[item.target]) / (item.size + FILE_COST), index
+        worth = EDGE_WORTH * len(item.edges() - seen_edges[item.target]) + len(item.features - seen[item.target])
+        return -worth / (item.size + FILE_COST), index
+
+    for item in inputs:
+        if is_named(item.path):
+            take(item)
 
     chosen: list[Input] = []
     queue = sorted(map(rank, range(len(inputs))))
@@ -74,7 +88,7 @@ def choose(inputs: list[Input], bytes_left: int, files_left: int) -> list[Input]
             heapq.heappush(queue, (worth, index))
             continue
         chosen.append(item)
-        seen[item.target] |= item.edges
+        take(item)
         bytes_left -= item.size
     return chosen
 
