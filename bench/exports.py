@@ -1,4 +1,4 @@
-"""Times `wavescan export` and `diff` on the folders of top.py, and measures their memory. See docs/export.md.
+"""Times `wavescan export` and `diff` on the folders of top.py, and measures their memory. See docs/speed.md.
 
 Usage: bench/exports.py BUILD_FOLDER SCRATCH_FOLDER
 """
@@ -17,6 +17,7 @@ def measure(wavescan: Path, subject: Subject, scratch: Path) -> None:
         "perfetto": perfetto,
         "perfetto --dispatch 0": [*perfetto, "--dispatch", "0"],
         "csv": ["export", folder, "-o", out, "--to", "csv"],
+        "html": ["export", folder, "-o", out, "--to", "html"],
         "diff": ["diff", folder, folder],
     }
     for name, arguments in jobs.items():
