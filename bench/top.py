@@ -1,4 +1,4 @@
-"""Times `wavescan top` on folders of 1 GB, and measures its memory. docs/folders.md has the figures.
+"""Times `wavescan top` on folders of 1 GB, and measures its memory. docs/speed.md has the figures.
 
 Usage: bench/top.py BUILD_FOLDER SCRATCH_FOLDER
 """

@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md and SECURITY.md that no compiler enforces."""
 
 import re
+import runpy
 import subprocess
 from collections import Counter
 
@@ -87,3 +88,7 @@ def test_docs_link_to_files_that_exist(root):
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
     assert {page.name for page in pages[2:]} <= {link.removeprefix("docs/") for page, link in links if page == pages[0]}
+
+
+def test_the_chart_shows_the_speed_pages_figures(root):
+    assert runpy.run_path(str(root / "bench/chart.py"))["chart"]() == (root / "docs/speed.svg").read_text()
