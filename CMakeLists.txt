@@ -7,6 +7,7 @@ option(WAVESCAN_BUILD_PYTHON "Build the Python package; Python_EXECUTABLE must h
 option(WAVESCAN_BUILD_TESTS "Build the tests, and programs that replay the fuzz corpora" OFF)
 option(WAVESCAN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(WAVESCAN_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, as every preset and CI do" ON)
 set(WAVESCAN_SANITIZE "" CACHE STRING "Sanitizers to build with: address or thread (Clang)")
 set(WAVESCAN_FUZZ_ENGINE "" CACHE STRING "Link flags of the fuzzing engine; if set, the fuzzers are built")
 
