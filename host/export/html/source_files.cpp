@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
 #include "host/export/source_text.hpp"
 #include "host/text.hpp"
