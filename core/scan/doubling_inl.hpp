@@ -258,30 +258,36 @@ class Doubling {
 };
 
 template <bool Times>
-WAVESCAN_STAGE void scan_stretches(ScanJob& job, std::size_t start, std::size_t end, Scratch scratch) {
+WAVESCAN_STAGE bool scan_stretches(ScanJob& job, std::size_t start, std::size_t end, Scratch scratch) {
   constexpr std::size_t prefetch_distance = 8192;
   const Doubling kernel(job.plan.words);
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
   std::size_t entry = (job.position / 2 - start) / 2;
   bool listing = false;  // Hits come in bursts, during which skipping would be tried in vain.
-  for (; start + stretch_bytes <= end && !job.stopped; start += stretch_bytes) {
+  KernelReview review(job);
+  bool pays = true;
+  for (; start + stretch_bytes <= end && !job.stopped && pays; start += stretch_bytes) {
     const Stretch stretch = part<stretch_bytes>(input, start);
     const Stretch ahead = part<stretch_bytes>(input, std::min(start + prefetch_distance, input.size() - stretch_bytes));
     if (Times || listing || !kernel.skip(stretch, ahead, entry)) {
       listing = kernel.list<Times>(job, start, stretch, ahead, entry, scratch) >= 2;
+      // Without times, this kernel lists hits faster than the scalar walk however dense they are.
+      if constexpr (Times) pays = !review.walk_is_faster(2 * start);
     }
   }
   job.position = 2 * (start + 2 * entry);
+  return pays;
 }
 
-void scan_words(ScanJob& job, std::size_t stop, Scratch scratch) {
+/// Returns false if it gave up, since the scalar walk would be faster.
+bool scan_words(ScanJob& job, std::size_t stop, Scratch scratch) {
   // Every token that starts before this byte is complete.
   const std::size_t end = std::min(stop / 2, saturating_subtract<std::size_t>(job.bytes.size(), 8));
   std::size_t start = next_aligned(job.bytes, job.position / 2, block_size);
   start += (start - job.position / 2) % 2;
-  if (start + stretch_bytes > end) return;
+  if (start + stretch_bytes > end) return true;
   walk(job, 2 * start);
-  if (job.stopped) return;
-  job.plan.with_times ? scan_stretches<true>(job, start, end, scratch)
-                      : scan_stretches<false>(job, start, end, scratch);
+  if (job.stopped) return true;
+  return job.plan.with_times ? scan_stretches<true>(job, start, end, scratch)
+                             : scan_stretches<false>(job, start, end, scratch);
 }

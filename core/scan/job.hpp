@@ -1,6 +1,8 @@
 // What the scalar walk and the SIMD kernels work on, and what they yield.
 #pragma once
 
+#include <utility>
+
 #include "core/base/function_ref.hpp"
 #include "core/scan/plan.hpp"
 #include "core/token/token.hpp"
@@ -20,7 +22,7 @@ using HitSink = FunctionRef<bool(gsl::span<const Hit>)>;
 
 /// Hits are handed on in batches, so memory is bounded however dense they are.
 inline constexpr std::size_t hit_batch_size = 1280;
-inline constexpr std::size_t scratch_size = std::size_t{100} << 10U;
+inline constexpr std::size_t scratch_size = std::size_t{104} << 10U;
 using Scratch = gsl::span<std::uint8_t, scratch_size>;
 
 /// One search through one window. Positions count nibbles from the window's start.
@@ -39,8 +41,13 @@ struct ScanJob {
   HitSink sink;
   std::size_t hit_count = 0;
   bool stopped = false;  ///< By the sink. The state above then means nothing.
+  /// About how many nibbles a kernel has saved nothing on: they lie in hits, or were left to the scalar walk.
+  std::size_t unsaved = 0;
 
   void flush() {
+    constexpr std::size_t sample = 16;
+    for (std::size_t index = sample - 1; index < hit_count; index += sample)
+      unsaved += sample * plan.rules.nibbles[hits[index].first_bits & 0xFFU];
     if (hit_count != 0 && !stopped) stopped = !sink(hits.first(hit_count));
     hit_count = 0;
   }
@@ -49,6 +56,23 @@ struct ScanJob {
   void make_room(std::size_t count) {
     if (hit_count > std::min<std::size_t>(hit_batch_size - count, 256)) flush();
   }
+};
+
+/// Tells a kernel to give up on input that is nearly all hits, or on which its guesses keep failing.
+class KernelReview {
+ public:
+  explicit KernelReview(ScanJob& job) : job_(job), since_(job.position) { job.unsaved = 0; }
+
+  /// Whether the scalar walk would have been faster over the last period, if one ends at `position`.
+  [[nodiscard]] bool walk_is_faster(std::size_t position) {
+    constexpr std::size_t period = std::size_t{32} << 10U;  // Far longer than the set-up of a dispatch.
+    if (position < since_ + period) return false;
+    return std::exchange(job_.unsaved, 0) > (position - std::exchange(since_, position)) / 4 * 3;
+  }
+
+ private:
+  ScanJob& job_;
+  std::size_t since_;
 };
 
 /// A quicker load_at_nibble, for a place at least 9 bytes before the end.

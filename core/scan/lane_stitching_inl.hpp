@@ -7,26 +7,20 @@
 template <bool Times>
 class LaneStitcher {
  public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the two arrays are filled as far as they are used.
   HWY_INLINE LaneStitcher(ScanJob& job, LaneBlock block, LaneOutput output)
-      : job_(job), block_(block), output_(output) {}
+      : job_(job), block_(block), output_(output), first_start_(job.plan.rules.table->unit_nibbles() - 1U) {}
 
-  /// The irregular tokens met so far that the complete look-up would have got right.
-  [[nodiscard]] std::size_t hard_tokens() const { return hard_tokens_; }
+  /// How many nibbles were walked in lanes with an irregular token that the complete look-up would have got right.
+  [[nodiscard]] std::size_t walked_needlessly() const { return walked_needlessly_; }
 
   HWY_INLINE void stitch(std::size_t lane, std::uint64_t flagged_tiles) {
     lane_ = lane;
     first_step_ = 2 * (block_.start + lane * block_.lane_bytes()) - 1;
-    bool listed = false;
-    // Where guesses keep failing, each walk is twice as long as the one before.
-    for (std::size_t tile = 0, repair_tiles = 1; tile < block_.tiles && !job_.stopped; repair_tiles *= 2) {
-      if (is_true(tile)) {
-        if (!std::exchange(listed, true)) list_reports(flagged_tiles);
-        const std::size_t followed_from = std::exchange(tile, follow(tile));
-        if (tile > followed_from) repair_tiles = 1;
-        if (tile == block_.tiles) return;
-      }
-      tile = std::min(tile + repair_tiles, block_.tiles);
-      walk(job_, first_step_ + tile * tile_steps);
+    if (flagged_tiles == 0 && is_true(0)) [[likely]] {
+      hand_over_at_end(offset_at(0));
+    } else {
+      stitch_tiles(flagged_tiles);
     }
   }
 
@@ -40,9 +34,29 @@ class LaneStitcher {
     bool extension_open;
   };
 
+  WAVESCAN_STAGE void stitch_tiles(std::uint64_t flagged_tiles) {
+    bool listed = false;
+    met_hard_token_ = false;
+    // Where guesses keep failing, each walk is twice as long as the one before.
+    for (std::size_t tile = 0, repair_tiles = 1; tile < block_.tiles && !job_.stopped; repair_tiles *= 2) {
+      if (is_true(tile)) {
+        if (!std::exchange(listed, true)) list_reports(flagged_tiles);
+        const std::size_t followed_from = std::exchange(tile, follow(tile));
+        if (tile > followed_from) repair_tiles = 1;
+        if (tile == block_.tiles) return;
+      }
+      tile = std::min(tile + repair_tiles, block_.tiles);
+      const std::size_t stop = first_step_ + tile * tile_steps;
+      const std::size_t length = saturating_subtract(stop, job_.position);
+      job_.unsaved += length;
+      if (met_hard_token_) walked_needlessly_ += length;
+      walk(job_, stop);
+    }
+  }
+
   [[nodiscard]] HWY_INLINE Checkpoint checkpoint(std::size_t tile) const {
     const auto state = wrapping_cast<std::int8_t>(output_.checkpoints()[tile * width + lane_]);
-    const std::size_t first_start = first_step_ + tile * tile_steps + (job_.plan.rules.table->unit_nibbles() - 1U);
+    const std::size_t first_start = first_step_ + tile * tile_steps + first_start_;
     return {first_start + static_cast<std::size_t>(-(state >> 2)), (state & lane_state::extension) != 0};
   }
 
@@ -51,16 +65,33 @@ class LaneStitcher {
     return guess.position == job_.position && guess.extension_open == job_.extension_open;
   }
 
-  [[nodiscard]] HWY_INLINE std::uint64_t total_before(std::size_t group) const {
-    return load<std::uint16_t>(gsl::as_bytes(output_.totals()), (2 * group + lane_ % 2) * width + lane_ / 2 * 2);
-  }
+  /// A lane's own sums of deltas.
+  struct Sums {
+    LaneOutput output;
+    std::size_t lane;
+
+    [[nodiscard]] HWY_INLINE std::uint64_t before_tile(std::size_t tile) const { return before_group(2 * tile); }
+
+    /// Up to and including the token at `step`.
+    [[nodiscard]] HWY_INLINE std::uint64_t through(std::size_t step) const {
+      const std::size_t row = step % step_bound / 2;
+      return before_group(row / rows_per_sum) + output.sums()[row * width + lane % width];
+    }
+
+    [[nodiscard]] HWY_INLINE std::uint64_t before_group(std::size_t group) const {
+      const std::size_t own = lane % 2 * width + lane % width / 2 * 2;
+      return load<std::uint16_t>(gsl::as_bytes(output.totals()), 2 * group * width + own);
+    }
+  };
+
+  [[nodiscard]] HWY_INLINE Sums sums() const { return {output_, lane_}; }
 
   HWY_INLINE void list_reports(std::uint64_t tiles) {
     const auto bitmaps = gsl::as_bytes(output_.bitmaps());
     const std::size_t lane = lane_ % width;
     std::size_t count = 0;
     for (; tiles != 0; tiles &= tiles - 1) {
-      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles)) % LaneOutput::bitmap_tiles;
+      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles)) % LaneOutput::most_tiles;
       const auto bitmap = load<std::uint32_t>(bitmaps, 4 * (tile * width + lane));
       count = list_bits<eager_slots>(bitmap, tile * tile_steps, steps_, count);
     }
@@ -72,35 +103,35 @@ class LaneStitcher {
   [[nodiscard]] HWY_INLINE gsl::span<const std::byte, reach> lane_input() {
     const Bytes rest = job_.bytes.subspan(first_step_ / 2);
     if (rest.size() >= reach) return rest.first<reach>();
+    last_lane_.fill({});
     // SAFETY: `rest` has just been found shorter than the array.
     std::memcpy(last_lane_.data(), rest.data(), rest.size());
     return last_lane_;
   }
 
-  /// The lane's own sum of deltas, up to and including the token at `step`.
-  [[nodiscard]] HWY_INLINE std::uint64_t total_through(std::size_t step) const {
-    const std::size_t row = step / 2;
-    return total_before(row / rows_per_sum) + output_.sums()[row * width + lane_];
+  /// What makes the lane's sums times, if the job's state is that at `tile`. Only their differences are used, so a bad
+  /// warm-up does no harm to times either.
+  [[nodiscard]] HWY_INLINE std::uint64_t offset_at(std::size_t tile) const {
+    return Times ? wrapping_subtract(job_.elapsed, sums().before_tile(tile)) : 0;
   }
 
   /// Takes the lane's word for it from `tile` on. Returns the tile in which that ends, with the job's state there.
   HWY_INLINE std::size_t follow(std::size_t tile) {
-    // Only differences of a lane's sums are used, so a bad warm-up does no harm to times either.
-    std::uint64_t offset = Times ? wrapping_subtract(job_.elapsed, total_before(2 * tile)) : 0;
+    std::uint64_t offset = offset_at(tile);
     while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
     if (next_step_ < step_count_) offset = emit(offset);
     if (next_step_ == step_count_) {
-      hand_over(checkpoint(block_.tiles), Times ? wrapping_add(offset, total_before(2 * block_.tiles)) : 0);
+      hand_over_at_end(offset);
       return block_.tiles;
     }
 
     const ScanPlan& plan = job_.plan;
     const std::size_t step = steps_[next_step_];
     const std::uint64_t first_bits = load_at_nibble(job_.bytes, first_step_ + step);
-    hard_tokens_ += plan.lanes.complete.irregular[first_bits & 0xFFU] ? 0U : 1U;
+    if (!plan.lanes.complete.irregular[first_bits & 0xFFU]) met_hard_token_ = true;
     const std::uint64_t counted = plan.lanes.wide_delta[first_bits % 16] ? 0 : plan.rules.table->delta(first_bits);
     hand_over({first_step_ + step, false},
-              Times ? wrapping_subtract(wrapping_add(offset, total_through(step)), counted) : 0);
+              Times ? wrapping_subtract(wrapping_add(offset, sums().through(step)), counted) : 0);
     return step / tile_steps;
   }
 
@@ -142,23 +173,25 @@ class LaneStitcher {
         if (index == steps.size()) break;
       }
       const std::size_t step = steps[index] % step_bound;
-      std::uint64_t first_bits = load<std::uint64_t>(input, (step + 1) / 2);
+      std::uint64_t first_bits = load<std::uint64_t>(input, step / 2 + 1);
       if (step % 2 == 0) [[unlikely]] {
         first_bits = load_whole_at_nibble(input, step + 1);
         if (at_high.irregular[first_bits & 0xFFU]) break;
       } else if (at_low.irregular[first_bits & 0xFFU]) [[unlikely]] {
         break;
       }
-      if constexpr (Times) offset = wrapping_add(offset, tables.uncounted[first_bits & 0xFFU].of(first_bits));
-      if (!plan.rules.is_hit(first_bits)) continue;
-      Hit& hit = hits[count++];
+      // Written whether or not it is a hit, which no branch could predict.
+      Hit& hit = hits[count];
       hit.first_bits = first_bits;
       hit.offset = {origin + step};
+      if constexpr (Times) offset = wrapping_add(offset, tables.uncounted[first_bits & 0xFFU].of(first_bits));
       hit.elapsed = Times ? offset : 0;
+      count += plan.rules.is_hit(first_bits) ? 1U : 0U;
     }
     if constexpr (Times) {
+      const Sums own = sums();
       for (Hit& hit : hits.first(count))
-        hit.elapsed = wrapping_add(hit.elapsed, total_through(hit.offset.value - origin));
+        hit.elapsed = wrapping_add(hit.elapsed, own.through(hit.offset.value - origin));
     }
     job_.hit_count += count;
     next_step_ += index;
@@ -171,17 +204,23 @@ class LaneStitcher {
     job_.elapsed = elapsed;
   }
 
+  HWY_INLINE void hand_over_at_end(std::uint64_t offset) {
+    hand_over(checkpoint(block_.tiles), Times ? wrapping_add(offset, sums().before_tile(block_.tiles)) : 0);
+  }
+
   ScanJob& job_;
   LaneBlock block_;
   LaneOutput output_;
+  std::size_t first_start_;  ///< The first step of a tile at which a token can start.
   std::size_t lane_ = 0;
-  std::size_t first_step_ = 0;  ///< The position of the lane's first step.
-  std::size_t hard_tokens_ = 0;
+  std::size_t first_step_ = 0;   ///< The position of the lane's first step.
+  bool met_hard_token_ = false;  ///< In this lane.
+  std::size_t walked_needlessly_ = 0;
   /// The steps at which the lane reports a token: at most one per row.
-  std::array<std::uint16_t, lane_tiles * tile_rows + eager_slots> steps_{};
+  std::array<std::uint16_t, lane_tiles * tile_rows + eager_slots> steps_;
   std::size_t step_count_ = 0;
   std::size_t next_step_ = 0;
-  std::array<std::byte, reach> last_lane_{};  ///< A copy of a lane that lies too near the end of the window.
+  std::array<std::byte, reach> last_lane_;  ///< A copy of a lane that lies too near the end of the window.
 };
 
 /// Returns false if it gave up part of the way, since the lean look-up was leaving too much to the scalar walk.
@@ -198,28 +237,31 @@ WAVESCAN_STAGE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output)
   LaneStitcher<Times> stitcher(job, block, output);
   for (std::size_t lane = 0; lane < width; ++lane) {
     stitcher.stitch(lane, flagged[lane]);
-    if (stitcher.hard_tokens() > width / 2) return false;
+    if (job.stopped || stitcher.walked_needlessly() > width * tile_steps) return false;
   }
   return true;
 }
 
-void scan_lanes(ScanJob& job, std::size_t stop, Scratch scratch) {
-  constexpr std::size_t complete_run = 32;  // Blocks, before the lean look-up is tried again.
+/// Returns false if it gave up, since the scalar walk would be faster.
+bool scan_lanes(ScanJob& job, std::size_t stop, Scratch scratch) {
+  constexpr std::size_t complete_run = 64;  // Blocks, before the lean look-up is tried again.
   const bool whole_bytes = job.plan.rules.table->unit_nibbles() == 2;
   // Every token that starts before this byte is complete, and its first 64 bits can be loaded.
   const std::size_t end = std::min(stop / 2, saturating_subtract<std::size_t>(job.bytes.size(), 9));
   std::size_t complete_blocks = 0;
   std::size_t start = 0;
-  while (!job.stopped) {
+  for (KernelReview review(job); !job.stopped;) {
     // A block follows on from the one before, unless that was given up.
     if (start == 0) start = next_aligned(job.bytes, std::max(warm_up, job.position / 2 + 1), block_size);
     const LaneBlock block{start, std::min(saturating_subtract(end, start) / (width * tile_rows), lane_tiles),
                           whole_bytes || complete_blocks > 0};
-    if (block.tiles == 0) return;
+    if (block.tiles == 0) break;
+    if (review.walk_is_faster(job.position)) return false;
     walk(job, 2 * start - 1);
     const bool done =
         job.plan.with_times ? scan_block<true>(job, block, {scratch}) : scan_block<false>(job, block, {scratch});
     complete_blocks = done ? saturating_subtract<std::size_t>(complete_blocks, 1) : complete_run;
     start = done ? block.end() : 0;
   }
+  return true;
 }

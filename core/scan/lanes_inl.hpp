@@ -12,6 +12,7 @@ constexpr std::size_t tile_rows = 16;
 constexpr std::size_t tile_steps = 2 * tile_rows;
 /// An odd number of cache lines, so that lanes fall into different cache sets. At most 64, for a word of flags.
 constexpr std::size_t lane_tiles = 60;
+constexpr std::size_t full_lane = lane_tiles * tile_rows;
 constexpr std::size_t warm_up_tiles = 2;
 constexpr std::size_t warm_up = warm_up_tiles * tile_rows;
 /// Eight deltas of at most 19 fit a byte.
@@ -19,13 +20,13 @@ constexpr std::size_t rows_per_sum = 8;
 
 /// What the automata leave behind. Each part is a number of vectors, with one byte per lane unless said otherwise.
 struct LaneOutput {
+  /// As many tiles as a word of flags can name. Room for them all spares each look-up its check.
+  static constexpr std::size_t most_tiles = 64;
   static constexpr std::size_t states_at = tile_rows;
   static constexpr std::size_t checkpoints_at = states_at + tile_steps + 1;
-  static constexpr std::size_t bitmaps_at = checkpoints_at + lane_tiles + 1;
-  /// As many as a word of flags can name, which spares each look-up its check.
-  static constexpr std::size_t bitmap_tiles = 64;
-  static constexpr std::size_t totals_at = bitmaps_at + 4 * bitmap_tiles;
-  static constexpr std::size_t sums_at = totals_at + 2 * (2 * lane_tiles + 1);
+  static constexpr std::size_t bitmaps_at = checkpoints_at + most_tiles;
+  static constexpr std::size_t totals_at = bitmaps_at + 4 * most_tiles;
+  static constexpr std::size_t sums_at = totals_at + 4 * most_tiles;
 
   Scratch scratch;
 
@@ -33,50 +34,60 @@ struct LaneOutput {
   [[nodiscard]] HWY_INLINE auto region() const {
     return scratch.subspan<At * width, Vectors * width>();
   }
-  /// The current tile, transposed.
-  [[nodiscard]] HWY_INLINE auto rows() const { return region<0, tile_rows>(); }
+  /// The current tile, half transposed: four vectors for each four rows.
+  [[nodiscard]] HWY_INLINE auto quads() const { return region<0, tile_rows>(); }
   /// The state before each of its steps, and after the last.
   [[nodiscard]] HWY_INLINE auto states() const { return region<states_at, tile_steps + 1>(); }
   /// The state before each tile, and after the last.
-  [[nodiscard]] HWY_INLINE auto checkpoints() const { return region<checkpoints_at, lane_tiles + 1>(); }
+  [[nodiscard]] HWY_INLINE auto checkpoints() const { return region<checkpoints_at, most_tiles>(); }
   /// 32 bits per lane and flagged tile: the steps at which reported tokens start.
-  [[nodiscard]] HWY_INLINE auto bitmaps() const { return region<bitmaps_at, 4 * bitmap_tiles>(); }
+  [[nodiscard]] HWY_INLINE auto bitmaps() const { return region<bitmaps_at, 4 * most_tiles>(); }
   /// 16 bits per lane, even lanes first: the sum of deltas before each group of 8 rows.
-  [[nodiscard]] HWY_INLINE auto totals() const { return region<totals_at, 2 * (2 * lane_tiles + 1)>(); }
+  [[nodiscard]] HWY_INLINE auto totals() const { return region<totals_at, 4 * most_tiles>(); }
   /// The sum of deltas within its group, after each row.
-  [[nodiscard]] HWY_INLINE auto sums() const { return region<sums_at, lane_tiles * tile_rows>(); }
+  [[nodiscard]] HWY_INLINE auto sums() const { return region<sums_at, most_tiles * tile_rows>(); }
 };
 
 /// Bit t of a lane's word: a reported token starts in its tile t.
 using FlaggedTiles = std::array<std::uint64_t, width>;
 
-/// Turns 16 bytes of every lane into 16 rows. With a static extent the compiler proves all of its bounds checks.
-template <std::size_t Extent>
-HWY_INLINE void transpose_tile(gsl::span<const std::uint8_t, Extent> from, std::size_t lane_bytes, LaneOutput output) {
-  std::array<Vector, tile_rows> rows{};
-  WAVESCAN_UNROLL
-  for (std::size_t lane = 0; lane < tile_rows; ++lane)
-    rows[lane] = gather_blocks(from, lane * lane_bytes, tile_rows * lane_bytes);
-  WAVESCAN_UNROLL
-  for (int round = 0; round < 4; ++round) {
-    const std::array<Vector, tile_rows> before = rows;
-    WAVESCAN_UNROLL
-    for (std::size_t pair = 0; pair < tile_rows / 2; ++pair) {
-      rows[2 * pair] = hn::InterleaveLower(tag, before[pair], before[pair + tile_rows / 2]);
-      rows[2 * pair + 1] = hn::InterleaveUpper(tag, before[pair], before[pair + tile_rows / 2]);
-    }
+using Quad = std::array<Vector, 4>;
+
+/// Two of the four rounds that transpose a tile.
+HWY_INLINE Quad interleave_twice(Quad quad) {
+  for (int round = 0; round < 2; ++round) {
+    quad = {hn::InterleaveLower(tag, quad[0], quad[2]), hn::InterleaveUpper(tag, quad[0], quad[2]),
+            hn::InterleaveLower(tag, quad[1], quad[3]), hn::InterleaveUpper(tag, quad[1], quad[3])};
   }
-  WAVESCAN_UNROLL
-  for (std::size_t row = 0; row < tile_rows; ++row) store_vector(rows[row], output.rows(), row);
+  return quad;
 }
 
-WAVESCAN_STAGE void load_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
-  constexpr std::size_t full_lane = lane_tiles * tile_rows;
-  if (lane_bytes == full_lane) {
-    transpose_tile(from.first<(width - 1) * full_lane + tile_rows>(), full_lane, output);
-  } else {
-    transpose_tile(from, lane_bytes, output);
+/// Takes 16 bytes of every lane through the first two rounds. The automata do the others as they go, so that neither
+/// half runs out of registers. With a static extent the compiler proves all of the bounds checks.
+template <std::size_t Extent>
+HWY_INLINE void load_tile(gsl::span<const std::uint8_t, Extent> from, std::size_t lane_bytes, LaneOutput output) {
+  WAVESCAN_UNROLL
+  for (std::size_t first = 0; first < 4; ++first) {
+    Quad quad{};
+    WAVESCAN_UNROLL
+    for (std::size_t index = 0; index < 4; ++index)
+      quad[index] = gather_blocks(from, (first + 4 * index) * lane_bytes, tile_rows * lane_bytes);
+    quad = interleave_twice(quad);
+    WAVESCAN_UNROLL
+    for (std::size_t index = 0; index < 4; ++index) store_vector(quad[index], output.quads(), 4 * index + first);
+    leave_in_memory();
   }
+}
+
+WAVESCAN_STAGE void load_short_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
+  load_tile(from, lane_bytes, output);
+}
+
+/// Rows `first` to `first + 3` of the current tile.
+HWY_INLINE Quad load_rows(LaneOutput output, std::size_t first) {
+  const auto quads = output.quads();
+  return interleave_twice({load_vector(quads, first), load_vector(quads, first + 1), load_vector(quads, first + 2),
+                           load_vector(quads, first + 3)});
 }
 
 HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
@@ -123,28 +134,29 @@ class Automata {
       Complete ? lane_state::report : lane_state::report | lane_state::extension;
 
   HWY_INLINE explicit Automata(const LaneTables& tables)
-      : base_(hn::Add(load_table((Complete ? tables.complete : tables.lean).base), advance())),
-        high_base_(hn::Add(load_table(tables.lean_high.base), advance())),
+      : base_(hn::Add(load_table((Complete ? tables.complete : tables.lean).base), advance_)),
+        high_base_(hn::Add(load_table(tables.lean_high.base), advance_)),
         select_(load_table((Complete ? tables.complete : tables.lean).select)),
         second_part_(load_table(tables.second_part)),
-        third_nibble_decides_(load_table(tables.third_nibble_decides)),
-        hard_steps_{hn::Add(load_table(tables.hard_steps[0]), advance()),
-                    hn::Add(load_table(tables.hard_steps[1]), advance())},
-        extension_steps_(hn::Add(load_table(tables.extension_steps), advance())),
+        hopeful_second_part_(load_table(tables.hopeful_second_part)),
+        hard_steps_{hn::Add(load_table(tables.hard_steps[0]), advance_),
+                    hn::Add(load_table(tables.hard_steps[1]), advance_)},
+        extension_steps_(hn::Add(load_table(tables.extension_steps), advance_)),
         is_skipped_(hn::VecFromMask(tag, hn::Ne(load_table(tables.extension_steps), hn::Zero(tag)))),
         delta_base_(load_table(tables.delta_base)),
-        delta_select_{load_table(tables.delta_select[0]), load_table(tables.delta_select[1]),
-                      load_table(tables.delta_select[2])},
-        delta_part_{load_table(tables.delta_part[1]), load_table(tables.delta_part[2])} {}
+        delta_masks_{load_table(tables.delta_masks[0]), load_table(tables.delta_masks[1]),
+                     load_table(tables.delta_masks[2])},
+        delta_extra_(load_table(tables.delta_extra)) {}
 
-  /// Runs the tile in `output.rows()`, and returns the lanes in which a reported token starts. Meanwhile it prefetches
+  /// Runs the tile in `output.quads()`, and returns the lanes in which a reported token starts. Meanwhile it prefetches
   /// as many bytes of `ahead` as it consumes: the lanes jump about too much for the hardware to do that.
   HWY_INLINE std::uint64_t run_tile(LaneOutput output, std::size_t tile,
                                     gsl::span<const std::uint8_t, tile_rows * width> ahead) {
-    state_ = hn::AndNot(splat(report_flags), state_);
+    state_ = hn::AndNot(report_flags_, state_);
     store_vector(state_, output.checkpoints(), tile);
     store_vector(state_, output.states(), 0);
     Vector flags = hn::Zero(tag);
+    Quad rows = load_rows(output, 0);
     WAVESCAN_UNROLL
     for (std::size_t group = 0; group < tile_rows / rows_per_sum; ++group) {
       if constexpr (Times) store_totals(output, 2 * tile + group);
@@ -154,62 +166,58 @@ class Automata {
       for (std::size_t index = 0; index < rows_per_sum; ++index) {
         const std::size_t row = group * rows_per_sum + index;
         if (index * width % 64 == 0) prefetch<Cache::first_level>(ahead, row * width);
-        const Vector delta = run_row(output, row);
-        flags = settled(hn::Or(flags, state_));
+        if (Times && row % 4 == 0 && row != 0) rows = load_rows(output, row);
+        const Vector bytes = rows[row % 4];
+        if (!Times && row % 4 == 3 && row + 1 < tile_rows) rows = load_rows(output, row + 1);
+        const Vector delta = run_row(output, row, bytes, rows[(row + 1) % 4]);
+        state_ = settled(state_);
+        // From gfx10 to gfx12 a flag lasts for at least two rows.
+        if (WholeBytes || row % 2 == 1) flags = settled(hn::Or(flags, state_));
         if constexpr (Times) store_vector(sum = settled(hn::Add(sum, delta)), sums, index);
       }
       const auto pairs = hn::BitCast(tag16, sum);
       even_total_ = hn::Add(even_total_, hn::And(pairs, hn::Set(tag16, 0xFF)));
       odd_total_ = hn::Add(odd_total_, hn::ShiftRight<8>(pairs));
     }
-    return mask_bits(is_above(hn::And(flags, splat(report_flags)), 0));
+    return mask_bits(is_above(hn::And(flags, report_flags_), 0));
   }
 
   HWY_INLINE void finish(LaneOutput output, std::size_t tiles) const {
-    store_vector(hn::AndNot(splat(report_flags), state_), output.checkpoints(), tiles);
+    store_vector(hn::AndNot(report_flags_, state_), output.checkpoints(), tiles);
     if constexpr (Times) store_totals(output, 2 * tiles);
   }
 
  private:
-  /// The nibbles of the token that starts at a step, or zeros, which read as a NOP.
-  struct Start {
-    Vector first;
-    Vector second;
-  };
-
-  HWY_INLINE static Vector advance() { return splat(lane_state::per_nibble * (WholeBytes ? 2 : 1)); }
-
   HWY_INLINE void store_totals(LaneOutput output, std::size_t group) const {
     store_vector(hn::BitCast(tag, even_total_), output.totals(), 2 * group);
     store_vector(hn::BitCast(tag, odd_total_), output.totals(), 2 * group + 1);
   }
 
   /// Returns the row's delta. At most one token other than a NOP starts in a row.
-  HWY_INLINE Vector run_row(LaneOutput output, std::size_t row) {
-    const Vector bytes = load_vector(output.rows(), row);
-    const Vector low = hn::And(bytes, splat(0xF));
-    const Vector high = hn::And(shift_right_4(bytes), splat(0xF));
-    Start start{hn::Zero(tag), low};
+  HWY_INLINE Vector run_row(LaneOutput output, std::size_t row, Vector bytes, Vector next_bytes) {
+    const Vector low = hn::And(bytes, nibble_);
+    const Vector high = hn::And(shift_right_4(bytes), nibble_);
+    // The nibbles of the token that starts in this row. Without one the first is 0, which reads as a NOP.
+    Vector first = hn::Zero(tag);
     if constexpr (!Complete) {
-      step(previous_high_, low, look_up(high_base_, previous_high_), start);
+      first = step(previous_high_, low, look_up(high_base_, previous_high_), first);
     } else if constexpr (!WholeBytes) {
-      step(previous_high_, low, look_up_step(previous_high_, look_up(second_part_, low)), start);
+      first = step(previous_high_, low, look_up_step(previous_high_, look_up(second_part_, low)), first);
     }
+    const Vector second = WholeBytes ? high : where_token_starts(state_, high, low);
     store_vector(state_, output.states(), 2 * row + 1);
     // Hardware starts a TIMESTAMP on a whole byte. Where the next row is not at hand it stays reported, which is safe.
-    Vector second_part = look_up(second_part_, high);
-    if (!Times && row + 1 < tile_rows) {
-      const Vector false_alarm = hn::AndNot(load_vector(output.rows(), row + 1), look_up(third_nibble_decides_, high));
-      second_part = hn::Xor(second_part, false_alarm);
-    }
-    step(low, high, look_up_step(low, second_part), start);
+    const Vector second_part = Times || Complete || row + 1 == tile_rows
+                                   ? look_up(second_part_, high)
+                                   : hn::Max(look_up(hopeful_second_part_, high), hn::And(next_bytes, report_));
+    first = step(low, high, look_up_step(low, second_part), first);
     store_vector(state_, output.states(), 2 * row + 2);
     previous_high_ = high;
 
-    const Vector plain = hn::And(look_up(delta_select_[0], start.first), start.second);
-    const Vector halved = hn::And(look_up(delta_select_[1], start.first), look_up(delta_part_[0], start.second));
-    const Vector other = hn::And(look_up(delta_select_[2], start.first), look_up(delta_part_[1], start.second));
-    return hn::Add(look_up(delta_base_, start.first), hn::Or(plain, hn::Or(halved, other)));
+    const Vector mean = hn::AverageRound(hn::And(look_up(delta_masks_[0], first), second),
+                                         hn::And(look_up(delta_masks_[1], first), second));
+    const Vector extra = hn::And(look_up(delta_masks_[2], first), WholeBytes ? look_up(delta_extra_, second) : second);
+    return hn::Add(hn::Add(look_up(delta_base_, first), extra), mean);
   }
 
   [[nodiscard]] HWY_INLINE Vector look_up_step(Vector first, Vector second_part) const {
@@ -217,7 +225,8 @@ class Automata {
   }
 
   /// `next` is the state after this step if a token starts here, by the look-up of the first nibble.
-  HWY_INLINE void step(Vector first, Vector second, Vector next, Start& start) {
+  /// Returns the first nibble to time it by, and in the other lanes `otherwise`.
+  HWY_INLINE Vector step(Vector first, Vector second, Vector next, Vector otherwise) {
     Vector timed_as = first;
     if constexpr (Complete) {
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[0])), look_up(hard_steps_[0], second), next);
@@ -227,23 +236,30 @@ class Automata {
       next = hn::IfVecThenElse(skipped, skip, next);
       timed_as = hn::AndNot(skipped, first);
     }
-    start = {where_token_starts(state_, timed_as, start.first), where_token_starts(state_, second, start.second)};
-    state_ = where_token_starts(state_, next, hn::Add(state_, advance()));
+    timed_as = where_token_starts(state_, timed_as, otherwise);
+    state_ = where_token_starts(state_, next, hn::Add(state_, advance_));
+    return timed_as;
   }
+
+  // Settled, since GCC would otherwise build each anew for every tile.
+  Vector advance_ = settled(splat(lane_state::per_nibble * (WholeBytes ? 2 : 1)));
+  Vector nibble_ = settled(splat(0xF));
+  Vector report_ = settled(splat(lane_state::report));
+  Vector report_flags_ = settled(splat(report_flags));
 
   // The tables of steps have the first advance added.
   Vector base_;
   Vector high_base_;
   Vector select_;
   Vector second_part_;
-  Vector third_nibble_decides_;
+  Vector hopeful_second_part_;
   std::array<Vector, 2> hard_steps_;
   Vector extension_steps_;
   Vector is_skipped_;                                    ///< By first nibble.
   Vector is_extended_ = load_table({0, 0, 0xFF, 0xFF});  ///< By state.
   Vector delta_base_;
-  std::array<Vector, 3> delta_select_;
-  std::array<Vector, 2> delta_part_;
+  std::array<Vector, 3> delta_masks_;
+  Vector delta_extra_;
 
   Vector state_ = hn::Zero(tag);
   Vector previous_high_ = hn::Zero(tag);
@@ -264,13 +280,19 @@ template <bool WholeBytes, bool Complete, bool Times>
 WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output, FlaggedTiles& flagged) {
   using Lanes = Automata<WholeBytes, Complete, Times>;
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
+  const std::size_t size = block.end() - block.start;
+  const auto ahead = input.subspan(std::min(block.end(), input.size() - size), size);
   Lanes automata(job.plan.lanes);
   for (std::size_t pass = 0; pass < warm_up_tiles + block.tiles; ++pass) {
     // What the warm-up stores as tile 0, the real tile 0 overwrites.
-    const std::size_t tile = saturating_subtract(pass, warm_up_tiles);
-    load_tile(input.subspan(block.start - warm_up + pass * tile_rows), block.lane_bytes(), output);
-    const std::size_t ahead = std::min(block.end() + tile * tile_rows * width, input.size() - tile_rows * width);
-    std::uint64_t lanes = automata.run_tile(output, tile, part<tile_rows * width>(input, ahead));
+    const std::size_t tile = saturating_subtract(pass, warm_up_tiles) % LaneOutput::most_tiles;
+    const auto from = input.subspan(block.start - warm_up + pass * tile_rows);
+    if (block.tiles == lane_tiles) [[likely]] {
+      load_tile(from.first<(width - 1) * full_lane + tile_rows>(), full_lane, output);
+    } else {
+      load_short_tile(from, block.lane_bytes(), output);
+    }
+    std::uint64_t lanes = automata.run_tile(output, tile, part<tile_rows * width>(ahead, tile * tile_rows * width));
     if (lanes == 0 || pass < warm_up_tiles) continue;
     record_reports<WholeBytes>(output, tile, Lanes::report_flags);
     for (; lanes != 0; lanes &= lanes - 1)

@@ -74,18 +74,18 @@ struct LaneTables {
   StepLookup lean_high;
   StepLookup complete;
   NibbleTable second_part{};
-  /// Most TIMESTAMPs report no loss, but only bit 8 says so, and they are common enough to cost a third of the time.
-  /// By second nibble, this has `report` where the lowest bit of the third nibble decides on that flag.
-  NibbleTable third_nibble_decides{};
+  /// Most TIMESTAMPs report no loss, but only bit 8 says so, and among register writes they would cost a fifth of the
+  /// time. Here their entry is 0. Where that bit is at hand, the kernel takes its maximum with the entry.
+  NibbleTable hopeful_second_part{};
   std::array<NibbleTable, 2> hard_steps{};
   /// By first nibble, the step while extension bytes may follow; 0 for a token that is read as usual.
   NibbleTable extension_steps{};
 
-  /// A delta is `delta_base[first]` plus, for each of three ways to read the second nibble,
-  /// `delta_select[way][first] & delta_part[way][second]`.
+  /// A delta is `delta_base[first]`, plus the mean of the second nibble under each of two masks, plus `delta_extra` of
+  /// that nibble under a third. Equal masks take a field as it is, one mask halves it, and all three double it.
   NibbleTable delta_base{};
-  std::array<NibbleTable, 3> delta_select{};
-  std::array<NibbleTable, 3> delta_part{};
+  std::array<NibbleTable, 3> delta_masks{};  ///< By first nibble.
+  NibbleTable delta_extra{};                 ///< The nibble itself, but on gfx1250.
   /// By first nibble: the delta does not fit that form. These tokens count 0 in the lanes, and are reported.
   std::array<bool, 16> wide_delta{};
   /// By first byte, what the lanes leave out.
@@ -98,10 +98,11 @@ struct LaneTables {
     if (with_times) derive_deltas(*rules.table);
     for (unsigned second = 0; second < 16; ++second) {
       const unsigned odd_bits = second % 2 != 0 ? odd_second_bits : 0;
-      second_part[second] =
-          static_cast<std::uint8_t>(static_cast<unsigned>(true_step(rules, 1, second) - lowest_step) | odd_bits);
-      if (rules.hit_bits[1 | second << 4U] == bit(8).mask() && !wide_delta[1])
-        third_nibble_decides[second] = lane_state::report;
+      second_part[second] = static_cast<std::uint8_t>(
+          static_cast<unsigned>(true_step(rules, 1, second) - timestamp_step(rules)) | odd_bits);
+      const bool bit_8_decides = rules.hit_bits[1 | second << 4U] == bit(8).mask() && !with_times;
+      hopeful_second_part[second] =
+          bit_8_decides && second_part[second] == lane_state::report ? 0 : second_part[second];
       for (std::size_t hard = 0; hard < hard_nibbles.size(); ++hard) {
         hard_steps[hard][second] = wrapping_cast<std::uint8_t>(true_step(rules, hard_nibbles[hard], second));
       }
@@ -119,17 +120,24 @@ struct LaneTables {
  private:
   enum class Use : std::uint8_t { lean, lean_high, complete };
 
-  static constexpr int lowest_step = -lane_state::per_nibble * static_cast<int>(longest_token_nibbles);
   /// Tokens that start with nibble 1 are whole bytes long, which leaves these bits of `second_part` free.
   static constexpr std::uint8_t odd_second_bits = lane_state::per_nibble | lane_state::extension;
+
+  [[nodiscard]] static consteval int timestamp_step(const ScanRules& rules) {
+    return -lane_state::per_nibble * rules.nibbles[1];
+  }
+
+  /// The kernel looks for flags once in this many nibbles, and would miss a reported token that is shorter.
+  [[nodiscard]] static consteval int shortest_report(const ScanRules& rules) {
+    return rules.table->unit_nibbles() == 2 ? 2 : 4;
+  }
 
   [[nodiscard]] consteval int true_step(const ScanRules& rules, unsigned first, unsigned second) const {
     const unsigned key = first | second << 4U;
     const TokenShape& shape = rules.table->shape(key);
     const bool reported = rules.hit_bits[key] != 0 || wide_delta[first];
     const bool extended = shape.kind == Kind::wave_start_ext && rules.table->has_extensions();
-    // The kernel looks for flags once per byte, and would miss a reported token of one nibble.
-    const int nibbles = reported ? std::max<int>(shape.nibbles, 2) : shape.nibbles;
+    const int nibbles = reported ? std::max<int>(shape.nibbles, shortest_report(rules)) : shape.nibbles;
     return -lane_state::per_nibble * nibbles + (reported ? lane_state::report : 0) +
            (extended ? lane_state::extension : 0);
   }
@@ -146,8 +154,8 @@ struct LaneTables {
     if (use == Use::lean_high) {
       if (!by_parity || odd != even) base |= lane_state::report;
     } else if (first == 1) {
-      base = lowest_step;
-      lookup.select[first] = 0x7FU & ~unsigned{odd_second_bits} & 0xFFU;
+      base = timestamp_step(rules);
+      lookup.select[first] = ~unsigned{odd_second_bits} & 0xFFU;
     } else if (by_parity && odd - even == lane_state::per_nibble) {
       lookup.select[first] = lane_state::per_nibble;
     } else if (by_parity && odd != even && !is_complete) {
@@ -165,24 +173,22 @@ struct LaneTables {
     for (unsigned second = 0; second < 16; ++second) {
       const unsigned key = first | second << 4U;
       const int truth = true_step(rules, first, second);
-      const int step = has_own_table ? truth : base + (lookup.select[first] & second_part[second]);
+      const int step =
+          has_own_table ? truth : base + wrapping_cast<std::int8_t>(lookup.select[first] & second_part[second]);
       const bool reported =
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
       lookup.plain_hit_bits[key] = lookup.irregular[key] ? 0 : rules.hit_bits[key];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
-      Expects(!reported || -(step >> 2) >= 2);
+      Expects(!reported || -(step >> 2) >= shortest_report(rules));
     }
   }
 
   consteval void derive_deltas(const TokenTable& table) {
     for (std::uint8_t second = 0; second < 16; ++second) {
-      delta_part[0][second] = second;
-      delta_part[1][second] = second / 2;
-      delta_part[2][second] = table.generation() == Generation::gfx1250
-                                  ? static_cast<std::uint8_t>(gfx1250_valu_code(second).delta - 1)
-                                  : static_cast<std::uint8_t>(second * 2);
+      const bool is_coded = table.generation() == Generation::gfx1250;
+      delta_extra[second] = is_coded ? static_cast<std::uint8_t>(gfx1250_valu_code(second).delta - 1) : second;
     }
     for (unsigned first = 0; first < 16; ++first) wide_delta[first] = !fit_delta(table, first);
     for (unsigned key = 0; key < 256; ++key)
@@ -191,17 +197,19 @@ struct LaneTables {
 
   consteval bool fit_delta(const TokenTable& table, unsigned first) {
     const std::uint64_t base = table.delta(first);
-    for (std::size_t way = 0; way < delta_part.size(); ++way) {
-      for (std::uint8_t select = 0; select < 16; ++select) {
+    for (std::uint8_t mask = 0; mask < 16; ++mask) {
+      using Masks = std::array<std::uint8_t, 3>;
+      for (const Masks masks : {Masks{mask, mask, 0}, Masks{mask, 0, 0}, Masks{mask, mask, mask}, Masks{0, 0, mask}}) {
         bool fits = true;
         for (unsigned second = 0; second < 16 && fits; ++second) {
           const TokenShape& shape = table.shape(first | second << 4U);
           const bool in_first_byte = shape.kind != Kind::timestamp && shape.delta_mask << shape.delta_shift <= 0xFF;
-          fits = in_first_byte && shape.delta(first | second << 4U) == base + (select & delta_part[way][second]);
+          const unsigned mean = ((second & masks[0]) + (second & masks[1]) + 1) / 2;
+          fits = in_first_byte && shape.delta(first | second << 4U) == base + mean + (delta_extra[second] & masks[2]);
         }
         if (!fits) continue;
         delta_base[first] = static_cast<std::uint8_t>(base);
-        delta_select[way][first] = select;
+        for (std::size_t index = 0; index < masks.size(); ++index) delta_masks[index][first] = masks[index];
         return true;
       }
     }

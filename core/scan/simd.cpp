@@ -45,10 +45,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 // NOLINTEND(misc-definitions-in-headers)
 
 void scan(ScanJob& job, std::size_t stop, Scratch scratch) {
-  if (job.plan.rules.table->generation() == Generation::gfx9) {
-    scan_words(job, stop, scratch);
-  } else {
-    scan_lanes(job, stop, scratch);
+  constexpr std::size_t walked_nibbles = std::size_t{2} << 20U;  // Before a kernel that gave up is tried again.
+  const bool is_gfx9 = job.plan.rules.table->generation() == Generation::gfx9;
+  while (!(is_gfx9 ? scan_words(job, stop, scratch) : scan_lanes(job, stop, scratch))) {
+    walk(job, std::min(stop, job.position + walked_nibbles));
   }
 }
 

@@ -91,6 +91,9 @@ HWY_INLINE Vector settled(Vector vector) {
   return vector;
 }
 
+/// What has been stored is read from memory again. GCC would otherwise keep it in registers, and spill the tables.
+HWY_INLINE void leave_in_memory() { __asm__ volatile("" ::: "memory"); }
+
 /// The first byte from `at` on whose address is a multiple of `alignment`, so that loads do not straddle cache lines.
 HWY_INLINE std::size_t next_aligned(Bytes bytes, std::size_t at, std::size_t alignment) {
   const std::size_t excess = (std::bit_cast<std::uintptr_t>(bytes.data()) % alignment + at) % alignment;

@@ -111,6 +111,32 @@ TEST_CASE("kernels agree when a few hard tokens lie among easy ones") {
   }
 }
 
+TEST_CASE("kernels agree when they give up on a run of register writes, and take over again after it") {
+  Random random(7);
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    TraceBuilder trace(generation);
+    while (trace.tokens.bytes().size() < long_input) trace.put_random(Kind::reg, random);
+    must(trace.tokens.pad(0));
+    ByteVector data = trace.bytes();
+    const ByteVector rest = synthetic_capture(generation, 8, {.dispatches = 5, .instructions = 2000}).bytes;
+    while (data.size() < 1'400'000) append(data, Bytes(rest).subspan(8));
+    CHECK(kernels_agree(data, scan_plan(generation, Interest::state, true)));
+  }
+}
+
+TEST_CASE("a loss is found in every row of a tile, among timestamps that report none") {
+  for (const Generation generation : {Generation::gfx11, Generation::gfx12, Generation::gfx1250}) {
+    CAPTURE(generation);
+    TraceBuilder trace(generation);
+    for (std::uint64_t count = 0; trace.tokens.bytes().size() < long_input; ++count) {
+      must(trace.tokens.put(Kind::timestamp, {{Field::packet_lost, count % 101 == 0 ? 1U : 0U}}));
+      if (count % 3 == 0) must(trace.tokens.put(Kind::nop));
+    }
+    CHECK(agree_in_every_plan(trace.bytes(), generation));
+  }
+}
+
 TEST_CASE("a sink that ends the search is not called again") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
