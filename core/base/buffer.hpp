@@ -50,13 +50,6 @@ class Buffer {
   [[nodiscard]] T& back() { return (*this)[size_ - 1]; }
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
-  /// Says that the element at `index` is about to be written, if there is room for one.
-  void prefetch(std::size_t index) const {
-    if (index < capacity()) [[likely]] {
-      __builtin_prefetch(&slot(index), 1);
-    }
-  }
-
   /// Makes room for `extra` more elements.
   [[nodiscard]] Result<> reserve_more(std::size_t extra) {
     if (extra <= capacity() - size_) [[likely]] {
@@ -71,6 +64,18 @@ class Buffer {
     }
     ::new (&slot(size_)) T(std::move(value));
     ++size_;
+    return {};
+  }
+
+  /// The same, and says that the element `distance` further on will be written soon.
+  [[nodiscard, gnu::always_inline]] Result<> push_and_prefetch(const T& value, std::size_t distance) {
+    const std::size_t index = size_;
+    if (capacity() - index <= distance) [[unlikely]] {
+      return push(value);
+    }
+    __builtin_prefetch(&slot(index + distance), 1);
+    ::new (&slot(index)) T(value);
+    size_ = index + 1;
     return {};
   }
 

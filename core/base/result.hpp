@@ -2,6 +2,7 @@
 #pragma once
 
 #include <expected>
+#include <type_traits>
 #include <utility>
 
 #include "core/base/error.hpp"
@@ -18,9 +19,13 @@ using Result = std::expected<T, Error>;
 /// Gives a place in the input to an error that has none, such as a failed allocation.
 template <class T>
 [[nodiscard, gnu::always_inline]] constexpr Result<T> at_offset(Result<T> result, ByteOffset offset) {
-  if (!result && result.error().offset == ByteOffset{}) [[unlikely]] {
-    result.error().offset = offset;
+  if constexpr (std::is_void_v<T>) {
+    // A copy would read the whole of what has just been written in part, and stall.
+    if (result) [[likely]] {
+      return {};
+    }
   }
+  if (!result && result.error().offset == ByteOffset{}) result.error().offset = offset;
   return result;
 }
 

@@ -37,8 +37,7 @@ struct OpenWave {
 
   /// Dozens of waves grow at once, which is more streams than the CPU's prefetcher follows.
   [[nodiscard, gnu::always_inline]] Result<> add(const Instruction& instruction) {
-    instructions.prefetch(instructions.size() + 8);
-    return instructions.push(instruction);
+    return instructions.push_and_prefetch(instruction, 8);
   }
 
   /// Instructions from `position` on may not follow those before.

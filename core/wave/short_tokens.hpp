@@ -9,38 +9,40 @@
 namespace wavescan {
 
 struct ShortTokens {
-  /// One short token, and before it perhaps a *lead*: a token that only passes time.
-  struct alignas(4) Step {
-    std::uint8_t bits = 0;  ///< Of both. 0 if no short token starts here.
-    std::uint8_t lead_bits = 0;
-    std::uint8_t lead_delta = 0;
+  /// A *step* is one short token, and before it perhaps a *lead*: a token that only passes time.
+  struct Lead {
+    std::uint8_t bits = 0;
+    std::uint8_t delta = 0;
   };
   static constexpr unsigned longest_step = 28;
+  static constexpr unsigned keys = 4096;  ///< The tables go by a step's first 12 bits.
 
-  std::array<Step, 4096> steps{};  ///< By the first 12 bits.
+  /// The length of both, or 0 if no short token starts here. Each look-up waits for the last, so it is a table apart.
+  std::array<std::uint8_t, keys> step_bits{};
+  std::array<Lead, keys> leads{};
 
   consteval explicit ShortTokens(const TokenTable& table) {
-    std::array<Step, 256> alone{};
+    std::array<std::uint8_t, 256> alone{};
     for (unsigned byte = 0; byte < alone.size(); ++byte) {
       const TokenShape& shape = table.shape(byte);
-      if (is_short(shape, table.generation())) alone[byte].bits = static_cast<std::uint8_t>(4 * shape.nibbles);
+      if (is_short(shape, table.generation())) alone[byte] = static_cast<std::uint8_t>(4 * shape.nibbles);
     }
     // The length that a first nibble tells on its own, or 0.
     std::array<unsigned, 16> told{};
     for (unsigned nibble = 0; nibble < told.size(); ++nibble) {
-      told[nibble] = alone[nibble].bits;
+      told[nibble] = alone[nibble];
       for (unsigned byte = nibble; byte < alone.size(); byte += 16) {
-        if (alone[byte].bits != alone[nibble].bits) told[nibble] = 0;
+        if (alone[byte] != alone[nibble]) told[nibble] = 0;
       }
     }
     for (unsigned byte = 0; byte < alone.size(); ++byte) {
-      const unsigned lead = passes_only_time(table.shape(byte).kind) ? alone[byte].bits : 0;
+      const unsigned lead = passes_only_time(table.shape(byte).kind) ? alone[byte] : 0;
       const auto delta = static_cast<std::uint8_t>(table.shape(byte).delta(byte));
-      for (unsigned key = byte; key < 4096; key += 256) {
-        const unsigned next = lead == 4 ? alone[key >> 4U].bits : lead == 8 ? told[key >> 8U] : 0;
-        steps[key] = next == 0 || lead + next > longest_step
-                         ? alone[byte]
-                         : Step{static_cast<std::uint8_t>(lead + next), static_cast<std::uint8_t>(lead), delta};
+      for (unsigned key = byte; key < keys; key += 256) {
+        const unsigned next = lead == 4 ? alone[key >> 4U] : lead == 8 ? told[key >> 8U] : 0;
+        const bool has_lead = next != 0 && lead + next <= longest_step;
+        step_bits[key] = has_lead ? static_cast<std::uint8_t>(lead + next) : alone[byte];
+        if (has_lead) leads[key] = {static_cast<std::uint8_t>(lead), delta};
       }
     }
   }

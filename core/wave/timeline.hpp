@@ -14,6 +14,7 @@ class Timeline {
   void restart(Cycles time) {
     entries.clear();
     state_ = WaveState::idle;
+    last_written_ = WaveState::empty;
     since_ = written_ = time;
   }
 
@@ -38,7 +39,7 @@ class Timeline {
     const auto cycles = wrapping_cast<std::int32_t>(since_ - written_);
     if (since_ == written_) return {};
     written_ = since_;
-    if (entries.empty() || entries.back().state != state_) return entries.push({state_, cycles});
+    if (std::exchange(last_written_, state_) != state_) return entries.push({state_, cycles});
     entries.back().duration = wrapping_add(entries.back().duration, cycles);
     return {};
   }
@@ -48,6 +49,7 @@ class Timeline {
     TRY(flush());
     since_ = written_ = to;
     state_ = then;
+    last_written_ = state;
     return entries.push({state, wrapping_cast<std::int32_t>(to - from)});
   }
 
@@ -61,6 +63,7 @@ class Timeline {
       since_ = written_ = time;
       break;
     }
+    last_written_ = entries.empty() ? WaveState::empty : entries.back().state;
     return {};
   }
 
@@ -68,6 +71,7 @@ class Timeline {
   Cycles since_;
   Cycles written_;
   WaveState state_ = WaveState::idle;
+  WaveState last_written_ = WaveState::empty;  ///< That of the last entry, which may have left the cache.
 
  public:
   Buffer<TimelineEntry> entries;

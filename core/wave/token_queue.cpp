@@ -72,17 +72,17 @@ bool TokenQueue::read_block(TokenReader& reader, const Window& window) {
   Cycles time{reader.cursor.elapsed};
   std::size_t size = size_;
   std::uint64_t first_bits = block.word(0) >> at;
-  const auto& steps = short_tokens_->steps;
+  const ShortTokens& tables = *short_tokens_;
   do {
-    const ShortTokens::Step& step = steps[first_bits % steps.size()];
-    if (step.bits != 0) [[likely]] {
-      const std::uint64_t word = first_bits >> step.lead_bits;
+    const std::size_t key = first_bits % ShortTokens::keys;
+    if (const unsigned bits = tables.step_bits[key]; bits != 0) [[likely]] {
+      const std::uint64_t word = first_bits >> tables.leads[key].bits;
       // The next step's bits come from a load at this one, which need not wait for this one's length.
       static_assert(2 * ShortTokens::longest_step <= 60);
-      first_bits = block.word(at / 8) >> at % 8 >> step.bits;
-      at += step.bits;
+      first_bits = block.word(at / 8) >> at % 8 >> bits;
+      at += bits;
       const Meaning& token = meanings_[word & 0xFFU];
-      time.value = wrapping_add<std::uint64_t>(time.value, step.lead_delta + std::uint64_t{token.delta});
+      time.value = wrapping_add<std::uint64_t>(time.value, tables.leads[key].delta + std::uint64_t{token.delta});
       Entry& entry = entries_[size % capacity];
       size += token.kept;
       entry.set(token.kind, word, time);
