@@ -147,7 +147,8 @@ int main(int argc, char** argv) {
               peer_goal, waves_only_goal);
   std::printf("%-44s %6s %8s %10s %7s%s%s\n", "input", "speed", "Minst/s", "waves only", "drop-in",
               with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio drop-in  waves" : "");
-  bool all_right = true;
+  bool all_right = std::ranges::any_of(inputs, [&](const DecodeInput& input) { return input.name.contains(only); });
+  if (!all_right) std::fprintf(stderr, "no input's name contains that\n");
   for (const DecodeInput& input : inputs) {
     if (input.name.contains(only)) all_right = measure(input, *drop_in, peer, with_memory) && all_right;
   }

@@ -165,7 +165,7 @@ void print_against(double ratio, double gate, double goal, double scale, const c
 
 void measure(const Case& test) {
   const ByteVector input = build_input(test.generation, test.mix, input_size);
-  const int passes = test.is_hostile() ? 2 : 25;
+  const int passes = test.is_hostile() ? 3 : 25;
   const std::size_t hits = find_hits(input, test, best_kernel());
   int way = 0;
   const auto read = [&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size(), way++ % 3)); };
@@ -173,22 +173,21 @@ void measure(const Case& test) {
   for (const ScanKernel kernel : all_kernels) {
     if (!can_run(kernel)) continue;
     const bool is_gated = kernel == ScanKernel::scalar || kernel == best_kernel();
-    contenders.push_back(
-        {[&, kernel] { ensure(find_hits(input, test, kernel) == hits); }, test.is_hostile() ? (is_gated ? passes : 1)
-                                                                          : kernel == ScanKernel::scalar ? 5
-                                                                                                         : passes});
+    const auto find = [&, kernel] { ensure(find_hits(input, test, kernel) == hits); };
+    contenders.push_back({find, test.is_hostile() && !is_gated ? 1 : passes});
   }
   contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
   contenders.push_back({[&] { scan_with_drop_in(input); }, test.is_hostile() || test.times ? 0 : passes});
+  // The cases with times are held against the walk without, but for the hostile ones.
+  const auto walk_without_times = [&] { find_hits(input, {test.generation}, ScanKernel::scalar); };
+  contenders.push_back({walk_without_times, test.times && !test.is_hostile() ? passes : 0});
   race(contenders, input.size());
+  const double scalar = std::max(contenders[1].speed, contenders.back().speed);
+  contenders.pop_back();
 
   std::printf("%-28s %9zu", test.title().c_str(), hits > 1 ? input.size() / hits : 0);
   for (const Contender& contender : contenders)
     contender.passes != 0 ? std::printf(" %7.2f", contender.speed) : std::printf(" %7s", "-");
-  // The cases with times are held against the plain walk, but for the hostile ones.
-  std::vector<Contender> plain_walk{{[&] { find_hits(input, {test.generation}, ScanKernel::scalar); }, 5}};
-  if (test.times && !test.is_hostile()) race(plain_walk, input.size());
-  const double scalar = std::max(contenders[1].speed, plain_walk[0].speed);
   const double best = contenders[contenders.size() - 3].speed;
   const double with_state = contenders[contenders.size() - 2].speed;
   print_against(best / scalar, test.gate, test.goal, 1, "x");
