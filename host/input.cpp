@@ -27,14 +27,14 @@ Input::Input(std::string path) : name_(std::move(path)) {
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(file_.number(), 0, SEEK_CUR) == 0) {
     size_ = static_cast<std::uint64_t>(status.st_size);
   }
-  buffer_.resize(std::min(size_.value_or(chunk_size), chunk_size));
+  buffer_ = ReadBuffer(std::min(size_.value_or(chunk_size), chunk_size));
 }
 
 Input::Chunk Input::read() {
   if (std::exchange(repeat_chunk_, false)) return chunk_;
   const std::size_t size = fill();
   offset_ += size;
-  chunk_ = {Bytes(buffer_).first(size), size_ ? offset_ == *size_ : size < buffer_.size()};
+  chunk_ = {buffer_.bytes().first(size), size_ ? offset_ == *size_ : size < chunk_size};
   if (on_progress) on_progress(offset_);
   return chunk_;
 }
@@ -50,14 +50,14 @@ Bytes Input::read_at(std::uint64_t offset, MutableBytes into) const {
 }
 
 std::size_t Input::fill() {
-  if (size_) return read_at(offset_, buffer_).size();
+  if (size_) return read_at(offset_, buffer_.bytes()).size();
   if (mark_) {
     if (!spool_.is_open()) spool_ = Descriptor::temporary();
     spool_.write(chunk_.bytes, spool_name);
-    return file_.read(buffer_, name_);
+    return file_.read(buffer_.bytes(), name_);
   }
-  const std::size_t spooled = spool_.is_open() ? spool_.read(buffer_, spool_name) : 0;
-  return spooled + file_.read(MutableBytes(buffer_).subspan(spooled), name_);
+  const std::size_t spooled = spool_.is_open() ? spool_.read(buffer_.bytes(), spool_name) : 0;
+  return spooled + file_.read(buffer_.bytes().subspan(spooled), name_);
 }
 
 std::vector<std::byte> Input::read_all(std::size_t limit) {

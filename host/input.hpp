@@ -8,6 +8,7 @@
 
 #include "core/base/units.hpp"
 #include "host/descriptor.hpp"
+#include "host/read_buffer.hpp"
 
 namespace wavescan::host {
 
@@ -59,7 +60,7 @@ class Input {
   std::string name_;
   Descriptor file_;
   std::optional<std::uint64_t> size_;
-  std::vector<std::byte> buffer_;
+  ReadBuffer buffer_;
   Chunk chunk_;
   std::uint64_t offset_ = 0;  ///< Of the end of `chunk_`.
   std::optional<std::uint64_t> mark_;

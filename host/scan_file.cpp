@@ -47,7 +47,7 @@ struct ChunkAhead {
 
   Memory memory{heap, default_memory_budget};
   HeadStart head_start;
-  std::vector<std::byte> buffer = std::vector<std::byte>(Input::chunk_size);
+  ReadBuffer buffer{Input::chunk_size};
   Bytes bytes;
 };
 
@@ -62,7 +62,7 @@ void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& sca
       count, threads, ring.size(),
       [&](std::size_t index) {
         ChunkAhead& chunk = ring[index % ring.size()];
-        chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer);
+        chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
         // If this runs out of memory, `finish` does all the work.
         static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_hits, [] { return true; }));
       },

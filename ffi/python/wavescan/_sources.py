@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import mmap
 import os
 import stat
 import tempfile
@@ -68,7 +69,8 @@ class FileSource:
         self.size = os.fstat(file.fileno()).st_size
 
     def chunks(self) -> Generator[tuple[memoryview, bool], None, None]:
-        buffer = memoryview(bytearray(min(self.size, _FILE_CHUNK)))
+        # Whole pages. A bytearray starts 16 bytes into one, and there AMD's Zen 3 takes five times as long to read.
+        buffer = memoryview(mmap.mmap(-1, _FILE_CHUNK, flags=mmap.MAP_PRIVATE))
         offset = 0
         while True:
             if self._file.closed:
