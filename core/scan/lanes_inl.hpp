@@ -90,8 +90,10 @@ HWY_INLINE Quad load_rows(LaneOutput output, std::size_t first) {
                            load_vector(quads, first + 3)});
 }
 
+HWY_INLINE hn::Vec<decltype(signed_tag)> as_signed(Vector vector) { return hn::BitCast(signed_tag, vector); }
+
 HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
-  return hn::RebindMask(tag, hn::Gt(hn::BitCast(signed_tag, state), hn::Set(signed_tag, bound)));
+  return hn::RebindMask(tag, hn::Gt(as_signed(state), hn::Set(signed_tag, bound)));
 }
 
 /// Each state waits for the one before, so the latency of this sets the kernel's speed. A detour through AVX-512's mask
@@ -100,7 +102,6 @@ HWY_INLINE Vector where_token_starts(Vector state, Vector starting, Vector other
 #if HWY_TARGET == HWY_AVX3
   return hn::IfVecThenElse(hn::TableLookupBytes(load_table({0xFF, 0xFF, 0xFF, 0xFF}), state), starting, otherwise);
 #else
-  const auto as_signed = [](Vector vector) HWY_ATTR { return hn::BitCast(signed_tag, vector); };
   return hn::BitCast(tag, hn::IfNegativeThenElse(as_signed(state), as_signed(otherwise), as_signed(starting)));
 #endif
 }
@@ -141,8 +142,7 @@ class Automata {
         hopeful_second_part_(load_table(tables.hopeful_second_part)),
         hard_steps_{hn::Add(load_table(tables.hard_steps[0]), advance_),
                     hn::Add(load_table(tables.hard_steps[1]), advance_)},
-        extension_steps_(hn::Add(load_table(tables.extension_steps), advance_)),
-        is_skipped_(hn::VecFromMask(tag, hn::Ne(load_table(tables.extension_steps), hn::Zero(tag)))),
+        extension_steps_(load_table(tables.extension_steps)),
         delta_base_(load_table(tables.delta_base)),
         delta_masks_{load_table(tables.delta_masks[0]), load_table(tables.delta_masks[1]),
                      load_table(tables.delta_masks[2])},
@@ -231,10 +231,11 @@ class Automata {
     if constexpr (Complete) {
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[0])), look_up(hard_steps_[0], second), next);
       next = hn::IfThenElse(hn::Eq(first, splat(LaneTables::hard_nibbles[1])), look_up(hard_steps_[1], second), next);
-      const Vector skip = look_up(extension_steps_, first);
-      const Vector skipped = hn::And(look_up(is_skipped_, first), hn::TableLookupBytes(is_extended_, state_));
-      next = hn::IfVecThenElse(skipped, skip, next);
-      timed_as = hn::AndNot(skipped, first);
+      // No token is shorter than what is skipped in its place.
+      const auto skip =
+          hn::Min(as_signed(look_up(extension_steps_, first)), as_signed(hn::TableLookupBytes(is_extended_, state_)));
+      next = hn::BitCast(tag, hn::Max(as_signed(next), skip));
+      timed_as = hn::IfThenElseZero(hn::Eq(hn::BitCast(tag, skip), splat(LaneTables::not_skipped)), first);
     }
     timed_as = where_token_starts(state_, timed_as, otherwise);
     state_ = where_token_starts(state_, next, hn::Add(state_, advance_));
@@ -255,8 +256,8 @@ class Automata {
   Vector hopeful_second_part_;
   std::array<Vector, 2> hard_steps_;
   Vector extension_steps_;
-  Vector is_skipped_;                                    ///< By first nibble.
-  Vector is_extended_ = load_table({0, 0, 0xFF, 0xFF});  ///< By state.
+  /// By state: the least and the greatest of signed bytes.
+  Vector is_extended_ = load_table({LaneTables::not_skipped, LaneTables::not_skipped, 0x7F, 0x7F});
   Vector delta_base_;
   std::array<Vector, 3> delta_masks_;
   Vector delta_extra_;

@@ -78,7 +78,8 @@ struct LaneTables {
   /// time. Here their entry is 0. Where that bit is at hand, the kernel takes its maximum with the entry.
   NibbleTable hopeful_second_part{};
   std::array<NibbleTable, 2> hard_steps{};
-  /// By first nibble, the step while extension bytes may follow; 0 for a token that is read as usual.
+  static constexpr std::uint8_t not_skipped = 0x80;
+  /// By first nibble, the state after a step at which extension bytes may follow, unless a token is read as usual.
   NibbleTable extension_steps{};
 
   /// A delta is `delta_base[first]`, plus the mean of the second nibble under each of two masks, plus `delta_extra` of
@@ -109,8 +110,10 @@ struct LaneTables {
     }
     for (unsigned first = 0; first < 16; ++first) {
       const int nibbles = first % 2 != 0 ? 2 : first == 0 ? rules.table->unit_nibbles() : 0;
-      if (nibbles != 0)
-        extension_steps[first] = wrapping_cast<std::uint8_t>(lane_state::extension - lane_state::per_nibble * nibbles);
+      const int after = lane_state::extension - lane_state::per_nibble * (nibbles - rules.table->unit_nibbles());
+      extension_steps[first] = nibbles != 0 ? wrapping_cast<std::uint8_t>(after) : not_skipped;
+      for (unsigned second = 0; second < 16 && nibbles != 0; ++second)
+        Expects(true_step(rules, first, second) <= lane_state::extension - lane_state::per_nibble * nibbles);
       derive_steps(rules, first, Use::lean, lean);
       derive_steps(rules, first, Use::lean_high, lean_high);
       derive_steps(rules, first, Use::complete, complete);
