@@ -116,7 +116,9 @@ def test_a_pipe_takes_its_code_from_flags(wavescan, sample, tmp_path):
 def test_without_a_working_objdump_time_is_given_by_category(wavescan, sample, tmp_path, script, words):
     if script is not None:
         program(tmp_path / "bin" / "llvm-objdump-16", script)
-    env = {"PATH": str(tmp_path / "bin"), "ROCM_PATH": str(tmp_path), "WAVESCAN_TOOL_SECONDS": "1"}
+    env = {"PATH": str(tmp_path / "bin"), "ROCM_PATH": str(tmp_path)}
+    if words == "did not finish in time":  # On a busy machine the other scripts could miss so short a limit too.
+        env["WAVESCAN_TOOL_SECONDS"] = "1"
     result = wavescan("top", sample, "--json", env=env)
     assert result.message.count(words) == 1
     assert "WAVESCAN_" in result.message
