@@ -127,6 +127,9 @@ def main() -> int:
             print(f"{number:3} {'does not compile':<28} {fault}", flush=True)
         finally:
             fault.path.write_text(original)
+    if tried == 0:
+        print("no fault was tried: none was chosen, or none compiles", file=sys.stderr)
+        return 1
     print(f"{caught} of {tried} faults were caught")
     return 0 if caught == tried else 1
 
