@@ -2,7 +2,7 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "host/capture/decode.hpp"
-#include "host/json_text.hpp"
+#include "host/json_writer.hpp"
 
 namespace wavescan::cli {
 namespace {
@@ -35,10 +35,12 @@ std::vector<host::Column> check_columns() {
 
 void add_check(host::RowWriter& rows, const Origins& origins, const host::TraceCheck& check) {
   const Verdict& verdict = check.verdict;
-  host::JsonText cus{"["};
-  for (const unsigned cu : host::busy_cus(verdict)) cus.put("", cu);
-  host::JsonText findings{"["};
-  for (const std::string& line : check.findings) findings.put("", line);
+  host::JsonWriter cus;
+  cus.open('[');
+  for (const unsigned cu : host::busy_cus(verdict)) cus.number(cu);
+  host::JsonWriter findings;
+  findings.open('[');
+  for (const std::string& line : check.findings) findings.text(line);
   const Origin origin =
       check.trace != nullptr ? origins.of(*check.trace) : Origin{check.path, nullptr, nullptr, nullptr, nullptr};
   rows.add({origin.file,
@@ -60,8 +62,8 @@ void add_check(host::RowWriter& rows, const Origins& origins, const host::TraceC
             verdict.packet_losses.count,
             verdict.unknown_tokens.count,
             check.generation ? host::number(verdict.traced_cu) : nullptr,
-            host::RawJson{cus.close("]").text},
-            host::RawJson{findings.close("]").text}});
+            host::RawJson{cus.close(']').take()},
+            host::RawJson{findings.close(']').take()}});
 }
 
 class Check final : public FolderCommand {

@@ -1,7 +1,7 @@
 #include "cli/packet_printer.hpp"
 
 #include "core/packet/aql_text.hpp"
-#include "host/json_text.hpp"
+#include "host/json_writer.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {
@@ -16,19 +16,21 @@ std::string& next_item(std::string& list) { return list.empty() ? list : list +=
 /// The object of the fields that `read(sink)` hands over.
 template <class Read>
 std::string fields_as_json(const Read& read, bool all_numbers = false) {
-  host::JsonText json{"{"};
+  host::JsonWriter json;
+  json.open('{');
   const auto add = [&](const PacketField& field) {
+    json.key(field.name);
     if (field.notation == Notation::signed_decimal) {
-      json.put(field.name, static_cast<std::int64_t>(field.value));
+      json.number(static_cast<std::int64_t>(field.value));
     } else if (field.notation == Notation::decimal || all_numbers) {
-      json.put(field.name, field.value);
+      json.number(field.value);
     } else {
-      json.put(field.name, host::hexadecimal(field.value));
+      json.text(host::hexadecimal(field.value));
     }
   };
   host::ExceptionBridge bridge;
   bridge.check(read([&](const PacketField& field) { return bridge.guard([&] { add(field); }); }), "");
-  return json.close("}").text;
+  return json.close('}').take();
 }
 
 std::vector<host::Column> packet_columns(bool json) {
@@ -182,9 +184,9 @@ Result<> PacketPrinter::on_finding(const Finding& finding) {
     const bool in_pending = pending_ && pending_->place.source == finding.place.source &&
                             at >= pending_->place.offset.value && at - pending_->place.offset.value < pending_->size;
     if (in_pending) {
-      host::JsonText json{"{"};
-      json.put("byte_offset", at).put("severity", severity).put("problem", finding.name());
-      next_item(pending_->findings) += json.put("message", finding.message()).close("}").text;
+      host::JsonWriter json;
+      json.open('{').key("byte_offset").number(at).key("severity").text(severity).key("problem").text(finding.name());
+      next_item(pending_->findings) += json.key("message").text(finding.message()).close('}').take();
     }
     if (prints_table()) print_line(finding.place, "(" + severity + ")", finding.message());
     const bool is_error = finding.severity() == Severity::error;

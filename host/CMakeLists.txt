@@ -21,7 +21,7 @@ wavescan_add_host_library(wavescan_code SOURCES code/*.cpp advice.cpp child.cpp 
 wavescan_add_host_library(wavescan_files SOURCES fault_log.cpp input.cpp parallel.cpp scan_file.cpp
                           LINK wavescan_chunks wavescan_code)
 wavescan_add_host_library(wavescan_parsers
-                          SOURCES agent_*.cpp csv_reader.cpp profiler_json.cpp capture/results_file.cpp
+                          SOURCES agent_*.cpp csv_reader.cpp json_writer.cpp profiler_json.cpp capture/results_file.cpp
                                   samples/sample_csv.cpp samples/sample_json.cpp samples/sample_set.cpp
                           LINK wavescan_files)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)

@@ -1,7 +1,7 @@
 #include "host/capture/results_file.hpp"
 
 #include "core/base/arithmetic.hpp"
-#include "host/json_text.hpp"
+#include "host/json_writer.hpp"
 #include "host/profiler_json.hpp"
 #include "host/text.hpp"
 
@@ -33,14 +33,15 @@ void add_kernel(Results& results, element item) {
   results.kernels[{wrapping_subtract(*entry, object->second.address), object->first}] = std::move(kernel);
 }
 
-void write_agent(JsonText& json, const AgentEntry& entry) {
+void write_agent(JsonWriter& json, const AgentEntry& entry) {
   const AgentShape& shape = entry.agent.shape();
-  json.open("", '{').put("type", gpu_type).put("name", entry.agent.name()).put("product_name", entry.product_name);
-  if (entry.profiler_id) json.open("id", '{').put("handle", *entry.profiler_id).close("}");
-  if (entry.node_id) json.put("node_id", *entry.node_id);
-  json.put("num_xcc", shape.xccs).put("num_shader_banks", shape.shader_engines).put("cu_count", shape.compute_units);
-  json.put("simd_arrays_per_engine", shape.arrays_per_engine).put("workgroup_max_size", entry.workgroup_limit);
-  json.close("}");
+  json.open('{').key("type").number(gpu_type).key("name").text(entry.agent.name());
+  json.key("product_name").text(entry.product_name);
+  if (entry.profiler_id) json.key("id").open('{').key("handle").number(*entry.profiler_id).close('}');
+  if (entry.node_id) json.key("node_id").number(*entry.node_id);
+  json.key("num_xcc").number(shape.xccs).key("num_shader_banks").number(shape.shader_engines);
+  json.key("cu_count").number(shape.compute_units).key("simd_arrays_per_engine").number(shape.arrays_per_engine);
+  json.key("workgroup_max_size").number(entry.workgroup_limit).close('}');
 }
 
 }  // namespace
@@ -74,26 +75,26 @@ std::vector<Results> parse_results(Bytes json, std::string_view name) {
 }
 
 std::string write_results(const Results& results) {
-  JsonText json;
-  json.open("", '{').open("rocprofiler-sdk-tool", '[').open("", '{').open("agents", '[');
+  JsonWriter json;
+  json.open('{').key("rocprofiler-sdk-tool").open('[').open('{').key("agents").open('[');
   for (const AgentEntry& entry : results.agents) write_agent(json, entry);
-  json.close("]").open("strings", '{').open("att_filenames", '[');
-  for (const std::string& name : results.trace_names) json.put("", name);
-  json.close("]}").open("code_objects", '[');
+  json.close(']').key("strings").open('{').key("att_filenames").open('[');
+  for (const std::string& name : results.trace_names) json.text(name);
+  json.close(']').close('}').key("code_objects").open('[');
   for (const auto& [id, object] : results.code_objects) {
-    json.open("", '{').put("code_object_id", id).put("load_base", object.address).put("load_size", object.size);
-    json.put("load_delta", object.address).close("}");
+    json.open('{').key("code_object_id").number(id).key("load_base").number(object.address);
+    json.key("load_size").number(object.size).key("load_delta").number(object.address).close('}');
   }
-  json.close("]").open("kernel_symbols", '[');
+  json.close(']').key("kernel_symbols").open('[');
   for (const auto& [entry, kernel] : results.kernels) {
     const std::uint64_t base = results.code_objects.at(entry.code_object_id).address;
-    json.open("", '{').put("code_object_id", entry.code_object_id).put("kernel_name", kernel.symbol + ".kd");
-    json.put("demangled_kernel_name", kernel.name + ".kd").open("kernel_address", '{');
-    json.put("handle", wrapping_add(base, entry.address)).close("}}");
+    json.open('{').key("code_object_id").number(entry.code_object_id).key("kernel_name").text(kernel.symbol + ".kd");
+    json.key("demangled_kernel_name").text(kernel.name + ".kd").key("kernel_address").open('{');
+    json.key("handle").number(wrapping_add(base, entry.address)).close('}').close('}');
   }
-  json.close("]").open("wavescan_cut_files", '[');
-  for (const std::string& name : results.cut_files) json.put("", name);
-  return json.close("]}]}\n").text;
+  json.close(']').key("wavescan_cut_files").open('[');
+  for (const std::string& name : results.cut_files) json.text(name);
+  return json.close(']').close('}').close(']').close('}').take() + '\n';
 }
 
 }  // namespace wavescan::host

@@ -77,7 +77,8 @@ void CodeTable::write(Destination& folder, std::string_view remark) const {
     file.number(row.hits).number(row.latency).number(row.stall).number(row.idle).close(']');
   }
   file.close(']').key("header").text("ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
-  file.key("version").text(format_version).close('}').finish();
+  file.key("version").text(format_version);
+  file.finish();
 }
 
 }  // namespace wavescan::host::viewer

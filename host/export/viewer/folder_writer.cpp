@@ -83,7 +83,10 @@ void FolderWriter::begin_engine(std::uint64_t engine, Generation generation) {
 void FolderWriter::end_engine() {
   if (engine_) occupancy_.close(']');
   if (std::exchange(has_realtime_, false)) realtime_.close(']');
-  if (perf_samples_) perf_samples_->close(']').close('}').finish();
+  if (perf_samples_) {
+    perf_samples_->close(']');
+    perf_samples_->finish();
+  }
   perf_samples_.reset();
 }
 
@@ -110,7 +113,8 @@ void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
   for (const TimelineEntry& entry : wave.timeline) file.row(static_cast<int>(entry.state), entry.duration);
   file.close(']').key("waitcnt").open('[');
   if (generation_ == Generation::gfx9) write_waits(file, lines);
-  file.close(']').close('}').close('}').finish();
+  file.close(']').close('}');
+  file.finish();
   earlier.push_back(life);
 }
 
@@ -161,7 +165,8 @@ void FolderWriter::add(gsl::span<const ShaderData> records) {
   }
   file.close(']').key("records_count").number(records.size());
   write_names(file, "records_schema", {"time", "value", "cu", "simd", "wave_id", "flags"});
-  file.key("type").text("shaderdata").close('}').finish();
+  file.key("type").text("shaderdata");
+  file.finish();
   earlier.push_back({first.time, last.time});
 }
 
@@ -178,7 +183,8 @@ void FolderWriter::add(gsl::span<const OtherSimdInstruction> records) {
   }
   file.close(']').key("instructions_count").number(records.size());
   write_names(file, "instructions_schema", {"time", "duration", "category"});
-  file.key("type").text("OTHER_SIMD_INSTRUCTIONS").key("wgp").number(records[0].cu).close('}').finish();
+  file.key("type").text("OTHER_SIMD_INSTRUCTIONS").key("wgp").number(records[0].cu);
+  file.finish();
   earlier.push_back(span);
 }
 
@@ -186,9 +192,11 @@ void FolderWriter::finish(const std::vector<TraceCheck>& checks) {
   end_engine();
   occupancy_.key("dispatches").open('{');
   for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) occupancy_.key(kernel).text(kernels_[kernel]);
-  occupancy_.close('}').key("version").text(format_version).close('}').finish();
+  occupancy_.close('}').key("version").text(format_version);
+  occupancy_.finish();
   realtime_.key("metadata").open('{').key("descriptor").text("[gfx_clock, realtime_clock]");
-  realtime_.key("frequency").number(frequency_).close('}').close('}').finish();
+  realtime_.key("frequency").number(frequency_).close('}');
+  realtime_.finish();
   states_.write(folder_);
 
   // The viewer shows nothing of the index, so a loss is also told at the top of the listing.
@@ -211,7 +219,7 @@ void FolderWriter::write_index(const std::vector<TraceCheck>& checks) {
   file.key("version").text(format_version);
   write_wave_names(file);
   write_verdict(file, checks);
-  file.close('}').finish();
+  file.finish();
 }
 
 void FolderWriter::write_wave_names(JsonFile& file) const {

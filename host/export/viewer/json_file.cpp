@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "host/failure.hpp"
-#include "host/text.hpp"
 
 namespace wavescan::host::viewer {
 
@@ -26,34 +25,9 @@ void Destination::close(Descriptor file) const {
   }
 }
 
-JsonFile::JsonFile(Destination& folder, const std::string& name)
-    : folder_(folder), file_(folder.create(name)), buffer_(capacity, '\0') {}
-
-JsonFile& JsonFile::key(std::string_view name) {
-  text(name).put(':');
-  follows_value_ = false;
-  return *this;
-}
-
-JsonFile& JsonFile::text(std::string_view value) {
-  std::string quoted;
-  append_json_string(quoted, value);
-  begin_value();
-  put(quoted);
-  return *this;
-}
-
-void JsonFile::put(std::string_view text) {
-  for (const char letter : text) put(letter);
-}
-
-void JsonFile::flush() {
-  folder_.write(file_, {buffer_.data(), used_});
-  used_ = 0;
-}
-
 void JsonFile::finish() {
-  flush();
+  close('}');
+  make_room();
   folder_.close(std::move(file_));
 }
 

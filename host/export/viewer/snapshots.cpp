@@ -53,7 +53,7 @@ void write_tree(Destination& folder, const std::map<PathParts, std::string>& cop
     file.key(parts.back()).text(name);
   }
   for (; !open.empty(); open.pop_back()) file.close('}');
-  file.close('}').finish();
+  file.finish();
 }
 
 }  // namespace

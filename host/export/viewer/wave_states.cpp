@@ -118,7 +118,7 @@ void WaveStates::write(Destination& folder) {
     end_moment();
     for (JsonFile& file : files) file.close(']');
   }
-  for (JsonFile& file : files) file.close('}').finish();
+  for (JsonFile& file : files) file.finish();
 }
 
 }  // namespace wavescan::host::viewer
