@@ -22,6 +22,8 @@ wavescan_add_fuzzer(profile/profile.cpp TRACE)
 wavescan_add_fuzzer(base/allocations.cpp TRACE)
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_fuzzer(host/results_file.cpp LINK wavescan_parsers)
+  wavescan_add_fuzzer(host/names.cpp LINK wavescan_parsers)
+  wavescan_add_fuzzer(host/head_start.cpp TRACE LINK wavescan_chunks)
 endif()
 
 wavescan_add_fuzzer(packet/aql.cpp)

@@ -22,6 +22,7 @@ wavescan_add_host_library(wavescan_files SOURCES fault_log.cpp input.cpp paralle
                           LINK wavescan_chunks wavescan_code)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES agent_*.cpp csv_reader.cpp json_writer.cpp profiler_json.cpp capture/results_file.cpp
+                                  capture/file_names.cpp export/viewer/waits.cpp
                                   samples/sample_csv.cpp samples/sample_json.cpp samples/sample_set.cpp
                           LINK wavescan_files)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)

@@ -1,7 +1,7 @@
 // Locate, cut, and scan again: a cut has the selected tokens, dispatches and events, however the input is chunked.
 #include "fuzz/support/input.hpp"
 #include "tests/support/chunks.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;

@@ -2,7 +2,7 @@
 #include "fuzz/support/input.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/decoded.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 #include "tests/support/token_list.hpp"
 
 using namespace wavescan;

@@ -2,7 +2,7 @@
 #include "tests/support/chunks.hpp"
 
 #include "fuzz/support/input.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;

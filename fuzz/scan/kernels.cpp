@@ -1,6 +1,6 @@
 // Every SIMD kernel against the scalar walk.
 #include "fuzz/support/input.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -15,7 +15,7 @@ WAVESCAN_FUZZ(input) {
   data.shrink_to_fit();
 
   const TokenTable& table = token_table(fuzzed_generation());
-  const ScanPlan& plan = scan_plan(table.generation(), static_cast<Interest>(random.below(2)), random.one_in(2));
+  const ScanPlan& plan = *random.pick(all_plans(table.generation()));
   const Cursor start{
       {random.below(20) * table.unit_nibbles()}, random.next(), table.has_extensions() && random.one_in(4)};
   const NibbleOffset stop = random.one_in(2) ? Scanner::no_stop : NibbleOffset{random.below(2 * data.size())};

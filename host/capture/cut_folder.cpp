@@ -5,6 +5,7 @@
 
 #include "core/stitch/decoder.hpp"
 #include "host/capture/decode.hpp"
+#include "host/capture/file_names.hpp"
 #include "host/capture/missing.hpp"
 #include "host/capture/protect.hpp"
 #include "host/cut_file.hpp"
@@ -72,6 +73,10 @@ class EarlierCut {
   std::map<std::string, std::set<std::string>> written_;  ///< By folder.
 };
 
+std::string name_in_cut(const std::string& prefix, const Capture& capture, std::uint64_t engine) {
+  return trace_file_name({true, prefix, capture.dispatch_id, capture.agent, engine});
+}
+
 Choice with_nth(Choice choice) {
   if (choice.kernel && !choice.nth) choice.nth = 0;
   return choice;
@@ -96,7 +101,7 @@ class FolderCutter {
         const TraceFile& trace = layout.traces[index];
         const std::uint64_t engine = std::max(trace.shader_engine.value_or(0), next_engine);
         next_engine = engine + 1;
-        pieces_.push_back({&trace, *part.range, &group, trace_file_name(group.prefix, capture, engine)});
+        pieces_.push_back({&trace, *part.range, &group, name_in_cut(group.prefix, capture, engine)});
       }
     }
   }
@@ -145,8 +150,7 @@ class FolderCutter {
     for (unsigned attempt = 1;; ++attempt) {
       const std::string prefix = attempt == 1 ? stem : stem + '-' + std::to_string(attempt);
       Group& group = groups_.try_emplace(below + prefix, Group{below, prefix, capture.process}).first->second;
-      if (group.process == capture.process && group.captures.insert(trace_file_name("", capture, 0)).second)
-        return group;
+      if (group.process == capture.process && group.captures.insert(name_in_cut("", capture, 0)).second) return group;
     }
   }
 

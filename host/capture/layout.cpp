@@ -9,34 +9,12 @@
 #include <memory>
 #include <tuple>
 
-#include "core/base/text.hpp"
+#include "host/capture/file_names.hpp"
 #include "host/failure.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {
 namespace {
-
-// Names are matched from the right, since a prefix is free text.
-
-bool take_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
-  text.remove_suffix(suffix.size());
-  return true;
-}
-
-std::optional<std::uint64_t> take_last_number(std::string_view& text) {
-  const std::size_t other = text.find_last_not_of("0123456789");
-  const std::size_t start = other == std::string_view::npos ? 0 : other + 1;
-  const std::optional<std::uint64_t> number = parse_unsigned(after(text, start), 10);
-  if (number) text = first_of(text, start);
-  return number;
-}
-
-bool take_end_of_prefix(std::string_view& text) { return text.empty() || take_suffix(text, "_"); }
-
-std::string with_prefix(std::string_view prefix, const std::string& rest) {
-  return prefix.empty() ? rest : std::string(prefix) + '_' + rest;
-}
 
 /// The files of one folder.
 class Gatherer {
@@ -47,31 +25,16 @@ class Gatherer {
     traces_.push_back({read_trace_name(base_name(path)), path, size});
   }
 
-  /// PREFIX_GFX_code_object_id_ID.out, PREFIX_results.json and PREFIX_agent_info.csv; or, from other tools, any name
-  /// that ends in an id.
   void add_other(const std::string& path) {
-    std::string_view name = base_name(path);
-    if (take_suffix(name, "results.json")) {
-      if (take_end_of_prefix(name)) process(name).results_path = path;
-      return;
+    using enum SideFileName::Kind;
+    const SideFileName name = read_side_file_name(base_name(path));
+    switch (name.kind) {
+      case results: process(name.prefix).results_path = path; break;
+      case agents: agent_files_.emplace(name.prefix, path); break;
+      case code: process(name.prefix).code.push_back({name.id, path, {}, name.target}); break;
+      case loose_code: loose_code_.push_back({name.id, path}); break;
+      case other: break;
     }
-    if (take_suffix(name, "agent_info.csv")) {
-      if (take_end_of_prefix(name)) agent_files_.emplace(name, path);
-      return;
-    }
-    const bool needs_id = take_suffix(name, ".out");
-    if (!needs_id && !take_suffix(name, ".hsaco") && !take_suffix(name, ".co") && !take_suffix(name, ".elf")) return;
-    const std::optional<std::uint64_t> id = take_last_number(name);
-    if (id && take_suffix(name, "_code_object_id_")) {
-      const std::string_view target = after(name, name.rfind("gfx"));
-      name.remove_suffix(target.size());
-      if (!target.empty() && !target.contains('_') && take_end_of_prefix(name)) {
-        const Result<GpuTarget> parsed = parse_target(target);
-        process(name).code.push_back({*id, path, {}, parsed ? std::optional(*parsed) : std::nullopt});
-        return;
-      }
-    }
-    if (id || !needs_id) loose_code_.push_back({id.value_or(0), path});
   }
 
   void finish() {
@@ -213,23 +176,6 @@ Layout discover(const std::string& path, Warnings& warnings) {
   return layout;
 }
 
-TraceName read_trace_name(std::string_view name) {
-  const bool is_att = take_suffix(name, ".att");
-  std::string_view rest = name;
-  const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
-  if (last && take_suffix(rest, "_")) {
-    const std::optional<std::uint64_t> engine = take_last_number(rest);
-    const std::optional<std::uint64_t> agent =
-        engine && take_suffix(rest, "_shader_engine_") ? take_last_number(rest) : std::nullopt;
-    const auto unless_zero = [](std::uint64_t value) { return value != 0 ? std::optional(value) : std::nullopt; };
-    if (agent && take_end_of_prefix(rest))
-      return {true, std::string(rest), unless_zero(*last), unless_zero(*agent), engine};
-  } else if (last && take_suffix(rest, "se") && take_end_of_prefix(rest)) {
-    return {.stem = std::string(rest), .shader_engine = last};
-  }
-  return {.stem = std::string(name)};
-}
-
 std::vector<std::string> sibling_traces(const std::string& path) {
   const TraceName own = read_trace_name(base_name(path));
   std::vector<std::string> paths;
@@ -242,17 +188,5 @@ std::vector<std::string> sibling_traces(const std::string& path) {
   }
   return paths;
 }
-
-std::string trace_file_name(std::string_view prefix, const Capture& capture, std::uint64_t shader_engine) {
-  return with_prefix(prefix, std::to_string(capture.agent.value_or(0)) + "_shader_engine_" +
-                                 std::to_string(shader_engine) + '_' + std::to_string(capture.dispatch_id.value_or(0)) +
-                                 ".att");
-}
-
-std::string code_file_name(std::string_view prefix, std::string_view target, std::uint64_t id) {
-  return with_prefix(prefix, std::string(target) + "_code_object_id_" + std::to_string(id) + ".out");
-}
-
-std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, "results.json"); }
 
 }  // namespace wavescan::host

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/base/target.hpp"
@@ -63,27 +62,7 @@ struct Layout {
 /// if it has a name of rocprofv3's. A folder without a trace is an error; a trace is not looked at here.
 [[nodiscard]] Layout discover(const std::string& path, Warnings& warnings);
 
-/// What the name of a trace says.
-struct TraceName {
-  bool is_rocprofv3 = false;
-  std::string stem;
-  std::optional<std::uint64_t> dispatch_id;
-  std::optional<std::uint64_t> agent;
-  std::optional<std::uint64_t> shader_engine;
-
-  /// Orders the captures of one folder.
-  [[nodiscard]] auto capture() const { return std::tie(is_rocprofv3, stem, dispatch_id, agent); }
-};
-
-/// PREFIX_AGENT_shader_engine_SE_N.att; or, from other tools, STEMseSE.att, or a capture of one file.
-[[nodiscard]] TraceName read_trace_name(std::string_view name);
-
 /// The paths beside a trace whose names say that they are traces of the same run.
 [[nodiscard]] std::vector<std::string> sibling_traces(const std::string& path);
-
-/// The names that rocprofv3 would give. An agent or a dispatch id of 0 stands for none.
-[[nodiscard]] std::string trace_file_name(std::string_view prefix, const Capture& capture, std::uint64_t shader_engine);
-[[nodiscard]] std::string code_file_name(std::string_view prefix, std::string_view target, std::uint64_t id);
-[[nodiscard]] std::string results_file_name(std::string_view prefix);
 
 }  // namespace wavescan::host

@@ -1,5 +1,6 @@
 #include "host/capture/missing.hpp"
 
+#include "host/capture/file_names.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {

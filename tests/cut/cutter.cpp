@@ -5,7 +5,7 @@
 #include "tests/support/captures.hpp"
 #include "tests/support/chunks.hpp"
 #include "tests/support/failing_allocator.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 #include "tests/support/token_list.hpp"
 
 using namespace wavescan;

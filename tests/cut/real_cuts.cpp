@@ -3,7 +3,7 @@
 #include <map>
 
 #include "tests/support/real_data.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 #include "tests/support/token_list.hpp"
 
 using namespace wavescan;

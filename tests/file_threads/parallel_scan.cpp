@@ -67,7 +67,7 @@ void check_as_on_one_thread(const ByteVector& trace) {
 TEST_CASE("a file scanned on several threads gives the records and times of one scan") {
   using enum Generation;
   std::size_t excess = 0;
-  for (const Generation generation : {gfx9, gfx10, gfx11, gfx12, gfx1250}) {
+  for (const Generation generation : all_generations) {
     CAPTURE(name(generation));
     check_as_on_one_thread(long_trace(generation, 12 * chunk_size + excess));
     excess = 40 * excess + 1;

@@ -142,7 +142,7 @@ TEST_CASE("loaded code objects give PCs, by their id or by their address") {
 
 TEST_CASE("parse_data and parse give the core's records, with every PC, on each generation") {
   using enum Generation;
-  for (const Generation generation : {gfx9, gfx10, gfx11, gfx12, gfx1250}) {
+  for (const Generation generation : all_generations) {
     CAPTURE(name(generation));
     Kernel kernel(generation);
     Random random(3);

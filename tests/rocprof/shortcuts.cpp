@@ -12,8 +12,7 @@ using namespace wavescan::support;
 TEST_CASE("a head start changes nothing, whether it falls into step or not") {
   Random random(11);
   const ScanOptions options{.times = ScanTimes::clock_only};
-  using enum Generation;
-  for (const Generation generation : {gfx9, gfx10, gfx11, gfx12, gfx1250}) {
+  for (const Generation generation : all_generations) {
     CAPTURE(name(generation));
     // A walk that starts inside one of these never finds its way: each half reads as the start of another.
     TraceBuilder lockstep(generation);

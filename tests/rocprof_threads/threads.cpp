@@ -45,10 +45,9 @@ ChunkOutcome scan_and_cut(const OwnedHandle& handle, std::size_t index, Bytes ch
 }  // namespace
 
 TEST_CASE("six threads that scan shuffled chunks on one handle get the records and cuts of one thread") {
-  using enum Generation;
   constexpr std::size_t threads = 6;
   Random random(1);
-  for (const Generation generation : {gfx9, gfx10, gfx11, gfx12, gfx1250}) {
+  for (const Generation generation : all_generations) {
     CAPTURE(name(generation));
     const Capture capture = synthetic_capture(generation, 5, {.dispatches = 150, .instructions = 300});
     std::vector<std::size_t> ends;

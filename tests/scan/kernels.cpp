@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/captures.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -10,12 +10,8 @@ namespace {
 
 bool agree_in_every_plan(Bytes data, Generation generation, const Cursor& start = {},
                          NibbleOffset stop = Scanner::no_stop) {
-  for (const Interest interest : {Interest::state, Interest::state_and_waves}) {
-    for (const bool times : {false, true}) {
-      if (!kernels_agree(data, scan_plan(generation, interest, times), start, stop)) return false;
-    }
-  }
-  return true;
+  return std::ranges::all_of(all_plans(generation),
+                             [&](const ScanPlan* plan) { return kernels_agree(data, *plan, start, stop); });
 }
 
 ByteVector random_bytes(std::size_t size, Random& random) {

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "tests/support/real_data.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;

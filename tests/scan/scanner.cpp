@@ -3,7 +3,7 @@
 #include "tests/support/captures.hpp"
 #include "tests/support/chunks.hpp"
 #include "tests/support/failing_allocator.hpp"
-#include "tests/support/scan_log.hpp"
+#include "tests/support/scan_oracles.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;

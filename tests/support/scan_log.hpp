@@ -40,21 +40,7 @@ struct ScanLog final : CutSink {
 
 ScanLog scan(Bytes trace, const ScanOptions& options = {});
 
-/// What a scan must say, worked out the slow way: every token from the TokenStream is given to a StreamState.
-Result<> scan_by_reading(Bytes trace, const ScanOptions& options, ScanLog& log);
-
 ByteVector cut(Bytes trace, const ByteRange& range, const TraceOptions& options = {});
 std::optional<ByteRange> locate(Bytes trace, const Selection& selection);
-
-/// Whether each kernel that this CPU has gives the hits and the end state of the scalar walk, up to `stop`.
-bool kernels_agree(Bytes data, const ScanPlan& plan, const Cursor& start = {}, NibbleOffset stop = Scanner::no_stop);
-
-/// On gfx9: the first token is a reset, each timestamp answers one, has no delta, and neither wraps nor turns time
-/// back.
-bool has_regular_clock(const std::vector<Token>& tokens);
-
-/// Whether `piece`, the cut of `range`, has the selected tokens of `trace` with all times shifted by one constant, and
-/// yields their dispatches and events. Times are compared only if `trace` has a clock as hardware's is.
-bool is_faithful_cut(Bytes trace, const ByteRange& range, Bytes piece);
 
 }  // namespace wavescan::support
