@@ -5,9 +5,9 @@
 #include "core/base/heap.hpp"
 #include "core/token/stream.hpp"
 #include "host/failure.hpp"
+#include "host/no_dispatch.hpp"
 #include "host/progress.hpp"
 #include "host/rows.hpp"
-#include "host/scan_file.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::cli {

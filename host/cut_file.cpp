@@ -4,7 +4,7 @@
 
 #include "core/base/heap.hpp"
 #include "host/failure.hpp"
-#include "host/scan_file.hpp"
+#include "host/no_dispatch.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {

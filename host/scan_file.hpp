@@ -32,10 +32,4 @@ struct ScanCallbacks {
 ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks = {},
                       std::size_t threads = 1);
 
-/// Why a trace gave no dispatch.
-[[nodiscard]] std::string explain_no_dispatch(std::string_view name, bool has_data);
-/// That a trace or a folder, as `what` says, with `count` dispatches lacks some from `first` on.
-[[nodiscard]] std::string explain_missing_dispatch(std::string_view name, std::string_view what, std::uint64_t first,
-                                                   std::uint64_t count);
-
 }  // namespace wavescan::host

@@ -84,9 +84,7 @@ class Scanner {
   /// Of the next token.
   [[nodiscard]] NibbleOffset position() const { return progress.reader.cursor.position; }
   /// After the last chunk, the bits of an incomplete last token. Good traces often have one.
-  [[nodiscard]] std::uint64_t leftover_bits() const {
-    return 4 * (first_nibble(joiner.size()).value - position().value);
-  }
+  [[nodiscard]] std::uint64_t leftover_bits() const { return joiner.bits_after(position()); }
 
   ScanProgress progress;
   StreamState state;

@@ -23,9 +23,7 @@ class TokenStream {
   [[nodiscard]] const std::optional<Header>& header() const { return header_; }
 
   /// After the last chunk, the bits of an incomplete last token. Good traces often have one.
-  [[nodiscard]] std::uint64_t leftover_bits() const {
-    return 4 * (first_nibble(joiner_.size()).value - reader_.cursor.position.value);
-  }
+  [[nodiscard]] std::uint64_t leftover_bits() const { return joiner_.bits_after(reader_.cursor.position); }
 
   /// How often the other ExtensionReading would have put the token after a WAVE_START_EXT somewhere else.
   [[nodiscard]] std::uint64_t disputed_extensions() const { return disputed_; }

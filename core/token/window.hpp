@@ -34,6 +34,10 @@ class ChunkJoiner {
 
   /// The bytes fed so far.
   [[nodiscard]] ByteOffset size() const { return size_; }
+  /// From `position` to the end of those.
+  [[nodiscard]] std::uint64_t bits_after(NibbleOffset position) const {
+    return 4 * (first_nibble(size_).value - position.value);
+  }
   /// The end of the stream so far that has not been consumed.
   [[nodiscard]] Bytes held() const { return held_.span(); }
 

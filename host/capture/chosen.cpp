@@ -5,6 +5,7 @@
 #include "core/scan/scanner.hpp"
 #include "host/capture/missing.hpp"
 #include "host/failure.hpp"
+#include "host/no_dispatch.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {

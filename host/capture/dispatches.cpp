@@ -5,6 +5,7 @@
 #include "host/advice.hpp"
 #include "host/capture/missing.hpp"
 #include "host/failure.hpp"
+#include "host/no_dispatch.hpp"
 #include "host/text.hpp"
 
 namespace wavescan::host {

@@ -1,5 +1,6 @@
 import hashlib
 import os
+import pty
 import resource
 import subprocess
 
@@ -186,3 +187,13 @@ def test_five_gigabytes_in_little_memory(wavescan, captures, tmp_path):
 def test_known_cuts_of_hardware_traces(wavescan, real_data, case, begin, size, digest):
     piece = wavescan("cut", real_data / "traces" / case / "se0.att", "--bytes", f"{begin}:", "-o", "-").stdout
     assert (len(piece), hashlib.sha256(piece).hexdigest()[:16]) == (size, digest)
+
+
+def test_a_cut_is_not_written_to_a_terminal(wavescan, captures):
+    ours, theirs = pty.openpty()
+    try:
+        result = wavescan("cut", captures["gfx9"], "--dispatch", 0, "-o", "-", stdout=theirs, status=2)
+    finally:
+        os.close(ours)
+        os.close(theirs)
+    assert "binary" in result.message

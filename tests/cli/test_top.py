@@ -1,4 +1,4 @@
-"""Hotspots, and the LLVM tools behind them."""
+"""Hotspots."""
 
 import csv
 import itertools
@@ -13,13 +13,6 @@ MEASURES = ("hits", "latency", "stall", "idle", "cycles", "exposed")
 
 def sums(rows):
     return [sum(row[key] for row in rows) for key in MEASURES]
-
-
-def program(path, script):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    return str(path)
 
 
 def test_the_sample_stalls_where_it_waits_for_memory(wavescan, sample, root):
@@ -102,49 +95,6 @@ def test_a_pipe_takes_its_code_from_flags(wavescan, sample, tmp_path):
     assert "cannot open" in wavescan("top", sample, "--code", "1:absent", status=3).message
 
 
-@pytest.mark.parametrize(
-    ("script", "words"),
-    [
-        (None, "llvm-objdump was not found"),
-        ('[ "$1" = --version ] && echo "LLVM version 16.0.6" || kill -ABRT $$', "is LLVM 16, too old for gfx942"),
-        ("echo 'no \033good' >&2; exit 4", "ended with status 4 (no \\x1bgood)"),
-        ("while :; do :; done", "did not finish in time"),
-        ("exec >&- 2>&-; while :; do :; done", "did not finish in time"),
-        ("exit 0", "printed no instructions"),
-    ],
-)
-def test_without_a_working_objdump_time_is_given_by_category(wavescan, sample, tmp_path, script, words):
-    if script is not None:
-        program(tmp_path / "bin" / "llvm-objdump-16", script)
-    env = {"PATH": str(tmp_path / "bin"), "ROCM_PATH": str(tmp_path)}
-    if words == "did not finish in time":  # On a busy machine the other scripts could miss so short a limit too.
-        env["WAVESCAN_TOOL_SECONDS"] = "1"
-    result = wavescan("top", sample, "--json", env=env)
-    assert result.message.count(words) == 1
-    assert "WAVESCAN_" in result.message
-    assert result.stdout == wavescan("top", sample, "--by", "category", "--json").stdout
-
-
-def test_objdump_is_found_in_rocm_and_runs_only_on_code_that_ran(wavescan, sample, tmp_path):
-    log = tmp_path / "log"
-    program(tmp_path / "llvm/bin/llvm-objdump", f'echo "$*" >> {log}; exec {shutil.which("llvm-objdump-22")} "$@"')
-    rows = wavescan.json("top", sample, "--dispatch", 1, env={"PATH": "/nowhere", "ROCM_PATH": str(tmp_path)})
-    assert rows[0]["kernel"] == "_ZN6sample7iterateEPfj"  # There is no llvm-cxxfilt.
-    [arguments] = log.read_text().splitlines()
-    assert f"--start-address={0x1900} --stop-address={0x1968}" in arguments
-
-
-def test_a_setting_outranks_the_search(wavescan, sample):
-    assert "/absent could not be started" in wavescan("top", sample, env={"WAVESCAN_OBJDUMP": "/absent"}).message
-    flags = ("--objdump", "llvm-objdump-22", "--limit", 0)
-    assert wavescan("top", sample, *flags, env={"WAVESCAN_OBJDUMP": "/absent"}).message == ""
-
-
-def test_a_demangler_that_prints_without_end_leaves_names_mangled(wavescan, sample, tmp_path):
-    rows = wavescan.json("ls", sample, env={"WAVESCAN_CXXFILT": program(tmp_path / "filter", "exec yes")})
-    assert rows[2]["kernel"] == "_ZN6sample7iterateEPfj"
-
-
 def lay_out(case, folder):
     """Copies a recorded case under rocprofv3's names."""
     for path in case.glob("se*.att"):
@@ -196,14 +146,6 @@ def test_real_results_file_names_its_kernel(wavescan, real_data, tmp_path):
     (tmp_path / "out_32235_shader_engine_0_44.att").write_bytes(data)
     [row] = wavescan.json("ls", tmp_path)
     assert (row["kernel"], row["code_object_id"], row["entry_address"]) == ("flash_attn_func_kernel_0", 4, hex(5888))
-
-
-def test_real_llvm_19_is_too_old_for_gfx950(wavescan, real_data):
-    if not shutil.which("llvm-objdump-19"):
-        pytest.skip("no llvm-objdump-19")
-    result = wavescan("top", real_data / "traces/gfx950/rocprofv3-fill_buffer", "--objdump", "llvm-objdump-19")
-    assert "LLVM 19, too old for gfx950" in result.message
-    assert b"CATEGORY" in result.stdout
 
 
 @pytest.mark.parametrize("pattern", ["gfx1100/r_*-e540ca", "gfx1200/r_*-c726b9", "gfx1201/custom_handwritten*"])

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "core/sample/consumer.hpp"
-#include "core/sample/producer.hpp"
 #include "tests/support/must.hpp"
+#include "tests/support/sample_producer.hpp"
 
 namespace wavescan::support {
 

@@ -7,6 +7,7 @@
 #include "host/capture/hotspots.hpp"
 #include "host/export/export.hpp"
 #include "host/failure.hpp"
+#include "host/no_dispatch.hpp"
 #include "host/text.hpp"
 
 struct wavescan_folder : wavescan::host::Folder {

@@ -388,7 +388,7 @@ typedef struct wavescan_scan_info {
   uint64_t counter_interval;
   uint64_t packet_losses;
   uint64_t unknown_tokens;
-  uint64_t leftover_bits; /* After the last whole token. Good traces often have some. */
+  uint64_t leftover_bits; /* Fed, but not yet read as a token. Good traces often end with some. */
 } wavescan_scan_info;
 
 wavescan_status wavescan_scanner_create(const wavescan_options* options, const wavescan_scan_request* request,

@@ -5,7 +5,7 @@
 
 #include "core/sample/control_block.hpp"
 
-namespace wavescan {
+namespace wavescan::support {
 
 /// One sample's way into the block. It never waits.
 struct SampleProducer {
@@ -56,4 +56,4 @@ inline bool produce_sample(const ControlBlock& block, Bytes record) {
   return producer.phase == SampleProducer::Phase::stored;
 }
 
-}  // namespace wavescan
+}  // namespace wavescan::support
