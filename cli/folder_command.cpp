@@ -34,7 +34,7 @@ FolderCommand::FolderCommand(std::string command_name, std::string command_summa
   flags[0].help = "A profiler's output folder, a thread trace (.att), or - for the standard input";
   flags.push_back(
       {"--code", &code_, "ID[@ADDRESS]:FILE", "A code object, with where it was loaded if no marker says so"});
-  flags.push_back({"--threads", &threads_, "N", "Work on at most this many traces at once (default: one per CPU)"});
+  flags.push_back({"--threads", &threads_, "N", "Use at most this many threads (default: one per CPU)"});
 }
 
 void FolderCommand::declare_text_flags() {

@@ -47,7 +47,7 @@ class Packets final : public Command {
     const Result<DumpKind> kind = given_kind ? *given_kind : detect_dump(dump);
     if (!kind)
       throw Failure(Failure::Kind::input, host::printable(path_) + ": " + std::string(kind.error().message()) +
-                                              " with --as aql, pm4 or cmdbuf");
+                                              " with --as aql, pm4, cmdbuf or log");
     const bool is_aql = *kind == DumpKind::aql || *kind == DumpKind::aql_log;
 
     Memory memory(heap, default_memory_budget);

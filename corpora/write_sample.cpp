@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "core/stitch/classify.hpp"
-#include "host/capture/layout.hpp"
+#include "host/capture/file_names.hpp"
 #include "host/code/code_image.hpp"
 #include "host/input.hpp"
 #include "host/output.hpp"
@@ -169,8 +169,7 @@ int main(int argc, char** argv) {
     const auto found =
         std::find_if(all.begin(), all.end(), [&](const Function& each) { return each.name.contains(kernel); });
     if (!code.instruction_at(found->address)) give_up(warnings.lines().at(0));
-    host::Output output(argv[2] + ('/' + host::trace_file_name("sample", {.agent = 4711, .dispatch_id = id}, engine)),
-                        true);
+    host::Output output(argv[2] + ('/' + host::trace_file_name({true, "sample", id, 4711, engine})), true);
     output.write(Scheduler(code, *found, turns, 10 * id + engine).run(workgroups));
     output.commit();
   };

@@ -16,6 +16,7 @@ function(wavescan_add_tests folder)
   # The code under test is optimised; the tests themselves only need to compile quickly.
   target_compile_options(test_${folder} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
   add_test(NAME ${folder} COMMAND test_${folder} --test-suite-exclude=real)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
   if(sources MATCHES "/real_[a-z_]*\\.cpp")
     add_test(NAME ${folder}_real COMMAND test_${folder} --test-suite=real)
     set_tests_properties(${folder}_real PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: no real data")

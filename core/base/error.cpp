@@ -13,7 +13,9 @@ constexpr Description describe(Cause cause) {
   using enum ErrorKind;
   switch (cause) {
     case allocation_failed: return {out_of_memory, "out of memory"};
-    case budget_exceeded: return {limit_exceeded, "the memory budget is used up; raise it, or work on a smaller cut"};
+    case budget_exceeded:
+      return {limit_exceeded,
+              "the memory budget is used up; work on a smaller cut, or raise `memory_budget` in C or Python"};
     case number_out_of_range: return {invalid_argument, "a number is too large for its field"};
     case stopped_by_caller: return {stopped, "a callback asked to stop"};
     case already_finished: return {invalid_argument, "the stream has already been finished"};

@@ -59,7 +59,7 @@ class Caller {
       }
       case 3: {
         const wavescan_options options = renew(locator_, wavescan_locator_destroy);
-        const auto unit = static_cast<std::uint32_t>(random_.between(1, 2));
+        const auto unit = static_cast<std::uint32_t>(random_.between(1, 3));
         const std::uint64_t begin = random_.one_in(2) ? random_.below(4) : offset();
         return wavescan_locator_create(&options, unit, begin, offset(), locator_.owner.reset(), &error_);
       }

@@ -34,8 +34,8 @@ class SampleCaller {
         return random_.one_in(2) ? wavescan_consumer_flush(consumer_, error_)
                                  : wavescan_consumer_abandon(consumer_, error_);
       case 5: {
-        wavescan_consumer_counts counts{.struct_size = sizeof counts};
-        return wavescan_consumer_totals(consumer_, &counts, error_);
+        wavescan_sample_counts counts{.struct_size = sizeof counts};
+        return wavescan_consumer_counts(consumer_, &counts, error_);
       }
       case 6: return use_bad_options();
       default: return ask_for_names();

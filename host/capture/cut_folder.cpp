@@ -77,6 +77,12 @@ std::string name_in_cut(const std::string& prefix, const Capture& capture, std::
   return trace_file_name({true, prefix, capture.dispatch_id, capture.agent, engine});
 }
 
+/// Bytes that some trace of the folder has are no mistake, so a shorter trace gives what it has of them.
+Selection fitted(Selection range, std::uint64_t size, std::uint64_t longest) {
+  if (range.unit == Selection::Unit::bytes && range.end > size && range.end <= longest) range.end.reset();
+  return range;
+}
+
 Choice with_nth(Choice choice) {
   if (choice.kernel && !choice.nth) choice.nth = 0;
   return choice;
@@ -88,6 +94,7 @@ class FolderCutter {
       : folder_(folder), output_(output), choice_(with_nth(choice)) {
     const std::vector<ChosenCapture> chosen = choose_for_cut(folder, choice);
     const Layout& layout = folder.layout();
+    const std::uint64_t longest = std::ranges::max(layout.traces, {}, &TraceFile::size).size;
     const auto folder_of = [&](const ChosenCapture& part) {
       return layout.processes[layout.captures[part.capture].process].folder;
     };
@@ -101,7 +108,8 @@ class FolderCutter {
         const TraceFile& trace = layout.traces[index];
         const std::uint64_t engine = std::max(trace.shader_engine.value_or(0), next_engine);
         next_engine = engine + 1;
-        pieces_.push_back({&trace, *part.range, &group, name_in_cut(group.prefix, capture, engine)});
+        pieces_.push_back(
+            {&trace, fitted(*part.range, trace.size, longest), &group, name_in_cut(group.prefix, capture, engine)});
       }
     }
   }

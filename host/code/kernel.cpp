@@ -34,15 +34,29 @@ std::string collapsed(std::string_view name, std::size_t levels, bool marked) {
   return text;
 }
 
+/// Without return type and parameters.
+std::string_view with_template_arguments(std::string_view name) {
+  static_cast<void>(take_prefix(name, "void "));
+  std::size_t depth = 0;
+  for (std::size_t end = name.ends_with(')') ? name.size() : 0; end > 0; --end) {
+    if (name[end - 1] == ')') ++depth;
+    if (name[end - 1] == '(' && --depth == 0) return first_of(name, end - 1);
+  }
+  return name;
+}
+
 }  // namespace
 
 bool Kernel::matches(const std::string& pattern) const {
-  const auto fits = [&](const std::string& text) {
-    return text == pattern || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  const auto fits = [&](std::string_view text) {
+    return text == pattern || fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
   };
   const std::string plain = plain_kernel_name(name);
-  return fits(name) || fits(symbol) || fits(plain) ||
-         (plain.contains("::") && fits(plain.substr(plain.rfind("::") + 2)));
+  const std::string_view namespaces = plain.contains("::") ? first_of(plain, plain.rfind("::") + 2) : "";
+  const auto fits_in_part = [&](std::string_view text) {
+    return fits(text) || (take_prefix(text, namespaces) && fits(text));
+  };
+  return fits(name) || fits(symbol) || fits_in_part(plain) || fits_in_part(with_template_arguments(name));
 }
 
 std::string plain_kernel_name(std::string_view name) { return collapsed(name, 0, false); }

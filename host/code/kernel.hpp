@@ -16,8 +16,8 @@ struct Kernel {
   std::optional<KernelResources> resources;
   std::uint64_t size = 0;  ///< Of its code, if that is at hand.
 
-  /// Whether the shell-style pattern fits its name, its symbol, or its name without return type, template arguments and
-  /// parameters, with or without namespaces. A name also matches itself, whatever characters it has.
+  /// Whether the shell-style pattern fits its name, its symbol, or its name without return type and parameters, with or
+  /// without namespaces and template arguments. A name also matches itself, whatever characters it has.
   [[nodiscard]] bool matches(const std::string& pattern) const;
 };
 

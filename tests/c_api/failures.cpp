@@ -211,6 +211,11 @@ TEST_CASE("requests and ranges that cannot be met") {
   std::uint64_t offset = 0;
   CHECK(wavescan_locator_create(nullptr, 0, 0, 1, locator.reset(), nullptr) == WAVESCAN_UNSUPPORTED);
   CHECK(wavescan_locator_create(nullptr, WAVESCAN_UNIT_CYCLES, 1, 1, locator.reset(), nullptr) == invalid);
+  REQUIRE(wavescan_locator_create(nullptr, WAVESCAN_UNIT_BYTES, 9, 20, locator.reset(), nullptr) == WAVESCAN_OK);
+  std::array<std::uint64_t, 2> located{};
+  CHECK(wavescan_locator_feed(locator, nullptr, 0, false, nullptr) == WAVESCAN_OK);
+  CHECK(wavescan_locator_range(locator, located.data(), &located[1], nullptr) == WAVESCAN_OK);
+  CHECK(located == std::array<std::uint64_t, 2>{9, 20});
   REQUIRE(wavescan_locator_create(nullptr, WAVESCAN_UNIT_DISPATCHES, 5, 7, locator.reset(), nullptr) == WAVESCAN_OK);
   CHECK(wavescan_locator_range(locator, &offset, &offset, nullptr) == invalid);
   REQUIRE(feed_all(locator, wavescan_locator_feed, trace) == WAVESCAN_OK);

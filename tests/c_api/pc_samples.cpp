@@ -70,8 +70,8 @@ TEST_CASE("a C program drains, flushes and abandons") {
   CHECK(tool.step() == WAVESCAN_CONSUMER_FLUSHED);
 
   CHECK(tool.got == std::vector<std::uint64_t>{1, 2, 3, 5});
-  wavescan_consumer_counts counts{.struct_size = sizeof(counts)};
-  CHECK(wavescan_consumer_totals(tool.consumer, &counts, nullptr) == WAVESCAN_OK);
+  wavescan_sample_counts counts{.struct_size = sizeof(counts)};
+  CHECK(wavescan_consumer_counts(tool.consumer, &counts, nullptr) == WAVESCAN_OK);
   CHECK((counts.delivered == 4 && counts.lost == 1 && counts.abandoned == 1 && counts.drains == 3));
 }
 

@@ -103,6 +103,17 @@ def test_a_trace_that_ends_before_a_cut_is_a_finding_only_if_it_is_cut_short(wav
     wavescan(*command, status=1)
 
 
+def test_a_trace_that_ends_inside_the_bytes_gives_what_it_has(wavescan, sample, tmp_path):
+    def waves(folder):
+        return [row["wave_starts"] for row in wavescan.json("info", folder)]
+
+    sizes = [path.stat().st_size for path in sample.glob("*.att")]
+    assert min(sizes) < max(sizes)
+    wavescan("cut", sample, "--bytes", f"0:{max(sizes)}", "-o", tmp_path / "cut")
+    assert waves(tmp_path / "cut") == waves(sample)
+    wavescan("cut", sample, "--bytes", f"0:{max(sizes) + 1}", "-o", tmp_path / "past", status=2)
+
+
 def test_a_closed_pipe_hides_no_finding_and_spoils_an_export(wavescan, sample):
     reader, writer = os.pipe()
     os.close(reader)

@@ -53,9 +53,10 @@ def test_kernels_and_dispatches_are_chosen(wavescan, sample):
 
     first, last = top("--dispatch", 0), top("--dispatch", 2)
     assert top("--kernel", "gather", "--nth", 1) == last != first
-    for pattern in ("gather", "sample::gather", "*<float>*", "_ZN6sample6*"):
+    for pattern in ("gather", "sample::gather", "gather<float>", "sample::gather<f*>", "*<float>*", "_ZN6sample6*"):
         assert top("--kernel", pattern) == [a + b for a, b in zip(first, last, strict=True)]
     assert "no kernel matches gath;" in wavescan("top", sample, "--kernel", "gath", status=1).message
+    wavescan("top", sample, "--kernel", "gather<int>", status=1)
     assert "no dispatch 1" in wavescan("top", next(sample.glob("*.att")), "--dispatch", 1, status=1).message
 
 

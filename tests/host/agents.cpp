@@ -4,6 +4,7 @@
 #include <atomic>
 #include <thread>
 
+#include "core/base/text.hpp"
 #include "host/agent_files.hpp"
 #include "host/failure.hpp"
 #include "tests/support/must.hpp"
@@ -14,10 +15,12 @@ using namespace wavescan::support;
 
 namespace {
 
+Bytes bytes_of_text(std::string_view text) { return gsl::as_bytes(gsl::span(text)); }
+
 template <class Parse>
 std::string agent_refusal(const Parse& parse, std::string_view text) {
   try {
-    static_cast<void>(parse(gsl::as_bytes(gsl::span(text)), "f"));
+    static_cast<void>(parse(bytes_of_text(text), "f"));
   } catch (const Failure& failure) {
     return failure.what();
   }

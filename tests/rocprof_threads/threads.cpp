@@ -132,7 +132,7 @@ TEST_CASE("callbacks may block until the earlier chunks are done, as rocprofv3's
   CHECK(right == 6);
 }
 
-TEST_CASE("destroying a handle, or a bad chunk 0, wakes the scans that wait") {
+TEST_CASE("destroying a handle, or a bad chunk 0, gives the scans that wait its status") {
   const ByteVector zeros(8192);
   for (const Status expected : {status::invalid_argument, status::invalid_shader_data}) {
     const OwnedHandle handle;
@@ -146,6 +146,18 @@ TEST_CASE("destroying a handle, or a bad chunk 0, wakes the scans that wait") {
       expected == status::invalid_argument ? rocprof_trace_decoder_destroy_handle(handle.value) : handle.scan(0, zeros);
     });
     CHECK(woken == 3);
+  }
+}
+
+TEST_CASE("a scan that is woken does not wait for its patience to run out") {
+  for (const bool closes : {true, false}) {
+    host::ChunkedStream stream({.snapshots = {.patience = 24h}});
+    IdleScanListener idle;
+    const std::jthread waker([&] {
+      std::this_thread::sleep_for(20ms);
+      closes ? stream.close() : ensure(!stream.scan(0, ByteVector(64), idle));
+    });
+    CHECK_FALSE(stream.scan(1, {}, idle).has_value());
   }
 }
 

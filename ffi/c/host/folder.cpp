@@ -2,6 +2,7 @@
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/records.hpp"
 #include "ffi/c/lib/settings.hpp"
+#include "ffi/c/lib/unit.hpp"
 #include "host/capture/comparison.hpp"
 #include "host/capture/cut_folder.hpp"
 #include "host/capture/hotspots.hpp"
@@ -35,15 +36,9 @@ host::Choice choice_of(const wavescan_choice* given) {
     throw Failure(Failure::Kind::usage, "a choice with a `begin` or an `end` needs a `unit`");
   }
   if (choice.unit == 0) return made;
-  const auto unit = [&] {
-    switch (choice.unit) {
-      case WAVESCAN_UNIT_DISPATCHES: return Selection::Unit::dispatches;
-      case WAVESCAN_UNIT_CYCLES: return Selection::Unit::cycles;
-      case WAVESCAN_UNIT_BYTES: return Selection::Unit::bytes;
-      default: throw Error{Cause::unknown_request};
-    }
-  };
-  made.range = {unit(), choice.begin, unless_none(choice.end)};
+  const Result<Selection::Unit> unit = unit_of(choice.unit);
+  if (!unit) throw Error(unit.error());
+  made.range = {*unit, choice.begin, unless_none(choice.end)};
   return made;
 }
 

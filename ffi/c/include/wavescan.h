@@ -405,7 +405,8 @@ typedef struct wavescan_locator wavescan_locator;
 
 typedef enum wavescan_unit {
   WAVESCAN_UNIT_DISPATCHES = 1, /* By `index`, to the end of the last of their waves. All of them must exist. */
-  WAVESCAN_UNIT_CYCLES = 2
+  WAVESCAN_UNIT_CYCLES = 2,
+  WAVESCAN_UNIT_BYTES = 3 /* These locate themselves. */
 } wavescan_unit;
 
 /* `unit` is a wavescan_unit. In every range `end` is excluded, and may be WAVESCAN_NONE. */
@@ -915,13 +916,13 @@ typedef enum wavescan_consumer_state {
 } wavescan_consumer_state;
 
 /* Every sample ends up in one of the first three. */
-typedef struct wavescan_consumer_counts {
+typedef struct wavescan_sample_counts {
   size_t struct_size;
   uint64_t delivered;
   uint64_t lost; /* They found their buffer full. */
   uint64_t abandoned;
   uint64_t drains;
-} wavescan_consumer_counts;
+} wavescan_sample_counts;
 
 /* Writes the block's header and arms the signals, so no wave may be sampling yet. Nothing is allocated after this. */
 wavescan_status wavescan_consumer_create(const wavescan_options* options, const wavescan_consumer_request* request,
@@ -933,7 +934,7 @@ wavescan_status wavescan_consumer_step(wavescan_consumer* consumer, uint32_t* st
 wavescan_status wavescan_consumer_flush(wavescan_consumer* consumer, wavescan_error* error);
 /* Gives up the buffer that is settling. Its waves must be gone for good: a late one would spoil the next fill. */
 wavescan_status wavescan_consumer_abandon(wavescan_consumer* consumer, wavescan_error* error);
-wavescan_status wavescan_consumer_totals(const wavescan_consumer* consumer, wavescan_consumer_counts* counts,
+wavescan_status wavescan_consumer_counts(const wavescan_consumer* consumer, wavescan_sample_counts* counts,
                                          wavescan_error* error);
 wavescan_status wavescan_consumer_destroy(wavescan_consumer* consumer);
 

@@ -150,9 +150,6 @@ typedef struct wavescan_message {
  * a finding: data was lost, a trace cannot be read, or there is nothing to show. The messages say which.
  */
 
-/* A further value of wavescan_choice.unit. */
-#define WAVESCAN_UNIT_BYTES 3
-
 /* Which part of a folder is meant: a range, a kernel or, with neither or NULL in place of it, the whole. */
 typedef struct wavescan_choice {
   size_t struct_size;

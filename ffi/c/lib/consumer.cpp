@@ -63,7 +63,7 @@ wavescan_status wavescan_consumer_abandon(wavescan_consumer* consumer, wavescan_
   });
 }
 
-wavescan_status wavescan_consumer_totals(const wavescan_consumer* consumer, wavescan_consumer_counts* counts,
+wavescan_status wavescan_consumer_counts(const wavescan_consumer* consumer, wavescan_sample_counts* counts,
                                          wavescan_error* error) {
   return report(error, [&]() -> Result<> {
     TRY(Handle::check(consumer));

@@ -2,6 +2,7 @@
 
 #include "ffi/c/lib/handle.hpp"
 #include "ffi/c/lib/records.hpp"
+#include "ffi/c/lib/unit.hpp"
 
 using namespace wavescan;
 using namespace wavescan::ffi;
@@ -16,9 +17,8 @@ struct wavescan_locator final : Handle {
 wavescan_status wavescan_locator_create(const wavescan_options* options, uint32_t unit, uint64_t begin, uint64_t end,
                                         wavescan_locator** locator, wavescan_error* error) {
   return report_creation(locator, error, [&]() -> Result<wavescan_locator*> {
-    if (unit != WAVESCAN_UNIT_DISPATCHES && unit != WAVESCAN_UNIT_CYCLES) return fail(Cause::unknown_request);
+    Selection selection{TRY(unit_of(unit)), begin};
     if (end <= begin) return fail(Cause::empty_range);
-    Selection selection{unit == WAVESCAN_UNIT_CYCLES ? Selection::Unit::cycles : Selection::Unit::dispatches, begin};
     if (end != WAVESCAN_NONE) selection.end = end;
     return Handle::create<wavescan_locator>(options, selection);
   });

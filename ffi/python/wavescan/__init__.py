@@ -92,3 +92,7 @@ __all__ = [
     "open",
     "read_samples",
 ]
+
+# Tracebacks and warnings then show the names that a caller can catch.
+for _public in (Error, *Error.__subclasses__(), FolderWarning):
+    _public.__module__ = __name__
