@@ -226,17 +226,16 @@ class LaneStitcher {
 /// Returns false if it gave up part of the way, since the lean look-up was leaving too much to the scalar walk.
 template <bool Times>
 WAVESCAN_STAGE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output) {
-  FlaggedTiles flagged{};
   if (job.plan.rules.table->unit_nibbles() == 2) {
-    run_block<true, true, Times>(job, block, output, flagged);
+    run_block<true, true, Times>(job, block, output);
   } else if (block.complete) {
-    run_block<false, true, Times>(job, block, output, flagged);
+    run_block<false, true, Times>(job, block, output);
   } else {
-    run_block<false, false, Times>(job, block, output, flagged);
+    run_block<false, false, Times>(job, block, output);
   }
   LaneStitcher<Times> stitcher(job, block, output);
   for (std::size_t lane = 0; lane < width; ++lane) {
-    stitcher.stitch(lane, flagged[lane]);
+    stitcher.stitch(lane, output.flagged_tiles(lane));
     if (job.stopped || stitcher.walked_needlessly() > width * tile_steps) return false;
   }
   return true;

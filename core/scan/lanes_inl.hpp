@@ -23,7 +23,8 @@ struct LaneOutput {
   /// As many tiles as a word of flags can name. Room for them all spares each look-up its check.
   static constexpr std::size_t most_tiles = 64;
   static constexpr std::size_t states_at = tile_rows;
-  static constexpr std::size_t checkpoints_at = states_at + tile_steps + 1;
+  static constexpr std::size_t flags_at = states_at + tile_steps + 1;
+  static constexpr std::size_t checkpoints_at = flags_at + most_tiles / 8;
   static constexpr std::size_t bitmaps_at = checkpoints_at + most_tiles;
   static constexpr std::size_t totals_at = bitmaps_at + 4 * most_tiles;
   static constexpr std::size_t sums_at = totals_at + 4 * most_tiles;
@@ -38,6 +39,14 @@ struct LaneOutput {
   [[nodiscard]] HWY_INLINE auto quads() const { return region<0, tile_rows>(); }
   /// The state before each of its steps, and after the last.
   [[nodiscard]] HWY_INLINE auto states() const { return region<states_at, tile_steps + 1>(); }
+  /// A bit per lane and tile: a reported token starts there. A vector for each 8 tiles; at the end of the block, two
+  /// halves with 32 bits per lane.
+  [[nodiscard]] HWY_INLINE auto flags() const { return region<flags_at, most_tiles / 8>(); }
+  [[nodiscard]] HWY_INLINE std::uint64_t flagged_tiles(std::size_t lane) const {
+    const auto halves = gsl::as_bytes(flags());
+    return load<std::uint32_t>(halves, 4 * lane) | std::uint64_t{load<std::uint32_t>(halves, 4 * (width + lane))}
+                                                       << 32U;
+  }
   /// The state before each tile, and after the last.
   [[nodiscard]] HWY_INLINE auto checkpoints() const { return region<checkpoints_at, most_tiles>(); }
   /// 32 bits per lane and flagged tile: the steps at which reported tokens start.
@@ -48,10 +57,13 @@ struct LaneOutput {
   [[nodiscard]] HWY_INLINE auto sums() const { return region<sums_at, most_tiles * tile_rows>(); }
 };
 
-/// Bit t of a lane's word: a reported token starts in its tile t.
-using FlaggedTiles = std::array<std::uint64_t, width>;
-
 using Quad = std::array<Vector, 4>;
+
+template <std::size_t Extent>
+HWY_INLINE Quad load_quad(gsl::span<std::uint8_t, Extent> from, std::size_t first) {
+  return {load_vector(from, first), load_vector(from, first + 1), load_vector(from, first + 2),
+          load_vector(from, first + 3)};
+}
 
 /// Two of the four rounds that transpose a tile.
 HWY_INLINE Quad interleave_twice(Quad quad) {
@@ -85,9 +97,7 @@ WAVESCAN_STAGE void load_short_tile(gsl::span<const std::uint8_t> from, std::siz
 
 /// Rows `first` to `first + 3` of the current tile.
 HWY_INLINE Quad load_rows(LaneOutput output, std::size_t first) {
-  const auto quads = output.quads();
-  return interleave_twice({load_vector(quads, first), load_vector(quads, first + 1), load_vector(quads, first + 2),
-                           load_vector(quads, first + 3)});
+  return interleave_twice(load_quad(output.quads(), first));
 }
 
 HWY_INLINE hn::Vec<decltype(signed_tag)> as_signed(Vector vector) { return hn::BitCast(signed_tag, vector); }
@@ -106,12 +116,19 @@ HWY_INLINE Vector where_token_starts(Vector state, Vector starting, Vector other
 #endif
 }
 
+/// As 32 bits per lane, from vector `index` of `to` on.
+template <std::size_t Extent>
+HWY_INLINE void store_by_lane(const Quad& planes, gsl::span<std::uint8_t, Extent> to, std::size_t index) {
+  // SAFETY: part() has checked a window of exactly four vectors.
+  hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag, part<4 * width>(to, index * width).data());
+}
+
 /// Goes over a tile's states again, to see at which steps the reported tokens start. A flag is still there at the end
 /// of the row in which its token started, and no other token starts later in that row.
 template <bool WholeBytes>
 WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uint8_t flags) {
   constexpr std::size_t rows_per_plane = 4;
-  std::array<Vector, tile_rows / rows_per_plane> planes{};
+  Quad planes{};
   WAVESCAN_UNROLL
   for (std::size_t row = 0; row < tile_rows; ++row) {
     const auto bit = static_cast<std::uint8_t>(1U << (2 * (row % rows_per_plane)));
@@ -122,9 +139,10 @@ WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uin
     Vector& plane = planes[row / rows_per_plane];
     plane = settled(hn::Or(plane, hn::IfThenZeroElse(quiet, start)));
   }
-  // SAFETY: part() has checked a window of exactly four vectors.
-  hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag,
-                        part<4 * width>(output.bitmaps(), tile * 4 * width).data());
+  store_by_lane(planes, output.bitmaps(), 4 * tile);
+  const Mask quiet = hn::Eq(hn::Or(hn::Or(planes[0], planes[1]), hn::Or(planes[2], planes[3])), hn::Zero(tag));
+  const Vector flag = hn::IfThenZeroElse(quiet, splat(static_cast<std::uint8_t>(1U << tile % 8)));
+  store_vector(hn::Or(load_vector(output.flags(), tile / 8), flag), output.flags(), tile / 8);
 }
 
 /// The automata of all lanes. `WholeBytes` is for gfx1250, which takes one step per row.
@@ -148,10 +166,10 @@ class Automata {
                      load_table(tables.delta_masks[2])},
         delta_extra_(load_table(tables.delta_extra)) {}
 
-  /// Runs the tile in `output.quads()`, and returns the lanes in which a reported token starts. Meanwhile it prefetches
+  /// Runs the tile in `output.quads()`, and returns whether a reported token starts in it. Meanwhile it prefetches
   /// as many bytes of `ahead` as it consumes: the lanes jump about too much for the hardware to do that.
-  HWY_INLINE std::uint64_t run_tile(LaneOutput output, std::size_t tile,
-                                    gsl::span<const std::uint8_t, tile_rows * width> ahead) {
+  HWY_INLINE bool run_tile(LaneOutput output, std::size_t tile,
+                           gsl::span<const std::uint8_t, tile_rows * width> ahead) {
     state_ = hn::AndNot(report_flags_, state_);
     store_vector(state_, output.checkpoints(), tile);
     store_vector(state_, output.states(), 0);
@@ -179,7 +197,7 @@ class Automata {
       even_total_ = hn::Add(even_total_, hn::And(pairs, hn::Set(tag16, 0xFF)));
       odd_total_ = hn::Add(odd_total_, hn::ShiftRight<8>(pairs));
     }
-    return mask_bits(is_above(hn::And(flags, report_flags_), 0));
+    return !hn::AllFalse(tag, is_above(hn::And(flags, report_flags_), 0));
   }
 
   HWY_INLINE void finish(LaneOutput output, std::size_t tiles) const {
@@ -278,12 +296,14 @@ struct LaneBlock {
 };
 
 template <bool WholeBytes, bool Complete, bool Times>
-WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output, FlaggedTiles& flagged) {
+WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput output) {
   using Lanes = Automata<WholeBytes, Complete, Times>;
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
   const std::size_t size = block.end() - block.start;
   const auto ahead = input.subspan(std::min(block.end(), input.size() - size), size);
   Lanes automata(job.plan.lanes);
+  const auto flags = output.flags();
+  for (std::size_t index = 0; index < flags.size() / width; ++index) store_vector(hn::Zero(tag), flags, index);
   for (std::size_t pass = 0; pass < warm_up_tiles + block.tiles; ++pass) {
     // What the warm-up stores as tile 0, the real tile 0 overwrites.
     const std::size_t tile = saturating_subtract(pass, warm_up_tiles) % LaneOutput::most_tiles;
@@ -293,11 +313,9 @@ WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput ou
     } else {
       load_short_tile(from, block.lane_bytes(), output);
     }
-    std::uint64_t lanes = automata.run_tile(output, tile, part<tile_rows * width>(ahead, tile * tile_rows * width));
-    if (lanes == 0 || pass < warm_up_tiles) continue;
-    record_reports<WholeBytes>(output, tile, Lanes::report_flags);
-    for (; lanes != 0; lanes &= lanes - 1)
-      flagged[static_cast<std::size_t>(std::countr_zero(lanes))] |= std::uint64_t{1} << tile;
+    const bool reports = automata.run_tile(output, tile, part<tile_rows * width>(ahead, tile * tile_rows * width));
+    if (reports && pass >= warm_up_tiles) record_reports<WholeBytes>(output, tile, Lanes::report_flags);
   }
   automata.finish(output, block.tiles);
+  for (const std::size_t half : {0U, 4U}) store_by_lane(load_quad(flags, half), flags, half);
 }

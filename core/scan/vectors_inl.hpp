@@ -61,14 +61,6 @@ HWY_INLINE Vector shift_right_4(Vector vector) {
   return hn::BitCast(tag, hn::ShiftRight<4>(hn::BitCast(tag16, vector)));
 }
 
-/// Bit i is lane i.
-HWY_INLINE std::uint64_t mask_bits(Mask mask) {
-  std::array<std::uint8_t, 8> packed{};
-  // SAFETY: a mask has at most 64 lanes, and Highway asks for 8 bytes.
-  hn::StoreMaskBits(tag, mask, packed.data());
-  return std::bit_cast<std::uint64_t>(packed);
-}
-
 /// The input as the type that Highway loads.
 HWY_INLINE gsl::span<const std::uint8_t> as_octets(Bytes bytes) {
   // SAFETY: the same extent, and unsigned char may alias anything.
