@@ -124,6 +124,28 @@ TEST_CASE("gfx9: a replay lengthens the instruction that it repeats") {
   CHECK(instructions_of(trace.decoded().waves.at(0)) == "flat 200 60 64; valu 204 0 4");
 }
 
+TEST_CASE("gfx9: a decode without instructions takes a trap only if it answers an issue, however many are pending") {
+  for (std::uint8_t slot = 0; slot < 10; ++slot) {
+    for (const int pending : {1, 2, 3, 70}) {
+      for (const bool traps : {false, true}) {
+        WaveScript trace(Generation::gfx9);
+        for (std::uint8_t each = 0; each < 10; ++each) trace.start({.simd = 2, .slot = each});
+        for (int count = 0; count < pending; ++count)
+          trace.put(Kind::issue, {{Field::simd, 2}, {Field::slots, 0xAAAAA}});
+        for (int count = traps ? 1 : 0; count <= pending; ++count) {
+          const Gfx9Op op = count < pending ? valu : trap;
+          trace.put(Kind::inst, {{Field::delta, 1}, {Field::simd, 2}, {Field::wave, slot}, {Field::op, op}});
+        }
+        for (std::uint8_t each = 0; each < 10; ++each) trace.end({.simd = 2, .slot = each});
+        const Decoded some = decode(trace.bytes(), {.wanted = {.occupancy = true, .waves = true}});
+        // A wave in its trap handler does not end.
+        CHECK(some.verdict.waves_without_end == (traps ? 1 : 0));
+        CHECK(some.occupancy == decode(trace.bytes()).occupancy);
+      }
+    }
+  }
+}
+
 TEST_CASE("gfx9: a trap handler leaves one record, and the wave goes on at the address that it returns to") {
   Gfx9Script trace;
   trace.issue(200, salu);
