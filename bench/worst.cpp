@@ -1,5 +1,8 @@
 // Times the worst inputs at one size and at ten times that. Fails if any takes more than twenty times as long.
+#include <malloc.h>
+
 #include <cstdio>
+#include <limits>
 
 #include "bench/timing.hpp"
 #include "tests/safety/worst_inputs.hpp"
@@ -31,6 +34,11 @@ Cost cost_of(const WorstInput& input, std::size_t size) {
 }  // namespace
 
 int main() {
+  // By default glibc keeps a small run's memory for the next and returns a large run's, so that only the large one
+  // would pay for fresh pages.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+
   constexpr std::array job_names{"scan", "decode", "stitch"};
   bool is_linear = true;
   std::printf("%-7s %-50s %8s %9s %9s %6s %7s\n", "job", "synthetic input", "bytes", "ms", "ms at 10x", "time",
