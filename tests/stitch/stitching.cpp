@@ -287,3 +287,22 @@ TEST_CASE("a source's error, and the limit on lines, end the decode") {
   CHECK(with_limit(3).has_value());
   CHECK(with_limit(2).error().cause == Cause::too_many_instruction_lines);
 }
+
+TEST_CASE("a wave's PCs stop after 65,536 lines in a row that leave no token") {
+  for (const std::size_t silent : {65536U, 65537U}) {
+    for (const std::size_t before : {0U, 1U}) {
+      Code code(before, s_add);
+      code.insert(code.end(), silent, "s_delay_alu 0");
+      code.insert(code.end(), 2, s_add);
+      const Decoded all = stitched(gfx11, {salu, salu}, code);
+      CAPTURE(before);
+      if (silent == 65536) {
+        CHECK(lines_of(all.waves.at(0)) == (before == 0 ? "65536 65537" : "0 65537"));
+        CHECK(all.verdict.is_complete());
+      } else {
+        CHECK(lines_of(all.waves.at(0)) == (before == 0 ? "? ?" : "0 ?"));
+        CHECK(failure_of(all).first == StitchProblem::too_much_search);
+      }
+    }
+  }
+}
