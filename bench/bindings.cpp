@@ -8,7 +8,7 @@
 #include <string>
 
 #include "bench/scan_inputs.hpp"
-#include "host/output.hpp"
+#include "host/sys/output.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/real_data.hpp"
 

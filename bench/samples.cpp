@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <malloc.h>
 
-#include "host/samples/sample_csv.hpp"
+#include "host/import/samples/sample_csv.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/random.hpp"
 

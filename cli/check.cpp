@@ -2,7 +2,7 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "host/capture/decode.hpp"
-#include "host/json_writer.hpp"
+#include "host/text/json_writer.hpp"
 
 namespace wavescan::cli {
 namespace {

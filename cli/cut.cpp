@@ -1,11 +1,11 @@
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/selection_flags.hpp"
+#include "host/capture/cut_file.hpp"
 #include "host/capture/cut_folder.hpp"
 #include "host/capture/protect.hpp"
-#include "host/cut_file.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "cli/selection_flags.hpp"
-#include "host/capture/comparison.hpp"
-#include "host/text.hpp"
+#include "host/analysis/comparison.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

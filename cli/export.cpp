@@ -4,7 +4,7 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "cli/selection_flags.hpp"
-#include "host/text.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/flag_values.hpp"
 
 #include "core/base/chips.hpp"
-#include "host/failure.hpp"
-#include "host/output.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/output.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 

@@ -1,10 +1,10 @@
 #include "cli/folder_command.hpp"
 
+#include "cli/progress.hpp"
 #include "core/base/text.hpp"
 #include "host/capture/folder.hpp"
-#include "host/output.hpp"
-#include "host/progress.hpp"
-#include "host/text.hpp"
+#include "host/sys/output.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

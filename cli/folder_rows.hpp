@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/rows.hpp"
 #include "host/capture/folder.hpp"
-#include "host/rows.hpp"
 
 namespace wavescan::cli {
 

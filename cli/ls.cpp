@@ -2,7 +2,7 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "host/capture/dispatches.hpp"
-#include "host/no_dispatch.hpp"
+#include "host/capture/no_dispatch.hpp"
 
 namespace wavescan::cli {
 namespace {

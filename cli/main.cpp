@@ -5,12 +5,12 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
-#include "host/advice.hpp"
-#include "host/environment.hpp"
-#include "host/failure.hpp"
-#include "host/output.hpp"
-#include "host/temporary_path.hpp"
-#include "host/text.hpp"
+#include "host/sys/advice.hpp"
+#include "host/sys/environment.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/output.hpp"
+#include "host/sys/temporary_path.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/packet_printer.hpp"
 
 #include "core/packet/aql_text.hpp"
-#include "host/json_writer.hpp"
-#include "host/text.hpp"
+#include "host/text/json_writer.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -1,8 +1,8 @@
 // Shows what explain_dump finds: as a table, as JSON, or as rocprofiler-sdk's log lines.
 #pragma once
 
+#include "cli/rows.hpp"
 #include "core/packet/dump.hpp"
-#include "host/rows.hpp"
 
 namespace wavescan::cli {
 

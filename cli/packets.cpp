@@ -3,10 +3,10 @@
 #include "cli/packet_printer.hpp"
 #include "core/base/heap.hpp"
 #include "core/packet/aql_text.hpp"
-#include "host/agent_files.hpp"
-#include "host/input.hpp"
-#include "host/settings.hpp"
-#include "host/text.hpp"
+#include "host/import/agent_files.hpp"
+#include "host/sys/input.hpp"
+#include "host/text/settings.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

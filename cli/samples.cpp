@@ -2,13 +2,13 @@
 
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
+#include "cli/progress.hpp"
+#include "cli/rows.hpp"
+#include "host/analysis/sample_file.hpp"
+#include "host/capture/ranking.hpp"
 #include "host/code/kernel.hpp"
-#include "host/progress.hpp"
-#include "host/ranking.hpp"
-#include "host/rows.hpp"
-#include "host/samples/sample_file.hpp"
-#include "host/settings.hpp"
-#include "host/text.hpp"
+#include "host/text/settings.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

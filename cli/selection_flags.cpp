@@ -1,8 +1,8 @@
 #include "cli/selection_flags.hpp"
 
 #include "cli/flag_values.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

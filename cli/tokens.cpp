@@ -1,14 +1,14 @@
 #include <charconv>
 
 #include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/rows.hpp"
 #include "cli/trace_command.hpp"
 #include "core/base/heap.hpp"
 #include "core/token/stream.hpp"
-#include "host/failure.hpp"
-#include "host/no_dispatch.hpp"
-#include "host/progress.hpp"
-#include "host/rows.hpp"
-#include "host/text.hpp"
+#include "host/capture/no_dispatch.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -2,8 +2,8 @@
 #include "cli/folder_command.hpp"
 #include "cli/folder_rows.hpp"
 #include "cli/selection_flags.hpp"
-#include "host/capture/hotspots.hpp"
-#include "host/text.hpp"
+#include "host/analysis/hotspots.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

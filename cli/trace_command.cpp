@@ -1,6 +1,6 @@
 #include "cli/trace_command.hpp"
 
-#include "host/output.hpp"
+#include "host/sys/output.hpp"
 
 namespace wavescan::cli {
 

@@ -3,7 +3,7 @@
 
 #include "cli/flag_values.hpp"
 #include "core/state/options.hpp"
-#include "host/fault_log.hpp"
+#include "host/capture/fault_log.hpp"
 
 namespace wavescan::cli {
 

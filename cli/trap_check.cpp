@@ -1,11 +1,11 @@
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/rows.hpp"
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
 #include "core/sample/trap/checker.hpp"
-#include "host/input.hpp"
-#include "host/rows.hpp"
-#include "host/text.hpp"
+#include "host/sys/input.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <string>
 
-#include "host/output.hpp"
+#include "host/sys/output.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/kernel_run.hpp"
 

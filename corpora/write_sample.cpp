@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include "core/stitch/classify.hpp"
-#include "host/capture/file_names.hpp"
 #include "host/code/code_image.hpp"
-#include "host/input.hpp"
-#include "host/output.hpp"
+#include "host/import/file_names.hpp"
+#include "host/sys/input.hpp"
+#include "host/sys/output.hpp"
 #include "tests/support/trace_builder.hpp"
 
 namespace {

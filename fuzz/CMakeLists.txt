@@ -23,7 +23,7 @@ wavescan_add_fuzzer(base/allocations.cpp TRACE)
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_fuzzer(host/results_file.cpp LINK wavescan_parsers)
   wavescan_add_fuzzer(host/names.cpp LINK wavescan_parsers)
-  wavescan_add_fuzzer(host/head_start.cpp TRACE LINK wavescan_chunks)
+  wavescan_add_fuzzer(host/head_start.cpp TRACE LINK wavescan_head_start)
 endif()
 
 wavescan_add_fuzzer(packet/aql.cpp)

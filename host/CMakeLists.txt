@@ -15,15 +15,16 @@ function(wavescan_add_host_library name)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
 endfunction()
 
-wavescan_add_host_library(wavescan_chunks SOURCES chunks/*.cpp LINK wavescan_core Threads::Threads)
-wavescan_add_host_library(wavescan_code SOURCES code/*.cpp advice.cpp child.cpp descriptor.cpp failure.cpp text.cpp
+wavescan_add_host_library(wavescan_head_start SOURCES capture/clock_shortcut.cpp capture/head_start.cpp LINK wavescan_core)
+wavescan_add_host_library(wavescan_code
+                          SOURCES code/code_image.cpp code/llvm_tools.cpp sys/advice.cpp sys/child.cpp
+                                  sys/descriptor.cpp sys/failure.cpp text/text.cpp
                           LINK wavescan_core Threads::Threads)
-wavescan_add_host_library(wavescan_files SOURCES fault_log.cpp input.cpp parallel.cpp scan_file.cpp
-                          LINK wavescan_chunks wavescan_code)
+wavescan_add_host_library(wavescan_files SOURCES capture/fault_log.cpp capture/scan_file.cpp sys/input.cpp sys/parallel.cpp
+                          LINK wavescan_head_start wavescan_code)
 wavescan_add_host_library(wavescan_parsers
-                          SOURCES agent_*.cpp csv_reader.cpp json_writer.cpp profiler_json.cpp capture/results_file.cpp
-                                  capture/file_names.cpp export/viewer/waits.cpp
-                                  samples/sample_csv.cpp samples/sample_json.cpp samples/sample_set.cpp
+                          SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
+                                  code/kernel.cpp export/viewer/waits.cpp
                           LINK wavescan_files)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
 wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers fmt::fmt-header-only)

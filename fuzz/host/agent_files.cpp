@@ -1,10 +1,10 @@
 // rocprofv3's agent files give agents or a printable Failure, and the CSV reader does not see how its input is chunked.
-#include "host/agent_files.hpp"
+#include "host/import/agent_files.hpp"
 
 #include "fuzz/support/input.hpp"
-#include "host/csv_reader.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/csv_reader.hpp"
+#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;

@@ -1,5 +1,5 @@
 // Finding a chunk's hits ahead of its turn, from a guessed start, changes nothing in what the scan says.
-#include "host/chunks/head_start.hpp"
+#include "host/capture/head_start.hpp"
 
 #include "fuzz/support/input.hpp"
 #include "tests/support/scan_log.hpp"

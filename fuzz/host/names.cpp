@@ -1,10 +1,10 @@
 // Any text is safe as the name of a file or a kernel, or as an instruction; the names that we write read back.
 #include "core/base/text.hpp"
 #include "fuzz/support/input.hpp"
-#include "host/capture/file_names.hpp"
 #include "host/code/kernel.hpp"
 #include "host/export/viewer/waits.hpp"
-#include "host/text.hpp"
+#include "host/import/file_names.hpp"
+#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;

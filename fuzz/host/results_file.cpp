@@ -1,9 +1,9 @@
 // rocprofv3's results file gives its facts or a printable Failure, and what we write of them reads back.
-#include "host/capture/results_file.hpp"
+#include "host/import/results_file.hpp"
 
 #include "fuzz/support/input.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;

@@ -1,5 +1,5 @@
 // A CSV of samples gives the same sums, or the same error, however it is cut into chunks.
-#include "host/samples/sample_csv.hpp"
+#include "host/import/samples/sample_csv.hpp"
 
 #include "fuzz/support/input.hpp"
 

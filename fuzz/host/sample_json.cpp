@@ -1,9 +1,9 @@
 // JSON gives samples or a printable Failure, and every grouping has the same sum.
-#include "host/samples/sample_json.hpp"
+#include "host/import/samples/sample_json.hpp"
 
 #include "fuzz/support/input.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;

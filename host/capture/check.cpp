@@ -3,10 +3,10 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "host/advice.hpp"
-#include "host/fault_log.hpp"
-#include "host/labels.hpp"
-#include "host/text.hpp"
+#include "host/capture/fault_log.hpp"
+#include "host/code/labels.hpp"
+#include "host/sys/advice.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

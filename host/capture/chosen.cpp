@@ -4,9 +4,9 @@
 
 #include "core/scan/scanner.hpp"
 #include "host/capture/missing.hpp"
-#include "host/failure.hpp"
-#include "host/no_dispatch.hpp"
-#include "host/text.hpp"
+#include "host/capture/no_dispatch.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -4,14 +4,14 @@
 #include <set>
 
 #include "core/stitch/decoder.hpp"
+#include "host/capture/cut_file.hpp"
 #include "host/capture/decode.hpp"
-#include "host/capture/file_names.hpp"
 #include "host/capture/missing.hpp"
 #include "host/capture/protect.hpp"
-#include "host/cut_file.hpp"
-#include "host/failure.hpp"
-#include "host/output_folder.hpp"
-#include "host/text.hpp"
+#include "host/import/file_names.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/output_folder.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

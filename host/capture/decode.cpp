@@ -2,8 +2,8 @@
 
 #include "core/stitch/decoder.hpp"
 #include "host/capture/missing.hpp"
-#include "host/failure.hpp"
-#include "host/ranking.hpp"
+#include "host/capture/ranking.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::host {
 namespace {

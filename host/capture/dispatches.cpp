@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "host/advice.hpp"
 #include "host/capture/missing.hpp"
-#include "host/failure.hpp"
-#include "host/no_dispatch.hpp"
-#include "host/text.hpp"
+#include "host/capture/no_dispatch.hpp"
+#include "host/sys/advice.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "host/capture/choice.hpp"
 #include "host/capture/folder.hpp"
-#include "host/scan_file.hpp"
+#include "host/capture/scan_file.hpp"
 
 namespace wavescan::host {
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "core/scan/scanner.hpp"
-#include "host/environment.hpp"
-#include "host/failure.hpp"
-#include "host/scan_file.hpp"
-#include "host/text.hpp"
+#include "host/capture/scan_file.hpp"
+#include "host/sys/environment.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

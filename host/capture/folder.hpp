@@ -6,8 +6,8 @@
 #include "core/code/listing.hpp"
 #include "core/scan/kernel.hpp"
 #include "core/state/options.hpp"
-#include "host/capture/process_code.hpp"
-#include "host/input.hpp"
+#include "host/code/process_code.hpp"
+#include "host/sys/input.hpp"
 
 namespace wavescan::host {
 

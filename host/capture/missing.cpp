@@ -1,7 +1,7 @@
 #include "host/capture/missing.hpp"
 
-#include "host/capture/file_names.hpp"
-#include "host/text.hpp"
+#include "host/import/file_names.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 

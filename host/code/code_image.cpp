@@ -4,9 +4,9 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/code/elf_writer.hpp"
-#include "host/advice.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/advice.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

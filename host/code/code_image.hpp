@@ -10,7 +10,7 @@
 #include "core/code/disassembly.hpp"
 #include "core/code/elf.hpp"
 #include "host/code/llvm_tools.hpp"
-#include "host/warnings.hpp"
+#include "host/sys/warnings.hpp"
 
 namespace wavescan::host {
 

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "core/base/text.hpp"
-#include "host/text.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "core/base/text.hpp"
-#include "host/child.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/child.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "core/base/bytes.hpp"
 #include "core/base/chips.hpp"
-#include "host/parallel.hpp"
+#include "host/sys/parallel.hpp"
 
 namespace wavescan::host {
 

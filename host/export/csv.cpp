@@ -1,9 +1,9 @@
 #include "host/export/csv.hpp"
 
-#include "host/capture/hotspots.hpp"
-#include "host/failure.hpp"
-#include "host/output.hpp"
-#include "host/text.hpp"
+#include "host/analysis/hotspots.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/output.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -6,8 +6,8 @@
 #include <climits>
 #include <filesystem>
 
-#include "host/descriptor.hpp"
-#include "host/failure.hpp"
+#include "host/sys/descriptor.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::host {
 namespace {

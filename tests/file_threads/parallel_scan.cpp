@@ -4,9 +4,9 @@
 #include <fstream>
 #include <thread>
 
-#include "host/failure.hpp"
-#include "host/parallel.hpp"
-#include "host/scan_file.hpp"
+#include "host/capture/scan_file.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/parallel.hpp"
 #include "tests/host/scratch_folder.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/scan_log.hpp"

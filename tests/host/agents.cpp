@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "core/base/text.hpp"
-#include "host/agent_files.hpp"
-#include "host/failure.hpp"
+#include "host/import/agent_files.hpp"
+#include "host/sys/failure.hpp"
 #include "tests/support/must.hpp"
 
 using namespace wavescan;

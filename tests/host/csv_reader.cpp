@@ -1,4 +1,4 @@
-#include "host/csv_reader.hpp"
+#include "host/text/csv_reader.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "host/capture/folder.hpp"
-#include "host/output.hpp"
+#include "host/sys/output.hpp"
 #include "tests/host/scratch_folder.hpp"
 
 using namespace wavescan;

@@ -1,4 +1,4 @@
-#include "host/read_buffer.hpp"
+#include "host/sys/read_buffer.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "host/agent_files.hpp"
-#include "host/scan_file.hpp"
+#include "host/capture/scan_file.hpp"
+#include "host/import/agent_files.hpp"
 #include "tests/support/real_data.hpp"
 
 using namespace wavescan;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/chunks/chunked_stream.hpp"
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/rocprof/client.hpp"
 #include "tests/support/scan_log.hpp"

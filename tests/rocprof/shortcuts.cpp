@@ -1,8 +1,8 @@
 // The ways in which a chunk's scan saves time must change nothing.
 #include <doctest/doctest.h>
 
-#include "host/chunks/chunked_stream.hpp"
-#include "host/chunks/head_start.hpp"
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
+#include "host/capture/head_start.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/scan_log.hpp"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <thread>
 
-#include "host/chunks/chunked_stream.hpp"
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/rocprof/client.hpp"

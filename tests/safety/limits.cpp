@@ -1,9 +1,9 @@
 // Each limit of docs/limits.md, at it and just past it, under a cap on memory and CPU time.
 #include <doctest/doctest.h>
 
-#include "host/csv_reader.hpp"
-#include "host/failure.hpp"
-#include "host/input.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/input.hpp"
+#include "host/text/csv_reader.hpp"
 #include "tests/packet/helpers.hpp"
 #include "tests/safety/cpu_cap.hpp"
 #include "tests/safety/worst_inputs.hpp"

@@ -1,7 +1,7 @@
-#include "host/agent_registry.hpp"
+#include "host/import/agent_registry.hpp"
 
 #include "ffi/c/host/edge.hpp"
-#include "host/agent_files.hpp"
+#include "host/import/agent_files.hpp"
 
 struct wavescan_agent_registry : wavescan::host::AgentRegistry {};
 

@@ -1,6 +1,6 @@
 #include "ffi/c/host/edge.hpp"
 
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::ffi {
 namespace {

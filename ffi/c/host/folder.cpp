@@ -3,13 +3,13 @@
 #include "ffi/c/lib/records.hpp"
 #include "ffi/c/lib/settings.hpp"
 #include "ffi/c/lib/unit.hpp"
-#include "host/capture/comparison.hpp"
+#include "host/analysis/comparison.hpp"
+#include "host/analysis/hotspots.hpp"
 #include "host/capture/cut_folder.hpp"
-#include "host/capture/hotspots.hpp"
+#include "host/capture/no_dispatch.hpp"
 #include "host/export/export.hpp"
-#include "host/failure.hpp"
-#include "host/no_dispatch.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 struct wavescan_folder : wavescan::host::Folder {
   using Folder::Folder;

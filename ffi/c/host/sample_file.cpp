@@ -1,10 +1,10 @@
-#include "host/samples/sample_file.hpp"
+#include "host/analysis/sample_file.hpp"
 
 #include "core/base/chips.hpp"
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/pc_samples.hpp"
 #include "host/capture/folder.hpp"
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 using namespace wavescan;
 using namespace wavescan::ffi;

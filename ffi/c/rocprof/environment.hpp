@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "host/chunks/chunked_stream.hpp"
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
 
 namespace wavescan::rocprof {
 

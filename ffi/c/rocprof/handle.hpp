@@ -3,9 +3,9 @@
 
 #include <mutex>
 
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
 #include "ffi/c/rocprof/filter.hpp"
 #include "ffi/c/rocprof/loaded_code.hpp"
-#include "host/chunks/chunked_stream.hpp"
 
 namespace wavescan::rocprof {
 

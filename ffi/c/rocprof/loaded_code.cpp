@@ -5,7 +5,7 @@
 
 #include "ffi/c/rocprof/abi.hpp"
 #include "host/code/code_image.hpp"
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::rocprof {
 

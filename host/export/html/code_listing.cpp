@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "host/export/html/source_files.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::html {
 namespace {

@@ -1,6 +1,6 @@
 #include "host/export/html/encoding.hpp"
 
-#include "host/text.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::html {
 

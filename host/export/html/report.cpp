@@ -4,13 +4,13 @@
 
 #include <filesystem>
 
+#include "host/capture/ranking.hpp"
 #include "host/export/html/code_listing.hpp"
 #include "host/export/html/dispatch_table.hpp"
 #include "host/export/html/page.hpp"
 #include "host/export/html/timelines.hpp"
-#include "host/output.hpp"
-#include "host/ranking.hpp"
-#include "host/text.hpp"
+#include "host/sys/output.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace html {

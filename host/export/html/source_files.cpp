@@ -5,7 +5,7 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
 #include "host/export/source_text.hpp"
-#include "host/text.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::html {
 namespace {

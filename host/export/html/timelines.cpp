@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "host/labels.hpp"
-#include "host/text.hpp"
+#include "host/code/labels.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::html {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "host/export/html/budget.hpp"
 #include "host/export/html/encoding.hpp"
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::host::html {
 namespace {

@@ -1,8 +1,8 @@
 #include "host/export/perfetto/engine_writer.hpp"
 
-#include "host/capture/hotspots.hpp"
-#include "host/labels.hpp"
-#include "host/text.hpp"
+#include "host/analysis/hotspots.hpp"
+#include "host/code/labels.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::perfetto {
 namespace {

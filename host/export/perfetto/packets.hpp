@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "host/output.hpp"
+#include "host/sys/output.hpp"
 
 namespace wavescan::host::perfetto {
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "host/export/perfetto/engine_writer.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace perfetto {

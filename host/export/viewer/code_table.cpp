@@ -1,8 +1,8 @@
 #include "host/export/viewer/code_table.hpp"
 
-#include "host/capture/hotspots.hpp"
-#include "host/failure.hpp"
-#include "host/text.hpp"
+#include "host/analysis/hotspots.hpp"
+#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::viewer {
 namespace {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::host::viewer {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "host/descriptor.hpp"
-#include "host/json_writer.hpp"
+#include "host/sys/descriptor.hpp"
+#include "host/text/json_writer.hpp"
 
 namespace wavescan::host::viewer {
 

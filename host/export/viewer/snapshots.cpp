@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "host/export/source_text.hpp"
-#include "host/text.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host::viewer {
 namespace {

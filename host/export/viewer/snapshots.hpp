@@ -4,7 +4,7 @@
 #include <set>
 
 #include "host/export/viewer/json_file.hpp"
-#include "host/warnings.hpp"
+#include "host/sys/warnings.hpp"
 
 namespace wavescan::host::viewer {
 

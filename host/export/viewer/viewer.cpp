@@ -7,9 +7,9 @@
 #include "host/export/viewer/capture_code.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "host/export/viewer/snapshots.hpp"
-#include "host/failure.hpp"
-#include "host/output_folder.hpp"
-#include "host/text.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/output_folder.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace viewer {

@@ -7,7 +7,7 @@
 #include <deque>
 #include <queue>
 
-#include "host/failure.hpp"
+#include "host/sys/failure.hpp"
 
 namespace wavescan::host::viewer {
 namespace {

@@ -1,0 +1,139 @@
+#include "ffi/c/rocprof/chunks/chunked_stream.hpp"
+#include "host/capture/head_start.hpp"
+
+namespace wavescan::host {
+namespace {
+
+/// Passes on the records that a chunk's scan reports, with offsets that count from the chunk's start.
+class ChunkRecords final : public ScanListener {
+ public:
+  ChunkRecords(ByteOffset start, StateListener& listener) : start_(first_nibble(start)), listener_(listener) {}
+
+  Result<> on_dispatch(const Dispatch& dispatch) override { return listener_.on_dispatch(moved(dispatch)); }
+  Result<> on_event(const Event& event) override {
+    return is_pipeline_event(event.kind) ? listener_.on_event(moved(event)) : Result<>{};
+  }
+
+ private:
+  template <class Record>
+  [[nodiscard]] Record moved(Record record) const {
+    record.offset.value = saturating_subtract(record.offset.value, start_.value);
+    return record;
+  }
+
+  NibbleOffset start_;
+  StateListener& listener_;
+};
+
+/// Keeps records for later, or none at all if there are too many.
+class HeldRecords final : public StateListener {
+ public:
+  HeldRecords(Memory& memory, std::size_t most_bytes) : room_(most_bytes), dispatches_(memory), events_(memory) {}
+
+  Result<> on_dispatch(const Dispatch& dispatch) override { return hold(dispatches_, {dispatch, events_.size()}); }
+  Result<> on_event(const Event& event) override {
+    return hold(events_, {event.offset, event.kind, event.queue, event.per_pipe, event.bottom_of_pipe});
+  }
+
+  [[nodiscard]] bool overflowed() const { return overflowed_; }
+
+  [[nodiscard]] Result<> deliver(StateListener& listener) const {
+    std::size_t next = 0;
+    const auto deliver_events = [&](std::size_t until) -> Result<> {
+      for (; next < until; ++next) {
+        const HeldEvent& held = events_[next];
+        TRY(listener.on_event({held.kind, held.offset, {}, held.queue, held.per_pipe, held.bottom_of_pipe}));
+      }
+      return {};
+    };
+    for (const HeldDispatch& held : dispatches_.span()) {
+      TRY(deliver_events(held.events_before));
+      TRY(listener.on_dispatch(held.dispatch));
+    }
+    return deliver_events(events_.size());
+  }
+
+ private:
+  struct HeldDispatch {
+    Dispatch dispatch;
+    std::size_t events_before = 0;
+  };
+  /// A quarter of an Event's size, and events are by far the more numerous.
+  struct HeldEvent {
+    NibbleOffset offset;
+    EventKind kind{};
+    Queue queue;
+    bool per_pipe = false;
+    bool bottom_of_pipe = false;
+  };
+
+  template <class Held>
+  [[nodiscard]] Result<> hold(Buffer<Held>& list, const Held& held) {
+    if (sizeof(Held) <= room_) {
+      room_ -= sizeof(Held);
+      return list.push(held);
+    }
+    overflowed_ = true;
+    room_ = 0;
+    dispatches_.release();
+    events_.release();
+    return {};
+  }
+
+  std::size_t room_;
+  bool overflowed_ = false;
+  Buffer<HeldDispatch> dispatches_;
+  Buffer<HeldEvent> events_;
+};
+
+/// As opposed to a fault of the data, which every later chunk inherits.
+bool may_pass(const Error& error) { return error.kind() == ErrorKind::out_of_memory; }
+
+/// Returns the chunk's snapshot. Until that comes, the time goes to `head_start`.
+Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::uint64_t index, Bytes data,
+                                              HeadStart& head_start, std::size_t most_hits) {
+  if (index == 0) {
+    const Result<Header> header = detect_header(data);
+    turn.begin_stream(header);
+    TRY(header);
+    return std::make_shared<const Snapshot>();
+  }
+  const Header header = TRY(turn.await_header());
+  const Bytes tokens = data.subspan(is_restart(data, header) ? header_size : 0);
+  TRY(head_start.run(header.generation, tokens, most_hits, [&] { return turn.is_early(); }));
+  return turn.await_snapshot();
+}
+
+}  // namespace
+
+Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& listener) {
+  Memory memory(options_.allocator, default_memory_budget);
+  HeldRecords held(memory, options_.most_record_bytes);
+  std::shared_ptr<const Snapshot> before;
+  Result<> scanned;
+  {
+    SnapshotStore::Turn turn(snapshots_, index);
+    HeadStart head_start(memory, scan_options());
+    before = TRY(enter(turn, index, data, head_start, options_.most_hits_ahead));
+    Scanner scanner(memory, scan_options());
+    ChunkRecords records(before->start(), held);
+    scanned = head_start.finish(scanner, TRY(before->restore(scanner, data)), false, records);
+    if (scanned) {
+      turn.publish(TRY(Snapshot::take(scanner, *before, turn.header(), options_.allocator)));
+    } else if (may_pass(scanned.error())) {
+      return scanned;
+    } else {
+      turn.publish(std::unexpected(scanned.error()));
+    }
+  }
+
+  if (held.overflowed()) {
+    Scanner scanner(memory, {.trace = options_.trace, .times = ScanTimes::none, .kernel = options_.kernel});
+    ChunkRecords records(before->start(), listener);
+    return scanner.feed(TRY(before->restore(scanner, data)), false, records);
+  }
+  TRY(held.deliver(listener));
+  return scanned;
+}
+
+}  // namespace wavescan::host

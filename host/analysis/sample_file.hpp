@@ -1,0 +1,31 @@
+// Any file of PC samples, into a SampleSet. docs/pc-sampling.md has the rules.
+#pragma once
+
+#include "core/sample/record.hpp"
+#include "host/import/layout.hpp"
+#include "host/import/samples/sample_set.hpp"
+#include "host/sys/input.hpp"
+
+namespace wavescan::host {
+
+enum class SampleForm : std::uint8_t { csv, json, records, block };
+inline constexpr std::array<std::string_view, 4> sample_form_names{"csv", "json", "records", "block"};
+
+struct SampleOptions {
+  /// Detected if it is not given, but a control block never is.
+  std::optional<SampleForm> form;
+  /// For raw records, which need the first.
+  std::optional<GpuTarget> target;
+  std::optional<SamplingMethod> method;
+  /// For a CSV. The default is the one of rocprofv3's name beside it.
+  std::optional<std::string> kernel_trace;
+  /// For samples with a PC: where the instructions come from that the file itself does not name.
+  std::vector<CodeFile> code;
+  std::optional<std::string> listing;
+  std::optional<std::string> objdump;
+};
+
+/// Throws a Failure. What was read before it is in the set.
+void read_samples(Input& input, const SampleOptions& options, SampleSet& set);
+
+}  // namespace wavescan::host

@@ -1,0 +1,104 @@
+#include "host/capture/scan_file.hpp"
+
+#include <deque>
+
+#include "core/base/heap.hpp"
+#include "host/capture/head_start.hpp"
+#include "host/sys/failure.hpp"
+#include "host/sys/parallel.hpp"
+
+namespace wavescan::host {
+namespace {
+
+struct Summariser final : ScanListener {
+  explicit Summariser(const ScanCallbacks& targets) : callbacks(targets) {}
+
+  Result<> on_dispatch(const Dispatch& dispatch) override {
+    summary.add(dispatch);
+    return callbacks.on_dispatch ? bridge.guard([&] { callbacks.on_dispatch(dispatch); }) : Result<>{};
+  }
+
+  Result<> on_event(const Event& event) override {
+    if (event.kind == EventKind::packet_loss) summary.faults.lost_packets.add(event.offset);
+    summary.add(event);
+    return callbacks.on_event ? bridge.guard([&] { callbacks.on_event(event); }) : Result<>{};
+  }
+
+  Result<> on_unknown_token(const Token& token) override {
+    summary.faults.unknown_tokens.add(token.offset);
+    return {};
+  }
+
+  Result<> on_wave_token(const Token& token) override {
+    summary.add_wave_token(token);
+    return {};
+  }
+
+  const ScanCallbacks& callbacks;
+  ExceptionBridge bridge;
+  ScanSummary summary;
+};
+
+/// A chunk between its reading and its turn.
+struct ChunkAhead {
+  explicit ChunkAhead(const ScanOptions& options) : head_start(memory, options) {}
+
+  Memory memory{heap, default_memory_budget};
+  HeadStart head_start;
+  ReadBuffer buffer{Input::chunk_size};
+  Bytes bytes;
+};
+
+/// All threads read chunks and find their hits, and this one joins them. The scanner has had the first chunk.
+void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& scanner, Summariser& listener) {
+  constexpr std::size_t most_hits = Input::chunk_size / 8;  // Enough for nothing but register writes.
+  const Generation generation = scanner.header().generation;
+  const std::size_t count = (*input.size() - 1) / Input::chunk_size;
+  std::deque<ChunkAhead> ring;
+  while (ring.size() < 2 * threads) ring.emplace_back(scanner.options());
+  for_each_prepared(
+      count, threads, ring.size(),
+      [&](std::size_t index) {
+        ChunkAhead& chunk = ring[index % ring.size()];
+        chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
+        // If this runs out of memory, `finish` does all the work.
+        static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_hits, [] { return true; }));
+      },
+      [&](std::size_t index) {
+        ChunkAhead& chunk = ring[index % ring.size()];
+        listener.bridge.check(chunk.head_start.finish(scanner, chunk.bytes, index + 1 == count, listener),
+                              input.name());
+        if (input.on_progress) input.on_progress(scanner.joiner.size().value);
+      });
+}
+
+}  // namespace
+
+ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks, std::size_t threads) {
+  Memory memory(heap, default_memory_budget);
+  Scanner scanner(memory, options);
+  Summariser listener(callbacks);
+  const auto feed = [&](Bytes chunk, bool last) {
+    listener.bridge.check(scanner.feed(chunk, last, listener), input.name());
+  };
+  // A thread is worth starting for a few chunks. With more than 16, memory would grow and speed would not.
+  threads = std::min({thread_count(threads), input.size().value_or(0) / (4 * Input::chunk_size), std::size_t{16}});
+  if (threads > 1) {
+    feed(input.read().bytes, false);
+    scan_rest_in_parallel(input, threads, scanner, listener);
+  } else {
+    input.for_each_chunk(feed);
+  }
+
+  ScanSummary& summary = listener.summary;
+  summary.header = scanner.header();
+  summary.size = scanner.joiner.size().value;
+  summary.has_data = scanner.progress.has_data;
+  summary.duration = scanner.progress.reader.time();
+  summary.leftover_bits = scanner.leftover_bits();
+  summary.realtime_khz = scanner.state.latched.markers.realtime_khz;
+  summary.counter_interval = scanner.state.latched.markers.counter_interval;
+  return std::move(summary);
+}
+
+}  // namespace wavescan::host

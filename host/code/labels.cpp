@@ -1,0 +1,22 @@
+#include "host/code/labels.hpp"
+
+#include "host/text/text.hpp"
+
+namespace wavescan::host {
+
+std::string describe(const SourceLine& source) {
+  return source.file.empty() ? "" : std::string(source.file) + ':' + std::to_string(source.line);
+}
+
+std::string describe(Pc pc) {
+  return hexadecimal(pc.address) +
+         (pc.code_object_id == 0 ? "" : " of code object " + std::to_string(pc.code_object_id));
+}
+
+std::string label_of_entry(Pc entry) { return entry == Pc{} ? "unknown kernel" : "kernel at " + describe(entry); }
+
+std::string cu_name(unsigned cu, bool is_gfx9) {
+  return is_gfx9 ? "CU " + std::to_string(cu) : "SA " + std::to_string(cu / 128) + " WGP " + std::to_string(cu % 128);
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,16 @@
+// The GPUs in rocprofv3's output, for AgentRegistry::add_all. CPUs are left out. All of these throw a Failure.
+#pragma once
+
+#include "core/base/bytes.hpp"
+#include "host/import/agent_registry.hpp"
+
+namespace wavescan::host {
+
+/// Reads an agent_info.csv or a results.json, whichever the file holds.
+[[nodiscard]] std::vector<AgentEntry> read_agents(const std::string& path);
+
+/// `name` is the file's, for messages.
+[[nodiscard]] std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name);
+[[nodiscard]] std::vector<AgentEntry> parse_agent_json(Bytes json, std::string_view name);
+
+}  // namespace wavescan::host

@@ -1,0 +1,83 @@
+#include "host/import/file_names.hpp"
+
+#include "core/base/text.hpp"
+
+namespace wavescan::host {
+namespace {
+
+// Names are matched from the right, since a prefix is free text.
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+std::optional<std::uint64_t> take_last_number(std::string_view& text) {
+  const std::size_t other = text.find_last_not_of("0123456789");
+  const std::size_t start = other == std::string_view::npos ? 0 : other + 1;
+  const std::optional<std::uint64_t> number = parse_unsigned(after(text, start), 10);
+  if (number) text = first_of(text, start);
+  return number;
+}
+
+bool take_end_of_prefix(std::string_view& text) { return text.empty() || take_suffix(text, "_"); }
+
+std::string with_prefix(std::string_view prefix, const std::string& rest) {
+  return prefix.empty() ? rest : std::string(prefix) + '_' + rest;
+}
+
+}  // namespace
+
+TraceName read_trace_name(std::string_view name) {
+  const bool is_att = take_suffix(name, ".att");
+  std::string_view rest = name;
+  const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
+  if (last && take_suffix(rest, "_")) {
+    const std::optional<std::uint64_t> engine = take_last_number(rest);
+    const std::optional<std::uint64_t> agent =
+        engine && take_suffix(rest, "_shader_engine_") ? take_last_number(rest) : std::nullopt;
+    const auto unless_zero = [](std::uint64_t value) { return value != 0 ? std::optional(value) : std::nullopt; };
+    if (agent && take_end_of_prefix(rest))
+      return {true, std::string(rest), unless_zero(*last), unless_zero(*agent), engine};
+  } else if (last && take_suffix(rest, "se") && take_end_of_prefix(rest)) {
+    return {.stem = std::string(rest), .shader_engine = last};
+  }
+  return {.stem = std::string(name)};
+}
+
+SideFileName read_side_file_name(std::string_view name) {
+  using enum SideFileName::Kind;
+  const auto prefixed = [&](SideFileName::Kind kind) {
+    return take_end_of_prefix(name) ? SideFileName{kind, std::string(name)} : SideFileName{};
+  };
+  if (take_suffix(name, "results.json")) return prefixed(results);
+  if (take_suffix(name, "agent_info.csv")) return prefixed(agents);
+  const bool needs_id = take_suffix(name, ".out");
+  if (!needs_id && !take_suffix(name, ".hsaco") && !take_suffix(name, ".co") && !take_suffix(name, ".elf")) return {};
+  const std::optional<std::uint64_t> id = take_last_number(name);
+  if (id && take_suffix(name, "_code_object_id_")) {
+    const std::string_view target = after(name, name.rfind("gfx"));
+    name.remove_suffix(target.size());
+    if (!target.empty() && !target.contains('_') && take_end_of_prefix(name)) {
+      const Result<GpuTarget> parsed = parse_target(target);
+      return {code, std::string(name), *id, parsed ? std::optional(*parsed) : std::nullopt};
+    }
+  }
+  return id || !needs_id ? SideFileName{.kind = loose_code, .id = id.value_or(0)} : SideFileName{};
+}
+
+// An agent or a dispatch id of 0 stands for none.
+std::string trace_file_name(const TraceName& name) {
+  const auto number = [](std::optional<std::uint64_t> value) { return std::to_string(value.value_or(0)); };
+  return with_prefix(name.stem, number(name.agent) + "_shader_engine_" + number(name.shader_engine) + '_' +
+                                    number(name.dispatch_id) + ".att");
+}
+
+std::string code_file_name(std::string_view prefix, std::string_view target, std::uint64_t id) {
+  return with_prefix(prefix, std::string(target) + "_code_object_id_" + std::to_string(id) + ".out");
+}
+
+std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, "results.json"); }
+
+}  // namespace wavescan::host

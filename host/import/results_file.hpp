@@ -1,0 +1,40 @@
+// What a capture needs of rocprofv3's results.json.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+#include "core/state/records.hpp"
+#include "host/import/agent_registry.hpp"
+
+namespace wavescan::host {
+
+inline constexpr std::size_t largest_results_file = std::size_t{1} << 28U;
+
+struct KernelSymbol {
+  std::string symbol;  ///< Without ".kd", as is the name.
+  std::string name;
+  bool operator==(const KernelSymbol&) const = default;
+};
+
+/// Of one process.
+struct Results {
+  std::vector<AgentEntry> agents;
+  std::map<std::uint64_t, CodeObject> code_objects;  ///< By id.
+  std::map<Pc, KernelSymbol> kernels;                ///< By entry.
+  std::vector<std::string> trace_names;              ///< Base names: none of them leaves the folder.
+  /// If a cut wrote the file: the base names of all that it wrote with it, which another cut may replace.
+  std::vector<std::string> cut_files;
+  bool operator==(const Results&) const = default;
+};
+
+/// One for each process in the file. Throws a Failure if it is no results file; an entry that makes no sense is passed
+/// over. `name` is for messages.
+[[nodiscard]] std::vector<Results> parse_results(Bytes json, std::string_view name);
+
+/// A results file with just these facts, and so with nothing about the machine or its user.
+[[nodiscard]] std::string write_results(const Results& results);
+
+}  // namespace wavescan::host

@@ -1,0 +1,86 @@
+// The samples of one file, summed by where they were taken. Memory follows the number of such places.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/sample/sample.hpp"
+#include "core/state/records.hpp"
+#include "host/import/samples/numbering.hpp"
+
+namespace wavescan::host {
+
+/// The number of a text in its SampleSet.
+enum class TextId : std::size_t { empty };
+
+/// An instruction, as far as the file tells one from another.
+struct SampleSite {
+  std::size_t process = 0;  ///< Its place in a results.json.
+  std::optional<Pc> pc;     ///< A CSV has none.
+  TextId instruction{};
+  TextId source{};  ///< "file:line".
+  TextId kernel{};
+  auto operator<=>(const SampleSite&) const = default;
+};
+
+struct SiteTotals {
+  SampleSite site;
+  SampleTotals totals;
+};
+
+/// What a file holds besides its samples.
+struct SampleOmissions {
+  std::uint64_t invalid = 0;
+  std::uint64_t blank = 0;
+  std::uint64_t partial_bytes = 0;
+  std::uint64_t lost = 0;  ///< These two are a dumped control block's.
+  std::uint64_t unsettled = 0;
+  std::uint64_t unknown_names = 0;  ///< Types and reasons, which count as `none`.
+
+  [[nodiscard]] bool is_loss() const { return partial_bytes != 0 || lost != 0 || unsettled != 0; }
+  /// A line for each that is not 0.
+  [[nodiscard]] std::vector<std::string> describe() const;
+};
+
+/// The values are those of `top`'s grouping.
+enum class SampleGrouping : std::uint8_t { instruction, source, kernel };
+
+class SampleSet {
+ public:
+  SampleSet() { static_cast<void>(keep("")); }
+
+  [[nodiscard]] TextId keep(std::string_view text) {
+    return TextId{texts_.number_of(text, std::hash<std::string_view>{}(text))};
+  }
+  /// It lasts as long as the set, and is followed by a zero byte.
+  [[nodiscard]] std::string_view text(TextId id) const { return texts_[std::to_underlying(id)]; }
+
+  /// The index in `sites`, where it is added if it is new.
+  [[nodiscard]] std::size_t index_of(const SampleSite& site);
+  void add(const Sample& sample, const SampleSite& site) { add(sample, index_of(site)); }
+  void add(const Sample& sample, std::size_t site) {
+    sites[site].totals.add(sample);
+    if (on_sample) on_sample(sample, site);
+  }
+
+  /// rocprofv3's long names, in any case, or just their ends.
+  [[nodiscard]] IssuedType type_named(std::string_view name);
+  [[nodiscard]] StallReason reason_named(std::string_view name);
+
+  /// Those with samples, the most first. Only what the grouping tells is kept of a site.
+  [[nodiscard]] std::vector<SiteTotals> rank(SampleGrouping grouping) const;
+
+  /// If it is set, it hears of every sample and the index of its site.
+  std::function<void(const Sample&, std::size_t)> on_sample;
+  std::vector<SiteTotals> sites;
+  SampleOmissions omissions;
+  /// Printable. What a reader of the rows should know.
+  std::vector<std::string> notes;
+
+ private:
+  Numbering<std::string, std::string_view> texts_;
+  Numbering<SampleSite> site_numbers_;
+};
+
+}  // namespace wavescan::host

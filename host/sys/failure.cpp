@@ -1,0 +1,20 @@
+#include "host/sys/failure.hpp"
+
+#include <cerrno>
+#include <system_error>
+
+#include "host/text/text.hpp"
+
+namespace wavescan::host {
+
+Failure::Failure(const Error& error, std::string_view name)
+    : std::runtime_error(located(name, error.offset, error.message())),
+      kind(error.kind() == ErrorKind::invalid_argument ? Kind::usage : Kind::input),
+      cause(error) {}
+
+void throw_errno(Failure::Kind kind, std::string_view name, std::string_view action) {
+  const std::string reason = std::generic_category().message(errno);
+  throw Failure(kind, printable(name) + ": " + std::string(action) + ": " + reason);
+}
+
+}  // namespace wavescan::host

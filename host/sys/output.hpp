@@ -1,0 +1,54 @@
+// Output that appears whole or not at all.
+#pragma once
+
+#include <string>
+
+#include "host/sys/descriptor.hpp"
+#include "host/sys/temporary_path.hpp"
+
+namespace wavescan::host {
+
+/// Writes under a temporary name, which `commit` changes to the real one. Without that, nothing is left and an existing
+/// file is unharmed. "-", devices and named pipes are written directly.
+class Output {
+ public:
+  /// The standard output, for a report. If its reader leaves, the rest is dropped, so that the work still comes to its
+  /// verdict.
+  Output() : Output("-") { is_report_ = true; }
+  /// For a result, half of which is none: a reader that leaves is an error.
+  /// Unless `replace`, an existing file is an error, both now and at the commit.
+  explicit Output(std::string path, bool replace = false);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output() = default;
+
+  void write(Bytes data);
+  void write(std::string_view text) { write(gsl::as_bytes(gsl::span(text.data(), text.size()))); }
+  void flush();
+  void commit();
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] bool has_reader() const { return has_reader_; }
+  [[nodiscard]] bool is_terminal() const;
+  /// The width that tables should fit: $COLUMNS, or the terminal's; 0 if there is neither.
+  [[nodiscard]] std::size_t columns() const;
+
+ private:
+  [[noreturn]] void throw_exists() const;
+  void send(Bytes data);
+
+  std::string path_;
+  std::string final_path_;  ///< `path_` with its links followed; empty if we write directly.
+  TemporaryPath temporary_;
+  bool replace_;
+  bool is_report_ = false;
+  bool has_reader_ = true;
+  Descriptor file_;
+  std::string pending_;
+  std::uint64_t size_ = 0;
+};
+
+/// Writes "wavescan: " and a line of printable text to the standard error.
+void say(std::string_view message);
+
+}  // namespace wavescan::host
