@@ -15,6 +15,13 @@ wavescan_declare(doctest doctest/doctest v2.4.9)
 wavescan_declare(benchmark google/benchmark v1.7.1)
 # Only Highway's headers are used, so a fetched copy is not configured: SOURCE_SUBDIR names a folder without CMake files.
 wavescan_declare(hwy google/highway 1.0.3 SOURCE_SUBDIR hwy)
+# These are not configured either.
+wavescan_declare(RapidJSON Tencent/rapidjson v1.1.0 SOURCE_SUBDIR include)
+wavescan_declare(protozero mapbox/protozero v1.7.1 SOURCE_SUBDIR include)
+wavescan_declare(utf8proc JuliaStrings/utf8proc v2.8.0 SOURCE_SUBDIR data)
+# The Fast C++ CSV Parser has no tags. It is fetched into a folder of the name that Debian gives it.
+FetchContent_Declare(fccp GIT_REPOSITORY https://github.com/ben-strasser/fast-cpp-csv-parser.git GIT_TAG 9bf299c
+                     SOURCE_DIR ${FETCHCONTENT_BASE_DIR}/fccp/libfccp)
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_INSTALL OFF)
 
@@ -36,6 +43,37 @@ function(wavescan_use_headers package target)
       target_include_directories(${target} INTERFACE $<TARGET_PROPERTY:${package}::${package},INTERFACE_INCLUDE_DIRECTORIES>)
     endif()
   endif()
+endfunction()
+
+# Makes `package`::`package` for headers that come with no CMake target. A fetched copy has them in `folder`.
+function(wavescan_find_headers package header folder)
+  find_path(WAVESCAN_${package}_INCLUDE ${header})
+  set(include ${WAVESCAN_${package}_INCLUDE})
+  if(NOT include)
+    FetchContent_MakeAvailable(${package})
+    FetchContent_GetProperties(${package} SOURCE_DIR fetched)
+    set(include ${fetched}/${folder})
+  endif()
+  add_library(${package}::${package} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${package}::${package} INTERFACE ${include})
+endfunction()
+
+# Makes utf8proc::utf8proc. It is always static, so that the drop-in and the fuzzers carry it within them.
+function(wavescan_use_utf8proc)
+  find_library(WAVESCAN_utf8proc_ARCHIVE libutf8proc.a)
+  if(WAVESCAN_utf8proc_ARCHIVE)
+    wavescan_find_headers(utf8proc utf8proc.h .)
+    target_link_libraries(utf8proc::utf8proc INTERFACE ${WAVESCAN_utf8proc_ARCHIVE})
+    return()
+  endif()
+  set(CMAKE_DISABLE_FIND_PACKAGE_utf8proc ON)
+  FetchContent_MakeAvailable(utf8proc)
+  FetchContent_GetProperties(utf8proc SOURCE_DIR fetched)
+  add_library(utf8proc STATIC ${fetched}/utf8proc.c)
+  add_library(utf8proc::utf8proc ALIAS utf8proc)
+  target_include_directories(utf8proc SYSTEM PUBLIC ${fetched})
+  target_compile_definitions(utf8proc PUBLIC UTF8PROC_STATIC)
+  target_compile_options(utf8proc PRIVATE -w)
 endfunction()
 
 # Makes simdjson::simdjson. Fuzzers must carry it within them, built with their own flags, so they name its source.

@@ -1,4 +1,8 @@
 wavescan_use_headers(fmt fmt::fmt-header-only)
+wavescan_find_headers(RapidJSON rapidjson/writer.h include)
+wavescan_find_headers(protozero protozero/pbf_writer.hpp include)
+wavescan_find_headers(fccp libfccp/csv.h ..)
+wavescan_use_utf8proc()
 wavescan_use_simdjson()
 find_package(Threads REQUIRED)
 
@@ -19,15 +23,15 @@ wavescan_add_host_library(wavescan_head_start SOURCES capture/clock_shortcut.cpp
 wavescan_add_host_library(wavescan_code
                           SOURCES code/code_image.cpp code/llvm_tools.cpp sys/advice.cpp sys/child.cpp
                                   sys/descriptor.cpp sys/failure.cpp text/text.cpp
-                          LINK wavescan_core Threads::Threads)
+                          LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
 wavescan_add_host_library(wavescan_files SOURCES capture/fault_log.cpp capture/scan_file.cpp sys/input.cpp sys/parallel.cpp
                           LINK wavescan_head_start wavescan_code)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
                                   code/kernel.cpp export/viewer/waits.cpp
-                          LINK wavescan_files)
+                          LINK wavescan_files RapidJSON::RapidJSON fccp::fccp)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
-wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers fmt::fmt-header-only)
+wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers protozero::protozero)
 
 # The report's markup, style and scripts.
 file(GLOB page_files CONFIGURE_DEPENDS export/html/page/*)
