@@ -28,7 +28,7 @@ test: setup-test
 	$(call ctest,release)
 	$(pytest)
 
-# The NEON kernel, under qemu-user.
+# The NEON backend, under qemu-user.
 test-arm: setup-check
 	$(call build,arm,test_scan)
 	$(call ctest,arm) --tests-regex '^scan'

@@ -1,4 +1,4 @@
-// The scan's speed: each kernel beside the scalar walk and a plain read of memory, on the same input in the same run.
+// The scan's speed: each backend beside the scalar walk and a plain read of memory, on the same input in the same run.
 // Usage: bench_scan [--benchmark_filter=REGEX], which is matched against names such as "gfx12 dense".
 #include <benchmark/benchmark.h>
 #include <rocprof_trace_decoder/rocprof_trace_decoder.h>
@@ -51,7 +51,7 @@ std::vector<Case> all_cases() {
     for (const auto& [mix, mix_name] : {std::pair{Mix::zeros, "zeros"},
                                         {Mix::out_of_step, "out of step"},
                                         {Mix::registers, "registers"},
-                                        {Mix::shortest_hits, "shortest hits"},
+                                        {Mix::shortest_matches, "shortest matches"},
                                         {Mix::random_bytes, "random"}}) {
       cases.push_back({generation, mix, mix_name, false, 0.75, 0.9});
       cases.push_back({generation, mix, mix_name, true, 0.5, 0.75});
@@ -95,23 +95,23 @@ using Vector512 = std::uint64_t __attribute__((vector_size(64)));
 /// As fast as one core can touch every byte: the widest loads that the CPU has, and one of three ways to prefetch.
 std::uint64_t plain_read(const std::byte* data, std::size_t size, int way) {
 #ifdef __x86_64__
-  if (can_run(ScanKernel::avx512)) return read_with_avx512(data, size, way);
-  if (can_run(ScanKernel::avx2)) return read_with_avx2(data, size, way);
+  if (can_run(ScanBackend::avx512)) return read_with_avx512(data, size, way);
+  if (can_run(ScanBackend::avx2)) return read_with_avx2(data, size, way);
 #endif
   return read_lines<Vector128>(data, size, way);
 }
 
-/// Returns the number of hits.
-std::size_t find_hits(Bytes input, const Case& test, ScanKernel kernel) {
+/// Returns the number of matches.
+std::size_t find_matches(Bytes input, const Case& test, ScanBackend backend) {
   TestMemory memory;
   std::size_t count = 0;
-  const auto sink = [&](gsl::span<const Hit> hits) {
-    benchmark::DoNotOptimize(hits.data());
-    count += hits.size();
+  const auto sink = [&](gsl::span<const Match> matches) {
+    benchmark::DoNotOptimize(matches.data());
+    count += matches.size();
     return true;
   };
   Cursor cursor{plain_header(test.generation).first_token()};
-  must(HitFinder(memory, kernel)
+  must(MatchFinder(memory, backend)
            .find(scan_plan(test.generation, Interest::state, test.times), ExtensionReading::trailing_bytes,
                  {.bytes = input, .last = true}, cursor, Scanner::no_stop, sink));
   return count;
@@ -166,26 +166,26 @@ void print_against(double ratio, double gate, double goal, double scale, const c
 void measure(const Case& test) {
   const ByteVector input = build_input(test.generation, test.mix, input_size);
   const int passes = test.is_hostile() ? 3 : 25;
-  const std::size_t hits = find_hits(input, test, best_kernel());
+  const std::size_t matches = find_matches(input, test, best_backend());
   int way = 0;
   const auto read = [&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size(), way++ % 3)); };
   std::vector<Contender> contenders{{read, passes}};
-  for (const ScanKernel kernel : all_kernels) {
-    if (!can_run(kernel)) continue;
-    const bool is_gated = kernel == ScanKernel::scalar || kernel == best_kernel();
-    const auto find = [&, kernel] { ensure(find_hits(input, test, kernel) == hits); };
+  for (const ScanBackend backend : all_backends) {
+    if (!can_run(backend)) continue;
+    const bool is_gated = backend == ScanBackend::scalar || backend == best_backend();
+    const auto find = [&, backend] { ensure(find_matches(input, test, backend) == matches); };
     contenders.push_back({find, test.is_hostile() && !is_gated ? 1 : passes});
   }
   contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
   contenders.push_back({[&] { scan_with_drop_in(input); }, test.is_hostile() || test.times ? 0 : passes});
   // The cases with times are held against the walk without, but for the hostile ones.
-  const auto walk_without_times = [&] { find_hits(input, {test.generation}, ScanKernel::scalar); };
+  const auto walk_without_times = [&] { find_matches(input, {test.generation}, ScanBackend::scalar); };
   contenders.push_back({walk_without_times, test.times && !test.is_hostile() ? passes : 0});
   race(contenders, input.size());
   const double scalar = std::max(contenders[1].speed, contenders.back().speed);
   contenders.pop_back();
 
-  std::printf("%-28s %9zu", test.title().c_str(), hits > 1 ? input.size() / hits : 0);
+  std::printf("%-28s %9zu", test.title().c_str(), matches > 1 ? input.size() / matches : 0);
   for (const Contender& contender : contenders)
     contender.passes != 0 ? std::printf(" %7.2f", contender.speed) : std::printf(" %7s", "-");
   const double best = contenders[contenders.size() - 3].speed;
@@ -196,7 +196,7 @@ void measure(const Case& test) {
     print_against(with_state / best, 0.8, 0, 100, "% kept with state");
   }
   if (const Contender& drop_in = contenders.back(); drop_in.passes != 0) {
-    // Where hits are dense the time goes to the state, which the gates leave out.
+    // Where matches are dense the time goes to the state, which the gates leave out.
     print_against(drop_in.speed / scalar, test.mix == Mix::dispatch ? 0 : test.gate, 0, 1, "x as a drop-in");
   }
   std::printf("\n");
@@ -210,11 +210,11 @@ struct NoReport final : benchmark::BenchmarkReporter {
     std::printf(
         "Scan of 64 MiB on one core, in GB/s of thread CPU time, best of up to 25 passes. %s\n%-28s %9s %7s",
         uses_real_traces() ? "Runs of tokens from hardware traces." : "SYNTHETIC input: no hardware traces here.",
-        "input", "bytes/hit", "read");
-    for (const ScanKernel kernel : all_kernels) {
-      if (can_run(kernel)) std::printf(" %7s", name(kernel).data());
+        "input", "bytes/match", "read");
+    for (const ScanBackend backend : all_backends) {
+      if (can_run(backend)) std::printf(" %7s", name(backend).data());
     }
-    std::printf(" %7s %7s  %s against the scalar walk\n", "+state", "drop-in", name(best_kernel()).data());
+    std::printf(" %7s %7s  %s against the scalar walk\n", "+state", "drop-in", name(best_backend()).data());
     return true;
   }
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}

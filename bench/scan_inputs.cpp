@@ -171,7 +171,7 @@ ByteVector build_input(Generation generation, Mix mix, std::size_t size) {
     case Mix::registers:
       append_repeats(input, "", by_generation("828c00c201000000", "0982070001000000", "0982070001000000"), size);
       break;
-    case Mix::shortest_hits: append_repeats(input, "", by_generation("0060", "77", "07"), size); break;
+    case Mix::shortest_matches: append_repeats(input, "", by_generation("0060", "77", "07"), size); break;
     case Mix::random_bytes:
       for (Random random(1); input.size() < size;) append(input, to_bytes(random.next()));
       break;

@@ -12,9 +12,9 @@ enum class Mix : std::uint8_t {
   dispatch,    ///< Anything from short traces, which are mostly set-up.
   extensions,  ///< `occupancy` with every WAVE_START made a WAVE_START_EXT.
   zeros,
-  out_of_step,    ///< A lane that starts in the wrong place never finds the right one.
-  registers,      ///< Nothing but 64-bit register writes.
-  shortest_hits,  ///< Nothing but the shortest token that a scan reports.
+  out_of_step,       ///< A lane that starts in the wrong place never finds the right one.
+  registers,         ///< Nothing but 64-bit register writes.
+  shortest_matches,  ///< Nothing but the shortest token that a scan reports.
   random_bytes,
 };
 

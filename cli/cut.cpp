@@ -51,7 +51,7 @@ class Cut final : public FolderCommand {
 
     const Selection selection = *host::choose_for_cut(folder, choice_)[0].range;
     const host::CutSummary cut =
-        host::cut_file(input, selection, folder.options_for(trace), folder.scan_kernel(), output);
+        host::cut_file(input, selection, folder.options_for(trace), folder.scan_backend(), output);
     output.commit();
     if (output_path_ != "-") {
       host::say("wrote " + host::printable(output_path_) + ": " + host::counted(output.size(), "byte") + ", " +

@@ -47,7 +47,7 @@ ExitStatus run(int argc, char** argv) {
       "Exit status: 0 fine, 1 a finding (data lost, nothing matched), 2 bad usage, 3 unreadable input or failed "
       "output.");
   bool show_version = false;
-  app.add_flag("--version", show_version, "Show the version, and the SIMD kernel in use");
+  app.add_flag("--version", show_version, "Show the version, and the SIMD backend in use");
 
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : all_commands) {
@@ -64,7 +64,7 @@ ExitStatus run(int argc, char** argv) {
     throw host::Failure(host::Failure::Kind::usage, host::printable(error.what()) + "; see --help");
   }
   if (show_version)
-    return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::chosen_kernel())) + ")\n");
+    return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::chosen_backend())) + ")\n");
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->name)) continue;
     if (command->writes_files) host::remove_temporary_paths_on_signals();

@@ -3,7 +3,7 @@ include(support/Targets.cmake)
 
 wavescan_add_fuzzer(token/tokens.cpp EACH_GENERATION)
 wavescan_add_fuzzer(state/writers.cpp)
-wavescan_add_fuzzer(scan/kernels.cpp EACH_GENERATION)
+wavescan_add_fuzzer(scan/backends.cpp EACH_GENERATION)
 wavescan_add_fuzzer(scan/chunks.cpp TRACE)
 wavescan_add_fuzzer(cut/cut.cpp TRACE)
 wavescan_add_fuzzer(cut/cut_waves.cpp TRACE)

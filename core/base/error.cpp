@@ -122,7 +122,7 @@ constexpr Description describe(Cause cause) {
     case handler_of_other_gpu: return {unsupported, "only handlers for gfx1200 and gfx1201 can be checked"};
     case bad_handler_entry: return {invalid_input, "no instruction starts at the handler's entry; give another"};
 
-    case unknown_kernel: return {invalid_argument, "not a SIMD kernel that this CPU can run"};
+    case unknown_backend: return {invalid_argument, "not a SIMD backend that this CPU can run"};
     case empty_range: return {invalid_argument, "the range is empty or reversed; its end must lie after its start"};
     case range_past_end: return {invalid_argument, "the range reaches past the end of the trace"};
     case range_already_passed: return {invalid_argument, "the range starts in data that has already been read"};

@@ -110,7 +110,7 @@ enum class Cause : std::uint8_t {
   bad_handler_entry,
 
   // Scanning and cutting.
-  unknown_kernel,
+  unknown_backend,
   empty_range,
   range_past_end,
   range_already_passed,

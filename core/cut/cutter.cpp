@@ -24,8 +24,8 @@ std::byte padding_after_next(const TokenReader& reader, const Window& window) {
 
 }  // namespace
 
-Cutter::Cutter(Memory& memory, const TraceOptions& options, ScanKernel kernel)
-    : scanner_(memory, {.trace = options, .times = ScanTimes::clock_only, .kernel = kernel}),
+Cutter::Cutter(Memory& memory, const TraceOptions& options, ScanBackend backend)
+    : scanner_(memory, {.trace = options, .times = ScanTimes::clock_only, .backend = backend}),
       cuts_(memory),
       boundaries_(memory),
       open_(memory) {}

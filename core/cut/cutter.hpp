@@ -30,7 +30,7 @@ class CutSink : public ScanListener {
 /// next chunk of a capture can be appended to it; for the same reason it keeps an incomplete last token from gfx10 on.
 class Cutter {
  public:
-  Cutter(Memory& memory, const TraceOptions& options, ScanKernel kernel = best_kernel());
+  Cutter(Memory& memory, const TraceOptions& options, ScanBackend backend = best_backend());
 
   /// Carries on from where a scan with ScanTimes::clock_only stands, not from the start of the stream.
   [[nodiscard]] Result<> resume(const Scanner& scanner) { return scanner_.assign(scanner); }

@@ -6,12 +6,12 @@ namespace wavescan {
 
 using enum Selection::Unit;
 
-Locator::Locator(Memory& memory, const Selection& selection, const TraceOptions& options, ScanKernel kernel)
+Locator::Locator(Memory& memory, const Selection& selection, const TraceOptions& options, ScanBackend backend)
     : selection_(selection),
       scanner_(memory, {.trace = options,
                         .times = selection.unit == cycles ? ScanTimes::exact : ScanTimes::none,
                         .interest = selection.unit == dispatches ? Interest::state_and_waves : Interest::state,
-                        .kernel = kernel}),
+                        .backend = backend}),
       extents_(memory) {}
 
 Result<> Locator::feed(Bytes chunk, bool last) {

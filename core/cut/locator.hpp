@@ -14,7 +14,8 @@ struct Selection {
 
 class Locator final : ScanListener {
  public:
-  Locator(Memory& memory, const Selection& selection, const TraceOptions& options, ScanKernel kernel = best_kernel());
+  Locator(Memory& memory, const Selection& selection, const TraceOptions& options,
+          ScanBackend backend = best_backend());
 
   /// An empty or reversed selection is an error. One that matches nothing is not.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last);

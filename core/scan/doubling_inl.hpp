@@ -1,10 +1,10 @@
-// The doubling kernel, for gfx9. Compiled once per SIMD target, from simd.cpp alone.
+// The doubling backend, for gfx9. Compiled once per SIMD target, from simd.cpp alone.
 //
 // Tokens start on 16-bit words and are 1 to 4 words long. A window is 16 words, with one byte of a block for each,
 // which says where a token at that word would lead. Looking that table up in itself four times gives where each word
 // leads after 16 tokens, which is always into the next window. This composes the true successor function for all four
 // ways into a window, and picks the true way afterwards: there is no guess, and time depends only on the size and the
-// hits.
+// matches.
 //
 // A stretch has one segment of 8 windows per block of the vector, so that windows are chained within a block.
 
@@ -18,8 +18,8 @@ using Stretch = gsl::span<const std::uint8_t, stretch_bytes>;
 /// Word j of a window is `inside + j`, and of the next window `inside + 16 + j`. Those must look up as 0, which on x86
 /// takes an index with its top bit set, and on Arm any index from 16 on.
 constexpr std::uint8_t inside = HWY_ARCH_X86 ? 0x70 : 0;
-/// A path that meets a hit is sent this far or further, where no token leads.
-constexpr std::uint8_t stopped = inside + WordTables::hit_mark;
+/// A path that meets a match is sent this far or further, where no token leads.
+constexpr std::uint8_t stopped = inside + WordTables::match_mark;
 
 /// Paths only go forward, and one that has left the window looks up 0, so the maximum keeps it.
 HWY_INLINE Vector follow_paths(Vector leads_to, Vector from) {
@@ -30,20 +30,20 @@ class Doubling {
  public:
   HWY_INLINE explicit Doubling(const WordTables& tables)
       : words_(load_table(tables.words)),
-        hit_(load_table(tables.hit)),
-        second_byte_hit_(load_table(tables.second_byte_hit)),
+        match_(load_table(tables.match)),
+        second_byte_match_(load_table(tables.second_byte_match)),
         delta_mask_(load_table(tables.delta_mask)) {}
 
-  /// Passes over a stretch that has no hit, and moves `entry`, the word of its first token, on to the next stretch.
-  /// Returns false, changing nothing, if there is a hit.
+  /// Passes over a stretch that has no match, and moves `entry`, the word of its first token, on to the next stretch.
+  /// Returns false, changing nothing, if there is a match.
   HWY_INLINE bool skip(Stretch stretch, Stretch ahead, std::size_t& entry) const {
-    const Vector lengths = hn::Or(words_, hit_);
+    const Vector lengths = hn::Or(words_, match_);
     Vector exits = ascending_;
     Vector furthest = hn::Zero(tag);
     WAVESCAN_UNROLL
     for (std::size_t index = 0; index < segment_windows; ++index) {
       const Words window = load_window(stretch, ahead, index);
-      Vector leads_to = hn::SaturatedAdd(successors(lengths, window), second_byte_hits(window));
+      Vector leads_to = hn::SaturatedAdd(successors(lengths, window), second_byte_matches(window));
       for (int round = 0; round < 4; ++round) leads_to = follow_paths(leads_to, leads_to);
       const Vector reached = look_up(leads_to, exits);
       furthest = hn::Max(furthest, reached);
@@ -60,14 +60,14 @@ class Doubling {
     return true;
   }
 
-  /// Lists every token of a stretch, with no branch on the data, and adds the hits to the job. Returns their number.
+  /// Lists every token of a stretch, with no branch on the data, and adds the matches to the job. Returns their number.
   template <bool Times>
   HWY_INLINE std::size_t list(ScanJob& job, std::size_t start, Stretch stretch, Stretch ahead, std::size_t& entry,
                               Scratch scratch) const {
     const Tables tables = scratch.first<Tables::extent>();
     const Vector entries = chain_segments(tabulate<Times>(stretch, ahead, tables), entry);
 
-    // Bit i of a word is set if a hit starts at word i of four windows. The two words of a block are halves, to be
+    // Bit i of a word is set if a match starts at word i of four windows. The two words of a block are halves, to be
     // added.
     std::array<Vector64, segment_windows / windows_per_bitmap> bitmaps{hn::Zero(tag64), hn::Zero(tag64)};
     Vector64 total = hn::Zero(tag64);
@@ -80,8 +80,8 @@ class Doubling {
       for (std::size_t round = 0; round < 4; ++round) {
         starts = hn::InterleaveLower(tag, starts, follow_paths(load_vector(own, 3 - round), starts));
       }
-      const auto front = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, front_hits_table), starts));
-      const auto back = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, back_hits_table), starts));
+      const auto front = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, front_matches_table), starts));
+      const auto back = hn::SumsOf8(hn::TableLookupBytes(load_vector(own, back_matches_table), starts));
       const auto shift = static_cast<int>(index % windows_per_bitmap * window_words);
       Vector64& bitmap = bitmaps[index / windows_per_bitmap];
       bitmap = hn::Or(bitmap, hn::Or(hn::ShiftLeftSame(front, shift), hn::ShiftLeftSame(back, shift + 8)));
@@ -109,7 +109,7 @@ class Doubling {
 
  private:
   // The scratch of a window: where 1, 2, 4 and 8 tokens lead, then these. The last two reuse the first two's room.
-  static constexpr std::size_t front_hits_table = 4, back_hits_table = 5, deltas_table = 6, entries_table = 7;
+  static constexpr std::size_t front_matches_table = 4, back_matches_table = 5, deltas_table = 6, entries_table = 7;
   static constexpr std::size_t starts_table = 0, totals_table = 1;
   static constexpr std::size_t tables_per_window = 8;
   static constexpr std::size_t windows_per_bitmap = 4;
@@ -156,8 +156,8 @@ class Doubling {
     return hn::Add(look_up(lengths, window.kinds), hn::Or(ascending_, splat(inside)));
   }
 
-  [[nodiscard]] HWY_INLINE Vector second_byte_hits(const Words& window) const {
-    return hn::And(window.high, look_up(second_byte_hit_, window.kinds));
+  [[nodiscard]] HWY_INLINE Vector second_byte_matches(const Words& window) const {
+    return hn::And(window.high, look_up(second_byte_match_, window.kinds));
   }
 
   [[nodiscard]] HWY_INLINE Vector deltas(const Words& window) const {
@@ -173,9 +173,9 @@ class Doubling {
     for (std::size_t index = 0; index < segment_windows; ++index) {
       const Words window = load_window(stretch, ahead, index);
       const auto own = tables_of(tables, index);
-      const Mask quiet = hn::Eq(hn::Or(look_up(hit_, window.kinds), second_byte_hits(window)), hn::Zero(tag));
-      store_vector(hn::IfThenZeroElse(quiet, front_bits_), own, front_hits_table);
-      store_vector(hn::IfThenZeroElse(quiet, back_bits_), own, back_hits_table);
+      const Mask quiet = hn::Eq(hn::Or(look_up(match_, window.kinds), second_byte_matches(window)), hn::Zero(tag));
+      store_vector(hn::IfThenZeroElse(quiet, front_bits_), own, front_matches_table);
+      store_vector(hn::IfThenZeroElse(quiet, back_bits_), own, back_matches_table);
       if constexpr (Times) store_vector(deltas(window), own, deltas_table);
       store_vector(exits, own, entries_table);
       Vector leads_to = successors(words_, window);
@@ -230,26 +230,26 @@ class Doubling {
     }
 
     job.make_room(count);
-    const gsl::span<Hit> hits = job.hits.subspan(job.hit_count, count);
+    const gsl::span<Match> matches = job.matches.subspan(job.match_count, count);
     const gsl::span<const std::uint16_t> listed = gsl::span(words).first(count);
     const auto bytes = part<stretch_bytes + 8>(job.bytes, start);
     const std::uint64_t origin = job.origin.value + 2 * start;
-    job.hit_count += count;
+    job.match_count += count;
     for (std::size_t index = 0; index < count; ++index) {
       const std::size_t word = listed[index] % stretch_words;
-      Hit& hit = hits[index];
-      hit.first_bits = load<std::uint64_t>(bytes, 2 * word);
-      hit.offset = {origin + 4 * word};
-      hit.elapsed = Times ? wrapping_add(elapsed_before[word / (segment_bytes / 2)],
-                                         cycles_per_delta * deltas_through(tables, word))
-                          : 0;
+      Match& match = matches[index];
+      match.first_bits = load<std::uint64_t>(bytes, 2 * word);
+      match.offset = {origin + 4 * word};
+      match.elapsed = Times ? wrapping_add(elapsed_before[word / (segment_bytes / 2)],
+                                           cycles_per_delta * deltas_through(tables, word))
+                            : 0;
     }
     return count;
   }
 
   Vector words_;
-  Vector hit_;
-  Vector second_byte_hit_;
+  Vector match_;
+  Vector second_byte_match_;
   Vector delta_mask_;
   Vector ascending_ = load_table({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
   Vector low_bytes_first_ = load_table({0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
@@ -260,18 +260,18 @@ class Doubling {
 template <bool Times>
 WAVESCAN_STAGE bool scan_stretches(ScanJob& job, std::size_t start, std::size_t end, Scratch scratch) {
   constexpr std::size_t prefetch_distance = 8192;
-  const Doubling kernel(job.plan.words);
+  const Doubling backend(job.plan.words);
   const gsl::span<const std::uint8_t> input = as_octets(job.bytes);
   std::size_t entry = (job.position / 2 - start) / 2;
-  bool listing = false;  // Hits come in bursts, during which skipping would be tried in vain.
-  KernelReview review(job);
+  bool listing = false;  // Matches come in bursts, during which skipping would be tried in vain.
+  BackendReview review(job);
   bool pays = true;
   for (; start + stretch_bytes <= end && !job.stopped && pays; start += stretch_bytes) {
     const Stretch stretch = part<stretch_bytes>(input, start);
     const Stretch ahead = part<stretch_bytes>(input, std::min(start + prefetch_distance, input.size() - stretch_bytes));
-    if (Times || listing || !kernel.skip(stretch, ahead, entry)) {
-      listing = kernel.list<Times>(job, start, stretch, ahead, entry, scratch) >= 2;
-      // Without times, this kernel lists hits faster than the scalar walk however dense they are.
+    if (Times || listing || !backend.skip(stretch, ahead, entry)) {
+      listing = backend.list<Times>(job, start, stretch, ahead, entry, scratch) >= 2;
+      // Without times, this backend lists matches faster than the scalar walk however dense they are.
       if constexpr (Times) pays = !review.walk_is_faster(2 * start);
     }
   }

@@ -5,11 +5,11 @@
 
 namespace wavescan {
 
-Result<> HitFinder::find(const ScanPlan& plan, ExtensionReading reading, const Window& window, Cursor& cursor,
-                         NibbleOffset stop, HitSink sink) {
+Result<> MatchFinder::find(const ScanPlan& plan, ExtensionReading reading, const Window& window, Cursor& cursor,
+                           NibbleOffset stop, MatchSink sink) {
   if (stop <= cursor.position) return {};
   const std::size_t end = std::min(window.index_of(stop), 2 * window.bytes.size());
-  TRY(hits_.resize(hit_batch_size));
+  TRY(matches_.resize(match_batch_size));
   ScanJob job{.plan = plan,
               .reading = reading,
               .bytes = window.bytes,
@@ -17,13 +17,13 @@ Result<> HitFinder::find(const ScanPlan& plan, ExtensionReading reading, const W
               .position = window.index_of(cursor.position),
               .elapsed = plan.with_times ? cursor.elapsed : 0,
               .extension_open = cursor.extension_open,
-              .hits = hits_.span().first<hit_batch_size>(),
+              .matches = matches_.span().first<match_batch_size>(),
               .sink = sink};
 
-  // The kernels know a token's length from its first byte, which the other reading of WAVE_START_EXT does not allow.
-  const bool suits_kernels = reading == ExtensionReading::trailing_bytes || !plan.rules.table->has_extensions();
+  // The backends know a token's length from its first byte, which the other reading of WAVE_START_EXT does not allow.
+  const bool suits_backends = reading == ExtensionReading::trailing_bytes || !plan.rules.table->has_extensions();
   constexpr std::size_t fewest_nibbles = 512;
-  if (simd_ != nullptr && suits_kernels && job.position + fewest_nibbles <= end) {
+  if (simd_ != nullptr && suits_backends && job.position + fewest_nibbles <= end) {
     constexpr std::size_t alignment = 64;
     TRY(scratch_.resize(scratch_size + alignment));
     const std::size_t skipped = alignment - std::bit_cast<std::uintptr_t>(scratch_.span().data()) % alignment;

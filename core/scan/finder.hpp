@@ -1,4 +1,4 @@
-// Finds the hits in a window, with no regard to what they mean.
+// Finds the matches in a window, with no regard to what they mean.
 #pragma once
 
 #include "core/scan/simd.hpp"
@@ -6,20 +6,20 @@
 
 namespace wavescan {
 
-/// Holds the choice of kernel and its working memory, 130 KiB at most, which it takes on first use.
-class HitFinder {
+/// Holds the choice of backend and its working memory, 130 KiB at most, which it takes on first use.
+class MatchFinder {
  public:
-  /// A kernel that the CPU cannot run gives the scalar walk.
-  HitFinder(Memory& memory, ScanKernel kernel) : simd_(simd_scan(kernel)), hits_(memory), scratch_(memory) {}
+  /// A backend that the CPU cannot run gives the scalar walk.
+  MatchFinder(Memory& memory, ScanBackend backend) : simd_(simd_scan(backend)), matches_(memory), scratch_(memory) {}
 
-  /// Moves `cursor` over the complete tokens that start before `stop`, and gives the hits among them to `sink`.
+  /// Moves `cursor` over the complete tokens that start before `stop`, and gives the matches among them to `sink`.
   /// If the sink ends the search, `cursor` is not touched. Without times, neither is its `elapsed`.
   [[nodiscard]] Result<> find(const ScanPlan& plan, ExtensionReading reading, const Window& window, Cursor& cursor,
-                              NibbleOffset stop, HitSink sink);
+                              NibbleOffset stop, MatchSink sink);
 
  private:
   SimdScan simd_;
-  Buffer<Hit> hits_;
+  Buffer<Match> matches_;
   Buffer<std::uint8_t> scratch_;
 };
 

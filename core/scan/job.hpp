@@ -1,4 +1,4 @@
-// What the scalar walk and the SIMD kernels work on, and what they yield.
+// What the scalar walk and the SIMD backends work on, and what they yield.
 #pragma once
 
 #include <utility>
@@ -10,18 +10,18 @@
 namespace wavescan {
 
 /// A token that the scan wants.
-struct Hit {
+struct Match {
   std::uint64_t first_bits = 0;
   NibbleOffset offset;
   std::uint64_t elapsed = 0;  ///< The sum of deltas, this token's included; 0 in a scan without times.
-  constexpr bool operator==(const Hit&) const = default;
+  constexpr bool operator==(const Match&) const = default;
 };
 
-/// Takes hits in stream order. Returns false to end the search.
-using HitSink = FunctionRef<bool(gsl::span<const Hit>)>;
+/// Takes matches in stream order. Returns false to end the search.
+using MatchSink = FunctionRef<bool(gsl::span<const Match>)>;
 
-/// Hits are handed on in batches, so memory is bounded however dense they are.
-inline constexpr std::size_t hit_batch_size = 1280;
+/// Matches are handed on in batches, so memory is bounded however dense they are.
+inline constexpr std::size_t match_batch_size = 1280;
 inline constexpr std::size_t scratch_size = std::size_t{104} << 10U;
 using Scratch = gsl::span<std::uint8_t, scratch_size>;
 
@@ -37,31 +37,31 @@ struct ScanJob {
   std::uint64_t elapsed;
   bool extension_open;
 
-  gsl::span<Hit, hit_batch_size> hits;
-  HitSink sink;
-  std::size_t hit_count = 0;
+  gsl::span<Match, match_batch_size> matches;
+  MatchSink sink;
+  std::size_t match_count = 0;
   bool stopped = false;  ///< By the sink. The state above then means nothing.
-  /// About how many nibbles a kernel has saved nothing on: they lie in hits, or were left to the scalar walk.
+  /// About how many nibbles a backend has saved nothing on: they lie in matches, or were left to the scalar walk.
   std::size_t unsaved = 0;
 
   void flush() {
     constexpr std::size_t sample = 16;
-    for (std::size_t index = sample - 1; index < hit_count; index += sample)
-      unsaved += sample * plan.rules.nibbles[hits[index].first_bits & 0xFFU];
-    if (hit_count != 0 && !stopped) stopped = !sink(hits.first(hit_count));
-    hit_count = 0;
+    for (std::size_t index = sample - 1; index < match_count; index += sample)
+      unsaved += sample * plan.rules.nibbles[matches[index].first_bits & 0xFFU];
+    if (match_count != 0 && !stopped) stopped = !sink(matches.first(match_count));
+    match_count = 0;
   }
 
   /// Also flushes a batch that is growing out of the first-level cache.
   void make_room(std::size_t count) {
-    if (hit_count > std::min<std::size_t>(hit_batch_size - count, 256)) flush();
+    if (match_count > std::min<std::size_t>(match_batch_size - count, 256)) flush();
   }
 };
 
-/// Tells a kernel to give up on input that is nearly all hits, or on which its guesses keep failing.
-class KernelReview {
+/// Tells a backend to give up on input that is nearly all matches, or on which its guesses keep failing.
+class BackendReview {
  public:
-  explicit KernelReview(ScanJob& job) : job_(job), since_(job.position) { job.unsaved = 0; }
+  explicit BackendReview(ScanJob& job) : job_(job), since_(job.position) { job.unsaved = 0; }
 
   /// Whether the scalar walk would have been faster over the last period, if one ends at `position`.
   [[nodiscard]] bool walk_is_faster(std::size_t position) {
@@ -84,7 +84,7 @@ class KernelReview {
 }
 
 /// The scalar walk: one table look-up per token, over the complete tokens that start before `stop`. It is the
-/// definition of what every kernel must yield, and does for them the ends of a window and whatever they get wrong.
+/// definition of what every backend must yield, and does for them the ends of a window and whatever they get wrong.
 void walk(ScanJob& job, std::size_t stop);
 
 }  // namespace wavescan

@@ -135,23 +135,23 @@ class LaneStitcher {
     return step / tile_steps;
   }
 
-  /// The same as `emit` without times, for as long as the tokens are regular hits that start on a whole byte.
+  /// The same as `emit` without times, for as long as the tokens are regular matches that start on a whole byte.
   HWY_INLINE static std::size_t emit_plain(gsl::span<const std::uint16_t> steps,
                                            gsl::span<const std::byte, reach> input, std::uint64_t origin,
-                                           const StepLookup& lookup, gsl::span<Hit> room) {
-    const gsl::span<Hit> hits = room.first(steps.size());
+                                           const StepLookup& lookup, gsl::span<Match> room) {
+    const gsl::span<Match> matches = room.first(steps.size());
     std::size_t index = 0;
     for (; index < steps.size(); ++index) {
       const std::size_t step = steps[index];
       const auto first_bits = load<std::uint64_t>(input, step % step_bound / 2 + 1);
-      if (step % 2 == 0 || (first_bits & lookup.plain_hit_bits[first_bits & 0xFFU]) == 0) [[unlikely]]
+      if (step % 2 == 0 || (first_bits & lookup.plain_match_bits[first_bits & 0xFFU]) == 0) [[unlikely]]
         break;
-      hits[index] = {first_bits, {origin + step}};
+      matches[index] = {first_bits, {origin + step}};
     }
     return index;
   }
 
-  /// Gives the job the hits among the listed tokens, up to the first irregular one, and returns `offset` with the
+  /// Gives the job the matches among the listed tokens, up to the first irregular one, and returns `offset` with the
   /// deltas that the lanes left out.
   WAVESCAN_STAGE std::uint64_t emit(std::uint64_t offset) {
     const ScanPlan& plan = job_.plan;
@@ -160,14 +160,14 @@ class LaneStitcher {
     const StepLookup& at_high = block_.complete ? tables.complete : tables.lean_high;
     const gsl::span<const std::uint16_t> steps = gsl::span(steps_).first(step_count_).subspan(next_step_);
     job_.make_room(steps.size());
-    const gsl::span<Hit> hits = job_.hits.subspan(job_.hit_count, steps.size());
+    const gsl::span<Match> matches = job_.matches.subspan(job_.match_count, steps.size());
     const auto input = lane_input();
     const std::uint64_t origin = job_.origin.value + first_step_;
     std::size_t count = 0;
     std::size_t index = 0;
     for (; index < steps.size(); ++index) {
       if constexpr (!Times) {
-        const std::size_t plain = emit_plain(steps.subspan(index), input, origin, at_low, hits.subspan(count));
+        const std::size_t plain = emit_plain(steps.subspan(index), input, origin, at_low, matches.subspan(count));
         count += plain;
         index += plain;
         if (index == steps.size()) break;
@@ -180,20 +180,20 @@ class LaneStitcher {
       } else if (at_low.irregular[first_bits & 0xFFU]) [[unlikely]] {
         break;
       }
-      // Written whether or not it is a hit, which no branch could predict.
-      Hit& hit = hits[count];
-      hit.first_bits = first_bits;
-      hit.offset = {origin + step};
+      // Written whether or not it is a match, which no branch could predict.
+      Match& match = matches[count];
+      match.first_bits = first_bits;
+      match.offset = {origin + step};
       if constexpr (Times) offset = wrapping_add(offset, tables.uncounted[first_bits & 0xFFU].of(first_bits));
-      hit.elapsed = Times ? offset : 0;
-      count += plan.rules.is_hit(first_bits) ? 1U : 0U;
+      match.elapsed = Times ? offset : 0;
+      count += plan.rules.is_match(first_bits) ? 1U : 0U;
     }
     if constexpr (Times) {
       const Sums own = sums();
-      for (Hit& hit : hits.first(count))
-        hit.elapsed = wrapping_add(hit.elapsed, own.through(hit.offset.value - origin));
+      for (Match& match : matches.first(count))
+        match.elapsed = wrapping_add(match.elapsed, own.through(match.offset.value - origin));
     }
-    job_.hit_count += count;
+    job_.match_count += count;
     next_step_ += index;
     return offset;
   }
@@ -249,7 +249,7 @@ bool scan_lanes(ScanJob& job, std::size_t stop, Scratch scratch) {
   const std::size_t end = std::min(stop / 2, saturating_subtract<std::size_t>(job.bytes.size(), 9));
   std::size_t complete_blocks = 0;
   std::size_t start = 0;
-  for (KernelReview review(job); !job.stopped;) {
+  for (BackendReview review(job); !job.stopped;) {
     // A block follows on from the one before, unless that was given up.
     if (start == 0) start = next_aligned(job.bytes, std::max(warm_up, job.position / 2 + 1), block_size);
     const LaneBlock block{start, std::min(saturating_subtract(end, start) / (width * tile_rows), lane_tiles),

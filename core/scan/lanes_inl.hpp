@@ -1,4 +1,4 @@
-// The lanes kernel, for gfx10 and later. Compiled once per SIMD target, from simd.cpp alone.
+// The lanes backend, for gfx10 and later. Compiled once per SIMD target, from simd.cpp alone.
 //
 // A block of input is cut into as many lanes as a vector has bytes, and each byte of the vector runs one countdown
 // automaton down its lane (see lane_state). A lane cannot know where its first token starts, so it begins 32 bytes
@@ -106,8 +106,8 @@ HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
   return hn::RebindMask(tag, hn::Gt(as_signed(state), hn::Set(signed_tag, bound)));
 }
 
-/// Each state waits for the one before, so the latency of this sets the kernel's speed. A detour through AVX-512's mask
-/// registers takes twice as long as a shuffle, which gives 0 for a negative index, and a bitwise select.
+/// Each state waits for the one before, so the latency of this sets the backend's speed. A detour through AVX-512's
+/// mask registers takes twice as long as a shuffle, which gives 0 for a negative index, and a bitwise select.
 HWY_INLINE Vector where_token_starts(Vector state, Vector starting, Vector otherwise) {
 #if HWY_TARGET == HWY_AVX3
   return hn::IfVecThenElse(hn::TableLookupBytes(load_table({0xFF, 0xFF, 0xFF, 0xFF}), state), starting, otherwise);

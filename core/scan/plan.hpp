@@ -1,4 +1,4 @@
-// The 16-entry tables of the SIMD kernels, derived at compile time from a generation's ScanRules.
+// The 16-entry tables of the SIMD backends, derived at compile time from a generation's ScanRules.
 #pragma once
 
 #include <algorithm>
@@ -28,8 +28,8 @@ struct StepLookup {
   NibbleTable select{};
   /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
   std::array<bool, 256> irregular{};
-  /// ScanRules::hit_bits, but 0 for those.
-  std::array<std::uint32_t, 256> plain_hit_bits{};
+  /// ScanRules::match_bits, but 0 for those.
+  std::array<std::uint32_t, 256> plain_match_bits{};
 };
 
 /// TokenTable::delta for one first byte, in a form that needs no branch.
@@ -63,7 +63,7 @@ struct WideDelta {
   }
 };
 
-/// For the lanes kernel, on gfx10 and later.
+/// For the lanes backend, on gfx10 and later.
 struct LaneTables {
   /// First nibbles that the lean look-up gives up on, and for which the complete one has a table each: shader data
   /// with EXEC counts, and wave starts.
@@ -75,7 +75,7 @@ struct LaneTables {
   StepLookup complete;
   NibbleTable second_part{};
   /// Most TIMESTAMPs report no loss, but only bit 8 says so, and among register writes they would cost a fifth of the
-  /// time. Here their entry is 0. Where that bit is at hand, the kernel takes its maximum with the entry.
+  /// time. Here their entry is 0. Where that bit is at hand, the backend takes its maximum with the entry.
   NibbleTable hopeful_second_part{};
   std::array<NibbleTable, 2> hard_steps{};
   static constexpr std::uint8_t not_skipped = 0x80;
@@ -101,7 +101,7 @@ struct LaneTables {
       const unsigned odd_bits = second % 2 != 0 ? odd_second_bits : 0;
       second_part[second] = static_cast<std::uint8_t>(
           static_cast<unsigned>(true_step(rules, 1, second) - timestamp_step(rules)) | odd_bits);
-      const bool bit_8_decides = rules.hit_bits[1 | second << 4U] == bit(8).mask() && !with_times;
+      const bool bit_8_decides = rules.match_bits[1 | second << 4U] == bit(8).mask() && !with_times;
       hopeful_second_part[second] =
           bit_8_decides && second_part[second] == lane_state::report ? 0 : second_part[second];
       for (std::size_t hard = 0; hard < hard_nibbles.size(); ++hard) {
@@ -130,7 +130,7 @@ struct LaneTables {
     return -lane_state::per_nibble * rules.nibbles[1];
   }
 
-  /// The kernel looks for flags once in this many nibbles, and would miss a reported token that is shorter.
+  /// The backend looks for flags once in this many nibbles, and would miss a reported token that is shorter.
   [[nodiscard]] static consteval int shortest_report(const ScanRules& rules) {
     return rules.table->unit_nibbles() == 2 ? 2 : 4;
   }
@@ -138,7 +138,7 @@ struct LaneTables {
   [[nodiscard]] consteval int true_step(const ScanRules& rules, unsigned first, unsigned second) const {
     const unsigned key = first | second << 4U;
     const TokenShape& shape = rules.table->shape(key);
-    const bool reported = rules.hit_bits[key] != 0 || wide_delta[first];
+    const bool reported = rules.match_bits[key] != 0 || wide_delta[first];
     const bool extended = shape.kind == Kind::wave_start_ext && rules.table->has_extensions();
     const int nibbles = reported ? std::max<int>(shape.nibbles, shortest_report(rules)) : shape.nibbles;
     return -lane_state::per_nibble * nibbles + (reported ? lane_state::report : 0) +
@@ -182,7 +182,7 @@ struct LaneTables {
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
-      lookup.plain_hit_bits[key] = lookup.irregular[key] ? 0 : rules.hit_bits[key];
+      lookup.plain_match_bits[key] = lookup.irregular[key] ? 0 : rules.match_bits[key];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
       Expects(!reported || -(step >> 2) >= shortest_report(rules));
     }
@@ -220,15 +220,15 @@ struct LaneTables {
   }
 };
 
-/// For the doubling kernel, on gfx9, where the first nibble is the kind.
+/// For the doubling backend, on gfx9, where the first nibble is the kind.
 struct WordTables {
-  /// Whatever marks a hit in the next two tables is at least this.
-  static constexpr std::uint8_t hit_mark = 0x20;
+  /// Whatever marks a match in the next two tables is at least this.
+  static constexpr std::uint8_t match_mark = 0x20;
 
-  NibbleTable words{};            ///< The token's length in 16-bit words.
-  NibbleTable hit{};              ///< `hit_mark` if every token of the kind is a hit.
-  NibbleTable second_byte_hit{};  ///< Otherwise it is one if its second byte has any of these bits.
-  NibbleTable delta_mask{};       ///< Of bits 11:4.
+  NibbleTable words{};              ///< The token's length in 16-bit words.
+  NibbleTable match{};              ///< `match_mark` if every token of the kind is a match.
+  NibbleTable second_byte_match{};  ///< Otherwise it is one if its second byte has any of these bits.
+  NibbleTable delta_mask{};         ///< Of bits 11:4.
 
   constexpr WordTables() = default;
 
@@ -237,15 +237,15 @@ struct WordTables {
     for (unsigned kind = 0; kind < 16; ++kind) {
       const TokenShape& shape = rules.table->shape(kind);
       words[kind] = shape.nibbles / 4;
-      hit[kind] = (rules.hit_bits[kind] & kind) != 0 ? hit_mark : 0;
-      second_byte_hit[kind] = static_cast<std::uint8_t>(rules.hit_bits[kind] >> 8U);
+      match[kind] = (rules.match_bits[kind] & kind) != 0 ? match_mark : 0;
+      second_byte_match[kind] = static_cast<std::uint8_t>(rules.match_bits[kind] >> 8U);
       delta_mask[kind] = static_cast<std::uint8_t>(shape.delta_mask / 4);
-      Expects(shape.delta_shift == 2 && second_byte_hit[kind] % hit_mark == 0);
+      Expects(shape.delta_shift == 2 && second_byte_match[kind] % match_mark == 0);
     }
   }
 };
 
-/// All that a kernel needs to know about one kind of scan.
+/// All that a backend needs to know about one kind of scan.
 struct ScanPlan {
   ScanRules rules;
   LaneTables lanes;

@@ -15,29 +15,29 @@ enum class Interest : std::uint8_t { state, state_and_waves, all_but_instruction
 /// Indexed by a token's first byte.
 struct ScanRules {
   const TokenTable* table = nullptr;
-  /// The token is a hit if it has any of these bits set.
-  std::array<std::uint32_t, 256> hit_bits{};
+  /// The token is a match if it has any of these bits set.
+  std::array<std::uint32_t, 256> match_bits{};
   std::array<std::uint8_t, 256> nibbles{};
   std::array<std::uint8_t, 256> whole_bytes{};  ///< The length again, for generations without half bytes.
-  /// It may be a hit, or it takes more than TokenShape to frame and time it.
+  /// It may be a match, or it takes more than TokenShape to frame and time it.
   std::array<bool, 256> notable{};
 
   consteval ScanRules(const TokenTable& tokens, Interest interest) : table(&tokens) {
     for (unsigned key = 0; key < 256; ++key) {
       const TokenShape& shape = tokens.shape(key);
-      hit_bits[key] = bits_that_hit(shape.kind, key, interest);
+      match_bits[key] = bits_that_match(shape.kind, key, interest);
       nibbles[key] = shape.nibbles;
       whole_bytes[key] = shape.nibbles / 2;
-      notable[key] = hit_bits[key] != 0 || shape.kind == Kind::wave_start_ext || shape.kind == Kind::timestamp;
+      notable[key] = match_bits[key] != 0 || shape.kind == Kind::wave_start_ext || shape.kind == Kind::timestamp;
     }
   }
 
-  [[nodiscard]] constexpr bool is_hit(std::uint64_t first_bits) const {
-    return (first_bits & hit_bits[first_bits & 0xFFU]) != 0;
+  [[nodiscard]] constexpr bool is_match(std::uint64_t first_bits) const {
+    return (first_bits & match_bits[first_bits & 0xFFU]) != 0;
   }
 
  private:
-  [[nodiscard]] consteval std::uint32_t bits_that_hit(Kind kind, unsigned key, Interest interest) const {
+  [[nodiscard]] consteval std::uint32_t bits_that_match(Kind kind, unsigned key, Interest interest) const {
     constexpr std::uint32_t always = 0xFF;  // None of these tokens has a first byte of 0.
     const bool is_gfx9 = table->generation() == Generation::gfx9;
     const auto field = [&](Field name) { return static_cast<std::uint32_t>(table->bits(kind, name).mask()); };

@@ -14,14 +14,14 @@ bool has_nonzero_byte(Bytes bytes) {
   return seen != 0 || std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{}; });
 }
 
-/// Tokens that move the clock are hits too, so looking ahead can skip to the next of them after the first hit or, if
-/// there is none, to the last hit.
-NibbleOffset next_clock_token(const TokenTable& table, gsl::span<const Hit> hits) {
-  for (const Hit& hit : hits.subspan(1)) {
-    if (Clock::is_moved_by({.table = &table, .word = hit.first_bits, .kind = table.shape(hit.first_bits).kind}))
-      return hit.offset;
+/// Tokens that move the clock are matches too, so looking ahead can skip to the next of them after the first match or,
+/// if there is none, to the last match.
+NibbleOffset next_clock_token(const TokenTable& table, gsl::span<const Match> matches) {
+  for (const Match& match : matches.subspan(1)) {
+    if (Clock::is_moved_by({.table = &table, .word = match.first_bits, .kind = table.shape(match.first_bits).kind}))
+      return match.offset;
   }
-  return hits.back().offset;
+  return matches.back().offset;
 }
 
 }  // namespace
@@ -52,23 +52,23 @@ Result<> Scanner::advance(const Window& window, NibbleOffset stop, ScanListener&
   TokenReader& reader = progress.reader;
   if (options_.times == ScanTimes::exact && !reader.clock.settle(window, position())) return {};
   Result<std::size_t> applied = 0;
-  const auto sink = [&](gsl::span<const Hit> hits) {
-    applied = apply(hits, window, listener);
-    return applied == hits.size();
+  const auto sink = [&](gsl::span<const Match> matches) {
+    applied = apply(matches, window, listener);
+    return applied == matches.size();
   };
   TRY(at_offset(finder_.find(plan(), reader.reading, window, reader.cursor, stop, sink), position().byte()));
   TRY(applied);
   return {};
 }
 
-Result<std::size_t> Scanner::apply(gsl::span<const Hit> hits, const Window& window, ScanListener& listener) {
+Result<std::size_t> Scanner::apply(gsl::span<const Match> matches, const Window& window, ScanListener& listener) {
   TokenReader& reader = progress.reader;
   const TokenTable& table = *reader.table;
-  for (std::size_t index = 0; index < hits.size(); ++index) {
-    const Hit& hit = hits[index];
-    const TokenShape& shape = table.shape(hit.first_bits);
-    const Cycles time = options_.times == ScanTimes::exact ? reader.clock.stamp(hit.elapsed) : Cycles{};
-    const Token token{&table,       hit.first_bits >> (shape.nibbles > 16 ? 8U : 0U), hit.offset, time, shape.kind,
+  for (std::size_t index = 0; index < matches.size(); ++index) {
+    const Match& match = matches[index];
+    const TokenShape& shape = table.shape(match.first_bits);
+    const Cycles time = options_.times == ScanTimes::exact ? reader.clock.stamp(match.elapsed) : Cycles{};
+    const Token token{&table,       match.first_bits >> (shape.nibbles > 16 ? 8U : 0U), match.offset, time, shape.kind,
                       shape.nibbles};
     switch (token.kind) {
       case Kind::unknown: TRY(listener.on_unknown_token(token)); break;
@@ -81,17 +81,17 @@ Result<std::size_t> Scanner::apply(gsl::span<const Hit> hits, const Window& wind
         if (token.reports_loss())
           TRY(listener.on_event({.kind = EventKind::packet_loss, .offset = token.offset, .time = token.time}));
         if (options_.times == ScanTimes::none || !Clock::is_moved_by(token)) break;
-        reader.clock.observe(token, hit.elapsed);
+        reader.clock.observe(token, match.elapsed);
         if (options_.times == ScanTimes::exact && reader.clock.open_reset() &&
-            !reader.clock.settle(window, next_clock_token(table, hits.subspan(index)))) {
-          reader.cursor = {token.offset, wrapping_subtract(hit.elapsed, shape.delta(hit.first_bits))};
+            !reader.clock.settle(window, next_clock_token(table, matches.subspan(index)))) {
+          reader.cursor = {token.offset, wrapping_subtract(match.elapsed, shape.delta(match.first_bits))};
           return index;
         }
         break;
       default: TRY(state.apply(token, listener));
     }
   }
-  return hits.size();
+  return matches.size();
 }
 
 Result<> Scanner::assign(const Scanner& other) {

@@ -19,7 +19,7 @@ struct ScanOptions {
   TraceOptions trace;
   ScanTimes times = ScanTimes::exact;
   Interest interest = Interest::state;
-  ScanKernel kernel = best_kernel();
+  ScanBackend backend = best_backend();
 };
 
 /// Its events are the pipeline's, code-object loads and unloads, and lost packets.
@@ -51,7 +51,7 @@ class Scanner {
   static constexpr NibbleOffset no_stop{std::numeric_limits<std::uint64_t>::max()};
 
   Scanner(Memory& memory, const ScanOptions& options)
-      : state(memory, options.trace), joiner(memory), options_(options), finder_(memory, options.kernel) {}
+      : state(memory, options.trace), joiner(memory), options_(options), finder_(memory, options.backend) {}
 
   /// `last` marks the final chunk, which may be empty. No pointer into `chunk` is kept.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last, ScanListener& listener);
@@ -66,9 +66,9 @@ class Scanner {
   /// Gives up on the rest of the window, and of the stream.
   void abandon(const Window& window) { progress.reader.cursor.position = first_nibble(window.end()); }
 
-  /// Takes in hits that a HitFinder found with `plan()`, in order. Returns how many: it stops at a TIME_RESET whose
-  /// answer lies beyond the window, and leaves the position there.
-  [[nodiscard]] Result<std::size_t> apply(gsl::span<const Hit> hits, const Window& window, ScanListener& listener);
+  /// Takes in matches that a MatchFinder found with `plan()`, in order. Returns how many: it stops at a TIME_RESET
+  /// whose answer lies beyond the window, and leaves the position there.
+  [[nodiscard]] Result<std::size_t> apply(gsl::span<const Match> matches, const Window& window, ScanListener& listener);
 
   /// Continues from where `other` stands, with this scanner's own options.
   [[nodiscard]] Result<> assign(const Scanner& other);
@@ -92,7 +92,7 @@ class Scanner {
 
  private:
   ScanOptions options_;
-  HitFinder finder_;
+  MatchFinder finder_;
 };
 
 }  // namespace wavescan

@@ -1,4 +1,4 @@
-// Builds the kernels for each SIMD target. Highway includes this file once per target.
+// Builds the backends for each SIMD target. Highway includes this file once per target.
 //
 // Highway's own dispatch needs its library, with globals, abort and malloc, so the choice is made here instead.
 #include "core/scan/simd.hpp"
@@ -45,7 +45,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 // NOLINTEND(misc-definitions-in-headers)
 
 void scan(ScanJob& job, std::size_t stop, Scratch scratch) {
-  constexpr std::size_t walked_nibbles = std::size_t{2} << 20U;  // Before a kernel that gave up is tried again.
+  constexpr std::size_t walked_nibbles = std::size_t{2} << 20U;  // Before a backend that gave up is tried again.
   const bool is_gfx9 = job.plan.rules.table->generation() == Generation::gfx9;
   while (!(is_gfx9 ? scan_words(job, stop, scratch) : scan_lanes(job, stop, scratch))) {
     walk(job, std::min(stop, job.position + walked_nibbles));
@@ -60,7 +60,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wavescan {
 
-SimdScan simd_scan([[maybe_unused]] ScanKernel kernel) {
+SimdScan simd_scan([[maybe_unused]] ScanBackend backend) {
 #if HWY_ARCH_X86_64
   __builtin_cpu_init();  // We may be called before the constructor that does this.
   const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
@@ -68,11 +68,11 @@ SimdScan simd_scan([[maybe_unused]] ScanKernel kernel) {
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  if (kernel == ScanKernel::sse4 && sse4) return N_SSE4::scan;
-  if (kernel == ScanKernel::avx2 && avx2) return N_AVX2::scan;
-  if (kernel == ScanKernel::avx512 && avx512) return N_AVX3::scan;
+  if (backend == ScanBackend::sse4 && sse4) return N_SSE4::scan;
+  if (backend == ScanBackend::avx2 && avx2) return N_AVX2::scan;
+  if (backend == ScanBackend::avx512 && avx512) return N_AVX3::scan;
 #elif HWY_TARGETS & HWY_NEON
-  if (kernel == ScanKernel::neon) return N_NEON::scan;
+  if (backend == ScanBackend::neon) return N_NEON::scan;
 #endif
   return nullptr;
 }

@@ -1,6 +1,6 @@
-// The vector operations that both kernels share. Compiled once per SIMD target, from simd.cpp alone.
+// The vector operations that both backends share. Compiled once per SIMD target, from simd.cpp alone.
 //
-// A vector is one, two or four blocks of 16 bytes. The kernels use only operations that stay within a block, so one
+// A vector is one, two or four blocks of 16 bytes. The backends use only operations that stay within a block, so one
 // source serves every width.
 
 using Tag = hn::ScalableTag<std::uint8_t>;

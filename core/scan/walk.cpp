@@ -14,9 +14,9 @@ bool step_carefully(ScanJob& job) {
   const Frame frame = frame_token(*job.plan.rules.table, job.reading, first_bits, job.extension_open);
   if (job.position + frame.nibbles > 2 * job.bytes.size()) return false;
   if (job.plan.with_times) job.elapsed = wrapping_add(job.elapsed, frame.delta);
-  if (frame.kind != Kind::extension && job.plan.rules.is_hit(first_bits)) {
+  if (frame.kind != Kind::extension && job.plan.rules.is_match(first_bits)) {
     job.make_room(1);
-    job.hits[job.hit_count++] = {first_bits, {job.origin.value + job.position}, job.elapsed};
+    job.matches[job.match_count++] = {first_bits, {job.origin.value + job.position}, job.elapsed};
   }
   job.position += frame.nibbles;
   job.extension_open = frame.extension_open;
@@ -31,10 +31,10 @@ void step_quickly(ScanJob& job, std::size_t stop) {
   const ScanRules& rules = job.plan.rules;
   const TokenTable& table = *rules.table;
   const Bytes bytes = job.bytes;
-  const auto hits = job.hits;
+  const auto matches = job.matches;
   const std::size_t end = (stop + unit - 1) / unit;
   std::size_t at = job.position / unit;
-  std::size_t count = job.hit_count;
+  std::size_t count = job.match_count;
   std::uint64_t elapsed = job.elapsed;
   while (at < end) {
     const unsigned shift = WholeBytes ? 0 : 4 * (at % 2);
@@ -42,17 +42,17 @@ void step_quickly(ScanJob& job, std::size_t stop) {
     const std::uint64_t low_bits = load<std::uint64_t>(bytes, byte) >> shift;
     const std::size_t key = WholeBytes ? std::to_integer<std::size_t>(bytes[byte]) : low_bits & 0xFFU;
     if (rules.notable[key]) {
-      if (count == hit_batch_size || table.shape(key).kind == Kind::wave_start_ext) break;
+      if (count == match_batch_size || table.shape(key).kind == Kind::wave_start_ext) break;
       const std::uint64_t first_bits = WholeBytes ? low_bits : load_whole_at_nibble(bytes, at);
       if constexpr (Times) elapsed = wrapping_add(elapsed, table.delta(first_bits));
-      if (rules.is_hit(first_bits)) hits[count++] = {first_bits, {job.origin.value + at * unit}, elapsed};
+      if (rules.is_match(first_bits)) matches[count++] = {first_bits, {job.origin.value + at * unit}, elapsed};
     } else if constexpr (Times) {
       elapsed = wrapping_add(elapsed, table.shape(key).delta(low_bits));
     }
     at += WholeBytes ? rules.whole_bytes[key] : rules.nibbles[key];
   }
   job.position = at * unit;
-  job.hit_count = count;
+  job.match_count = count;
   job.elapsed = elapsed;
 }
 

@@ -13,9 +13,9 @@ class Decoder {
  public:
   /// Without a `source`, instructions get no PCs. It, the memory and the listener outlive the decoder.
   Decoder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
-          InstructionSource* source = nullptr, ScanKernel kernel = best_kernel())
+          InstructionSource* source = nullptr, ScanBackend backend = best_backend())
       : stitcher_(memory, options, source),
-        waves_(memory, options, wanted, listener, source != nullptr ? &stitcher_ : nullptr, kernel) {}
+        waves_(memory, options, wanted, listener, source != nullptr ? &stitcher_ : nullptr, backend) {}
 
   /// `last` marks the final chunk, which may be empty; only then come the waves that never ended, and what is left of
   /// each list. No pointer into `chunk` is kept. After an error, what was delivered stands, and every later call

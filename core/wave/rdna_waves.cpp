@@ -324,10 +324,10 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
 template <Generation G>
 Result<> RdnaWaves::skim(TokenReader& reader, const Window& window) {
   Result<> taken;
-  const auto take = [&](gsl::span<const Hit> hits) {
-    for (const Hit& hit : hits) {
-      const Kind kind = table_of<G>.shape(hit.first_bits).kind;
-      if (const Result<> result = take_other<G>({hit.first_bits, {hit.elapsed}, hit.offset, kind}); !result) {
+  const auto take = [&](gsl::span<const Match> matches) {
+    for (const Match& match : matches) {
+      const Kind kind = table_of<G>.shape(match.first_bits).kind;
+      if (const Result<> result = take_other<G>({match.first_bits, {match.elapsed}, match.offset, kind}); !result) {
         taken = result;
         return false;
       }

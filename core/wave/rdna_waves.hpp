@@ -36,12 +36,12 @@ class RecentWaves {
 class RdnaWaves {
  public:
   /// The recorder has been started.
-  RdnaWaves(Memory& memory, Recorder& recorder, ScanKernel kernel)
+  RdnaWaves(Memory& memory, Recorder& recorder, ScanBackend backend)
       : recorder_(&recorder),
         slots_(memory),
         buried_(memory),
         saved_(memory),
-        finder_(memory, kernel),
+        finder_(memory, backend),
         queue_(recorder.header().table(), recorder.wanted()) {}
 
   [[nodiscard]] Result<> start();
@@ -107,7 +107,7 @@ class RdnaWaves {
   std::uint8_t cluster_ = 0;
   bool cluster_is_ending_ = false;
   // Tokens come from the first if no instruction of any SIMD is wanted, and else from the second.
-  HitFinder finder_;
+  MatchFinder finder_;
   TokenQueue queue_;
 };
 

@@ -11,7 +11,7 @@ Result<> WaveDecoder::start(const Header& header) {
   const TraceOptions& options = recorder_.state.options();
   reader_ = TokenReader(header, options.extension_reading, options.limits);
   if (header.generation == Generation::gfx9) return gfx9_.emplace(*memory_, recorder_).start();
-  return rdna_.emplace(*memory_, recorder_, kernel_).start();
+  return rdna_.emplace(*memory_, recorder_, backend_).start();
 }
 
 Result<ByteOffset> WaveDecoder::read(const Window& window) {

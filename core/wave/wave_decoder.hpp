@@ -11,8 +11,8 @@ namespace wavescan {
 class WaveDecoder {
  public:
   WaveDecoder(Memory& memory, const TraceOptions& options, const Wanted& wanted, DecodeListener& listener,
-              WaveStitcher* stitcher, ScanKernel kernel)
-      : memory_(&memory), kernel_(kernel), joiner_(memory), recorder_(memory, options, wanted, listener, stitcher) {}
+              WaveStitcher* stitcher, ScanBackend backend)
+      : memory_(&memory), backend_(backend), joiner_(memory), recorder_(memory, options, wanted, listener, stitcher) {}
   WaveDecoder(const WaveDecoder&) = delete;
   WaveDecoder& operator=(const WaveDecoder&) = delete;
 
@@ -31,7 +31,7 @@ class WaveDecoder {
   [[nodiscard]] Result<> finish() { return gfx9_ ? gfx9_->finish() : rdna_->finish(); }
 
   Memory* memory_;
-  ScanKernel kernel_;
+  ScanBackend backend_;
   ChunkJoiner joiner_;
   TokenReader reader_;
   Recorder recorder_;

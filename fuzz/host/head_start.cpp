@@ -1,4 +1,4 @@
-// Finding a chunk's hits ahead of its turn, from a guessed start, changes nothing in what the scan says.
+// Finding a chunk's matches ahead of its turn, from a guessed start, changes nothing in what the scan says.
 #include "host/capture/head_start.hpp"
 
 #include "fuzz/support/input.hpp"
@@ -19,7 +19,7 @@ WAVESCAN_FUZZ(input) {
 
   ScanOptions options{.times = static_cast<ScanTimes>(random.below(3)),
                       .interest = static_cast<Interest>(random.below(2)),
-                      .kernel = random.pick(all_kernels)};
+                      .backend = random.pick(all_backends)};
   if (random.one_in(4)) options.trace.extension_reading = ExtensionReading::alloc_bit;
   const bool last = random.one_in(2);
   const Bytes first = Bytes(trace).first(random.between(header_size, 64));

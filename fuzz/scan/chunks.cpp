@@ -11,7 +11,7 @@ WAVESCAN_FUZZ(input) {
   Random random = choices_for(input);
   ScanOptions options{.times = static_cast<ScanTimes>(random.below(3)),
                       .interest = static_cast<Interest>(random.below(2)),
-                      .kernel = random.pick(all_kernels)};
+                      .backend = random.pick(all_backends)};
   if (random.one_in(4)) options.trace.quirks = quirks_of_0_1_6;
   if (random.one_in(4)) options.trace.extension_reading = ExtensionReading::alloc_bit;
   if (random.one_in(4)) options.trace.limits = {.code_objects = random.below(4), .clock_lookahead = random.below(64)};

@@ -28,7 +28,7 @@ TimeWindow times_of_bytes(Folder& folder, const TraceFile& trace, const Selectio
   }
   if (range.begin >= trace.size) return no_time;
   Memory memory(heap, default_memory_budget);
-  Scanner scanner(memory, {.trace = folder.options_for(trace), .kernel = folder.scan_kernel()});
+  Scanner scanner(memory, {.trace = folder.options_for(trace), .backend = folder.scan_backend()});
   IdleScanListener idle;
   std::vector<std::uint64_t> stops{range.begin};
   if (range.end && *range.end < trace.size) stops.push_back(*range.end);
@@ -100,14 +100,14 @@ class ChoiceFilter final : public TraceVisitor {
       deliver_occupancy();
     }
     result.has_chosen_part = has_match_ || chosen_.is_all();
-    // Halved waves of other dispatches take nothing from the chosen ones.
+    // A partial wave of another dispatch does not make the selection incomplete.
     result.lacks_only_other_waves = result.completeness == Completeness::cut_short && !chosen_.is_all() &&
                                     !has_partial_wave_ && starts_ == ends_ && reaches_end_of_choice(result.verdict);
     return result;
   }
 
  private:
-  /// A buffer that filled early has nothing of the chosen part, and so no halved wave of it either.
+  /// A buffer that filled early has nothing of the chosen part, and so no partial wave of it either.
   bool reaches_end_of_choice(const Verdict& verdict) {
     const bool ends_at_rest = verdict.waves_without_end == 0;
     if (window_) return ends_at_rest || (window_->first <= window_->last && verdict.end_time >= window_->last);

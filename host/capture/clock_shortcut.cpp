@@ -8,13 +8,13 @@ constexpr std::uint64_t shortest = std::uint64_t{1} << 20U;
 constexpr std::uint64_t lead_in = 8192;
 
 /// Gives `take` each token before `stop` that moves the clock, with its sum of deltas, until it returns false.
-Result<> follow_clock(HitFinder& finder, TokenReader& reader, const Window& window, NibbleOffset stop,
+Result<> follow_clock(MatchFinder& finder, TokenReader& reader, const Window& window, NibbleOffset stop,
                       FunctionRef<bool(const Token&, std::uint64_t)> take) {
-  const auto sink = [&](gsl::span<const Hit> hits) {
-    for (const Hit& hit : hits) {
-      const TokenShape& shape = reader.table->shape(hit.first_bits);
-      const Token token{reader.table, hit.first_bits, hit.offset, {}, shape.kind, shape.nibbles};
-      if (Clock::is_moved_by(token) && !take(token, hit.elapsed)) return false;
+  const auto sink = [&](gsl::span<const Match> matches) {
+    for (const Match& match : matches) {
+      const TokenShape& shape = reader.table->shape(match.first_bits);
+      const Token token{reader.table, match.first_bits, match.offset, {}, shape.kind, shape.nibbles};
+      if (Clock::is_moved_by(token) && !take(token, match.elapsed)) return false;
     }
     return true;
   };
@@ -23,7 +23,7 @@ Result<> follow_clock(HitFinder& finder, TokenReader& reader, const Window& wind
 }
 
 /// Whether the tokens from `reader` on set the clock: two clocks that start apart then come to agree.
-Result<bool> sets_clock(HitFinder& finder, TokenReader reader, const Window& window) {
+Result<bool> sets_clock(MatchFinder& finder, TokenReader reader, const Window& window) {
   Clock other = reader.clock;
   bool agree = false;
   TRY(follow_clock(finder, reader, window, Scanner::no_stop, [&](const Token& token, std::uint64_t elapsed) {
@@ -36,7 +36,7 @@ Result<bool> sets_clock(HitFinder& finder, TokenReader reader, const Window& win
   return agree;
 }
 
-Result<> skip_to_tail(Scanner& scanner, HitFinder& finder, const Window& window, ScanListener& listener) {
+Result<> skip_to_tail(Scanner& scanner, MatchFinder& finder, const Window& window, ScanListener& listener) {
   TokenReader& reader = scanner.progress.reader;
   const std::uint64_t length = first_nibble(window.end()).value - scanner.position().value;
   if (length < shortest) return {};
@@ -53,9 +53,10 @@ Result<> skip_to_tail(Scanner& scanner, HitFinder& finder, const Window& window,
 
   const TokenReader before = reader;
   Result<std::size_t> applied = 0;
-  TRY(finder.find(
-      scan_plan(Generation::gfx9, scanner.options().interest, false), reader.reading, window, reader.cursor, tail,
-      [&](gsl::span<const Hit> hits) { return (applied = scanner.apply(hits, window, listener)).has_value(); }));
+  TRY(finder.find(scan_plan(Generation::gfx9, scanner.options().interest, false), reader.reading, window, reader.cursor,
+                  tail, [&](gsl::span<const Match> matches) {
+                    return (applied = scanner.apply(matches, window, listener)).has_value();
+                  }));
   TRY(applied);
   if (TRY(sets_clock(finder, reader, window))) return {};
 
@@ -68,7 +69,7 @@ Result<> skip_to_tail(Scanner& scanner, HitFinder& finder, const Window& window,
 
 }  // namespace
 
-Result<> advance_to_end(Scanner& scanner, HitFinder& finder, const Window& window, ScanListener& listener) {
+Result<> advance_to_end(Scanner& scanner, MatchFinder& finder, const Window& window, ScanListener& listener) {
   if (scanner.header().generation == Generation::gfx9 && scanner.options().times == ScanTimes::clock_only) {
     TRY(skip_to_tail(scanner, finder, window, listener));
   }

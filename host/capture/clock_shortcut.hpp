@@ -9,7 +9,7 @@ namespace wavescan::host {
 ///
 /// Summing deltas makes a scan half as long again, and only the clock at the chunk's end is wanted. An answered
 /// TIME_RESET sets the clock whatever it was. So if the last sixteenth of the window has one, the rest goes untimed.
-[[nodiscard]] Result<> advance_to_end(Scanner& scanner, HitFinder& finder, const Window& window,
+[[nodiscard]] Result<> advance_to_end(Scanner& scanner, MatchFinder& finder, const Window& window,
                                       ScanListener& listener);
 
 }  // namespace wavescan::host

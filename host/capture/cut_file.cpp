@@ -52,11 +52,11 @@ std::string explain_no_match(std::string_view name, const Selection& selection, 
 
 }  // namespace
 
-CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanKernel kernel,
+CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanBackend backend,
                     Output& output) {
   Memory memory(heap, default_memory_budget);
-  Locator locator(memory, selection, options, kernel);
-  Cutter cutter(memory, options, kernel);
+  Locator locator(memory, selection, options, backend);
+  Cutter cutter(memory, options, backend);
   FileSink sink(output);
 
   // The cutter keeps pace with the locator up to the chunk in which the range begins. It goes on from there once the

@@ -16,7 +16,7 @@ struct CutSummary {
 };
 
 /// Reads no further than it must, and does not commit the output. A selection that matches nothing is a Failure.
-CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanKernel kernel,
+CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanBackend backend,
                     Output& output);
 
 }  // namespace wavescan::host

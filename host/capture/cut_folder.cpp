@@ -178,7 +178,7 @@ class FolderCutter {
     try {
       Input input = folder_.open(*piece.trace);
       Output file(path);
-      piece.summary = cut_file(input, piece.range, options, folder_.scan_kernel(), file);
+      piece.summary = cut_file(input, piece.range, options, folder_.scan_backend(), file);
       file.commit();
       piece.size = file.size();
     } catch (const Failure& failure) {

@@ -14,7 +14,7 @@ class FolderDecoder final : DecodeListener, InstructionSource {
       : folder_(folder),
         trace_(trace),
         visitor_(visitor),
-        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.scan_kernel()) {}
+        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.scan_backend()) {}
 
   void run() {
     folder_.open(trace_).for_each_chunk(

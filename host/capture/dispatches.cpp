@@ -97,7 +97,7 @@ FolderScan scan_folder(Folder& folder, Interest interest, const FolderCallbacks&
     try {
       Input input = folder.open(trace);
       const ScanSummary summary =
-          scan_file(input, {.trace = folder.options_for(trace), .interest = interest, .kernel = folder.scan_kernel()},
+          scan_file(input, {.trace = folder.options_for(trace), .interest = interest, .backend = folder.scan_backend()},
                     own, folder.options().threads);
       found.dispatches += summary.dispatches;
       found.has_data = found.has_data || summary.has_data;

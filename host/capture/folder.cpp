@@ -25,7 +25,7 @@ std::optional<Generation> generation_of(const std::string& path) {
 Folder::Folder(std::string path, FolderOptions options)
     : path_(std::move(path)),
       options_(std::move(options)),
-      scan_kernel_(options_.scan_kernel ? *options_.scan_kernel : chosen_kernel()),
+      scan_backend_(options_.scan_backend ? *options_.scan_backend : chosen_backend()),
       tools_(options_.objdump),
       layout_(discover(path_, warnings_)),
       surveys_(layout_.captures.size()) {
@@ -75,7 +75,7 @@ Survey Folder::make_survey(const Capture& capture) {
     std::optional<std::string> problem;
     try {
       Input input(trace.path);
-      scan_file(input, {.trace = options_.trace, .times = ScanTimes::none, .kernel = scan_kernel_},
+      scan_file(input, {.trace = options_.trace, .times = ScanTimes::none, .backend = scan_backend_},
                 {[&](const Dispatch& dispatch) { entries.push_back(dispatch.entry); },
                  [&](const Event& event) {
                    if (event.kind == EventKind::code_object_load) own_loads.push_back(event.code_object);

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/code/listing.hpp"
-#include "core/scan/kernel.hpp"
+#include "core/scan/backend.hpp"
 #include "core/state/options.hpp"
 #include "host/code/process_code.hpp"
 #include "host/sys/input.hpp"
@@ -17,7 +17,7 @@ struct FolderOptions {
   std::optional<std::string> listing;
   std::optional<std::string> objdump;
   std::size_t threads = 0;                            ///< 0 stands for as many as there are CPUs.
-  std::optional<ScanKernel> scan_kernel;              ///< By default the environment's choice.
+  std::optional<ScanBackend> scan_backend;            ///< By default the environment's choice.
   std::size_t memory_budget = default_memory_budget;  ///< For decoding one trace, and again for its profile.
 };
 
@@ -42,7 +42,7 @@ class Folder {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const FolderOptions& options() const { return options_; }
-  [[nodiscard]] ScanKernel scan_kernel() const { return scan_kernel_; }
+  [[nodiscard]] ScanBackend scan_backend() const { return scan_backend_; }
   [[nodiscard]] Warnings& warnings() { return warnings_; }
   [[nodiscard]] const Capture& capture_of(const TraceFile& trace) const { return layout_.captures[trace.capture]; }
   [[nodiscard]] ProcessCode& code_of(std::size_t capture) { return code_[layout_.captures[capture].process]; }
@@ -75,7 +75,7 @@ class Folder {
 
   std::string path_;
   FolderOptions options_;
-  ScanKernel scan_kernel_;
+  ScanBackend scan_backend_;
   Warnings warnings_;
   LlvmTools tools_;
   Layout layout_;

@@ -11,31 +11,31 @@ constexpr std::uint64_t stride = std::uint64_t{2} << 20U;
 
 }  // namespace
 
-Result<> HeadStart::run(Generation generation, Bytes bytes, std::size_t most_hits, FunctionRef<bool()> is_early) {
+Result<> HeadStart::run(Generation generation, Bytes bytes, std::size_t most_matches, FunctionRef<bool()> is_early) {
   plan_ = nullptr;
   from_ = {};
-  hits_.clear();
+  matches_.clear();
   const Window window{bytes};
   const NibbleOffset end = first_nibble(window.end());
   if (end.value < 2 * run_up || !is_early()) return {};
   const ScanPlan& plan = Scanner::plan_for(generation, options_);
   const ExtensionReading reading = options_.trace.extension_reading;
-  TRY(finder_.find(plan, reading, window, from_, {run_up}, [](gsl::span<const Hit>) { return true; }));
+  TRY(finder_.find(plan, reading, window, from_, {run_up}, [](gsl::span<const Match>) { return true; }));
 
   to_ = from_;
   bool is_full = false;
   Result<> kept;
-  const auto keep = [&](gsl::span<const Hit> hits) {
-    is_full = hits.size() > most_hits - hits_.size();
-    return !is_full && (kept = hits_.append(hits)).has_value();
+  const auto keep = [&](gsl::span<const Match> matches) {
+    is_full = matches.size() > most_matches - matches_.size();
+    return !is_full && (kept = matches_.append(matches)).has_value();
   };
   NibbleOffset stop = from_.position;
   do {
     stop.value += stride;
-    const std::size_t before = hits_.size();
+    const std::size_t before = matches_.size();
     TRY(finder_.find(plan, reading, window, to_, stop, keep));
     TRY(kept);
-    if (is_full) hits_.truncate(before);  // `to_` has not moved.
+    if (is_full) matches_.truncate(before);  // `to_` has not moved.
   } while (stop < end && !is_full && is_early());
   plan_ = &plan;
   size_ = bytes.size();
@@ -61,11 +61,11 @@ Result<> HeadStart::catch_up(Scanner& scanner, const Window& window, NibbleOffse
   if (cursor.position != meeting || cursor.extension_open != from_.extension_open) return {};
 
   const std::uint64_t elapsed_before = wrapping_subtract(cursor.elapsed, from_.elapsed);
-  for (Hit& hit : hits_.span()) {
-    hit.offset.value += origin.value;
-    hit.elapsed = wrapping_add(hit.elapsed, elapsed_before);
+  for (Match& match : matches_.span()) {
+    match.offset.value += origin.value;
+    match.elapsed = wrapping_add(match.elapsed, elapsed_before);
   }
-  if (TRY(scanner.apply(hits_.span(), window, listener)) != hits_.size()) return {};
+  if (TRY(scanner.apply(matches_.span(), window, listener)) != matches_.size()) return {};
   cursor = {{origin.value + to_.position.value}, wrapping_add(to_.elapsed, elapsed_before), to_.extension_open};
   return {};
 }

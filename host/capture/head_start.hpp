@@ -5,16 +5,17 @@
 
 namespace wavescan::host {
 
-/// Finding hits takes nearly all the time, and needs no state but where a token starts. Even that is unknown if a token
-/// straddles into the chunk, but a walk from a wrong place soon falls into step. So hits are kept from some way in, and
-/// are used if the true walk arrives at the same place.
+/// Finding matches takes nearly all the time, and needs no state but where a token starts. Even that is unknown if a
+/// token straddles into the chunk, but a walk from a wrong place soon falls into step. So matches are kept from some
+/// way in, and are used if the true walk arrives at the same place.
 class HeadStart {
  public:
   HeadStart(Memory& memory, const ScanOptions& options)
-      : options_(options), finder_(memory, options.kernel), hits_(memory) {}
+      : options_(options), finder_(memory, options.backend), matches_(memory) {}
 
-  /// Works through `bytes` while `is_early`, and as far as `most_hits` reach.
-  [[nodiscard]] Result<> run(Generation generation, Bytes bytes, std::size_t most_hits, FunctionRef<bool()> is_early);
+  /// Works through `bytes` while `is_early`, and as far as `most_matches` reach.
+  [[nodiscard]] Result<> run(Generation generation, Bytes bytes, std::size_t most_matches,
+                             FunctionRef<bool()> is_early);
 
   /// Once for each `run`: feeds `bytes` to the scanner. What was found in other bytes, or out of step, is found again.
   [[nodiscard]] Result<> finish(Scanner& scanner, Bytes bytes, bool last, ScanListener& listener);
@@ -23,13 +24,13 @@ class HeadStart {
   [[nodiscard]] Result<> catch_up(Scanner& scanner, const Window& window, NibbleOffset origin, ScanListener& listener);
 
   ScanOptions options_;
-  HitFinder finder_;
+  MatchFinder finder_;
   const ScanPlan* plan_ = nullptr;
   std::size_t size_ = 0;  ///< Of the bytes.
-  // The hits lie between these. All count from the start of the bytes.
+  // The matches lie between these. All count from the start of the bytes.
   Cursor from_;
   Cursor to_;
-  Buffer<Hit> hits_;
+  Buffer<Match> matches_;
 };
 
 }  // namespace wavescan::host

@@ -49,9 +49,9 @@ struct ChunkAhead {
   Bytes bytes;
 };
 
-/// All threads read chunks and find their hits, and this one joins them. The scanner has had the first chunk.
+/// All threads read chunks and find their matches, and this one joins them. The scanner has had the first chunk.
 void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& scanner, Summariser& listener) {
-  constexpr std::size_t most_hits = Input::chunk_size / 8;  // Enough for nothing but register writes.
+  constexpr std::size_t most_matches = Input::chunk_size / 8;  // Enough for nothing but register writes.
   const Generation generation = scanner.header().generation;
   const std::size_t count = (*input.size() - 1) / Input::chunk_size;
   std::deque<ChunkAhead> ring;
@@ -62,7 +62,7 @@ void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& sca
         ChunkAhead& chunk = ring[index % ring.size()];
         chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
         // If this runs out of memory, `finish` does all the work.
-        static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_hits, [] { return true; }));
+        static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_matches, [] { return true; }));
       },
       [&](std::size_t index) {
         ChunkAhead& chunk = ring[index % ring.size()];

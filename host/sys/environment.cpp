@@ -7,13 +7,13 @@
 
 namespace wavescan::host {
 
-ScanKernel chosen_kernel() {
+ScanBackend chosen_backend() {
   const char* const setting = std::getenv("WAVESCAN_SIMD");
-  if (setting == nullptr || *setting == '\0') return best_kernel();
-  if (const Result<ScanKernel> kernel = parse_kernel(setting)) return *kernel;
-  std::string message = "WAVESCAN_SIMD=" + printable(setting) + " is not a kernel that this CPU can run; it has:";
-  for (const ScanKernel kernel : all_kernels) {
-    if (can_run(kernel)) message.append(" ").append(name(kernel));
+  if (setting == nullptr || *setting == '\0') return best_backend();
+  if (const Result<ScanBackend> backend = parse_backend(setting)) return *backend;
+  std::string message = "WAVESCAN_SIMD=" + printable(setting) + " is not a backend that this CPU can run; it has:";
+  for (const ScanBackend backend : all_backends) {
+    if (can_run(backend)) message.append(" ").append(name(backend));
   }
   throw Failure(Failure::Kind::usage, message);
 }

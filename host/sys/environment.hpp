@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/scan/kernel.hpp"
+#include "core/scan/backend.hpp"
 
 namespace wavescan::host {
 
-/// The kernel that WAVESCAN_SIMD names or, if it is not set, the best one. A name that this CPU cannot run is an error.
-[[nodiscard]] ScanKernel chosen_kernel();
+/// The backend that WAVESCAN_SIMD names or, if it is not set, the best one. A name that this CPU cannot run is an
+/// error.
+[[nodiscard]] ScanBackend chosen_backend();
 
 }  // namespace wavescan::host

@@ -271,7 +271,7 @@ TEST_CASE("names") {
   CHECK(wavescan_wave_state_name(WAVESCAN_STATE_STALL) == "stall"sv);
   CHECK(wavescan_stitch_problem_name(WAVESCAN_STITCH_NONE) == "none"sv);
   CHECK(wavescan_stitch_problem_name(WAVESCAN_STITCH_MISMATCH) == "mismatch"sv);
-  CHECK(wavescan_default_simd() == name(best_kernel()));
+  CHECK(wavescan_default_simd() == name(best_backend()));
   for (const auto name_of : {wavescan_generation_name, wavescan_event_kind_name, wavescan_category_name,
                              wavescan_wave_state_name, wavescan_stitch_problem_name}) {
     for (const std::uint32_t value : {18U, 257U, UINT32_MAX}) CHECK(name_of(value) == "unknown"sv);

@@ -74,7 +74,7 @@ TEST_CASE("a file scanned on several threads gives the records and times of one 
   }
 }
 
-TEST_CASE("that holds where a chunk ends between a reset and its answer, or has too many hits to keep") {
+TEST_CASE("that holds where a chunk ends between a reset and its answer, or has too many matches to keep") {
   Random random(6);
   TraceBuilder trace(Generation::gfx9);
   const auto run_until = [&](std::size_t end) {

@@ -41,7 +41,7 @@ std::vector<std::uint64_t> offsets_of(const ScanLog& log, EventKind kind, bool b
 }  // namespace
 
 TEST_SUITE("real") {
-  TEST_CASE("each hardware trace has one dispatch, with the recorded entry, whatever the kernel") {
+  TEST_CASE("each hardware trace has one dispatch, with the recorded entry, whatever the backend") {
     const std::vector<RealTrace> traces = real_traces();
     if (traces.empty()) return;
     std::size_t without_waves = 0;
@@ -64,7 +64,7 @@ TEST_SUITE("real") {
       CHECK(log.same_records(by_reading));
       const Header header = must(detect_header(bytes));
       for (const bool times : {false, true}) {
-        CHECK(kernels_agree(bytes, scan_plan(header.generation, Interest::state, times), {header.first_token()}));
+        CHECK(backends_agree(bytes, scan_plan(header.generation, Interest::state, times), {header.first_token()}));
       }
     }
     CHECK(traces.size() == 200);

@@ -38,7 +38,7 @@ TEST_CASE("a scan in any chunks says what reading every token says") {
       const Bytes data = Bytes(trace).first(trace.size() - random.below(std::min<std::size_t>(trace.size() - 7, 9)));
       ScanOptions options{.times = static_cast<ScanTimes>(random.below(3)),
                           .interest = static_cast<Interest>(random.below(2)),
-                          .kernel = random.pick(all_kernels)};
+                          .backend = random.pick(all_backends)};
       options.trace.extension_reading = round % 6 == 0 ? ExtensionReading::alloc_bit : ExtensionReading::trailing_bytes;
       if (random.one_in(3)) options.trace.limits.clock_lookahead = random.below(80);
       ScanLog expected;
@@ -77,7 +77,7 @@ TEST_CASE("losses and unassigned prefixes are reported with their offsets") {
   }
 }
 
-TEST_CASE("memory does not follow the size of a chunk or the density of hits") {
+TEST_CASE("memory does not follow the size of a chunk or the density of matches") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
     for (int count = 0; count < 100'000; ++count) must(trace.state.launch({}, 1));

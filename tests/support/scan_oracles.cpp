@@ -63,21 +63,21 @@ std::vector<const ScanPlan*> all_plans(Generation generation) {
   return plans;
 }
 
-bool kernels_agree(Bytes data, const ScanPlan& plan, const Cursor& start, NibbleOffset stop) {
-  const auto run = [&](ScanKernel kernel) {
+bool backends_agree(Bytes data, const ScanPlan& plan, const Cursor& start, NibbleOffset stop) {
+  const auto run = [&](ScanBackend backend) {
     TestMemory memory;
-    std::pair<std::vector<Hit>, Cursor> found{{}, start};
-    const auto sink = [&](gsl::span<const Hit> hits) {
-      found.first.insert(found.first.end(), hits.data(), hits.data() + hits.size());
+    std::pair<std::vector<Match>, Cursor> found{{}, start};
+    const auto sink = [&](gsl::span<const Match> matches) {
+      found.first.insert(found.first.end(), matches.data(), matches.data() + matches.size());
       return true;
     };
-    must(HitFinder(memory, kernel)
+    must(MatchFinder(memory, backend)
              .find(plan, ExtensionReading::trailing_bytes, {.bytes = data}, found.second, stop, sink));
     return found;
   };
-  const auto expected = run(ScanKernel::scalar);
-  return std::ranges::all_of(all_kernels, [&](ScanKernel kernel) {
-    return kernel == ScanKernel::scalar || !can_run(kernel) || run(kernel) == expected;
+  const auto expected = run(ScanBackend::scalar);
+  return std::ranges::all_of(all_backends, [&](ScanBackend backend) {
+    return backend == ScanBackend::scalar || !can_run(backend) || run(backend) == expected;
   });
 }
 

@@ -8,11 +8,11 @@ namespace wavescan::support {
 /// What a scan must say, worked out the slow way: every token from the TokenStream is given to a StreamState.
 Result<> scan_by_reading(Bytes trace, const ScanOptions& options, ScanLog& log);
 
-/// Every kind of scan that a kernel can be asked for.
+/// Every kind of scan that a backend can be asked for.
 std::vector<const ScanPlan*> all_plans(Generation generation);
 
-/// Whether each kernel that this CPU has gives the hits and the end state of the scalar walk, up to `stop`.
-bool kernels_agree(Bytes data, const ScanPlan& plan, const Cursor& start = {}, NibbleOffset stop = Scanner::no_stop);
+/// Whether each backend that this CPU has gives the matches and the end state of the scalar walk, up to `stop`.
+bool backends_agree(Bytes data, const ScanPlan& plan, const Cursor& start = {}, NibbleOffset stop = Scanner::no_stop);
 
 /// On gfx9: the first token is a reset, each timestamp answers one, has no delta, and neither wraps nor turns time
 /// back.

@@ -150,7 +150,7 @@ host::FolderOptions ffi::folder_options(const wavescan_options* options, const w
   }
   const wavescan_folder_request request = given != nullptr ? argument(read_sized(given)) : wavescan_folder_request{};
   host::FolderOptions made{
-      settings.trace,        {}, text_of(request.listing), text_of(request.objdump), request.threads, settings.kernel,
+      settings.trace,        {}, text_of(request.listing), text_of(request.objdump), request.threads, settings.backend,
       settings.memory_budget};
   if (request.code_count == 0) return made;
   // SAFETY: the C caller promises `code_count` elements.

@@ -79,7 +79,7 @@ typedef struct wavescan_options {
   uint64_t max_explained_traces;  /* and how many thread traces one dump may start or stop. */
 } wavescan_options;
 
-/* The name of the SIMD kernel that is the default on this CPU. */
+/* The name of the SIMD backend that is the default on this CPU. */
 const char* wavescan_default_simd(void);
 
 /* ---- Detect ------------------------------------------------------------------------------------------------------ */

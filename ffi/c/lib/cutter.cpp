@@ -8,7 +8,7 @@ using namespace wavescan::ffi;
 struct wavescan_cutter final : Handle, CutSink {
   wavescan_cutter(const Settings& settings, wavescan_write_callback write_piece, void* write_context)
       : Handle(settings),
-        cutter(memory, settings.trace, settings.kernel),
+        cutter(memory, settings.trace, settings.backend),
         callback(write_piece),
         context(write_context) {}
 

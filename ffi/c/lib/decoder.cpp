@@ -42,7 +42,7 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
         find_code_(request.find_code),
         code_context_(request.code_context),
         decoder_(memory, settings.trace, wanted_by(request), *this,
-                 find_code_ != nullptr ? static_cast<InstructionSource*>(this) : nullptr, settings.kernel) {}
+                 find_code_ != nullptr ? static_cast<InstructionSource*>(this) : nullptr, settings.backend) {}
 
   Result<> consume(Bytes chunk, bool last) {
     TRY(flush_after(decoder_.feed(chunk, last), dispatches_, events_, waves_, instructions_, timeline_, occupancy_,

@@ -9,7 +9,7 @@ using namespace wavescan::ffi;
 
 struct wavescan_locator final : Handle {
   wavescan_locator(const Settings& settings, const Selection& selection)
-      : Handle(settings), locator(memory, selection, settings.trace, settings.kernel) {}
+      : Handle(settings), locator(memory, selection, settings.trace, settings.backend) {}
 
   Locator locator;
 };

@@ -2,7 +2,7 @@
 #include "core/base/chips.hpp"
 #include "core/packet/finding.hpp"
 #include "core/sample/sample.hpp"
-#include "core/scan/kernel.hpp"
+#include "core/scan/backend.hpp"
 #include "core/wave/records.hpp"
 #include "core/wave/verdict.hpp"
 #include "ffi/c/lib/edge.hpp"
@@ -22,7 +22,7 @@ const char* name_of(std::uint32_t value, std::uint32_t first, std::uint32_t last
 
 const char* wavescan_version() { return WAVESCAN_VERSION; }
 
-const char* wavescan_default_simd() { return name(best_kernel()).data(); }
+const char* wavescan_default_simd() { return name(best_backend()).data(); }
 
 const char* wavescan_generation_name(uint32_t generation) {
   return name_of(generation, WAVESCAN_GFX9, WAVESCAN_GFX1250, Generation::gfx9);

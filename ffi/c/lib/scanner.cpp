@@ -8,7 +8,7 @@ ScanOptions scan_options(const Settings& settings, std::uint64_t kinds, std::uin
   return {.trace = settings.trace,
           .times = (flags & WAVESCAN_SCAN_NO_TIMES) != 0 ? ScanTimes::none : ScanTimes::exact,
           .interest = with_waves ? Interest::state_and_waves : Interest::state,
-          .kernel = settings.kernel};
+          .backend = settings.backend};
 }
 
 }  // namespace

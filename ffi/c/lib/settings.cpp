@@ -42,7 +42,7 @@ Result<Settings> read_settings(const wavescan_options* given) {
   Settings settings{.allocator = heap, .trace = TRY(trace_options_of(options))};
   if (options.allocate != nullptr) settings.allocator = {options.allocate, options.release, options.allocator_context};
   set_unless_zero(settings.memory_budget, options.memory_budget);
-  if (const std::string_view simd = text_of(options.simd); !simd.empty()) settings.kernel = TRY(parse_kernel(simd));
+  if (const std::string_view simd = text_of(options.simd); !simd.empty()) settings.backend = TRY(parse_backend(simd));
   return settings;
 }
 

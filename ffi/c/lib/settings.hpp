@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/memory.hpp"
-#include "core/scan/kernel.hpp"
+#include "core/scan/backend.hpp"
 #include "core/state/options.hpp"
 #include "ffi/c/lib/edge.hpp"
 
@@ -12,7 +12,7 @@ struct Settings {
   Allocator allocator;
   std::size_t memory_budget = default_memory_budget;
   TraceOptions trace;
-  ScanKernel kernel = best_kernel();
+  ScanBackend backend = best_backend();
 };
 
 /// Null gives the defaults.

@@ -28,9 +28,10 @@ std::optional<host::ChunkOptions> options_from_environment() {
     options.trace.quirks = *quirks;
   }
   if (const std::string_view name = setting("WAVESCAN_SIMD"); !name.empty()) {
-    const Result<ScanKernel> kernel = parse_kernel(name);
-    if (!kernel) return refuse("WAVESCAN_SIMD must name a kernel that this CPU can run, such as scalar, or not be set");
-    options.kernel = *kernel;
+    const Result<ScanBackend> backend = parse_backend(name);
+    if (!backend)
+      return refuse("WAVESCAN_SIMD must name a backend that this CPU can run, such as scalar, or not be set");
+    options.backend = *backend;
   }
   return options;
 }

@@ -134,7 +134,7 @@ Status rocprof_trace_decoder_parse_data(rocprof_trace_decoder_se_data_callback_t
     const std::optional<host::ChunkOptions> options = options_from_environment();
     if (!options) return status::error;
     const Settings settings{.isa = {isa_callback, userdata}, .data = {se_data_callback, userdata}};
-    return parse(options->trace, options->kernel, settings, {}, nullptr, {trace_callback, userdata});
+    return parse(options->trace, options->backend, settings, {}, nullptr, {trace_callback, userdata});
   });
 }
 
@@ -152,7 +152,7 @@ Status rocprof_trace_decoder_parse(rocprof_trace_decoder_handle_t handle, const 
     if (settings.isa.function == nullptr && settings.filter.passes(record::wave)) {
       built_in = built_in_source(found.code());
     }
-    return parse(found.trace_options, found.kernel, settings, *trace, built_in.get(), {trace_callback, userdata});
+    return parse(found.trace_options, found.backend, settings, *trace, built_in.get(), {trace_callback, userdata});
   });
 }
 

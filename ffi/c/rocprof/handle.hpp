@@ -19,7 +19,7 @@ struct Settings {
 class Handle {
  public:
   explicit Handle(const host::ChunkOptions& options)
-      : trace_options(options.trace), kernel(options.kernel), stream(options) {}
+      : trace_options(options.trace), backend(options.backend), stream(options) {}
 
   [[nodiscard]] Settings settings() const;
   void change(FunctionRef<void(Settings&)> edit);
@@ -30,7 +30,7 @@ class Handle {
   bool unload(std::uint64_t id);
 
   const TraceOptions trace_options;
-  const ScanKernel kernel;
+  const ScanBackend backend;
   host::ChunkedStream stream;
 
  private:

@@ -12,7 +12,7 @@ std::optional<Bytes> bytes_at(const void* data, std::uint64_t size) {
   return Bytes(static_cast<const std::byte*>(data), size);
 }
 
-Status parse(const TraceOptions& options, ScanKernel kernel, const Settings& settings, Bytes only,
+Status parse(const TraceOptions& options, ScanBackend backend, const Settings& settings, Bytes only,
              InstructionSource* built_in, TraceCallback receiver) {
   Memory memory(free_store, default_memory_budget);
   Delivery delivery(memory, receiver, settings.filter);
@@ -26,7 +26,8 @@ Status parse(const TraceOptions& options, ScanKernel kernel, const Settings& set
       return status::invalid_shader_data;
     }
     // Too large for the stacks that some clients give their threads.
-    const auto decoder = std::make_unique<Decoder>(memory, options, settings.filter.wanted(), delivery, source, kernel);
+    const auto decoder =
+        std::make_unique<Decoder>(memory, options, settings.filter.wanted(), delivery, source, backend);
     return delivery.status_after(decoder->feed(trace, true));
   };
   if (settings.data.function == nullptr) return only.empty() ? status::success : decode(only);

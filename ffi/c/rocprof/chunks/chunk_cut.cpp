@@ -66,7 +66,7 @@ Result<std::size_t> ChunkedStream::cut(std::uint64_t index, Bytes data, ByteOffs
     range = {first, std::nullopt};
   }
 
-  Cutter cutter(memory, options_.trace, options_.kernel);
+  Cutter cutter(memory, options_.trace, options_.backend);
   TRY(cutter.resume(scanner));
   TRY(cutter.add(range));
   Pieces pieces(memory, data);

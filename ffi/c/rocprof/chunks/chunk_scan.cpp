@@ -91,7 +91,7 @@ bool may_pass(const Error& error) { return error.kind() == ErrorKind::out_of_mem
 
 /// Returns the chunk's snapshot. Until that comes, the time goes to `head_start`.
 Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::uint64_t index, Bytes data,
-                                              HeadStart& head_start, std::size_t most_hits) {
+                                              HeadStart& head_start, std::size_t most_matches) {
   if (index == 0) {
     const Result<Header> header = detect_header(data);
     turn.begin_stream(header);
@@ -100,7 +100,7 @@ Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::ui
   }
   const Header header = TRY(turn.await_header());
   const Bytes tokens = data.subspan(is_restart(data, header) ? header_size : 0);
-  TRY(head_start.run(header.generation, tokens, most_hits, [&] { return turn.is_early(); }));
+  TRY(head_start.run(header.generation, tokens, most_matches, [&] { return turn.is_early(); }));
   return turn.await_snapshot();
 }
 
@@ -114,7 +114,7 @@ Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& lis
   {
     SnapshotStore::Turn turn(snapshots_, index);
     HeadStart head_start(memory, scan_options());
-    before = TRY(enter(turn, index, data, head_start, options_.most_hits_ahead));
+    before = TRY(enter(turn, index, data, head_start, options_.most_matches_ahead));
     Scanner scanner(memory, scan_options());
     ChunkRecords records(before->start(), held);
     scanned = head_start.finish(scanner, TRY(before->restore(scanner, data)), false, records);
@@ -128,7 +128,7 @@ Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& lis
   }
 
   if (held.overflowed()) {
-    Scanner scanner(memory, {.trace = options_.trace, .times = ScanTimes::none, .kernel = options_.kernel});
+    Scanner scanner(memory, {.trace = options_.trace, .times = ScanTimes::none, .backend = options_.backend});
     ChunkRecords records(before->start(), listener);
     return scanner.feed(TRY(before->restore(scanner, data)), false, records);
   }

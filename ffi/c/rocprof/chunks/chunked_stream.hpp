@@ -9,12 +9,12 @@ namespace wavescan::host {
 
 struct ChunkOptions {
   TraceOptions trace;
-  ScanKernel kernel = best_kernel();
+  ScanBackend backend = best_backend();
   /// It is called from several threads at once.
   Allocator allocator = heap;
   SnapshotLimits snapshots;
-  /// A chunk that waits for its snapshot collects about this many hits meanwhile, of 24 bytes each.
-  std::size_t most_hits_ahead = std::size_t{2} << 20U;
+  /// A chunk that waits for its snapshot collects about this many matches meanwhile, of 24 bytes each.
+  std::size_t most_matches_ahead = std::size_t{2} << 20U;
   /// A chunk whose records take more bytes than this is read twice: for its end state, and then for them.
   std::size_t most_record_bytes = std::size_t{32} << 20U;
 };
@@ -44,7 +44,7 @@ class ChunkedStream {
 
  private:
   [[nodiscard]] ScanOptions scan_options() const {
-    return {.trace = options_.trace, .times = ScanTimes::clock_only, .kernel = options_.kernel};
+    return {.trace = options_.trace, .times = ScanTimes::clock_only, .backend = options_.backend};
   }
 
   const ChunkOptions options_;

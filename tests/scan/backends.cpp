@@ -11,7 +11,7 @@ namespace {
 bool agree_in_every_plan(Bytes data, Generation generation, const Cursor& start = {},
                          NibbleOffset stop = Scanner::no_stop) {
   return std::ranges::all_of(all_plans(generation),
-                             [&](const ScanPlan* plan) { return kernels_agree(data, *plan, start, stop); });
+                             [&](const ScanPlan* plan) { return backends_agree(data, *plan, start, stop); });
 }
 
 ByteVector random_bytes(std::size_t size, Random& random) {
@@ -20,28 +20,29 @@ ByteVector random_bytes(std::size_t size, Random& random) {
   return data;
 }
 
-/// More than two blocks of the widest kernel, and a short one.
+/// More than two blocks of the widest backend, and a short one.
 constexpr std::size_t long_input = 140'000;
 
 }  // namespace
 
-TEST_CASE("this CPU has a SIMD kernel, and each kernel goes by its name") {
-  CHECK(best_kernel() != ScanKernel::scalar);
+TEST_CASE("this CPU has a SIMD backend, and each backend goes by its name") {
+  CHECK(best_backend() != ScanBackend::scalar);
 #ifdef __aarch64__
-  CHECK(best_kernel() == ScanKernel::neon);
+  CHECK(best_backend() == ScanBackend::neon);
 #elif defined(__x86_64__)
-  // A CPU with one of these features has all that the kernel needs.
-  CHECK(can_run(ScanKernel::sse4) == (__builtin_cpu_supports("sse4.2") != 0));
-  CHECK(can_run(ScanKernel::avx2) == (__builtin_cpu_supports("avx2") != 0));
-  CHECK(can_run(ScanKernel::avx512) == (__builtin_cpu_supports("avx512bw") != 0));
+  // A CPU with one of these features has all that the backend needs.
+  CHECK(can_run(ScanBackend::sse4) == (__builtin_cpu_supports("sse4.2") != 0));
+  CHECK(can_run(ScanBackend::avx2) == (__builtin_cpu_supports("avx2") != 0));
+  CHECK(can_run(ScanBackend::avx512) == (__builtin_cpu_supports("avx512bw") != 0));
 #endif
-  for (const ScanKernel kernel : all_kernels) {
-    CHECK(parse_kernel(name(kernel)) == (can_run(kernel) ? Result<ScanKernel>(kernel) : fail(Cause::unknown_kernel)));
+  for (const ScanBackend backend : all_backends) {
+    CHECK(parse_backend(name(backend)) ==
+          (can_run(backend) ? Result<ScanBackend>(backend) : fail(Cause::unknown_backend)));
   }
-  CHECK(!parse_kernel("avx"));
+  CHECK(!parse_backend("avx"));
 }
 
-TEST_CASE("kernels agree on well-formed traces") {
+TEST_CASE("backends agree on well-formed traces") {
   Random random(1);
   for (const Generation generation : all_generations) {
     CAPTURE(generation);
@@ -51,7 +52,7 @@ TEST_CASE("kernels agree on well-formed traces") {
   }
 }
 
-TEST_CASE("kernels agree on damaged traces, from any start to any stop") {
+TEST_CASE("backends agree on damaged traces, from any start to any stop") {
   Random random(3);
   for (const Generation generation : all_generations) {
     const ByteVector whole = synthetic_capture(generation, 4, {.dispatches = 8, .instructions = 300}).bytes;
@@ -71,27 +72,27 @@ TEST_CASE("kernels agree on damaged traces, from any start to any stop") {
   }
 }
 
-TEST_CASE("kernels agree on random bytes") {
+TEST_CASE("backends agree on random bytes") {
   Random random(5);
   const ByteVector data = random_bytes(long_input, random);
   for (const Generation generation : all_generations) CHECK(agree_in_every_plan(data, generation));
 }
 
-TEST_CASE("kernels agree on every repeated byte, in and out of step") {
-  // These hold the densest hits, the largest deltas, and the streams on which a wrong guess never recovers.
+TEST_CASE("backends agree on every repeated byte, in and out of step") {
+  // These hold the densest matches, the largest deltas, and the streams on which a wrong guess never recovers.
   for (const Generation generation : all_generations) {
     for (unsigned value = 0; value < 256; ++value) {
       ByteVector data(value % 0x11 == 0 || value == 0xF8 ? 66'000 : 2200, static_cast<std::byte>(value));
       if (value % 3 != 0) data[0] = static_cast<std::byte>(value % 3 == 1 ? 0x80 : 0x00);
       CAPTURE(generation);
       CAPTURE(value);
-      CHECK(kernels_agree(data,
-                          scan_plan(generation, value % 2 == 0 ? Interest::state : Interest::state_and_waves, true)));
+      CHECK(backends_agree(data,
+                           scan_plan(generation, value % 2 == 0 ? Interest::state : Interest::state_and_waves, true)));
     }
   }
 }
 
-TEST_CASE("kernels agree when a few hard tokens lie among easy ones") {
+TEST_CASE("backends agree when a few hard tokens lie among easy ones") {
   // Few enough that the lean look-up keeps going, and hands each one to the scalar walk.
   Random random(6);
   for (const Generation generation : {Generation::gfx10, Generation::gfx11, Generation::gfx12}) {
@@ -107,7 +108,7 @@ TEST_CASE("kernels agree when a few hard tokens lie among easy ones") {
   }
 }
 
-TEST_CASE("kernels agree when they give up on a run of register writes, and take over again after it") {
+TEST_CASE("backends agree when they give up on a run of register writes, and take over again after it") {
   Random random(7);
   for (const Generation generation : all_generations) {
     CAPTURE(generation);
@@ -117,7 +118,7 @@ TEST_CASE("kernels agree when they give up on a run of register writes, and take
     ByteVector data = trace.bytes();
     const ByteVector rest = synthetic_capture(generation, 8, {.dispatches = 5, .instructions = 2000}).bytes;
     while (data.size() < 1'400'000) append(data, Bytes(rest).subspan(8));
-    CHECK(kernels_agree(data, scan_plan(generation, Interest::state, true)));
+    CHECK(backends_agree(data, scan_plan(generation, Interest::state, true)));
   }
 }
 
@@ -137,15 +138,15 @@ TEST_CASE("a sink that ends the search is not called again") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
     for (int count = 0; count < 20'000; ++count) trace.put(Kind::reg);
-    for (const ScanKernel kernel : all_kernels) {
+    for (const ScanBackend backend : all_backends) {
       TestMemory memory;
       Cursor cursor;
       int calls = 0;
-      const auto sink = [&](gsl::span<const Hit> hits) {
-        CHECK(hits.size() <= hit_batch_size);
+      const auto sink = [&](gsl::span<const Match> matches) {
+        CHECK(matches.size() <= match_batch_size);
         return ++calls < 2;
       };
-      must(HitFinder(memory, kernel)
+      must(MatchFinder(memory, backend)
                .find(scan_plan(generation, Interest::state, true), ExtensionReading::trailing_bytes,
                      {.bytes = trace.tokens.bytes()}, cursor, Scanner::no_stop, sink));
       CHECK(calls == 2);
