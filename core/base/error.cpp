@@ -39,8 +39,13 @@ constexpr Description describe(Cause cause) {
 
     case empty_input: return {invalid_input, "the input is empty; check that the capture ran to its end"};
     case shorter_than_header: return {invalid_input, "the input ends inside the 8-byte header of a thread trace"};
-    case compressed_input: return {invalid_input, "the input is compressed or an archive; unpack it first"};
-    case elf_input: return {invalid_input, "not a thread trace but an ELF file; give the .att file"};
+    case compressed_input: return {invalid_input, "the input is compressed; unpack it first"};
+    case archive_input: return {invalid_input, "the input is an archive; unpack it first"};
+    case elf_input: return {invalid_input, "the input is an ELF file, which holds code and no profiling data"};
+    case database_input:
+      return {invalid_input, "the input is an SQLite database; give the trace or sample file that the profiler wrote"};
+    case rgp_input:
+      return {invalid_input, "the input is a Radeon GPU Profiler capture (.rgp), which this release cannot read"};
     case text_input: return {invalid_input, "not a thread trace but text; give the .att file"};
     case missing_header:
       return {invalid_input,

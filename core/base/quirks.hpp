@@ -5,6 +5,8 @@ namespace wavescan {
 
 /// All false gives the right answer. docs/compatibility.md has one row for each.
 struct Quirks {
+  /// Take gfx9's header version 4 for gfx942, though gfx950 and chips before gfx90a have other granules.
+  bool chip_guessed_from_header = false;
   /// Believe a code-object size whose high half repeats its low half, as rocprofv2 writes them.
   bool marker_sizes_as_written = false;
   /// Ignore a code object that overlaps one loaded earlier, where the later one should replace it.
@@ -53,6 +55,7 @@ struct Quirks {
 
 /// What gives the answers of release 0.1.6.
 inline constexpr Quirks quirks_of_0_1_6{
+    .chip_guessed_from_header = true,
     .marker_sizes_as_written = true,
     .first_overlap_wins = true,
     .only_plain_realtime_packets = true,

@@ -63,6 +63,13 @@ Result<> write_markers(const Markers& markers, const CodeObjectMap& code_objects
   return {};
 }
 
+bool writes(const Token& token, Queue queue, Register name) {
+  const bool is_compute = token.generation() == Generation::gfx9
+                              ? token.kind == Kind::reg_cs_priv
+                              : token.kind == Kind::reg && token.flag(Field::compute);
+  return is_compute && queue_of(token) == queue && token.get(Field::address) == address_of(name, token.generation());
+}
+
 }  // namespace
 
 Result<> write_context(const StreamState& state, const TokenReader& reader, TokenWriter& out) {
@@ -72,6 +79,28 @@ Result<> write_context(const StreamState& state, const TokenReader& reader, Toke
   TRY(write_registers(state.latched.registers, writer));
   if (state.latched.markers.enabled) TRY(write_markers(state.latched.markers, state.code_objects, writer));
   return {};
+}
+
+std::optional<ByteOffset> end_of_context(Bytes start) {
+  const Result<Header> header = detect_header(start);
+  if (!header) return std::nullopt;
+  const Window window{.bytes = start, .last = true};
+  TokenReader reader(*header, ExtensionReading::trailing_bytes, {});
+  reader.cursor.position = first_nibble({header_size});
+
+  std::optional<Token> token = reader.next(window);
+  while (token && Clock::is_moved_by(*token)) token = reader.next(window);
+  const Queue queue = token ? queue_of(*token) : Queue{};
+  for (std::size_t number = 0; number < register_count; ++number, token = reader.next(window)) {
+    if (!token || reader.cursor.elapsed != 0 || !writes(*token, queue, static_cast<Register>(number)))
+      return std::nullopt;
+  }
+  // The rest of a context is register writes too. Passing a few of the original's own does no harm.
+  while (token && reader.cursor.elapsed == 0 && (token->kind == Kind::reg || token->kind == Kind::reg_cs_priv))
+    token = reader.next(window);
+  if (!token) return std::nullopt;
+  // Half of the first selected byte may have been zeroed.
+  return ByteOffset{token->offset.byte().value + 1};
 }
 
 }  // namespace wavescan

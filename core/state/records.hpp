@@ -65,6 +65,10 @@ struct Dispatch {
   // The raw registers.
   std::uint32_t initiator = 0;
   std::array<std::uint32_t, 3> rsrc{};
+  /// False if the count depends on the chip, and neither the trace nor TraceOptions::target says which chip it is.
+  /// `vgprs` or `lds_bytes` is then a guess, which only the drop-in may show.
+  bool vgprs_are_known = true;
+  bool lds_is_known = true;
 
   constexpr bool operator==(const Dispatch&) const = default;
 };

@@ -135,6 +135,11 @@ Result<> StreamState::launch(const Token& token, StateListener& listener) {
   dispatch.offset = token.offset;
   dispatch.time = token.time;
   dispatch.entry = entry(dispatch.queue);
+  if (!options_.target && latched.header.leaves_chip_open() && !options_.quirks.chip_guessed_from_header) {
+    dispatch.lds_is_known = dispatch.lds_bytes == 0;
+    // RSRC3 came with gfx90a, as did the granule of 8 VGPRs.
+    dispatch.vgprs_are_known = dispatch.rsrc[2] != 0;
+  }
   return listener.on_dispatch(dispatch);
 }
 

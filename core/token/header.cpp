@@ -10,8 +10,9 @@ using namespace std::string_view_literals;
 
 constexpr std::uint64_t header_tag = 0x11;
 
-bool starts_with(Bytes data, std::string_view magic) {
-  return std::ranges::equal(data.first(magic.size()), magic, {}, {},
+bool has_magic(Bytes data, std::string_view magic, std::size_t at = 0) {
+  return data.size() >= at + magic.size() &&
+         std::ranges::equal(data.subspan(at, magic.size()), magic, {}, {},
                             [](char letter) { return static_cast<std::byte>(letter); });
 }
 
@@ -20,17 +21,12 @@ bool is_text(Bytes data) {
     const auto code = std::to_integer<unsigned>(byte);
     return (code >= ' ' && code <= '~') || code == '\n' || code == '\r' || code == '\t';
   };
-  return starts_with(data, "\xEF\xBB\xBF") || std::ranges::all_of(data, printable);
+  return has_magic(data, "\xEF\xBB\xBF") || std::ranges::all_of(data, printable);
 }
 
 /// Why these 8 bytes are no header.
 Cause diagnose(Bytes first) {
-  // gzip, xz, zstd, bzip2, zip, lz4 and 7z.
-  for (const std::string_view magic : {"\x1F\x8B"sv, "\xFD\x37zXZ"sv, "\x28\xB5\x2F\xFD"sv, "BZh"sv, "PK\x03\x04"sv,
-                                       "\x04\x22\x4D\x18"sv, "7z\xBC\xAF"sv}) {
-    if (starts_with(first, magic)) return Cause::compressed_input;
-  }
-  if (starts_with(first, "\177ELF")) return Cause::elf_input;
+  if (const std::optional<Cause> format = foreign_format(first)) return *format;
   if (is_text(first)) return Cause::text_input;
   // What gfx9 hardware writes has no header, and begins with a TIME_RESET.
   const TokenTable& gfx9 = token_table(Generation::gfx9);
@@ -63,10 +59,42 @@ Granules Header::granules() const {
   return (generation == Generation::gfx1250 ? GpuTarget{12, 5, 0} : GpuTarget{12, 0, 0}).granules();
 }
 
+bool Header::leaves_chip_open() const { return generation == Generation::gfx9 && version() == 4; }
+
 Result<Header> Header::followed_by(const Token& token) const {
   const Header next{generation, token.word};
   if (next.version() != version()) return fail(Cause::version_changed, token.offset.byte());
   return next;
+}
+
+std::optional<Cause> foreign_format(Bytes start) {
+  struct Format {
+    std::string_view magic;
+    Cause cause{};
+    std::size_t at = 0;
+  };
+  using enum Cause;
+  // A tar archive begins with a member's name, which can be anything, so it is tried first. POSIX's and GNU's differ.
+  static constexpr std::array<Format, 14> formats{{
+      {"ustar\0"sv, archive_input, 257},
+      {"ustar  \0"sv, archive_input, 257},
+      {"PK\x03\x04", archive_input},
+      {"7z\xBC\xAF", archive_input},
+      {"\x1F\x8B", compressed_input},          // gzip
+      {"\xFD\x37zXZ", compressed_input},       // xz
+      {"\x28\xB5\x2F\xFD", compressed_input},  // Zstandard
+      {"BZh", compressed_input},               // bzip2
+      {"\x04\x22\x4D\x18", compressed_input},  // LZ4
+      {"\177ELF", elf_input},
+      {"SQLite f", database_input},
+      {"B00P", rgp_input},
+      {"AMD_RDF ", rgp_input},
+      {"RTA_DATA", rgp_input},
+  }};
+  for (const Format& format : formats) {
+    if (has_magic(start, format.magic, format.at)) return format.cause;
+  }
+  return std::nullopt;
 }
 
 Result<Header> detect_header(Bytes data) {

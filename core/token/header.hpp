@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/base/result.hpp"
 #include "core/token/token.hpp"
@@ -40,14 +41,20 @@ struct Header {
   [[nodiscard]] unsigned target_cu() const;
   [[nodiscard]] unsigned target_simd_mask() const;
   [[nodiscard]] bool double_buffered() const;
-  /// The GPU's granules, as far as the header tells them. It can understate gfx9 hardware.
+  /// The GPU's granules, which are a guess if the header leaves the chip open.
   [[nodiscard]] Granules granules() const;
+  /// Profilers write gfx9's version 4 on every chip from gfx900 to gfx950, and those differ in their granules.
+  [[nodiscard]] bool leaves_chip_open() const;
 
   /// The header that holds after a HEADER token in mid-stream: its settings may change, its version may not.
   [[nodiscard]] Result<Header> followed_by(const Token& token) const;
 
   constexpr bool operator==(const Header&) const = default;
 };
+
+/// Names the well-known format that a file with this start is in: compressed, an archive, ELF, an SQLite database or
+/// an .rgp capture. A tar archive shows only in its first 512 bytes, and the others in their first 8.
+[[nodiscard]] std::optional<Cause> foreign_format(Bytes start);
 
 /// Reads the header at the start of `data`, or says what the data is instead. Only the first 8 bytes count.
 [[nodiscard]] Result<Header> detect_header(Bytes data);

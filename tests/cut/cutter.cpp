@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <string>
 
+#include "core/cut/context.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/chunks.hpp"
 #include "tests/support/failing_allocator.hpp"
@@ -100,6 +102,25 @@ TEST_CASE("a cut from any byte, to the end or to any byte, is faithful") {
       REQUIRE(is_faithful_cut(trace, range, cut(trace, range)));
     }
   }
+}
+
+TEST_CASE("a cut is known by its context, after which it has the bytes of its original") {
+  Random random(7);
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    const ByteVector trace = synthetic_capture(generation, 1, {.dispatches = 4, .instructions = 8}).bytes;
+    CHECK(!end_of_context(trace));
+    const std::uint64_t first = scan(trace).dispatches.at(0).offset.byte().value;
+    for (std::uint64_t begin = first; begin + 400 < trace.size(); begin += random.between(1, 9)) {
+      CAPTURE(begin);
+      const ByteVector piece = cut(trace, between(begin, begin + 400));
+      const std::size_t end = end_of_context(piece).value().value;
+      REQUIRE(end + 25 < piece.size());
+      REQUIRE(!std::ranges::search(trace, Bytes(piece).subspan(end, piece.size() - end - 25)).empty());
+      REQUIRE(!end_of_context(Bytes(piece).first(end - 1)));
+    }
+  }
+  CHECK(!end_of_context({}));
 }
 
 TEST_CASE("many ranges in one pass and in any chunks give what each gives alone") {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/cut/context.hpp"
 #include "tests/support/real_data.hpp"
 #include "tests/support/scan_oracles.hpp"
 #include "tests/support/token_list.hpp"
@@ -42,6 +43,8 @@ TEST_SUITE("real") {
       const ByteRange range = *locate(data, {Selection::Unit::dispatches, 0, 1});
       const ByteVector piece = cut(data, range);
       CHECK(range.end.has_value());
+      CHECK(!end_of_context(data));
+      CHECK(end_of_context(piece).has_value());
       CHECK(is_faithful_cut(data, range, piece));
       CHECK(count_waves(piece) == count_waves(data));
     }

@@ -132,7 +132,8 @@ TEST_SUITE("real") {
                               .flags = is_gfx9 ? 0x2U : 0U,
                               .packet_address = row.packet,
                               .initiator = is_gfx9 ? 0x825U : 0x8045U,
-                              .rsrc = {row.rsrc1, row.rsrc2, found.rsrc[2]}});
+                              .rsrc = {row.rsrc1, row.rsrc2, found.rsrc[2]},
+                              .lds_is_known = !is_gfx9 || row.lds_bytes == 0});
     }
     using Offsets = std::vector<std::uint64_t>;
     CHECK(offsets_of(logs[0], EventKind::cs_partial_flush) == Offsets{42, 394, 4490, 4682, 4778});

@@ -75,6 +75,25 @@ TEST_CASE("a dispatch's sizes, in each generation's granules") {
   }
 }
 
+TEST_CASE("a size is not known if it depends on a chip that the header leaves open") {
+  const auto known = [](std::uint64_t version, std::uint32_t lds_blocks, std::uint32_t rsrc3,
+                        const TraceOptions& options = {}) {
+    TraceBuilder trace(Header{gfx9, gfx9_prefix::chip.put(version)});
+    must(trace.state.write({}, Register::rsrc2, lds_blocks << 15U));
+    must(trace.state.write({}, Register::rsrc3, rsrc3));
+    must(trace.state.launch({}, 1));
+    const Dispatch found = records_of(trace, options).dispatches.at(0);
+    return std::string(found.vgprs_are_known ? "vgprs" : "?") + (found.lds_is_known ? " lds" : " ?");
+  };
+  CHECK(known(4, 29, 0) == "? ?");
+  CHECK(known(4, 29, 1) == "vgprs ?");
+  CHECK(known(4, 0, 0) == "? lds");
+  CHECK(known(5, 29, 0) == "vgprs lds");
+  CHECK(known(6, 29, 0) == "vgprs lds");
+  CHECK(known(4, 29, 0, {.target = GpuTarget{9, 5, 0}}) == "vgprs lds");
+  CHECK(known(4, 29, 0, {.quirks = quirks_of_0_1_6}) == "vgprs lds");
+}
+
 TEST_CASE("flags come from the initiator, and only a launching one makes a dispatch") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);

@@ -72,10 +72,15 @@ TEST_CASE("headers of each generation") {
 TEST_CASE("what is not a trace is refused with its cause") {
   CHECK(refusal(Bytes{}) == Cause::empty_input);
   CHECK(detect_header(from_hex("11 80 1f 00 00 00 00")) == fail(Cause::shorter_than_header, {7}));
-  for (const char* magic : {"1f8b080000000000", "fd377a585a000004", "28b52ffd04580000", "425a683931415926",
-                            "504b030414000000", "04224d1864400000", "377abcaf271c0004"}) {
+  for (const char* magic :
+       {"1f8b080000000000", "fd377a585a000004", "28b52ffd04580000", "425a683931415926", "04224d1864400000"}) {
     CHECK(refusal(from_hex(magic)) == Cause::compressed_input);
   }
+  for (const char* magic : {"504b030414000000", "377abcaf271c0004"})
+    CHECK(refusal(from_hex(magic)) == Cause::archive_input);
+  CHECK(refusal("SQLite format 3") == Cause::database_input);
+  CHECK(refusal(from_hex("4230305001000000")) == Cause::rgp_input);
+  for (const std::string_view magic : {"AMD_RDF ", "RTA_DATA"}) CHECK(refusal(magic) == Cause::rgp_input);
   CHECK(refusal(from_hex("7f454c4602010140")) == Cause::elf_input);
   CHECK(refusal("{\"a\": 1}\n") == Cause::text_input);
   CHECK(refusal("\xEF\xBB\xBF\"a\",\"b\"") == Cause::text_input);
@@ -85,6 +90,20 @@ TEST_CASE("what is not a trace is refused with its cause") {
   for (const char* hex : {"0000000000000000", "1160000000000000", "11e0000000000000", "1202000000000000"}) {
     CHECK(refusal(from_hex(hex)) == Cause::not_a_trace);
   }
+}
+
+TEST_CASE("a tar archive is known by its magic, whatever its first member is called") {
+  for (const char* magic : {"7573746172 00 3030", "7573746172 2020 00"}) {
+    ByteVector archive = from_hex("425a68");  // The name begins as bzip2 does.
+    archive.resize(257);
+    append(archive, from_hex(magic));
+    CHECK(foreign_format(archive) == Cause::archive_input);
+    CHECK(foreign_format(Bytes(archive).first(260)) == Cause::compressed_input);
+  }
+  const std::string text = std::string(256, ' ') + "mustard seeds";
+  CHECK(!foreign_format(gsl::as_bytes(gsl::span(text))));
+  CHECK(!foreign_format({}));
+  CHECK(!foreign_format(to_bytes(plain_header(gfx9).word)));
 }
 
 TEST_CASE("gfx9 tokens") {

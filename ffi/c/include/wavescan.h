@@ -28,6 +28,8 @@ const char* wavescan_version(void);
 
 /* Stands for no dispatch, for no offset, and as the end of a range for the end of the stream. */
 #define WAVESCAN_NONE UINT64_MAX
+/* A dispatch's `vgprs` or `lds_bytes` that depends on the chip, if neither the trace nor `target` names the chip. */
+#define WAVESCAN_UNKNOWN_SIZE UINT32_MAX
 
 /* ---- Errors ------------------------------------------------------------------------------------------------------ */
 
@@ -166,7 +168,7 @@ typedef struct wavescan_dispatch {
   uint32_t workgroup_z;
   uint32_t vgprs; /* These three are what the hardware sets aside: the kernel's counts, rounded up. */
   uint32_t sgprs;
-  uint32_t lds_bytes;
+  uint32_t lds_bytes; /* This and `vgprs` can be WAVESCAN_UNKNOWN_SIZE on gfx9. */
   uint32_t user_sgprs;
   uint32_t wave_size;
   uint32_t flags;     /* Of wavescan_dispatch_flag. */
