@@ -1,25 +1,39 @@
 #include "host/text/json_writer.hpp"
 
-#include <utility>
+#include <fmt/format.h>
+#include <rapidjson/memorystream.h>
+
+#include <cmath>
 
 #include "host/text/text.hpp"
 
 namespace wavescan::host {
 
-JsonWriter& JsonWriter::key(std::string_view name) {
-  text(name).append(':');
-  follows_value_ = false;
-  return *this;
-}
-
+// RapidJSON's own strings would pass on bytes that are not UTF-8, and the marks that reorder text in a terminal.
 JsonWriter& JsonWriter::text(std::string_view value) {
-  std::string quoted;
-  append_json_string(quoted, value);
-  begin_value();
-  for (const char letter : quoted) append(letter);
-  return *this;
+  std::string quoted = "\"";
+  while (!value.empty()) {
+    rapidjson::MemoryStream stream(value.data(), value.size());
+    unsigned code = 0;
+    const bool is_valid = rapidjson::UTF8<>::Decode(stream, &code);
+    const std::string_view character = value.substr(0, is_valid ? stream.Tell() : 1);
+    value.remove_prefix(character.size());
+    if (is_valid && ((code >= ' ' && code <= '~') || printable(character) == character)) {
+      quoted.append(code == '"' || code == '\\' ? "\\" : "").append(character);
+    } else {
+      quoted += fmt::format("\\u{:04x}", is_valid ? code : 0xFFFDU);
+    }
+  }
+  return raw(quoted += '"');
 }
 
-std::string JsonWriter::take() { return buffer_.substr(0, std::exchange(used_, 0)); }
+JsonWriter& JsonWriter::number(double value) { return std::isfinite(value) ? wrote(writer_.Double(value)) : null(); }
+
+std::string JsonWriter::take() {
+  std::string taken(buffer_.GetString(), buffer_.GetSize());
+  buffer_.Clear();
+  if (writer_.IsComplete()) writer_.Reset(buffer_);
+  return taken;
+}
 
 }  // namespace wavescan::host

@@ -1,8 +1,11 @@
 // JSON text, written as it is made.
 #pragma once
 
-#include <charconv>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,39 +14,37 @@
 
 namespace wavescan::host {
 
-/// Puts the commas in by itself, and keeps the text in memory.
+/// Writes one value, and keeps its text in memory. After `take` has returned the end of a value, another can follow.
 class JsonWriter {
  public:
-  explicit JsonWriter(std::size_t capacity = 256) : buffer_(capacity, '\0') {}
+  JsonWriter() = default;
   JsonWriter(const JsonWriter&) = delete;
   JsonWriter& operator=(const JsonWriter&) = delete;
   virtual ~JsonWriter() = default;
 
-  JsonWriter& open(char bracket) {
-    begin_value();
-    append(bracket);
-    follows_value_ = false;
-    return *this;
-  }
-  JsonWriter& close(char bracket) {
-    append(bracket);
-    follows_value_ = true;
-    return *this;
-  }
-  JsonWriter& key(std::string_view name);
-  JsonWriter& key(std::uint64_t name) { return key(std::to_string(name)); }
+  JsonWriter& open(char bracket) { return wrote(bracket == '[' ? writer_.StartArray() : writer_.StartObject()); }
+  JsonWriter& close(char bracket) { return wrote(bracket == ']' ? writer_.EndArray() : writer_.EndObject()); }
+  JsonWriter& key(std::string_view name) { return text(name); }
+  JsonWriter& key(std::uint64_t name) { return text(std::to_string(name)); }
+  /// What is not safe for a terminal is escaped, and bytes that are not UTF-8 become U+FFFD.
   JsonWriter& text(std::string_view value);
-
-  template <std::integral T>
-  JsonWriter& number(T value) {
-    begin_value();
-    if (buffer_.size() - used_ < longest_number) make_room();
-    char* const start = buffer_.data();
-    used_ = static_cast<std::size_t>(std::to_chars(start + used_, start + buffer_.size(), value).ptr - start);
-    return *this;
+  JsonWriter& null() { return wrote(writer_.Null()); }
+  JsonWriter& boolean(bool value) { return wrote(writer_.Bool(value)); }
+  /// `json` is one whole value.
+  JsonWriter& raw(std::string_view json) {
+    return wrote(writer_.RawValue(json.data(), json.size(), rapidjson::kStringType));
   }
+
+  JsonWriter& number(std::signed_integral auto value) { return wrote(writer_.Int64(value)); }
+  JsonWriter& number(std::unsigned_integral auto value) { return wrote(writer_.Uint64(value)); }
+  /// Null if it is not finite.
+  JsonWriter& number(double value);
   /// Signed, as the times of AMD's tools are.
   JsonWriter& number(Cycles time) { return number(wrapping_cast<std::int64_t>(time.value)); }
+  template <class T>
+  JsonWriter& number(const std::optional<T>& value) {
+    return value ? number(*value) : null();
+  }
 
   /// An array of numbers.
   template <class... Numbers>
@@ -57,24 +58,18 @@ class JsonWriter {
   [[nodiscard]] std::string take();
 
  protected:
-  /// Makes room for a number at least.
-  virtual void make_room() { buffer_.resize(2 * buffer_.size() + longest_number); }
+  /// Is called while more than 64 KiB wait to be taken.
+  virtual void on_full() {}
 
  private:
-  static constexpr std::size_t longest_number = 20;
-
-  void append(char letter) {
-    if (used_ == buffer_.size()) make_room();
-    buffer_[used_++] = letter;
-  }
-  void begin_value() {
-    if (follows_value_) append(',');
-    follows_value_ = true;
+  /// RapidJSON refuses only numbers that are not finite, and gets none.
+  JsonWriter& wrote(bool /*is_accepted*/) {
+    if (buffer_.GetSize() > std::size_t{1} << 16U) on_full();
+    return *this;
   }
 
-  std::string buffer_;
-  std::size_t used_ = 0;
-  bool follows_value_ = false;
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> writer_{buffer_};
 };
 
 }  // namespace wavescan::host

@@ -27,7 +27,7 @@ void Destination::close(Descriptor file) const {
 
 void JsonFile::finish() {
   close('}');
-  make_room();
+  on_full();
   folder_.close(std::move(file_));
 }
 

@@ -26,13 +26,13 @@ struct Destination {
 class JsonFile final : public JsonWriter {
  public:
   JsonFile(Destination& folder, const std::string& name)
-      : JsonWriter(std::size_t{1} << 16U), folder_(folder), file_(folder.create(name)) {}
+      : folder_(folder), file_(folder.create(name)) {}
 
   /// Closes the outermost object, and the file.
   void finish();
 
  private:
-  void make_room() override { folder_.write(file_, take()); }
+  void on_full() override { folder_.write(file_, take()); }
 
   Destination& folder_;
   Descriptor file_;
