@@ -6,9 +6,26 @@ namespace {
 /// No instruction issues for longer. The bound keeps a damaged duration from costing memory.
 constexpr std::uint64_t longest_work = 1024;
 
-/// Waits, barriers and time in a trap handler use no execution unit, so they hide nothing.
-bool is_work(Category category) {
-  return category != Category::immediate && category != Category::context && category != Category::none;
+/// Whether the instruction keeps an execution unit busy, and so hides the time of other waves.
+constexpr bool is_work(Category category) {
+  using enum Category;
+  switch (category) {
+    case smem:
+    case salu:
+    case vmem:
+    case flat:
+    case lds:
+    case valu:
+    case jump:
+    case next:
+    case bvh: return true;
+    case none:
+    case immediate:
+    case context:
+    // A message lasts for as long as its wave sits at a barrier, or in `s_endpgm` until its stores are done.
+    case message: return false;
+  }
+  return false;
 }
 
 }  // namespace
@@ -59,7 +76,9 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
     const std::uint64_t end = std::max(reached, saturating_add(time, duration));
     if (is_work(instruction.category())) {
       const std::uint64_t from = std::max(reached, saturating_add(time, instruction.stall()));
-      TRY(held.add_work(from, std::min(end, saturating_add(from, longest_work))));
+      const std::uint64_t to = std::min(end, saturating_add(from, longest_work));
+      if (to != end) work_was_shortened_ = true;
+      TRY(held.add_work(from, to));
     }
     if (counted) {
       RowIndex index = rows_[last].next[0];
@@ -67,12 +86,12 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
           rows_[index].category != static_cast<std::uint16_t>(instruction.category())) [[unlikely]] {
         index = TRY(row_after(last, wave.entry, instruction));
       }
-      Row& row = rows_[index];
-      ++row.hits;
-      row.latency = wrapping_add(row.latency, duration);
-      row.stall = wrapping_add(row.stall, instruction.stall());
-      row.idle = wrapping_add(row.idle, saturating_subtract(time, reached));
-      row.cycles = wrapping_add(row.cycles, end - reached);
+      Totals& sum = rows_[index].totals;
+      ++sum.hits;
+      sum.latency = wrapping_add(sum.latency, duration);
+      sum.stall = wrapping_add(sum.stall, instruction.stall());
+      sum.idle = wrapping_add(sum.idle, saturating_subtract(time, reached));
+      sum.cycles = wrapping_add(sum.cycles, end - reached);
       TRY(held.shares.push({end, index}));
       last = index;
     }
@@ -91,13 +110,15 @@ void Profile::finish() {
 
 Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const {
   return by_key_.for_each([&](const ProfileKey& key, RowIndex index) {
-    const Row& row = rows_[index];
-    return visit(key, {row.hits, row.latency, row.stall, row.idle, row.cycles, exposed_[index]});
+    Totals totals = rows_[index].totals;
+    totals.exposed = exposed_[index];
+    return visit(key, totals);
   });
 }
 
 bool Profile::is_exposure_exact() const {
-  return std::all_of(simds_.begin(), simds_.end(), [](const Overlap& simd) { return simd.is_exact(); });
+  return !work_was_shortened_ &&
+         std::all_of(simds_.begin(), simds_.end(), [](const Overlap& simd) { return simd.is_exact(); });
 }
 
 }  // namespace wavescan

@@ -38,7 +38,7 @@ class Profile {
   [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
   /// How many of the counted waves began at each entry.
   [[nodiscard]] const OrderedMap<Pc, std::uint64_t>& waves() const { return waves_; }
-  /// See Overlap::is_exact.
+  /// If not, some hidden cycles count as exposed, so exposed time is an upper bound. See Overlap::is_exact.
   [[nodiscard]] bool is_exposure_exact() const;
 
  private:
@@ -47,14 +47,10 @@ class Profile {
   /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
   struct Row {
     Pc pc;
-    std::uint64_t hits = 0;
-    std::uint64_t latency = 0;
-    std::uint64_t stall = 0;
-    std::uint64_t idle = 0;
-    std::uint64_t cycles = 0;
     /// The last two that have followed it. Nearly every instruction's row is found here.
     std::array<RowIndex, 2> next{};
     std::uint16_t category = 0xFFFF;
+    Totals totals;  ///< But for `exposed`, which is counted later, into `exposed_`.
   };
 
   [[nodiscard]] Result<RowIndex> row_after(RowIndex last, Pc entry, const Instruction& instruction);
@@ -67,6 +63,7 @@ class Profile {
   /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
   Pc latest_entry_;
   std::array<RowIndex, 16> rows_without_pc_{};
+  bool work_was_shortened_ = false;
 };
 
 }  // namespace wavescan

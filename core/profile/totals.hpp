@@ -1,6 +1,7 @@
 // What is summed over the executions of an instruction. docs/folders.md has the definitions.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/base/arithmetic.hpp"
@@ -19,10 +20,10 @@ struct Totals {
   std::uint64_t exposed = 0;
 
   constexpr Totals& operator+=(const Totals& other) {
-    for (const auto member :
-         {&Totals::hits, &Totals::latency, &Totals::stall, &Totals::idle, &Totals::cycles, &Totals::exposed}) {
-      this->*member = wrapping_add(this->*member, other.*member);
-    }
+    constexpr std::array measures{&Totals::hits, &Totals::latency, &Totals::stall,
+                                  &Totals::idle, &Totals::cycles,  &Totals::exposed};
+    static_assert(sizeof(Totals) == measures.size() * sizeof(std::uint64_t), "list the new measure here");
+    for (const auto measure : measures) this->*measure = wrapping_add(this->*measure, other.*measure);
     return *this;
   }
   constexpr bool operator==(const Totals&) const = default;

@@ -5,6 +5,7 @@
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/profiled.hpp"
+#include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -66,7 +67,34 @@ TEST_CASE("only the work of another wave on the same SIMD hides time") {
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, false) == 170);
   CHECK(exposed_beside(at_line(2, valu, 190, 0, 40), 0, true) == 190);
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 1, true) == 200);
-  CHECK(exposed_beside(at_line(2, immediate, 50, 0, 40), 0, true) == 200);
+  for (const Category idle : {immediate, message, context, none})
+    CHECK(exposed_beside(at_line(2, idle, 50, 0, 40), 0, true) == 200);
+}
+
+TEST_CASE("a wave that sits in s_endpgm, or at a barrier, hides nothing") {
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    WaveScript trace(generation);
+    trace.start();
+    trace.start({.slot = 1});
+    trace.run(salu);
+    const std::uint64_t own_work = generation == Generation::gfx9 ? 4 : 1;
+    trace.at(100).immediate(1);
+    if (generation != Generation::gfx9) {
+      constexpr std::uint64_t barrier = 19;
+      trace.at(200).inst(barrier);
+      trace.at(500).immediate();
+    }
+    trace.at(900).run(message);
+    trace.at(1000).end();
+    trace.immediate(1);
+    trace.end({.slot = 1});
+    TestMemory memory;
+    Totals waits;
+    for (const auto& [key, totals] : profile_of(memory, trace.bytes(), nullptr).rows) waits += totals;
+    CHECK(waits.cycles >= 1900);
+    CHECK(waits.exposed == waits.cycles - own_work);
+  }
 }
 
 TEST_CASE("two waves that work at once hide each other") {
@@ -82,6 +110,7 @@ TEST_CASE("a gap of 2^60 cycles costs no memory") {
   Bench bench;
   bench.add(0, {at_line(1, valu, 0, 0, 4), at_line(2, valu, gap, 0, 0x7FFF'FFFF)});
   CHECK(bench.line(2).exposed == gap - 4 + 0x7FFF'FFFF);
+  CHECK(!bench.profile.is_exposure_exact());  // No instruction works for that long.
   CHECK(bench.memory.peak() < 10'000);
 }
 

@@ -65,7 +65,7 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<Kep
     for_each_share(kept, [&](const Instruction& instruction, std::uint64_t from, std::uint64_t to) {
       using enum Category;
       const Category category = instruction.category();
-      if (category == none || category == immediate || category == context) return;
+      if (category == none || category == immediate || category == context || category == message) return;
       from = std::max(from, saturating_add(instruction.time.value, instruction.stall()));
       for (std::uint64_t cycle = from; cycle < to && cycle - from < 1024; ++cycle) {
         at_work.insert({{kept.wave.simd, cycle}, &kept});
