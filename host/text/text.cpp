@@ -1,10 +1,8 @@
 #include "host/text/text.hpp"
 
+#include <fmt/format.h>
 #include <strings.h>
-
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <utf8proc.h>
 
 #include "core/base/text.hpp"
 
@@ -13,42 +11,31 @@ namespace {
 
 struct Character {
   std::string_view bytes;
-  std::optional<std::uint32_t> code;  ///< None for a byte that is not part of valid UTF-8.
+  std::size_t columns = 1;
+  bool is_printable = true;
+  std::int32_t code = -1;  ///< Negative for a byte that is not part of valid UTF-8.
 };
 
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {text.substr(0, 1), lead};
-  const Character invalid{text.substr(0, 1), std::nullopt};
-  const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) return invalid;
-  std::uint32_t code = lead & (0x7FU >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if (!is_continuation(byte)) return invalid;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+/// Removes and returns the first character.
+Character take_character(std::string_view& text) {
+  Character found{first_of(text, 1)};
+  if (text[0] < ' ' || text[0] > '~') {
+    const auto* const bytes = static_cast<const std::uint8_t*>(static_cast<const void*>(text.data()));
+    const utf8proc_ssize_t size = utf8proc_iterate(bytes, std::ssize(text), &found.code);
+    const utf8proc_property_t& kind = *utf8proc_get_property(found.code);
+    const bool reorders = kind.category == UTF8PROC_CATEGORY_CF && kind.bidi_class != UTF8PROC_BIDI_CLASS_BN;
+    found.is_printable = size > 0 && !reorders && kind.category != UTF8PROC_CATEGORY_CC &&
+                         kind.category != UTF8PROC_CATEGORY_ZL && kind.category != UTF8PROC_CATEGORY_ZP;
+    if (size > 0) found.bytes = first_of(text, static_cast<std::size_t>(size));
+    if (size > 0) found.columns = kind.charwidth;
   }
-  const bool overlong = code < (size == 4 ? 0x10000U : size == 3 ? 0x800U : 0x80U);
-  if (overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return invalid;
-  return {text.substr(0, size), code};
+  text.remove_prefix(found.bytes.size());
+  return found;
 }
 
-/// C0 and C1 controls, line separators, and the marks that change the direction of text.
-bool is_control(std::uint32_t code) {
-  return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x200E || code == 0x200F ||
-         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-}
-
-void append_hex(std::string& out, std::uint32_t value, unsigned digits) {
-  for (; digits > 0; --digits) out += "0123456789abcdef"[value >> (4 * (digits - 1)) & 0xFU];
-}
-
-/// The bytes that the first `count` characters take.
-std::size_t size_of_first(std::string_view text, std::size_t count) {
-  std::size_t size = 0;
-  for (; count > 0; --count) size += first_character(text.substr(size)).bytes.size();
-  return size;
+/// Any number of combining marks fit in one column, so the bytes have a bound too.
+bool fits(std::size_t bytes, std::size_t width, std::size_t columns) {
+  return width <= columns && bytes / 16 <= columns;
 }
 
 }  // namespace
@@ -56,13 +43,12 @@ std::size_t size_of_first(std::string_view text, std::size_t count) {
 std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    const Character character = first_character(text);
-    text.remove_prefix(character.bytes.size());
-    if (character.code && !is_control(*character.code)) {
+    const Character character = take_character(text);
+    if (character.is_printable) {
       out += character.bytes;
       continue;
     }
-    for (const char byte : character.bytes) append_hex(out += "\\x", static_cast<unsigned char>(byte), 2);
+    for (const char byte : character.bytes) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
   }
   return out;
 }
@@ -70,10 +56,9 @@ std::string printable(std::string_view text) {
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
-    const Character character = first_character(text);
-    text.remove_prefix(character.bytes.size());
-    if (!character.code || is_control(*character.code)) {
-      append_hex(out += "\\u", character.code.value_or(0xFFFD), 4);
+    const Character character = take_character(text);
+    if (!character.is_printable) {
+      out += fmt::format("\\u{:04x}", character.code < 0 || character.code > 0xFFFF ? 0xFFFD : character.code);
       continue;
     }
     if (character.bytes[0] == '"' || character.bytes[0] == '\\') out += '\\';
@@ -83,42 +68,46 @@ void append_json_string(std::string& out, std::string_view text) {
 }
 
 std::size_t columns_of(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+  std::size_t columns = 0;
+  while (!text.empty()) columns += take_character(text).columns;
+  return columns;
 }
 
 std::string shortened(std::string_view text, std::size_t columns) {
   constexpr std::string_view gap = "...";
-  const std::size_t length = columns_of(text);
-  if (length <= columns) return std::string(text);
+  std::size_t left = columns_of(text);
+  if (fits(text.size(), left, columns)) return std::string(text);
   if (columns <= gap.size()) return std::string(gap.substr(0, columns));
   const std::size_t tail = (columns - gap.size()) / 3;
-  return std::string(text.substr(0, size_of_first(text, columns - gap.size() - tail)))
-      .append(gap)
-      .append(text.substr(size_of_first(text, length - tail)));
+  std::string_view head;
+  std::string_view rest = text;
+  for (std::size_t used = 0; !rest.empty();) {
+    const std::string_view from_here = rest;
+    const std::size_t width = take_character(rest).columns;
+    // The tail does not begin with a combining mark.
+    if (width != 0 && fits(from_here.size(), left, tail)) return fmt::format("{}{}{}", head, gap, from_here);
+    used += width;
+    left -= width;
+    const std::size_t size = text.size() - rest.size();
+    if (fits(size, used, columns - gap.size() - tail)) head = first_of(text, size);
+  }
+  return fmt::format("{}{}", head, gap);
 }
 
 std::string located(std::string_view name, ByteOffset offset, std::string_view message) {
-  return printable(name).append(": byte ").append(std::to_string(offset.value)).append(": ").append(message);
+  return fmt::format("{}: byte {}: {}", printable(name), offset.value, message);
 }
 
 std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
-  std::string text = std::to_string(count) + ' ';
-  if (count == 1) return text.append(singular);
-  return plural.empty() ? text.append(singular).append("s") : text.append(plural);
+  if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
+  return fmt::format("{} {}{}", count, singular, count == 1 ? "" : "s");
 }
 
-std::string hexadecimal(std::uint64_t value) {
-  std::array<char, 16> digits{};
-  return std::string("0x").append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
+std::string hexadecimal(std::uint64_t value) { return fmt::format("{:#x}", value); }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
-  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  if (is_hex) text.remove_prefix(2);
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, is_hex ? 16 : 10);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  const bool is_hex = take_prefix(text, "0x") || take_prefix(text, "0X");
+  return parse_unsigned(text, is_hex ? 16 : 10);
 }
 
 std::string_view base_name(std::string_view path) {

@@ -16,10 +16,10 @@ namespace wavescan::host {
 /// Appends a quoted JSON string. Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
 
-/// The number of characters in printable text.
+/// The width of printable text on a terminal: a CJK character takes 2 columns, and a combining mark none.
 [[nodiscard]] std::size_t columns_of(std::string_view text);
 
-/// Printable text in at most `columns` characters, with "..." in place of its middle if need be.
+/// Printable text in at most `columns` columns, with "..." in place of its middle if need be.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t columns);
 
 /// "`name`: byte `offset`: `message`".
