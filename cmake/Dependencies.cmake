@@ -20,8 +20,8 @@ wavescan_declare(RapidJSON Tencent/rapidjson v1.1.0 SOURCE_SUBDIR include)
 wavescan_declare(protozero mapbox/protozero v1.7.1 SOURCE_SUBDIR include)
 wavescan_declare(utf8proc JuliaStrings/utf8proc v2.8.0 SOURCE_SUBDIR data)
 # The Fast C++ CSV Parser has no tags. It is fetched into a folder of the name that Debian gives it.
-FetchContent_Declare(fccp GIT_REPOSITORY https://github.com/ben-strasser/fast-cpp-csv-parser.git GIT_TAG 9bf299c
-                     SOURCE_DIR ${FETCHCONTENT_BASE_DIR}/fccp/libfccp)
+FetchContent_Declare(fccp GIT_REPOSITORY https://github.com/ben-strasser/fast-cpp-csv-parser.git
+                     GIT_TAG 574a9fe4d323ba63416877a4a5fe59088d37aa34 SOURCE_DIR ${FETCHCONTENT_BASE_DIR}/fccp/libfccp)
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_INSTALL OFF)
 

@@ -47,7 +47,7 @@ CsvResult<AgentEntry> entry_of(const CsvReader::Row& row) {
   const AgentShape shape{TRY(count(xccs)),   TRY(count(engines)), TRY(count(compute_units)),
                          TRY(count(arrays)), TRY(count(domain)),  TRY(count(location))};
   const Result<Agent> agent = Agent::create(row.text(target_name), shape);
-  if (!agent) return row.fail(std::string(agent.error().message()));
+  if (!agent) return row.fail(agent.error().message());
   AgentEntry entry{*agent, std::string(row.text(product))};
   if (!row.text(node).empty()) entry.node_id = TRY(row.number(node));
   if (const std::uint32_t limit = TRY(count(workgroup_limit)); limit != 0) entry.workgroup_limit = limit;

@@ -1,7 +1,6 @@
 // Tables of any length, as programs write them and as spreadsheets save them again.
 #pragma once
 
-#include <array>
 #include <expected>
 #include <optional>
 #include <string>
@@ -35,7 +34,7 @@ struct CsvColumn {
 ///
 /// The header is the first line that has the required columns, in any order and between commas, semicolons, tabs or
 /// bars. Lines above it are passed over, as are empty rows, lines that start with '#', and the header's repeats. The
-/// text is UTF-8 or UTF-16, with any kind of line end.
+/// text is UTF-8, with any kind of line end.
 class CsvReader {
  public:
   static constexpr std::size_t longest_row = std::size_t{1} << 20U;
@@ -48,7 +47,8 @@ class CsvReader {
 
     /// Without quotes or surrounding spaces. Empty if the file or this row lacks the column.
     [[nodiscard]] std::string_view text(std::size_t column) const {
-      return reader_->row_.cell(reader_->places_[column]);
+      const std::size_t place = reader_->places_[column];
+      return place < reader_->cells_.size() ? reader_->cells_[place] : std::string_view{};
     }
     /// Takes "1280", "0x500", "1,280" and "1280.0". Refuses what a spreadsheet has rounded ("1.8E+19") or has made
     /// ambiguous ("1.000").
@@ -58,7 +58,7 @@ class CsvReader {
       return any_number(column, most);
     }
     /// An error about this row.
-    [[nodiscard]] std::unexpected<CsvError> fail(std::string cause) const;
+    [[nodiscard]] std::unexpected<CsvError> fail(std::string_view cause) const;
 
    private:
     [[nodiscard]] CsvResult<std::uint64_t> any_number(std::size_t column, std::uint64_t most) const;
@@ -68,7 +68,7 @@ class CsvReader {
 
   using RowSink = FunctionRef<CsvResult<>(const Row&)>;
 
-  /// The names outlive the reader, and at least one column is required.
+  /// The names outlive the reader.
   explicit CsvReader(std::vector<CsvColumn> columns) : columns_(std::move(columns)) {}
 
   /// After an error, or the `last` chunk, the reader is spent.
@@ -79,64 +79,26 @@ class CsvReader {
 
  private:
   static constexpr std::size_t absent = ~std::size_t{0};
-  enum class Encoding : std::uint8_t { undecided, utf8, utf16_little, utf16_big };
 
-  /// Cuts text into cells, and keeps its place between calls.
-  class Splitter {
-   public:
-    explicit Splitter(char separator) : separator_(separator) {}
-    /// Consumes `text` up to and including the first line end outside quotes, and returns that, if there is one.
-    std::optional<char> take(std::string_view& text);
-    /// Ends a row that has no line end.
-    void end_row();
-    void clear();
-
-    [[nodiscard]] char separator() const { return separator_; }
-    [[nodiscard]] bool in_quotes() const { return state_ == State::quoted; }
-    /// Of a row that has ended. They may point into the text that was taken last.
-    [[nodiscard]] std::size_t cells() const { return cells_.size(); }
-    [[nodiscard]] std::size_t size() const { return text_.size() + ends_.size(); }
-    [[nodiscard]] std::string_view cell(std::size_t index) const {
-      return index < cells_.size() ? cells_[index] : std::string_view{};
-    }
-    [[nodiscard]] std::uint64_t inner_line_ends() const;
-
-   private:
-    enum class State : std::uint8_t { cell_start, plain, quoted, after_quote };
-
-    /// The quick way, without a copy: for a whole row on one short line, with quotes only around cells.
-    std::optional<char> take_simple_row(std::string_view& text);
-    void end_cell();
-    void add_cell(std::string_view text);
-
-    char separator_;
-    State state_ = State::cell_start;
-    std::string text_;
-    std::vector<std::size_t> ends_;
-    std::vector<std::string_view> cells_;
-  };
-
-  [[nodiscard]] std::string_view decode(std::string_view chunk, bool last);
-  [[nodiscard]] CsvResult<> seek_header(std::string_view& text, bool last);
-  void try_header(char separator);
-  [[nodiscard]] CsvResult<> end_row(bool has_line_end, RowSink sink);
-  void skip_line_feed(std::string_view& text);
+  [[nodiscard]] CsvResult<> take_line(std::string_view line, bool has_line_end, RowSink sink);
+  [[nodiscard]] CsvResult<> seek_header(std::string_view line);
+  /// Fills `cells_`, or returns false while a quoted cell is open.
+  [[nodiscard]] CsvResult<bool> split(std::string_view line);
 
   std::vector<CsvColumn> columns_;
   std::vector<std::size_t> places_;  ///< The cell of each column; empty until the header is found.
-  std::size_t header_cells_ = 0;
-  std::size_t first_required_ = 0;
-  std::string repeated_header_;  ///< The header's cell in that column.
-  std::string header_problem_;   ///< Of the line that came closest to being the header.
+  std::vector<std::string> header_;
+  std::string header_problem_;  ///< Of the line that came closest to being the header.
   std::size_t closest_match_ = 0;
+  char separator_ = ',';
 
-  Encoding encoding_ = Encoding::undecided;
-  std::string undecoded_;
-  std::string decoded_;
-  std::string header_line_;
-  Splitter row_{','};
-  std::uint64_t line_ = 1;
+  std::string partial_line_;  ///< What the last chunk held of a line.
+  std::string row_;           ///< The lines of a row that the library splits, in place.
+  bool in_quotes_ = false;
   bool after_carriage_return_ = false;
+  std::vector<std::string_view> cells_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t line_ = 1;  ///< Where the current row starts.
 };
 
 }  // namespace wavescan::host

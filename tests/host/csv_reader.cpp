@@ -31,14 +31,6 @@ std::string table_of(std::string_view csv) {
   return first;
 }
 
-std::string as_utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    for (const bool high : {big_endian, !big_endian}) bytes += static_cast<char>(high ? unit >> 8U : unit & 0xFFU);
-  }
-  return bytes;
-}
-
 }  // namespace
 
 TEST_CASE("a CSV file reads the same however a spreadsheet saved it") {
@@ -52,10 +44,6 @@ TEST_CASE("a CSV file reads the same however a spreadsheet saved it") {
        }) {
     CAPTURE(std::string(csv));
     CHECK(table_of(csv) == "a=1;b c=1280;");
-  }
-  for (const bool big_endian : {false, true}) {
-    CHECK(table_of(as_utf16(u"\uFEFFName\tCu_Count\r\né€\U0001F600\t1\r\n", big_endian)) == "é€\U0001F600=1;");
-    CHECK(table_of(as_utf16(u"Name,Cu_Count\na,1", big_endian)) == "a=1;");
   }
   CHECK(table_of("Extra,Name,Cu_Count\nx,\"v0, \"\"v1\"\"\nv2\",18446744073709551615\n") ==
         "v0, \"v1\"\nv2=18446744073709551615x;");
@@ -80,4 +68,20 @@ TEST_CASE("a damaged CSV file gives its rows up to the damage, and then the line
   CHECK(table_of("Name,Cu_Count\n\"" + std::string(CsvReader::longest_row + 1, 'x'))
             .starts_with("2: a row is longer than 1 MiB"));
   CHECK(table_of(std::string(1000, '\n') + "Name,Cu_Count\n") == "1: no header with the column Name");
+}
+
+TEST_CASE("UTF-16 is refused with the way to mend it") {
+  using namespace std::string_view_literals;
+  for (const std::string_view csv : {"\xFF\xFEN\0"
+                                     "a\0m\0"
+                                     "e\0\n\0"sv,
+                                     "\0N\0"
+                                     "a\0m\0"
+                                     "e\0\n"sv})
+    CHECK(table_of(csv) == "1: the file is UTF-16 or binary; save it as CSV in UTF-8");
+}
+
+TEST_CASE("quotes that rocprofv3 did not double stay in their cell, and never join two rows") {
+  CHECK(table_of("Name,Cu_Count\n\"k<\"a\">\",1\n5\" b,2\n") == "k<\"a\">=1;5\" b=2;");
+  CHECK(table_of("Name,Cu_Count\n\"a\"b\",1\n\"c\"d\",2\n").starts_with("2: a quote is left open"));
 }
