@@ -1,7 +1,6 @@
 #include "cli/packet_printer.hpp"
 
 #include "core/packet/aql_text.hpp"
-#include "host/text/json_writer.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::cli {
@@ -10,8 +9,6 @@ namespace {
 using host::Cell;
 
 constexpr std::size_t most_messages = 20;
-
-std::string& next_item(std::string& list) { return list.empty() ? list : list += ','; }
 
 /// The object of the fields that `read(sink)` hands over.
 template <class Read>
@@ -90,6 +87,12 @@ void PacketPrinter::print_line(PacketPlace place, std::string_view kind, std::st
   } while (!details.empty());
 }
 
+void PacketPrinter::hold(PendingPacket packet) {
+  print_pending();
+  pending_ = std::move(packet);
+  findings_.open('[');
+}
+
 void PacketPrinter::print_pending() {
   const std::optional<PendingPacket> packet = std::exchange(pending_, std::nullopt);
   if (!packet) return;
@@ -98,8 +101,8 @@ void PacketPrinter::print_pending() {
   rows_.add({files_[packet->place.source], packet->place.offset.value, packet->pm4 ? "pm4" : "aql", packet->kind,
              packet->text, of_pm4(region_.empty() ? Cell(nullptr) : region_), of_pm4(packet->size / 4),
              of_pm4(host::number(context.depth)), of_pm4(context.xccs ? Cell(host::Address{*context.xccs}) : nullptr),
-             host::RawJson{packet->fields}, of_pm4(host::RawJson{"[" + packet->writes + "]"}),
-             host::RawJson{"[" + packet->findings + "]"}});
+             host::RawJson{packet->fields}, of_pm4(host::RawJson{packet->writes}),
+             host::RawJson{findings_.close(']').take()}});
 }
 
 Result<> PacketPrinter::on_layout(const CommandLayout& layout) {
@@ -130,31 +133,29 @@ Result<> PacketPrinter::on_aql(const AqlPacket& packet) {
     if (style_.traces_only) return;
     std::string text = take_text(write_aql_text(packet, text_));
     if (style_.one_line) return output_.write(text + "\n");
-    print_pending();
-    pending_ = {packet.place, packet.bytes.size(), kind, {}, std::move(text), fields_as_json([&](FieldSink sink) {
-                  return read_fields(packet, options_.queue, sink);
-                })};
+    const auto read = [&](FieldSink sink) { return read_fields(packet, options_.queue, sink); };
+    hold({packet.place, packet.bytes.size(), kind, {}, std::move(text), fields_as_json(read)});
   });
 }
 
 std::string PacketPrinter::writes_as_json(const Pm4Packet& packet) {
-  std::string items;
+  host::JsonWriter json;
+  json.open('[');
   const auto add = [&](RegisterWrite write) {
-    TextWriter text(text_);
-    text.put(R"({"address":"0x)").hex(write.address).put(R"(","name":)");
+    json.open('{').key("address").text(host::hexadecimal(write.address)).key("name");
     if (options_.registers.knows(write.address)) {
-      options_.registers.write_name(write.address, text.put("\""));
-      text.put("\"");
+      TextWriter name(text_);
+      options_.registers.write_name(write.address, name);
+      json.text(take_text(name.status()));
     } else {
-      text.put("null");
+      json.null();
     }
-    text.put(R"(,"value":"0x)").hex(write.value).put(R"(","fields":)");
     const auto read = [&](FieldSink sink) { return options_.registers.read_fields(write.address, write.value, sink); };
-    next_item(items) += take_text(text.put(fields_as_json(read, true)).put("}").status());
+    json.key("value").text(host::hexadecimal(write.value)).key("fields").raw(fields_as_json(read, true)).close('}');
   };
   bridge_.check(read_register_writes(packet, [&](RegisterWrite write) { return bridge_.guard([&] { add(write); }); }),
                 "");
-  return items;
+  return json.close(']').take();
 }
 
 Result<> PacketPrinter::on_pm4(const Pm4Packet& packet, Pm4Context context) {
@@ -166,14 +167,9 @@ Result<> PacketPrinter::on_pm4(const Pm4Packet& packet, Pm4Context context) {
       if (context.xccs) text.insert(0, "[xccs " + host::hexadecimal(*context.xccs) + "] ");
       return print_line(packet.place, packet.name(), text);
     }
-    print_pending();
-    pending_ = {packet.place,
-                packet.bytes.size(),
-                packet.name(),
-                context,
-                std::move(text),
-                fields_as_json([&](FieldSink sink) { return read_fields(packet, options_.registers, sink); }),
-                writes_as_json(packet)};
+    const auto read = [&](FieldSink sink) { return read_fields(packet, options_.registers, sink); };
+    hold({packet.place, packet.bytes.size(), packet.name(), context, std::move(text), fields_as_json(read),
+          writes_as_json(packet)});
   });
 }
 
@@ -184,9 +180,8 @@ Result<> PacketPrinter::on_finding(const Finding& finding) {
     const bool in_pending = pending_ && pending_->place.source == finding.place.source &&
                             at >= pending_->place.offset.value && at - pending_->place.offset.value < pending_->size;
     if (in_pending) {
-      host::JsonWriter json;
-      json.open('{').key("byte_offset").number(at).key("severity").text(severity).key("problem").text(finding.name());
-      next_item(pending_->findings) += json.key("message").text(finding.message()).close('}').take();
+      findings_.open('{').key("byte_offset").number(at).key("severity").text(severity);
+      findings_.key("problem").text(finding.name()).key("message").text(finding.message()).close('}');
     }
     if (prints_table()) print_line(finding.place, "(" + severity + ")", finding.message());
     const bool is_error = finding.severity() == Severity::error;
@@ -234,6 +229,8 @@ void PacketPrinter::print_traces() {
               address(trace.write_pointer_address)});
   }
   rows.flush();
+  if (!options_.agent)
+    host::say("a broadcast may reach more XCCs and shader engines than these; --agents shows them all");
 }
 
 }  // namespace wavescan::cli

@@ -3,6 +3,7 @@
 
 #include "cli/rows.hpp"
 #include "core/packet/dump.hpp"
+#include "host/text/json_writer.hpp"
 
 namespace wavescan::cli {
 
@@ -28,7 +29,7 @@ class PacketPrinter final : public DumpListener {
     std::size_t size = 0;
     std::string_view kind;
     std::optional<Pm4Context> pm4;
-    std::string text, fields, writes, findings;
+    std::string text, fields, writes;
   };
 
   Result<> on_layout(const CommandLayout& layout) override;
@@ -39,6 +40,7 @@ class PacketPrinter final : public DumpListener {
   Result<> on_trace(const ThreadTrace& trace) override;
 
   void print_line(PacketPlace place, std::string_view kind, std::string_view details);
+  void hold(PendingPacket packet);
   void print_pending();
   void print_traces();
   [[nodiscard]] std::string writes_as_json(const Pm4Packet& packet);
@@ -55,6 +57,7 @@ class PacketPrinter final : public DumpListener {
   host::ExceptionBridge bridge_;
   std::size_t details_width_;
   std::optional<PendingPacket> pending_;
+  host::JsonWriter findings_;  ///< The open array of the pending packet.
   std::string_view region_;
   std::uint32_t shown_source_ = 0;
   std::vector<ThreadTrace> traces_;

@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/rows.hpp"
@@ -8,6 +6,7 @@
 #include "core/token/stream.hpp"
 #include "host/capture/no_dispatch.hpp"
 #include "host/sys/failure.hpp"
+#include "host/text/json_writer.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::cli {
@@ -18,22 +17,30 @@ bool reads_best_in_hex(Field field) {
   return field == address || field == data || field == pc || field == mask || field == slots || field == ext;
 }
 
-/// `a=1 b=0x2`, or a JSON object.
-std::string describe_fields(const Token& token, bool json) {
-  std::string text = json ? "{" : "";
+gsl::span<const FieldFormat> fields_of(const Token& token) {
   const TokenFormat* const format = token.table->format(token.kind);
-  for (const FieldFormat& entry : format != nullptr ? format->fields.span() : gsl::span<const FieldFormat>{}) {
-    const bool hex = reads_best_in_hex(entry.field);
-    std::array<char, 24> digits{};
-    const auto end = std::to_chars(digits.begin(), digits.end(), token.get(entry.field), hex ? 16 : 10).ptr;
-    if (text.size() > 1) text += json ? ',' : ' ';
-    text.append(json ? "\"" : "").append(name(entry.field)).append(json ? "\":" : "=");
-    text.append(hex && json ? "\"" : "")
-        .append(hex ? "0x" : "")
-        .append(digits.begin(), end)
-        .append(hex && json ? "\"" : "");
+  return format != nullptr ? format->fields.span() : gsl::span<const FieldFormat>{};
+}
+
+/// `a=1 b=0x2`.
+std::string fields_as_text(const Token& token) {
+  std::string text;
+  for (const FieldFormat& entry : fields_of(token)) {
+    const std::uint64_t value = token.get(entry.field);
+    text.append(text.empty() ? "" : " ").append(name(entry.field)).append("=");
+    text += reads_best_in_hex(entry.field) ? host::hexadecimal(value) : std::to_string(value);
   }
-  return json ? text + '}' : text;
+  return text;
+}
+
+std::string fields_as_json(const Token& token, host::JsonWriter& json) {
+  json.open('{');
+  for (const FieldFormat& entry : fields_of(token)) {
+    const std::uint64_t value = token.get(entry.field);
+    json.key(name(entry.field));
+    reads_best_in_hex(entry.field) ? json.text(host::hexadecimal(value)) : json.number(value);
+  }
+  return json.close('}').take();
 }
 
 /// Prints a row for each token, but one for a whole run of padding.
@@ -62,7 +69,7 @@ class TokenPrinter {
  private:
   void print(const Token& token, std::uint64_t count) {
     const std::uint64_t byte = token.offset.byte().value;
-    const std::string fields = describe_fields(token, json_);
+    const std::string fields = json_ ? fields_as_json(token, writer_) : fields_as_text(token);
     const std::string repeats = count > 1 ? "(" + std::to_string(count) + " times) " : "";
     rows_.add({byte, token.offset.value, std::to_string(byte) + (token.offset.is_high() ? ".5" : ""), token.time.value,
                std::uint64_t{4} * token.nibbles, name(token.kind), count, host::RawJson{fields}, repeats + fields});
@@ -70,6 +77,7 @@ class TokenPrinter {
 
   host::RowWriter& rows_;
   bool json_;
+  host::JsonWriter writer_;
   Token padding_;
   std::uint64_t padding_count_ = 0;
 };

@@ -98,6 +98,10 @@ def test_an_agent_tells_what_a_broadcast_reaches(wavescan, tmp_path):
     agents.write_text(AGENTS)
     rows = wavescan.json("packets", "-", "--agents", agents, "--traces", stdin=START[12:], status=1)
     assert [row["shader_engine"] for row in rows] == [0, 1, 2, 3]
+    assert (
+        "broadcast" not in wavescan("packets", "-", "--agents", agents, "--traces", stdin=START[12:], status=1).message
+    )
+    assert "--agents shows them all" in wavescan("packets", "-", "--traces", stdin=START[12:]).message
     agents.write_text(AGENTS + "gfx942,8,32,304,1\n")
     assert "GPUs that differ" in wavescan("packets", "-", "--agents", agents, stdin=START, status=2).message
     assert (
