@@ -1,7 +1,9 @@
-// A CSV of samples gives the same sums, or the same error, however it is cut into chunks.
+// A CSV of samples gives the same sums, or the same error, however it is cut into chunks; and no text passes for
+// records.
 #include "host/import/samples/sample_csv.hpp"
 
 #include "fuzz/support/input.hpp"
+#include "host/import/samples/raw_records.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;
@@ -37,4 +39,7 @@ WAVESCAN_FUZZ(input) {
   const bool wants_samples = random.one_in(2);
   ensure(read_in_chunks(input, input.size(), wants_samples) ==
          read_in_chunks(input, random.between(1, 90), wants_samples));
+  const RecordFormat format = must(RecordFormat::of({9, 4, 2}, SamplingMethod::stochastic));
+  ensure(find_implausible_record(input, format) || input.size() < sample_record::bytes ||
+         as_text(input).contains('\0'));
 }

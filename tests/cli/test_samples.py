@@ -86,7 +86,7 @@ def test_the_kernel_trace_beside_a_csv_names_its_kernels(wavescan, stochastic, t
     wavescan("samples", path, "--kernel-trace", trace, status=3)
 
 
-@pytest.mark.parametrize(("encoding", "separator"), [("utf-8-sig", ";"), ("utf-16", "\t"), ("utf-8", ",")])
+@pytest.mark.parametrize(("encoding", "separator"), [("utf-8-sig", ";"), ("utf-8", "\t"), ("utf-8", ",")])
 def test_a_spreadsheet_changes_nothing(wavescan, stochastic, encoding, separator):
     header, *rows = csv.reader(stochastic.read_text().splitlines())
     rows = [["3.90705E+14", "1.84467E+19", *row[2:]] for row in reversed(rows)]
@@ -104,12 +104,33 @@ def test_a_spreadsheet_changes_nothing(wavescan, stochastic, encoding, separator
         (b'1,1,1,"s_nop",""', "line 7: the file ends inside a row"),
         (b'1,1,1,"s_nop","",1,2,"VALU","NONE",1\n', 'line 7: Wave_Issued_Instruction is "2"'),
         (b"Total,5\n", 'line 7: Sample_Timestamp is "Total"'),
+        (b"5 rows,,,,,,0,,,\n", "line 7: the row has neither an Instruction nor"),
     ],
 )
 def test_the_rows_before_a_bad_one_are_still_shown(wavescan, stochastic, tail, cause):
     result = wavescan("samples", "-", stdin=stochastic.read_bytes() + tail, status=3)
     assert result.stdout == wavescan("samples", stochastic).stdout
     assert cause in result.message
+
+
+def test_utf16_is_refused_with_the_fix(wavescan, stochastic):
+    message = wavescan("samples", "-", stdin=stochastic.read_text().encode("utf-16"), status=3).message
+    assert "UTF-16" in message
+    assert "UTF-8" in message
+
+
+def test_a_dispatch_with_two_names_or_none_gives_no_kernel(wavescan, stochastic, tmp_path):
+    trace = tmp_path / "kernels.csv"
+    trace.write_text("Dispatch_Id,Kernel_Name\n1,a\n1,a\n1,b\n")
+    assert "line 4: an earlier row" in wavescan("samples", stochastic, "--kernel-trace", trace, status=3).message
+    trace.write_text("Dispatch_Id,Kernel_Name\n0,a\n")
+    unmatched = b"Sample_Timestamp,Dispatch_Id,Instruction\n1,0,s_nop\n"
+    assert brief(wavescan.json("samples", "-", "--kernel-trace", trace, stdin=unmatched), "kernel") == [(None,)]
+
+
+def test_a_stray_pc_that_cannot_be_read_is_null(wavescan, stochastic):
+    text = stochastic.with_name("synthetic-host-trap.csv").read_bytes().replace(b"4096", b"4.1E+03")
+    assert [row["address"] for row in wavescan.json("samples", "-", stdin=text)] == [None, None]
 
 
 def test_an_unknown_reason_is_counted(wavescan, stochastic):
@@ -124,6 +145,7 @@ def test_json_names_kernels_by_dispatch_or_else_by_address(wavescan, results):
         (2, "0x208", "s_waitcnt vmcnt(0)", "copy()", 0),
         (2, "0x20c", "v_nop", "scale()", 1),
     ]
+    assert "1 sample without a listed dispatch" in wavescan("samples", results).message
     document = json.loads(results.read_text())
     document["rocprofiler-sdk-tool"] *= 2
     twice = json.dumps(document).encode()
@@ -138,6 +160,17 @@ def test_the_viewers_sums_are_read(wavescan, results):
     ]
 
 
+def viewer_file(issued, stalled, reasons):
+    return json.dumps({"code": [["s_nop", 0, 1, "", 2, 256, 0, 0, 0, 0, issued, stalled, reasons]]}).encode()
+
+
+def test_what_the_viewers_sums_do_not_tell_is_counted(wavescan):
+    result = wavescan("samples", "-", "--json", stdin=viewer_file(4, 5, [0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 2]))
+    assert json.loads(result.stdout)["stalled_by_reason"] == {"waitcnt": 3, "none": 2}
+    assert "2 unknown names" in result.message
+    assert "4 issued samples counted under the type none" in result.message
+
+
 @pytest.mark.parametrize(
     ("content", "status", "cause"),
     [
@@ -149,6 +182,8 @@ def test_the_viewers_sums_are_read(wavescan, results):
         (b'{"pc_sample_host_trap":[', 3, "not whole, valid JSON"),
         (b'{"rocprofiler-sdk-tool":[{}]}', 3, "no array pc_sample_host_trap"),
         (b'{"code":[["s_nop",0,1,"",2,256,1,4,0,0]]}', 3, "has no counts of PC samples"),
+        (viewer_file(0, 9, [1] * 10), 3, "Stall_Reasons add up to more than PC_Stalled"),
+        (viewer_file(2**64 - 1, 10, [1] * 10), 3, "more than 2^64 - 1"),
         (b"SQLite format 3\0", 3, "--output-format"),
         (record(BASE), 2, "--target"),
     ],

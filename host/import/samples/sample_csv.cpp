@@ -64,7 +64,9 @@ DispatchKernels read_kernel_trace(Input& input, SampleSet& set) {
   DispatchKernels kernels;
   CsvReader reader({{"Dispatch_Id"}, {"Kernel_Name"}});
   const auto take = [&](const CsvReader::Row& row) -> CsvResult<> {
-    kernels[TRY(row.number(0))] = set.keep(row.text(1));
+    const TextId name = set.keep(row.text(1));
+    if (kernels.try_emplace(TRY(row.number(0)), name).first->second != name)
+      return row.fail("an earlier row gives this Dispatch_Id to another kernel; give the kernel trace of one process");
     return {};
   };
   input.for_each_chunk([&](Bytes chunk, bool last) { check(reader.feed(chunk, last, take), input.name()); });
@@ -81,7 +83,8 @@ CsvResult<> SampleCsvReader::feed(Bytes chunk, bool last) {
 }
 
 TextId SampleCsvReader::kernel_of(std::uint64_t dispatch_id) const {
-  if (kernels_.empty()) return TextId::empty;
+  // rocprofv3 writes 0 for a sample that it could not match with a dispatch.
+  if (kernels_.empty() || dispatch_id == 0) return TextId::empty;
   // Dispatches are usually numbered without gaps.
   const std::uint64_t guess = wrapping_subtract(dispatch_id, kernels_[0].first);
   if (guess < kernels_.size() && kernels_[guess].first == dispatch_id) return kernels_[guess].second;
@@ -96,7 +99,7 @@ std::size_t SampleCsvReader::site_of(const HeldRow& row) {
     std::string_view source = after(row.key, sizeof(std::uint64_t) + row.text_size);
     SampleSite site{.instruction = set_.keep(with_plain_spaces(text)), .kernel = row.kernel};
     if (text.empty() && take_prefix(source, stray_pc)) {
-      site.pc = Pc{parse_unsigned(trimmed(source), 10).value_or(0)};
+      if (const std::optional<std::uint64_t> address = parse_unsigned(trimmed(source), 10)) site.pc = Pc{*address};
     } else {
       site.source = set_.keep(with_plain_spaces(source));
     }
@@ -128,9 +131,10 @@ void SampleCsvReader::add_held() {
     return reader_.has(column) ? row.number(column, most) : 0;
   };
   // A line of totals, or a remark below the table, is no sample.
-  if (const std::string_view time = row.text(timestamp); time.empty() || time[0] < '0' || time[0] > '9') {
-    TRY(number(timestamp));
-  }
+  const std::string_view time = row.text(timestamp);
+  if (time.empty() || time[0] < '0' || time[0] > '9') TRY(number(timestamp));
+  if (row.text(instruction).empty() && reader_.has(comment) && row.text(comment).empty())
+    return row.fail("the row has neither an Instruction nor an Instruction_Comment; delete it if it is no sample");
   const bool is_whole = static_cast<bool>(set_.on_sample);
   HeldRow& held = held_[held_count_];
   Sample& sample = held.sample;  // Every row sets the same fields, or those that it leaves are not read.

@@ -64,17 +64,17 @@ class ProcessReader {
     for_each_at(process, "/strings/pc_sample_comments",
                 [&](element text) { comments_.push_back(set.keep(string_or_empty(member(text)))); });
 
-    std::map<std::uint64_t, TextId> by_id;
+    std::map<std::optional<std::uint64_t>, TextId> by_id;
     for_each_at(process, "/kernel_symbols", [&](element symbol) {
       const std::string mangled = name_at(symbol, "kernel_name");
       const std::string name = name_at(symbol, "demangled_kernel_name");
-      if (!mangled.empty())
-        by_id[number_at(symbol, "/kernel_id").value_or(0)] = set.keep(name.empty() ? mangled : name);
+      const std::optional<std::uint64_t> id = number_at(symbol, "/kernel_id");
+      if (id && !mangled.empty()) by_id[id] = set.keep(name.empty() ? mangled : name);
     });
     for_each_at(process, "/buffer_records/kernel_dispatch", [&](element dispatch) {
-      const auto kernel = by_id.find(number_at(dispatch, "/dispatch_info/kernel_id").value_or(0));
+      const auto kernel = by_id.find(number_at(dispatch, "/dispatch_info/kernel_id"));
       const std::optional<std::uint64_t> id = number_at(dispatch, "/dispatch_info/dispatch_id");
-      if (id && kernel != by_id.end()) by_dispatch_[*id] = kernel->second;
+      if (id && id != 0U && kernel != by_id.end()) by_dispatch_[*id] = kernel->second;
     });
     for (const auto& [entry, kernel] : code_tables_of(process).kernels) {
       by_entry_[{entry.code_object_id, entry.address}] = set.keep(kernel.name);
@@ -129,11 +129,13 @@ class ProcessReader {
     }
   }
 
-  [[nodiscard]] TextId kernel_of(const Sample& sample) const {
+  [[nodiscard]] TextId kernel_of(const Sample& sample) {
     if (const auto found = by_dispatch_.find(sample.dispatch_id); found != by_dispatch_.end()) return found->second;
     auto before = by_entry_.upper_bound({sample.code_object_id, sample.address});
-    return before != by_entry_.begin() && (--before)->first.first == sample.code_object_id ? before->second
-                                                                                           : TextId::empty;
+    if (before == by_entry_.begin() || (--before)->first.first != sample.code_object_id) return TextId::empty;
+    // The file has no sizes, so the address may lie in a function that follows the kernel.
+    ++set_.omissions.kernel_by_address;
+    return before->second;
   }
 
   void add(const JsonItem& item, const Member& whole, bool is_stochastic) {
@@ -188,6 +190,7 @@ void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, Sampl
   };
   TextId kernel{};
   std::size_t count = 0;
+  std::uint64_t all = 0;
   for (const element row : rows) {
     const JsonItem item(json, "code", count++);
     if (row.at(reasons).error() != SUCCESS) item.refuse("the row", " has no counts of PC samples");
@@ -202,11 +205,20 @@ void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, Sampl
     item.read(row.at(address), "Vaddr", pc.address);
     item.read(row.at(issued_sum), "PC_Issued", totals.issued);
     item.read(row.at(stalled_sum), "PC_Stalled", totals.stalled);
+    std::uint64_t unexplained = totals.stalled;
     for (std::size_t why = 0; why < totals.by_reason.size(); ++why) {
       item.read(row.at(reasons).at(why), "each of the ten Stall_Reasons", totals.by_reason[why]);
+      if (totals.by_reason[why] > unexplained) item.refuse("Stall_Reasons", " add up to more than PC_Stalled");
+      unexplained -= totals.by_reason[why];
     }
+    if (__builtin_add_overflow(totals.issued, totals.stalled, &totals.samples) ||
+        __builtin_add_overflow(all, totals.samples, &all))
+      item.refuse("the samples", " add up to more than 2^64 - 1");
+    // A later viewer may have more reasons than these ten.
+    totals.by_reason[std::to_underlying(StallReason::none)] += unexplained;
     totals.by_type[std::to_underlying(IssuedType::none)] = totals.issued;
-    totals.samples = saturating_add(totals.issued, totals.stalled);
+    set.omissions.unknown_names += unexplained;
+    set.omissions.untyped += totals.issued;
     if (totals.samples == 0) continue;
     set.sites[set.index_of({0, pc, set.keep(instruction), set.keep(string_or_empty(row.at(source))), kernel})].totals +=
         totals;

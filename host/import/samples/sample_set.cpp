@@ -36,6 +36,9 @@ std::vector<std::string> SampleOmissions::describe() const {
   tell(lost, "sample", " lost to a full buffer");
   tell(unsettled, "record", " left out: the buffer was being filled or drained");
   tell(unknown_names, "unknown name", " of an instruction type or a stall reason, counted as none");
+  tell(untyped, "issued sample", " counted under the type none: the viewer's file has no instruction types");
+  tell(kernel_by_address, "sample",
+       " without a listed dispatch, given to the nearest kernel entry below the address; record with --kernel-trace");
   return lines;
 }
 

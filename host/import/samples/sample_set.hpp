@@ -29,7 +29,7 @@ struct SiteTotals {
   SampleTotals totals;
 };
 
-/// What a file holds besides its samples.
+/// What a reader left out, or could not tell for certain.
 struct SampleOmissions {
   std::uint64_t invalid = 0;
   std::uint64_t blank = 0;
@@ -37,6 +37,8 @@ struct SampleOmissions {
   std::uint64_t lost = 0;  ///< These two are a dumped control block's.
   std::uint64_t unsettled = 0;
   std::uint64_t unknown_names = 0;  ///< Types and reasons, which count as `none`.
+  std::uint64_t untyped = 0;        ///< Issued samples of the viewer's file, which has no types. They count as `none`.
+  std::uint64_t kernel_by_address = 0;  ///< Samples whose dispatch the file does not list.
 
   [[nodiscard]] bool is_loss() const { return partial_bytes != 0 || lost != 0 || unsettled != 0; }
   /// A line for each that is not 0.
