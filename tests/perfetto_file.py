@@ -80,7 +80,9 @@ class PerfettoFile:
         for wave in self.on("Slot"):
             *_, engine, cu, simd, slot = ([int(w) for w in name.split() if w.isdigit()] for name in wave.track)
             cu = cu[0] if len(cu) == 1 else 128 * cu[0] + cu[1]
-            found.append((*engine, cu, *simd, *slot, wave.args["cycle"], wave.args["cycle"] + wave.args["cycles"]))
+            found.append(
+                (*(engine or [0]), cu, *simd, *slot, wave.args["cycle"], wave.args["cycle"] + wave.args["cycles"])
+            )
         return sorted(found)
 
 

@@ -1,6 +1,8 @@
 #include "host/export/source_text.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <climits>
@@ -8,11 +10,14 @@
 
 #include "host/sys/descriptor.hpp"
 #include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
 constexpr std::size_t largest_source = std::size_t{1} << 24U;
+constexpr std::size_t most_source_bytes = std::size_t{1} << 28U;
+constexpr std::size_t most_sources = 4096;
 
 constexpr std::string_view source_endings =
     " .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .hip .cu .cuh .cl .s .asm .ll .mlir .ttir"
@@ -28,9 +33,7 @@ bool has_source_name(const std::filesystem::path& path) {
   return !ending.contains(' ') && source_endings.contains(' ' + ending + ' ');
 }
 
-}  // namespace
-
-std::expected<std::string, std::string> read_source_text(std::string_view path, std::size_t* bytes_read) {
+std::expected<std::string, std::string> read_source_text(std::string_view path, std::size_t& bytes_read) {
   const auto system_error = [] { return std::unexpected(std::generic_category().message(errno)); };
   if (path.size() >= PATH_MAX || path.contains('\0')) return std::unexpected("no file has such a name");
   std::error_code error;
@@ -46,7 +49,7 @@ std::expected<std::string, std::string> read_source_text(std::string_view path, 
   if (std::cmp_greater(status.st_size, largest_source)) return std::unexpected("it is larger than 16 MiB");
 
   std::string text(static_cast<std::size_t>(status.st_size), '\0');
-  if (bytes_read != nullptr) *bytes_read += text.size();
+  bytes_read += text.size();
   try {
     text.resize(file.read(gsl::as_writable_bytes(gsl::span(text)), path));
   } catch (const Failure&) {
@@ -54,6 +57,30 @@ std::expected<std::string, std::string> read_source_text(std::string_view path, 
   }
   if (text.contains('\0')) return std::unexpected("it is not text");
   return text;
+}
+
+}  // namespace
+
+std::expected<std::string, std::string> SourceReader::read(std::string_view path) {
+  std::expected<std::string, std::string> text = std::unexpected("the limit of 4,096 files or 256 MiB is reached");
+  if (copied_.size() + refusals_.size() < most_sources && bytes_ < most_source_bytes) {
+    text = read_source_text(path, bytes_);
+  }
+  text ? copied_.insert(printable(path)) : refusals_.insert(printable(path) + ": source not copied: " + text.error());
+  return text;
+}
+
+void SourceReader::merge(SourceReader& other) {
+  copied_.merge(other.copied_);
+  refusals_.merge(other.refusals_);
+}
+
+void SourceReader::add_notes(std::vector<std::string>& notes) const {
+  const std::size_t shown = std::min<std::size_t>(refusals_.size(), 5);
+  std::copy_n(refusals_.begin(), shown, std::back_inserter(notes));
+  if (refusals_.size() > shown) notes.push_back(counted(refusals_.size(), "source file") + " in all were not copied");
+  if (copied_.empty()) return;
+  notes.push_back(fmt::format("copied from {}: {}", counted(copied_.size(), "source file"), fmt::join(copied_, ", ")));
 }
 
 }  // namespace wavescan::host

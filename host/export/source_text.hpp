@@ -1,14 +1,27 @@
+// Reads the source files that go into an export, and keeps account of them.
 #pragma once
 
 #include <expected>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wavescan::host {
 
-/// The file's text, or why it is not to be copied. The path comes from a code object, and so from anyone: only what
-/// looks like source code is read, up to 16 MiB. Either way, what was read is added to `bytes_read`.
-[[nodiscard]] std::expected<std::string, std::string> read_source_text(std::string_view path,
-                                                                       std::size_t* bytes_read = nullptr);
+class SourceReader {
+ public:
+  /// The file's text, or why it is not to be copied. The path comes from a code object, and so from anyone: only what
+  /// looks like source code is read, within limits.
+  [[nodiscard]] std::expected<std::string, std::string> read(std::string_view path);
+  void merge(SourceReader& other);
+  /// Says which files were copied, and which were not. These notes have whole paths, so they stay out of the export.
+  void add_notes(std::vector<std::string>& notes) const;
+
+ private:
+  std::size_t bytes_ = 0;
+  std::set<std::string> copied_;
+  std::set<std::string> refusals_;
+};
 
 }  // namespace wavescan::host

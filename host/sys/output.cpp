@@ -5,13 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 
-#include "host/sys/advice.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"
 
@@ -20,22 +17,12 @@ namespace {
 
 constexpr std::size_t flush_size = std::size_t{1} << 16U;
 
-/// Renames, and fails with EEXIST rather than replace. Not every file system has a call for that.
-bool rename_without_replacing(const std::string& from, const std::string& to) {
-  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
-  if (errno != EINVAL && errno != ENOSYS) return false;
-  if (link(from.c_str(), to.c_str()) == 0) return unlink(from.c_str()) == 0;
-  return errno != EEXIST && access(to.c_str(), F_OK) != 0 && rename(from.c_str(), to.c_str()) == 0;
-}
-
 /// Where a chain of symbolic links ends, whether or not a file is there.
-std::string follow_links(std::string path) {
+std::filesystem::path follow_links(std::filesystem::path path) {
   constexpr int most_links = 40;
-  std::array<char, PATH_MAX> target{};
-  for (int links = 0; links < most_links; ++links) {
-    const ssize_t size = readlink(path.c_str(), target.data(), target.size());
-    if (size <= 0) break;
-    path = (target[0] == '/' ? "" : folder_part(path)).append(target.data(), static_cast<std::size_t>(size));
+  std::error_code error;
+  for (int links = 0; links < most_links && is_symlink(path, error); ++links) {
+    path = path.parent_path() / read_symlink(path, error);
   }
   return path;
 }
@@ -47,7 +34,7 @@ bool is_standard_output(const struct stat& file) {
 
 }  // namespace
 
-Output::Output(std::string path, bool replace) : path_(std::move(path)), replace_(replace) {
+Output::Output(std::string path, bool replace) : path_(std::move(path)) {
   struct stat status{};
   const bool exists = path_ != "-" && stat(path_.c_str(), &status) == 0;
   if (path_ == "-" || (exists && is_standard_output(status))) {
@@ -56,25 +43,10 @@ Output::Output(std::string path, bool replace) : path_(std::move(path)), replace
   } else if (exists && !S_ISREG(status.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    if (exists && !replace_) throw_exists();
-    final_path_ = follow_links(path_);
-    // A file without a name leaves nothing behind even if we are killed. It takes /proc to give it one later.
-    if (access("/proc/self/fd", X_OK) == 0) {
-      file_ = Descriptor(open((folder_part(final_path_) + ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-    }
-    if (file_.is_open()) return;
-    const bool is_made = temporary_.claim(final_path_, [&](const std::string& name) {
-      file_ = Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-      return file_.is_open();
-    });
-    if (is_made) return;
+    temporary_.emplace(follow_links(path_), replace);
+    file_ = Descriptor(open(temporary_->path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   }
   if (!file_.is_open()) throw_errno(Failure::Kind::output, path_, "cannot write");
-}
-
-void Output::throw_exists() const {
-  throw Failure(Failure::Kind::output,
-                printable(path_) + ": already exists; use " + option_name("force") + " to replace it");
 }
 
 void Output::send(Bytes data) {
@@ -103,22 +75,10 @@ void Output::flush() {
 
 void Output::commit() {
   flush();
-  if (final_path_.empty()) return;
+  if (!temporary_) return;
   if (fsync(file_.number()) != 0 && errno != EINVAL) throw_errno(Failure::Kind::output, path_, "cannot write");
-  if (temporary_.name().empty()) {
-    const std::string nameless = "/proc/self/fd/" + std::to_string(file_.number());
-    const bool is_linked = temporary_.claim(final_path_, [&](const std::string& name) {
-      return linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-    });
-    if (!is_linked) throw_errno(Failure::Kind::output, path_, "cannot write");
-  }
-  if (replace_ ? rename(temporary_.name().c_str(), final_path_.c_str()) != 0
-               : !rename_without_replacing(temporary_.name(), final_path_)) {
-    if (errno == EEXIST) throw_exists();
-    throw_errno(Failure::Kind::output, path_, "cannot write");
-  }
-  temporary_.release();
-  final_path_.clear();
+  temporary_->commit();
+  temporary_.reset();
 }
 
 bool Output::is_terminal() const { return isatty(file_.number()) != 0; }

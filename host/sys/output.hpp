@@ -1,6 +1,7 @@
 // Output that appears whole or not at all.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "host/sys/descriptor.hpp"
@@ -15,7 +16,7 @@ class Output {
   /// The standard output, for a report. If its reader leaves, the rest is dropped, so that the work still comes to its
   /// verdict.
   Output() : Output("-") { is_report_ = true; }
-  /// For a result, half of which is none: a reader that leaves is an error.
+  /// Half a result is useless, so a closed pipe is an error here.
   /// Unless `replace`, an existing file is an error, both now and at the commit.
   explicit Output(std::string path, bool replace = false);
   Output(const Output&) = delete;
@@ -34,13 +35,10 @@ class Output {
   [[nodiscard]] std::size_t columns() const;
 
  private:
-  [[noreturn]] void throw_exists() const;
   void send(Bytes data);
 
   std::string path_;
-  std::string final_path_;  ///< `path_` with its links followed; empty if we write directly.
-  TemporaryPath temporary_;
-  bool replace_;
+  std::optional<TemporaryPath> temporary_;  ///< None if we write directly.
   bool is_report_ = false;
   bool has_reader_ = true;
   Descriptor file_;

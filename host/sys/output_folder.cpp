@@ -1,77 +1,82 @@
 #include "host/sys/output_folder.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <fstream>
+#include <map>
 
-#include <cerrno>
-#include <cstdio>
-#include <filesystem>
-
-#include "host/sys/advice.hpp"
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
+#include "host/sys/output.hpp"
 
 namespace wavescan::host {
+namespace {
 
 namespace fs = std::filesystem;
 
-OutputFolder::OutputFolder(std::string path, bool replace, FileTest is_own)
-    : path_(std::move(path)), replace_(replace), is_own_(std::move(is_own)) {
-  while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
-  static_cast<void>(inspect_existing());
-  if (!temporary_.claim(path_, [](const std::string& name) { return mkdir(name.c_str(), 0777) == 0; })) {
-    throw_errno(Failure::Kind::output, path_, "cannot write");
+constexpr std::string_view list_name = ".wavescan-files";
+
+/// Everything below the folder, by its line in the list. The line has a file's size, so that another file of the same
+/// name is not taken for ours.
+std::map<std::string, fs::directory_entry> entries_of(const fs::path& folder) try {
+  std::map<std::string, fs::directory_entry> entries;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    const fs::file_status status = entry.symlink_status();
+    const std::string size = is_regular_file(status) ? std::to_string(entry.file_size()) : "-";
+    entries.emplace(size + ' ' + entry.path().lexically_relative(folder).string(), entry);
   }
+  return entries;
+} catch (const fs::filesystem_error& error) {
+  throw Failure(Failure::Kind::output, folder.string() + ": cannot read: " + error.code().message());
 }
 
-bool OutputFolder::inspect_existing() const {
+}  // namespace
+
+OutputFolder::OutputFolder(const std::string& path, bool replace, FileTest is_listed)
+    : path_((fs::path(path) / "").parent_path()), temporary_(path_, replace), is_listed_(std::move(is_listed)) {
+  require_own();
+  static_cast<void>(path_of(""));
+}
+
+void OutputFolder::require_own() const {
   const auto refusal = [&](const std::string& why) {
-    return Failure(Failure::Kind::output, printable(path_) + ": " + why);
+    return Failure(Failure::Kind::output, path_.string() + ": " + why + "; remove it, or give another name");
   };
-  struct stat status{};
-  if (lstat(path_.c_str(), &status) != 0) return false;
-  if (!replace_) throw refusal("already exists; use " + option_name("force") + " to replace it");
-  if (!S_ISDIR(status.st_mode)) throw refusal("is not a folder; remove it, or give another name");
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(path_, error), end; !error && entry != end; entry.increment(error)) {
-    const std::string& name = entry->path().native();
-    if (!fs::is_directory(entry->symlink_status(error)) && !is_own_(name)) {
-      throw refusal("is not replaced, since it holds other files, such as " + printable(name));
-    }
+  const fs::file_status status = fs::symlink_status(path_, error);
+  if (!exists(status)) return;
+  if (!is_directory(status)) throw refusal("is not a folder");
+  std::map<std::string, fs::directory_entry> others = entries_of(path_);
+  if (const fs::path list = path_ / list_name; is_listed_) {
+    std::erase_if(others, [&](const auto& each) {
+      return is_directory(each.second.symlink_status(error)) || is_listed_(each.second.path());
+    });
+  } else if (fs::is_regular_file(list, error)) {
+    std::ifstream lines(list);
+    for (std::string line; std::getline(lines, line);) others.erase(line);
+    std::erase_if(others, [&](const auto& each) { return each.second.path() == list; });
   }
-  if (error) throw refusal("cannot read: " + error.message());
-  return true;
+  if (others.empty()) return;
+  throw refusal("is not replaced, since it holds other files than we wrote, such as " +
+                others.rbegin()->second.path().string());
 }
 
 std::string OutputFolder::path_of(const std::string& relative) const {
   const auto lock = TemporaryPath::hold();
-  const fs::path path = temporary_.name() + '/' + relative;
+  const fs::path path = temporary_.path().concat('/' + relative);
   std::error_code reported_by_the_write;
   fs::create_directories(path.parent_path(), reported_by_the_write);
   return path;
 }
 
-void OutputFolder::commit() {
-  const auto lock = TemporaryPath::hold();
-  const char* const made = temporary_.name().c_str();
-  if (!inspect_existing()) {
-    // Should something have appeared since, this replaces nothing but an empty folder.
-    if (rename(made, path_.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot write");
-    temporary_.release();
-    return;
+std::uint64_t OutputFolder::commit() {
+  std::string lines;
+  if (!is_listed_) {
+    for (const auto& [line, entry] : entries_of(temporary_.path())) lines += line + '\n';
+    Output list(temporary_.path() / list_name);
+    list.write(lines);
+    list.commit();
   }
-  // Either way the old folder ends up under a temporary name, and goes with this object.
-  if (renameat2(AT_FDCWD, made, AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0) return;
-  const std::string old = temporary_.name() + ".old";
-  if (rename(path_.c_str(), old.c_str()) != 0) throw_errno(Failure::Kind::output, path_, "cannot replace");
-  if (rename(made, path_.c_str()) != 0) {
-    const int cause = errno;
-    rename(old.c_str(), path_.c_str());
-    errno = cause;
-    throw_errno(Failure::Kind::output, path_, "cannot replace");
-  }
-  rename(old.c_str(), made);
+  require_own();
+  temporary_.commit();
+  return lines.size();
 }
 
 }  // namespace wavescan::host

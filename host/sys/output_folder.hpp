@@ -13,25 +13,22 @@ class OutputFolder {
  public:
   using FileTest = std::function<bool(const std::string& path)>;
 
-  /// Unless `replace`, anything at `path` is an error. Even then, a folder is replaced only if every file
-  /// in it passes `is_own`, so that a slip of the hand deletes nothing that we could not have written.
-  OutputFolder(std::string path, bool replace, FileTest is_own);
-  OutputFolder(const OutputFolder&) = delete;
-  OutputFolder& operator=(const OutputFolder&) = delete;
-  ~OutputFolder() = default;
+  /// Unless `replace`, anything at `path` is an error. Even then, only our own earlier output is replaced: a folder
+  /// that holds nothing but what its list of files names. `commit` writes that list. A format that has a list of its
+  /// own gives `is_listed` instead.
+  OutputFolder(const std::string& path, bool replace, FileTest is_listed = {});
 
   /// Where to write the file `relative` for now. The folders on its way are made.
   [[nodiscard]] std::string path_of(const std::string& relative) const;
-  void commit();
+  /// Returns the size of the list that it wrote.
+  std::uint64_t commit();
 
  private:
-  /// Returns whether there is something to replace.
-  [[nodiscard]] bool inspect_existing() const;
+  void require_own() const;
 
-  std::string path_;
+  std::filesystem::path path_;
   TemporaryPath temporary_;
-  bool replace_;
-  FileTest is_own_;
+  FileTest is_listed_;
 };
 
 }  // namespace wavescan::host

@@ -1,34 +1,33 @@
-// Output that is not yet whole, under a hidden name.
+// The one way in which output appears whole or not at all.
 #pragma once
 
+#include <filesystem>
 #include <mutex>
-#include <string>
-
-#include "core/base/function_ref.hpp"
 
 namespace wavescan::host {
 
-/// A file or a folder that is removed when this goes.
+/// Where a file or a folder is made before it gets its real name: in a hidden folder beside that name, which only its
+/// owner can enter, and which is removed when this goes.
 class TemporaryPath {
  public:
-  TemporaryPath() = default;
+  /// Unless `replace`, anything at `target` is an error, both now and at the commit.
+  TemporaryPath(std::filesystem::path target, bool replace);
   TemporaryPath(const TemporaryPath&) = delete;
   TemporaryPath& operator=(const TemporaryPath&) = delete;
   ~TemporaryPath();
 
-  /// Calls `make` with hidden names beside `path` until one is free. False, with errno set, if it fails otherwise.
-  [[nodiscard]] bool claim(const std::string& path, FunctionRef<bool(const std::string&)> make);
-  /// For after it has been renamed.
-  void release();
-
-  /// Empty before `claim`.
-  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Nothing is there until the caller makes it.
+  [[nodiscard]] std::filesystem::path path() const { return hidden_ + "/new"; }
+  /// Moves it to the target. It takes the mode of what it replaces.
+  void commit() const;
 
   /// While this is held, no signal removes anything.
   [[nodiscard]] static std::unique_lock<std::recursive_mutex> hold();
 
  private:
-  std::string name_;
+  std::filesystem::path target_;
+  bool replace_;
+  std::string hidden_;
 };
 
 /// For a program, before it starts any thread: SIGINT, SIGTERM and SIGHUP then remove every TemporaryPath before they

@@ -92,17 +92,13 @@ def test_links_are_written_through(wavescan, captures, tmp_path):
     assert target.read_bytes() == expected
 
 
-def test_a_killed_cut_leaves_nothing_behind(wavescan, captures, tmp_path):
-    try:
-        os.close(os.open(tmp_path, os.O_TMPFILE | os.O_WRONLY))
-    except OSError:
-        pytest.skip("this file system has no files without a name")
+def test_a_killed_cut_leaves_no_output(wavescan, captures, tmp_path):
     command = [wavescan.program, "cut", "-", "--bytes", "0:", "-o", tmp_path / "out.att"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         process.stdin.write(captures["gfx9"].read_bytes() + bytes(1 << 21))
         process.stdin.flush()
         process.kill()
-    assert list(tmp_path.iterdir()) == []
+    assert [path.name[:10] for path in tmp_path.iterdir()] == [".wavescan-"]
 
 
 def test_waves_that_never_end_are_mentioned(wavescan, captures):

@@ -40,10 +40,10 @@ def test_a_full_disk_or_a_kill_leaves_what_was_there(wavescan, sample, out, tmp_
         assert "cannot write" in wavescan(*command, "0:2", preexec_fn=fill_disk, status=3).message
         assert contents(out.parent) == before
         wavescan(*command, "0:2", "--objdump", killer, status=-signal.SIGKILL)
-        # A folder cannot be made without a name, so a hidden one may stay.
+        # Nothing can clean up after SIGKILL, so a hidden folder stays.
         assert {name: data for name, data in contents(out.parent).items() if name[0] != "."} == before
         for hidden in out.parent.glob(".*"):
-            assert to == "viewer"
+            assert hidden.stat().st_mode & 0o777 == 0o700
             shutil.rmtree(hidden)
 
     fail_both_ways()
@@ -75,14 +75,15 @@ def test_a_loss_is_a_finding_and_the_rest_is_written(wavescan, sample, out, to):
     wavescan("export", sample, "--to", to, "-o", out, "--dispatch", 1, "--force")
 
 
+@pytest.mark.parametrize("to", ["viewer", "csv"])
 @pytest.mark.parametrize("name", ["INT", "TERM", "HUP"])
-def test_an_interrupted_folder_leaves_nothing(wavescan, sample, out, tmp_path, name):
+def test_an_interrupted_export_leaves_nothing(wavescan, sample, out, tmp_path, name, to):
     # It writes on until the command has ended.
     stopper = tmp_path / "objdump"
     stopper.write_text(f"#!/bin/sh\nkill -{name} $PPID\nwhile echo; do sleep 0.1; done\n")
     stopper.chmod(0o755)
     number = signal.Signals[f"SIG{name}"]
-    command = ("export", sample, "--to", "viewer", "-o", out, "--objdump", stopper)
+    command = ("export", sample, "--to", to, "-o", out, "--objdump", stopper)
     wavescan(*command, status=-number, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     assert list(out.parent.iterdir()) == []
 
@@ -92,6 +93,39 @@ def test_a_flag_that_the_format_would_ignore_is_bad_usage(wavescan, sample, out,
     for to in set(FORMATS) - formats:
         assert f"{flag} is only for" in wavescan("export", sample, "--to", to, "-o", out, flag, status=2).message
     assert not out.exists()
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_what_is_replaced_keeps_its_mode(wavescan, sample, out, to):
+    wavescan("export", sample, "--to", to, "-o", out)
+    before = out.stat().st_ino
+    out.chmod(0o710)
+    wavescan("export", sample, "--to", to, "-o", out, "--force")
+    assert out.stat().st_mode & 0o7777 == 0o710
+    assert out.stat().st_ino != before
+    assert list(out.parent.iterdir()) == [out]
+
+
+@pytest.mark.parametrize("opened", ["someone", "someone/gpu-node-17"])
+@pytest.mark.parametrize("to", FORMATS)
+def test_neither_the_home_folder_nor_the_host_is_named(wavescan, sample, out, tmp_path, to, opened):
+    (sample / CODE).write_bytes((sample / CODE).read_bytes().replace(b"corpora/sample", b"./home/someone"))
+    home = tmp_path / "home" / "someone"
+    (home / "gpu-node-17").mkdir(parents=True)
+    (home / "kernels.hip").write_text("text\n")
+    for path in sample.glob("sample_*"):
+        path.rename(home / "gpu-node-17" / path.name.replace("sample", "1234"))
+    sources = ["--sources"] if to in {"viewer", "html"} else []
+    result = wavescan("export", home.parent / opened, "--to", to, "-o", out, "--dispatch", 0, *sources, cwd=tmp_path)
+    written = b"".join(contents(out.parent).values())
+    assert b"kernels.hip" in written
+    assert b"someone" not in written
+    assert b"gpu-node" not in written
+    assert ("copied from 1 source file: " in result.message) == bool(sources)
+    assert ("home/someone/kernels.hip" in result.message) == bool(sources)
+    if to == "viewer":
+        assert (out / "snapshots.json").read_text() == '{"/":{"kernels.hip":"source_0_kernels.hip"}}'
+        assert '"/kernels.hip:' in (out / "code.json").read_text()
 
 
 def test_bad_usage(wavescan, sample, out):

@@ -17,7 +17,7 @@ MEASURES = ("hits", "latency", "stall", "idle", "cycles", "exposed")
 # rocprofv3's four measures for each address, from nothing but the timelines' instructions.
 RECOUNT = """(() => {
     const sums = {};
-    for (const wave of report.traces.flatMap(unpackLanes).flatMap(lane => lane.waves)) {
+    for (const wave of report.traces.flatMap(unpackRows).flatMap(row => row.waves)) {
         const {row, begin, end, stall} = wave.instructions;
         let previous = wave.begin;
         row.forEach((each, at) => {
@@ -28,8 +28,8 @@ RECOUNT = """(() => {
     }
     return sums;
 })()"""
-WAVES = "report.traces.flatMap(unpackLanes).flatMap(lane => lane.waves)"
-OPEN_WAVES = "timeline.view.trace.lanes.flatMap(lane => lane.waves)"
+WAVES = "report.traces.flatMap(unpackRows).flatMap(row => row.waves)"
+OPEN_WAVES = "timeline.view.trace.rows.flatMap(row => row.waves)"
 
 
 @pytest.fixture(scope="module")
@@ -62,12 +62,12 @@ def in_sight(browser):
     return int(begin), int(end)
 
 
-def point(browser, time, part, lane=0):
-    """Where that time lies on the screen, in the middle of a lane or at the top of another part of the timeline."""
+def point(browser, time, part, row=0):
+    """Where that time lies on the screen, in the middle of a row or at the top of another part of the timeline."""
     return browser(f"""(() => {{
         const {{begin, end, layout}} = timeline.view, box = timeline.canvas.getBoundingClientRect();
         return [box.x + layout.left + ({time} - begin) / (end - begin) * (box.width - layout.left),
-                box.y + layout.{part}.top + ({lane} + 0.5) * layout.laneHeight];
+                box.y + layout.{part}.top + ({row} + 0.5) * layout.rowHeight];
     }})()""")
 
 
@@ -118,7 +118,7 @@ def test_the_curves_hold_the_time_of_the_waves(browser, show, sample):
     show(sample)
     trace = browser("timeline.view.trace")
     assert trace["step"] > 1
-    waves = [wave for lane in trace["lanes"] for wave in lane["waves"]]
+    waves = [wave for row in trace["rows"] for wave in row["waves"]]
     for kind, state in enumerate(("idle", "exec", "wait", "stall")):
         expected = [0] * len(trace["curves"][state])
         for spans in (wave["states"] for wave in waves):
@@ -149,10 +149,10 @@ def test_a_click_on_a_hotspot_selects_its_instruction_and_source_line(browser, s
 
     browser.click("#longest")
     begin, end = in_sight(browser)
-    lane = browser("timeline.view.trace.lanes.findIndex(lane => lane.waves.includes(timeline.view.wave))")
-    x, y = point(browser, (begin + end) / 2, "lanes", lane)
+    row = browser("timeline.view.trace.rows.findIndex(row => row.waves.includes(timeline.view.wave))")
+    x, y = point(browser, (begin + end) / 2, "rows", row)
     assert is_painted(browser, (x, y), "wait")
-    assert is_painted(browser, (x, y - browser("timeline.view.layout.laneHeight") / 2 + 1), "mark")
+    assert is_painted(browser, (x, y - browser("timeline.view.layout.rowHeight") / 2 + 1), "mark")
 
     browser.choose("#measure", "hits")
     browser.click("#hotspots tr[data-row='0']")
@@ -170,9 +170,9 @@ def test_the_timeline_zooms_pans_and_selects(browser, show, sample):
     whole = in_sight(browser)
     browser.drag(point(browser, 2000, "occupancy"), point(browser, 3000, "occupancy"))
     assert in_sight(browser) == pytest.approx((2000, 3000), abs=10)
-    browser.drag(point(browser, 2700, "lanes"), point(browser, 2200, "lanes"))
+    browser.drag(point(browser, 2700, "rows"), point(browser, 2200, "rows"))
     assert in_sight(browser) == pytest.approx((2500, 3500), abs=10)
-    browser.mouse("Wheel", *point(browser, 2500.5, "lanes"), deltaX=0, deltaY=-100, modifiers=2)
+    browser.mouse("Wheel", *point(browser, 2500.5, "rows"), deltaX=0, deltaY=-100, modifiers=2)
     browser.settle()
     assert in_sight(browser) == pytest.approx((2500, 3000), abs=15)
     browser.press("d", "KeyD")
@@ -180,9 +180,9 @@ def test_the_timeline_zooms_pans_and_selects(browser, show, sample):
     browser.click("#zoom-all")
     assert in_sight(browser) == whole
 
-    spans = browser("timeline.view.trace.lanes[5].waves[0].instructions")
+    spans = browser("timeline.view.trace.rows[5].waves[0].instructions")
     at = [row["address"] for row in spans["row"]].index("0x1e70")
-    place = point(browser, (spans["begin"][at] + spans["end"][at]) / 2, "lanes", 5)
+    place = point(browser, (spans["begin"][at] + spans["end"][at]) / 2, "rows", 5)
     browser.mouse("Moved", *place)
     assert browser.texts("#tooltip")[0].startswith("0x1e70  s_waitcnt vmcnt(0)  kernels.hip:15")
     browser.drag(place, place)

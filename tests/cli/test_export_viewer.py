@@ -53,7 +53,7 @@ def waves_of(folder):
 def totals_of(folder):
     rows = load(folder, "code")["code"]
     assert [row[2] for row in rows] == list(range(len(rows)))
-    return {(row[4], row[5]): [row[0], row[3] or None, *row[6:]] for row in rows if row[6]}
+    return {(row[4], row[5]): [row[0], row[3][1:] or None, *row[6:]] for row in rows if row[6]}
 
 
 def top_of(wavescan, *arguments, **options):
@@ -63,7 +63,11 @@ def top_of(wavescan, *arguments, **options):
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.glob("[!.]*"))
 
 
 def shapes(value, path=""):
@@ -143,14 +147,14 @@ def test_each_capture_gets_a_folder_whatever_the_threads(export, sample):
     result = export(sample)
     assert "a folder for each capture" in result.message
     names = [f"ui_output_agent_4711_dispatch_{number}" for number in (1, 2, 5)]
-    assert sorted(os.listdir(result.folder)) == names
+    assert names_in(result.folder) == names
     assert contents(result.folder / names[2]) == contents(export(sample, "--dispatch", 2).folder)
     assert contents(result.folder) == contents(export(sample, "--threads", 1).folder)
-    assert f" {sum(map(len, contents(result.folder).values()))} bytes" in result.message
+    assert f" {sum(path.stat().st_size for path in result.folder.rglob('*.*'))} bytes" in result.message
 
     for path in list(sample.glob("*_5.att")):
         shutil.copy(path, sample / path.name.replace("sample", "twin"))
-    assert sorted(os.listdir(export(sample).folder)) == [*names, names[2] + "_2"]
+    assert names_in(export(sample).folder) == [*names, names[2] + "_2"]
 
 
 def test_a_time_range_takes_the_waves_that_live_in_it(export, sample):
@@ -164,9 +168,9 @@ def test_a_time_range_takes_the_waves_that_live_in_it(export, sample):
 
 
 def test_captures_outside_a_time_range_get_no_folder(export, sample):
-    ends = {path.name: max(wave["end"] for wave in waves_of(path)) for path in export(sample).folder.iterdir()}
+    ends = {path.name: max(wave["end"] for wave in waves_of(path)) for path in export(sample).folder.glob("ui_*")}
     last = max(ends, key=ends.get)
-    assert os.listdir(export(sample, "--time", f"{ends[last]}:{ends[last] + 1}").folder) == [last]
+    assert names_in(export(sample, "--time", f"{ends[last]}:{ends[last] + 1}").folder) == [last]
 
 
 def test_every_generation_is_written_from_a_pipe(wavescan, export, capture):
@@ -181,7 +185,9 @@ def test_every_generation_is_written_from_a_pipe(wavescan, export, capture):
 
 def test_a_listing_gives_the_code_of_an_rdna_trace(wavescan, export, root):
     trace, listing = (root / "corpora" / "captures" / f"synthetic-kernel.{ending}" for ending in ("att", "tsv"))
-    folder = export(trace, "--listing", listing).folder
+    result = export(trace, "--listing", listing)
+    assert "no wait arrows" in result.message
+    folder = result.folder
     assert totals_of(folder) == top_of(wavescan, trace, "--listing", listing)
     assert load(folder, "code")["code"][0][0] == "; 0x1000"
     assert all(wave["waitcnt"] == [] for wave in waves_of(folder))
@@ -204,7 +210,7 @@ def test_a_loss_is_told_in_its_own_captures_folder(export, sample):
     trace.write_bytes(trace.read_bytes()[: trace.stat().st_size // 2])
     listed = {"rocprofiler-sdk-tool": [{"strings": {"att_filenames": ["sample_4711_shader_engine_2_5.att"]}}]}
     (sample / "sample_results.json").write_text(json.dumps(listed))
-    folders = sorted(export(sample, status=1).folder.iterdir())
+    folders = sorted(export(sample, status=1).folder.glob("ui_*"))
     verdicts = [load(folder, "filenames")["wavescan"] for folder in folders]
     assert [verdict["verdict"] for verdict in verdicts] == ["whole", "cut_short", "missing"]
     whole, short = verdicts[1]["traces"]
@@ -230,10 +236,36 @@ def test_only_a_viewer_folder_is_replaced(wavescan, export, sample, root, tmp_pa
     assert sorted(os.listdir(tmp_path)) == ["sample", folder.name]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda folder: (folder / ".wavescan-files").unlink(),  # As rocprofv3 leaves it.
+        lambda folder: (folder / "source_2024_notes.txt").write_text("notes"),
+        lambda folder: (folder / "code.json").write_text("{}"),
+        lambda folder: (folder / "mine").mkdir(),
+    ],
+)
+def test_a_name_does_not_make_a_file_ours(wavescan, export, sample, change):
+    folder = export(sample, "--dispatch", 0).folder
+    change(folder)
+    before = contents(folder)
+    assert "is not replaced" in wavescan("export", sample, "--to", "viewer", "-o", folder, "--force", status=3).message
+    assert contents(folder) == before
+
+
+def test_renumbered_engines_are_named(export, captures, tmp_path):
+    (tmp_path / "run").mkdir()
+    for engine in (3, 5000):
+        shutil.copy(captures["gfx9"], tmp_path / "run" / f"se{engine}.att")
+    result = export(tmp_path / "run")
+    assert "se3.att is SE0, se5000.att is SE1" in result.message
+    assert list(load(result.folder, "filenames")["wave_filenames"]) == ["0", "1"]
+
+
 def test_sources_are_copied_only_on_request(export, sample, root):
     assert not list(export(sample, "--dispatch", 0, cwd=root).folder.glob("s[no]*"))
     folder = export(sample, "--dispatch", 0, "--sources", cwd=root).folder
-    assert load(folder, "snapshots") == {"corpora": {"sample": {"kernels.hip": "source_0_kernels.hip"}}}
+    assert load(folder, "snapshots") == {"/": {"corpora": {"sample": {"kernels.hip": "source_0_kernels.hip"}}}}
     assert (folder / "source_0_kernels.hip").read_bytes() == (root / SOURCE_FOLDER / "kernels.hip").read_bytes()
 
 
@@ -285,15 +317,27 @@ def test_odd_names_stay_text_and_inside_the_folder(export, sample, tmp_path):
     while isinstance(node, dict):
         [(part, node)] = node.items()
         parts.append(part)
-    assert "/".join(parts) == load(folder, "code")["code"][1][3].rpartition(":")[0]
+    assert parts[0] + "/".join(parts[1:]) == load(folder, "code")["code"][1][3].rpartition(":")[0]
     assert re.fullmatch(r"source_0_[\w.]+", node)
     assert (folder / node).read_text() == "text"
 
 
 def test_real_folders_have_our_schema(export, real_data):
     ours = schema_of(export(real_data / "traces/gfx950/rocprofv3-fill_buffer").folder)
-    real = list(real_data.glob("rocprofv3/*/ui_output_*"))
-    assert [schema_of(folder) for folder in real] == [ours, ours]
+    real = [path.parent for path in real_data.glob("rocprofv3/*/ui_output_*/code.json")]
+    assert [schema_of(folder) for folder in real] == [ours] * len(real) != []
+
+
+def test_real_indexes_are_ours_but_for_the_names_of_counters(export, real_data):
+    indexes = list(real_data.glob("rocprofv3/gfx942-default-*/ui_output_*/filenames.json"))
+    assert indexes
+    for index in indexes:
+        result = export(index.parent.parent)
+        ours, theirs = load(result.folder, "filenames"), load(index.parent, "filenames")
+        # rocprofv3 names the counters that were asked for, though these traces hold no sample of them.
+        assert (ours.pop("counter_names"), len(theirs.pop("counter_names"))) == ([], 4)
+        assert ours.pop("wavescan")["verdict"] == "whole"
+        assert ours == theirs
 
 
 @pytest.mark.parametrize("case", ["gfx942/rocprofv3-global_load_reuse_4waves", "gfx950/rocprofv3-fill_buffer"])

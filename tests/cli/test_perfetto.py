@@ -42,6 +42,21 @@ def test_a_folder_shows_its_dispatches_waves_and_verdict(wavescan, export, sampl
         assert {wave.name for wave in own} == {dispatch.name}
     assert [each.name for each in file.on("Capture") + file.on("Verdict")] == ["whole"] * 7
     assert file.on("Instructions") == []
+    assert "the gaps between them are not real" in file.message
+
+
+def test_what_is_not_known_gets_no_name_and_twins_get_two(export, captures, tmp_path):
+    for host in ("host-a", "host-b"):
+        (tmp_path / host).mkdir()
+        (tmp_path / host / "7_1_shader_engine_2_1.att").write_bytes(captures["gfx9"].read_bytes())
+    assert {each.track[:2] for each in export(tmp_path).on("Slot")} == {
+        ("GPU 1 of 7", "SE 2"),
+        ("GPU 1 of 7 (2)", "SE 2"),
+    }
+    alone = export(captures["gfx9"])
+    assert {each.track[:2] for each in alone.on("Slot")} == {("GPU", "SE ?")}
+    assert "gaps" not in alone.message
+    assert "drawn late" not in alone.message
 
 
 def test_occupancy_counts_the_waves(export, capture):

@@ -103,7 +103,12 @@ TEST_SUITE("real") {
       }
       writer.finish({});
 
-      for (const std::string& file : files) CHECK_MESSAGE((ours(file) == theirs(file)), file);
+      for (const std::string& file : files) {
+        // We leave out the common root of the source files.
+        std::string expected = theirs(file);
+        for (std::size_t at = 0; (at = expected.find("\"/proj/", at)) != std::string::npos;) expected.erase(++at, 5);
+        CHECK_MESSAGE((ours(file) == expected), file);
+      }
       const std::string index = ours("filenames.json");
       CHECK(index.substr(0, index.find(",\"wavescan\"")) + '}' == theirs("filenames.json"));
     }

@@ -110,7 +110,4 @@ TEST_CASE("shader data, the other SIMD's instructions and counters get files tha
           .starts_with(R"({"counter_names":["COUNTER_0","COUNTER_1","COUNTER_2","COUNTER_3"],"gfxip":11,"gfxv":"navi",)"
                        R"("global_begin_time":0,"other_simd_filenames":{"2":[["other_simd_se2_0.json",5,21]]},)"
                        R"("shaderdata_filenames":{"2":[["shaderdata_2_0.json",8,9],["shaderdata_2_1.json",20,20]]},)"));
-  for (const auto& entry : std::filesystem::directory_iterator(scratch.path)) {
-    CHECK(viewer::is_viewer_file(entry.path().filename().native()));
-  }
 }

@@ -35,7 +35,7 @@ def test_perfettos_counters_are_the_decoders(root, tmp_path):
     path = root / "corpora/fuzz/decode_gfx9/busy"
     with pytest.warns(wavescan.FolderWarning, match="lost packets"):
         assert not wavescan.Folder(path).export(tmp_path / "out", to="perfetto")
-    shown = PerfettoFile((tmp_path / "out").read_bytes()).counters["GPU", "SE 0", "CU 0", "Counter 1"]
+    shown = PerfettoFile((tmp_path / "out").read_bytes()).counters["GPU", "SE ?", "CU 0", "Counter 1"]
     samples = wavescan.open(path).decode("perf_samples")["perf_samples"]
     assert shown[:-1] == [(sample["time"], sample["counter1"]) for sample in samples]
     assert shown[-1][1] == 0

@@ -12,9 +12,10 @@ namespace {
 /// Of instructions that did not run, between two that did.
 constexpr std::size_t longest_listed_gap = 4096;
 
-std::string json_totals(const Totals& totals) {
-  return fmt::format("{},{},{},{},{},{}", totals.hits, totals.latency, totals.stall, totals.idle, totals.cycles,
-                     totals.exposed);
+/// Ends a row with its totals.
+JsonWriter& close_with(JsonWriter& json, const Totals& totals) {
+  json.number(totals.hits).number(totals.latency).number(totals.stall).number(totals.idle);
+  return json.number(totals.cycles).number(totals.exposed).close(']');
 }
 
 }  // namespace
@@ -29,9 +30,10 @@ class CodeListing::Writer {
     if (!function) return false;
     const DisassembledInstruction text =
         folder_.instruction_at(row.capture, row.pc).value_or(DisassembledInstruction{});
-    std::string json = fmt::format(R"([{},"{:#x}",{},{},{},{},{}])", *function, std::get<2>(place),
-                                   json_text(text.instruction.text, 200), json_number(sources_.refer(text.source)),
-                                   text.source.line, std::to_underlying(row.category), json_totals(row.totals));
+    JsonWriter line;
+    line.open('[').number(function).text(hexadecimal(std::get<2>(place))).text(fitted(text.instruction.text, 200));
+    line.number(sources_.refer(text.source)).number(text.source.line).number(std::to_underlying(row.category));
+    std::string json = for_script(close_with(line, row.totals).take());
     size_ += json.size() + 1;
     if (size_ > budget::instructions) return false;
     lines_.emplace(place, std::move(json));
@@ -55,22 +57,24 @@ class CodeListing::Writer {
       }
       gap.emplace_back(place, Row{before.capture, pc});
     }
+    has_long_gap = has_long_gap || gap.size() == longest_listed_gap;
     return true;
   }
 
   void finish(bool with_sources) {
-    JsonList list;
-    for (const auto& [place, json] : lines_) list.add(json);
-    page_.set("instructions", list.json());
-    page_.set("functions", functions_.json());
+    page_.json.key("instructions").open('[');
+    for (const auto& [place, json] : lines_) page_.json.raw(json);
+    page_.json.close(']').key("functions").raw(functions_.finish());
     sources_.write(with_sources, page_);
   }
+
+  bool has_long_gap = false;
 
  private:
   std::optional<std::size_t> function_of(const Place& place, const Kernel* kernel) {
     const auto [process, object, address] = place;
     const auto [known, is_new] = positions_.emplace(std::tuple(process, object, kernel), std::nullopt);
-    if (is_new) known->second = functions_.add(fmt::format("[{},{},{}]", page_.kernels.refer(kernel), process, object));
+    if (is_new) known->second = functions_.add(JsonWriter().row(page_.refer(kernel), process, object));
     return known->second;
   }
 
@@ -106,11 +110,11 @@ bool CodeListing::has_hits() const {
 }
 
 void CodeListing::write(bool with_sources, PageData& page) const {
-  JsonList categories;
+  page.json.key("categories").open('[');
   for (std::size_t index = 0; index < categories_.size(); ++index) {
-    categories.add(fmt::format(R"(["{}",{}])", name(static_cast<Category>(index)), json_totals(categories_[index])));
+    close_with(page.json.open('[').text(name(static_cast<Category>(index))), categories_[index]);
   }
-  page.set("categories", categories.json());
+  page.json.close(']');
 
   std::vector<std::pair<std::uint64_t, Place>> by_time;
   by_time.reserve(rows_.size());
@@ -123,9 +127,11 @@ void CodeListing::write(bool with_sources, PageData& page) const {
   if (listed < rows_.size()) {
     page.omitted.push_back(
         fmt::format("Of {} instructions that ran, the listing has the {} that took longest.", rows_.size(), listed));
-  } else if (std::ranges::adjacent_find(rows_, [&](const auto& row, const auto& next) {
-               return !writer.fill(row.first, row.second, next.first);
-             }) != rows_.end()) {
+  } else if (std::ranges::adjacent_find(rows_,
+                                        [&](const auto& row, const auto& next) {
+                                          return !writer.fill(row.first, row.second, next.first);
+                                        }) != rows_.end() ||
+             writer.has_long_gap) {
     page.omitted.emplace_back("The listing lacks some instructions that never ran.");
   }
   writer.finish(with_sources);

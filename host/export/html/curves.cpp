@@ -42,7 +42,7 @@ std::string Curves::pack() const {
       levels[curve] += sum.waves;
       const double mean = levels[curve] - sum.lateness / static_cast<double>(step());
       const double scaled = std::clamp(std::round(64 * mean), 0.0, curve == 0 ? most_resident : most_traced);
-      append_varint(bytes, static_cast<std::uint64_t>(scaled));
+      protozero::add_varint_to_buffer(&bytes, static_cast<std::uint64_t>(scaled));
     }
   }
   return bytes;

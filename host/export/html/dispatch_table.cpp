@@ -34,21 +34,22 @@ void DispatchTable::write(Folder& folder, const std::vector<std::uint64_t>& firs
     const auto [capture, index] = key;
     const DispatchDigest& sum = row.sum;
     const Dispatch& dispatch = sum.dispatch;
-    const std::string json =
-        fmt::format(R"([{},{},{},"{:#x}",[{},{},{}],{},{},{},{},{},{},{},{},{},{},{}])", first_numbers[capture] + index,
-                    json_number(folder.layout().captures[capture].dispatch_id),
-                    page.kernels.refer(folder.kernel_at(capture, dispatch.entry)),
-                    folder.place(capture, dispatch.entry).pc.address, dispatch.workgroup[0], dispatch.workgroup[1],
-                    dispatch.workgroup[2], dispatch.vgprs, dispatch.sgprs, dispatch.lds_bytes, sum.waves, sum.duration,
-                    sum.traced_waves, sum.traced_cycles, sum.states[0], sum.states[1], sum.states[2], sum.states[3]);
-    if (!list.add(json)) break;
+    JsonWriter json;
+    json.open('[').number(first_numbers[capture] + index).number(folder.layout().captures[capture].dispatch_id);
+    json.number(page.refer(folder.kernel_at(capture, dispatch.entry)));
+    json.text(fmt::format("{:#x}", folder.place(capture, dispatch.entry).pc.address));
+    json.row(dispatch.workgroup[0], dispatch.workgroup[1], dispatch.workgroup[2]);
+    json.number(dispatch.vgprs).number(dispatch.sgprs).number(dispatch.lds_bytes);
+    json.number(sum.waves).number(sum.duration).number(sum.traced_waves).number(sum.traced_cycles);
+    for (const std::uint64_t cycles : sum.states) json.number(cycles);
+    if (!list.add(json.close(']'))) break;
   }
-  page.set("dispatches", list.json());
+  page.json.key("dispatches").raw(list.finish());
 
   std::uint64_t all = 0;
   for (const auto& [capture, count] : counts_) all += count;
-  if (all > list.size()) {
-    page.omitted.push_back(fmt::format("The table has the first {} of {} dispatches.", list.size(), all));
+  if (all > list.size) {
+    page.omitted.push_back(fmt::format("The table has the first {} of {} dispatches.", list.size, all));
   }
 }
 

@@ -4,21 +4,15 @@
 
 namespace wavescan::host::html {
 
-std::string json_text(std::string_view text, std::size_t columns) {
-  std::string quoted;
-  append_json_string(quoted, shortened(printable(text), columns));
-  std::string safe;
-  for (const char letter : quoted) {
-    if (letter == '<') {
-      safe += "\\u003c";
-    } else {
-      safe += letter;
-    }
-  }
-  return safe;
-}
+std::string fitted(std::string_view text, std::size_t columns) { return shortened(printable(text), columns); }
 
-std::string json_number(std::optional<std::uint64_t> value) { return value ? std::to_string(*value) : "null"; }
+std::string for_script(std::string_view json) {
+  std::string safe;
+  for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos; json.remove_prefix(at + 1)) {
+    safe.append(json.substr(0, at)).append("\\u003c");
+  }
+  return safe.append(json);
+}
 
 std::string json_base64(std::string_view bytes) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -38,20 +32,16 @@ std::string json_base64(std::string_view bytes) {
 
 std::string varints(std::initializer_list<std::uint64_t> values) {
   std::string bytes;
-  for (const std::uint64_t value : values) append_varint(bytes, value);
+  for (const std::uint64_t value : values) protozero::add_varint_to_buffer(&bytes, value);
   return bytes;
 }
 
-void append_signed_varint(std::string& out, std::int64_t value) {
-  const auto bits = static_cast<std::uint64_t>(value);
-  append_varint(out, value < 0 ? ~bits * 2 + 1 : bits * 2);
-}
-
-std::optional<std::size_t> JsonList::add(std::string_view json) {
-  is_full_ = is_full_ || items_.size() + json.size() >= budget_;
-  if (is_full_) return std::nullopt;
-  items_.append(size_ == 0 ? "" : ",").append(json);
-  return size_++;
+std::optional<std::size_t> JsonList::add(JsonWriter& item) {
+  const std::string json = for_script(item.take());
+  room = saturating_subtract(room, json.size() + 1);
+  if (is_full()) return std::nullopt;
+  json_.raw(json);
+  return size++;
 }
 
 }  // namespace wavescan::host::html

@@ -1,43 +1,37 @@
 // How values are written into the page.
 #pragma once
 
-#include <cstdint>
-#include <initializer_list>
-#include <optional>
-#include <string>
-#include <string_view>
+#include <protozero/buffer_string.hpp>
+#include <protozero/varint.hpp>
 
-#include "host/export/varint.hpp"
+#include "host/text/json_writer.hpp"
 
 namespace wavescan::host::html {
 
-/// A JSON string of the text, printable and in at most `columns` characters, that cannot end a script element.
-[[nodiscard]] std::string json_text(std::string_view text, std::size_t columns);
-[[nodiscard]] std::string json_number(std::optional<std::uint64_t> value);
+/// The text, printable and in at most `columns` characters.
+[[nodiscard]] std::string fitted(std::string_view text, std::size_t columns);
+/// The same JSON without a '<', so that it cannot end its script element.
+[[nodiscard]] std::string for_script(std::string_view json);
 /// A JSON string.
 [[nodiscard]] std::string json_base64(std::string_view bytes);
-
 [[nodiscard]] std::string varints(std::initializer_list<std::uint64_t> values);
-/// 0, -1, 1, -2 and so on become 0, 1, 2, 3.
-void append_signed_varint(std::string& out, std::int64_t value);
 
-/// A JSON array within a number of bytes.
+/// A JSON array that takes at most a number of bytes in the page.
 class JsonList {
  public:
-  explicit JsonList(std::size_t budget = std::string::npos) : budget_(budget) {}
+  explicit JsonList(std::size_t budget) : room(budget) { json_.open('['); }
 
-  /// Its position, or none if it does not fit, and then no later one is taken either.
-  std::optional<std::size_t> add(std::string_view json);
+  /// Takes the item's text. Returns its position, or none if it does not fit, and then no later one is taken either.
+  std::optional<std::size_t> add(JsonWriter& item);
+  [[nodiscard]] bool is_full() const { return room == 0; }
+  /// Once, after the last item.
+  [[nodiscard]] std::string finish() { return json_.close(']').take(); }
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] bool is_full() const { return is_full_; }
-  [[nodiscard]] std::string json() const { return '[' + items_ + ']'; }
+  std::size_t room;
+  std::size_t size = 0;
 
  private:
-  std::size_t budget_;
-  std::string items_;
-  std::size_t size_ = 0;
-  bool is_full_ = false;
+  JsonWriter json_;
 };
 
 }  // namespace wavescan::host::html

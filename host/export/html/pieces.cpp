@@ -32,7 +32,7 @@ void WavePacker::add_states(const Wave& wave) {
     const std::uint64_t begin = time;
     std::string bytes = varints({serial_, begin, 1, run.size()});
     for (const TimelineEntry& entry : run) {
-      append_varint(bytes, 4 * cycles_of(entry) + state_index(entry));
+      protozero::add_varint_to_buffer(&bytes, 4 * cycles_of(entry) + state_index(entry));
       time += cycles_of(entry);
     }
     if (period.meets(begin, time)) detail.add(begin, std::move(bytes));
@@ -77,7 +77,7 @@ std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
     for (unsigned field = 0; field < fields.size(); ++field) {
       if (std::exchange(latest[category][field], fields[field]) == fields[field]) continue;
       head |= 16U << field;
-      append_signed_varint(bytes, fields[field]);
+      protozero::add_varint_to_buffer(&bytes, protozero::encode_zigzag64(fields[field]));
     }
     bytes[head_position] = static_cast<char>(head);
   }

@@ -1,6 +1,7 @@
 #include "host/export/html/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -9,6 +10,7 @@
 #include "host/export/html/dispatch_table.hpp"
 #include "host/export/html/page.hpp"
 #include "host/export/html/timelines.hpp"
+#include "host/export/source_names.hpp"
 #include "host/sys/output.hpp"
 #include "host/text/text.hpp"
 
@@ -38,36 +40,37 @@ std::string describe_choice(const Choice& choice) {
 
 void write_verdict(const std::vector<TraceCheck>& checks, const ExportSummary& summary, PageData& page) {
   std::map<Completeness, std::size_t> counts;
-  for (const TraceCheck& checked : checks) ++counts[checked.completeness];
-  std::string members;
-  for (const auto& [completeness, count] : counts) {
-    members += fmt::format(R"({}"{}":{})", members.empty() ? "" : ",", name(completeness), count);
+  std::set<std::string_view> gpus;
+  for (const TraceCheck& checked : checks) {
+    ++counts[checked.completeness];
+    if (checked.generation) gpus.insert(name(*checked.generation));
   }
-  page.set("verdicts", '{' + members + '}');
-  page.set("is_whole", summary.is_complete ? "true" : "false");
-  const auto readable =
-      std::ranges::find_if(checks, [](const TraceCheck& each) { return each.generation.has_value(); });
-  page.set("gpu", json_text(name(*readable->generation), 20));
+  page.json.key("verdicts").open('{');
+  for (const auto& [completeness, count] : counts) page.json.key(name(completeness)).number(count);
+  page.json.close('}').key("is_whole").boolean(summary.is_complete);
+  page.json.key("gpu").text(fmt::to_string(fmt::join(gpus, ", ")));
 }
 
-std::string_view without_last_slashes(std::string_view path) {
-  while (path.ends_with('/')) path.remove_suffix(1);
-  return path;
-}
+std::filesystem::path without_last_slash(const std::filesystem::path& path) { return (path / "").parent_path(); }
 
 /// A page gets passed on, so it does not say where the capture lay.
 std::string capture_name(const Folder& folder) {
-  const std::string_view last = base_name(without_last_slashes(folder.path()));
-  if (last != "." && last != "..") return std::string(last);
   std::error_code error;
-  return std::filesystem::canonical(folder.path(), error).filename().string();
+  const std::filesystem::path path = without_last_slash(folder.path());
+  if (folder.layout().is_stream || !is_directory(path, error)) return path.filename();
+  // Unless it is given a name, rocprofv3 names its files after the process, and their folder after the host.
+  for (const Process& process : folder.layout().processes) {
+    if (process.folder.empty() && parse_number(process.prefix)) return "process " + process.prefix;
+  }
+  const std::filesystem::path whole = without_last_slash(absolute(path, error).lexically_normal());
+  return is_home(whole) ? "capture" : whole.filename();
 }
 
 /// A message begins with the file that it is about.
 std::string_view without_location(const Folder& folder, std::string_view line) {
   std::size_t longest = 0;
   const auto consider = [&](std::string_view path) {
-    const std::string above = printable(folder_part(without_last_slashes(path)));
+    const std::string above = printable(without_last_slash(path).remove_filename().native());
     if (line.starts_with(above)) longest = std::max(longest, above.size());
   };
   consider(folder.path());
@@ -81,12 +84,12 @@ void write_messages(Folder& folder, const std::vector<std::string>& notes, PageD
   const std::vector<std::string> warnings = folder.warnings().lines();
   JsonList list(budget::messages);
   for (const std::vector<std::string>* const lines : {&notes, &warnings}) {
-    for (const std::string& line : *lines) list.add(json_text(without_location(folder, line), 1000));
+    for (const std::string& line : *lines) list.add(JsonWriter().text(fitted(without_location(folder, line), 1000)));
   }
-  page.set("messages", list.json());
+  page.json.key("messages").raw(list.finish());
   if (list.is_full()) {
     page.omitted.push_back(fmt::format("Of {} notes on the capture, the first {} are here; wavescan check gives all.",
-                                       notes.size() + warnings.size(), list.size()));
+                                       notes.size() + warnings.size(), list.size));
   }
 }
 
@@ -107,13 +110,15 @@ class Report {
     if (!is_exposure_exact_)
       summary.notes.emplace_back("waves overlapped for so long that exposed time is an upper bound");
 
-    const PageData page = compose(summary);
+    PageData page;
+    compose(summary, page);
+    page.sources.add_notes(summary.notes);
     for (const std::string& line : page.omitted) summary.notes.push_back("to keep the page small: " + line);
     constexpr std::string_view marker = "@DATA@";
     const std::string_view markup = page_template();
     const std::size_t at = markup.find(marker);
     output.write(markup.substr(0, at));
-    output.write('{' + page.members + '}');
+    output.write(for_script(page.json.take()));
     output.write(markup.substr(at + marker.size()));
     output.commit();
     summary.bytes = output.size();
@@ -139,26 +144,23 @@ class Report {
     });
   }
 
-  PageData compose(const ExportSummary& summary) {
-    PageData page;
-    page.set("path", json_text(capture_name(folder_), 300));
-    page.set("choice", json_text(describe_choice(request_.choice), 300));
-    page.set("waves", json_number(waves_));
-    page.set("traced_waves", json_number(traced_waves_));
+  void compose(const ExportSummary& summary, PageData& page) {
+    page.json.open('{').key("path").text(fitted(capture_name(folder_), 300));
+    page.json.key("choice").text(fitted(describe_choice(request_.choice), 300));
+    page.json.key("waves").number(waves_).key("traced_waves").number(traced_waves_);
     write_verdict(checks_, summary, page);
     const std::vector<std::uint64_t> first_numbers = first_dispatch_numbers(folder_);
     timelines_.write(folder_, first_numbers, page);
     listing_.write(request_.with_sources, page);
     dispatches_.write(folder_, first_numbers, page);
-    page.set("kernels", page.kernels.list.json());
-    if (page.kernels.list.is_full()) {
-      page.omitted.push_back(fmt::format("Only {} kernels have their names.", page.kernels.list.size()));
+    page.json.key("kernels").raw(page.kernels.finish());
+    if (page.kernels.is_full()) {
+      page.omitted.push_back(fmt::format("Only {} kernels have their names.", page.kernels.size));
     }
     write_messages(folder_, summary.notes, page);
-    JsonList omitted;
-    for (const std::string& line : page.omitted) omitted.add(json_text(line, 300));
-    page.set("omitted", omitted.json());
-    return page;
+    page.json.key("omitted").open('[');
+    for (const std::string& line : page.omitted) page.json.text(line);
+    page.json.close(']').close('}');
   }
 
   Folder& folder_;

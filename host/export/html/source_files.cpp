@@ -4,7 +4,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
-#include "host/export/source_text.hpp"
+#include "host/export/source_names.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::host::html {
@@ -37,7 +37,7 @@ void add_lines(std::string_view text, const std::set<std::uint64_t>& wanted, Jso
     const auto near = wanted.lower_bound(saturating_subtract(number, lines_of_context));
     if (near == wanted.end()) return;
     if (*near > number + lines_of_context) continue;
-    lines.add(fmt::format("[{},{}]", number, json_text(without_tabs(line), line_columns)));
+    lines.add(JsonWriter().open('[').number(number).text(fitted(without_tabs(line), line_columns)).close(']'));
   }
 }
 
@@ -46,7 +46,7 @@ void add_lines(std::string_view text, const std::set<std::uint64_t>& wanted, Jso
 std::optional<std::size_t> SourceFiles::refer(const SourceLine& source) {
   if (source.file.empty()) return std::nullopt;
   if (!positions_.contains(source.file)) {
-    size_ += json_text(source.file, path_columns).size() + bytes_per_file;
+    size_ += for_script(JsonWriter().text(fitted(source.file, path_columns)).take()).size() + bytes_per_file;
     if (size_ > budget::file_names) return std::nullopt;
     positions_[source.file] = files_.size();
     files_.push_back({source.file});
@@ -57,22 +57,24 @@ std::optional<std::size_t> SourceFiles::refer(const SourceLine& source) {
 }
 
 void SourceFiles::write(bool with_text, PageData& page) const {
-  JsonList list;
+  SourceNames names;
+  for (const File& file : files_) names.add(file.path);
+  page.json.key("files").open('[');
   std::size_t room = budget::source_text;
   for (const File& file : files_) {
     JsonList lines(room);
     std::string note = "Export with --sources to see the text.";
     if (with_text && room != 0) {
-      const std::expected<std::string, std::string> text = read_source_text(file.path);
+      const std::expected<std::string, std::string> text = page.sources.read(file.path);
       note = text ? "" : "The text was not copied: " + text.error() + '.';
       if (text) add_lines(*text, file.lines, lines);
-      room = lines.is_full() ? 0 : saturating_subtract(room, lines.json().size());
+      room = lines.room;
     }
     if (with_text && room == 0) note = "Text was left out, to keep the page small.";
-    list.add(fmt::format(R"({{"path":{},"note":{},"lines":{}}})", json_text(file.path, path_columns),
-                         json_text(note, 80), lines.json()));
+    page.json.open('{').key("path").text(fitted(names.name(file.path), path_columns));
+    page.json.key("note").text(fitted(note, 80)).key("lines").raw(lines.finish()).close('}');
   }
-  page.set("files", list.json());
+  page.json.close(']');
   if (room == 0) page.omitted.emplace_back("Some source lines lack their text.");
   if (size_ > budget::file_names) {
     page.omitted.push_back(fmt::format("Source lines are given for only {} files.", files_.size()));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "host/code/labels.hpp"
 #include "host/text/text.hpp"
 
@@ -29,31 +31,32 @@ void Timelines::add(std::size_t position, std::size_t rank, const TraceCheck& ch
     ++not_shown_;
     return;
   }
-  shown_[position] = {checked.trace,
-                      fmt::format(R"("name":{},"verdict":"{}","traced":"{}","traced_waves":{},)"
-                                  R"("begin":{},"end":{},"start":{},"step":{},"curves":{})",
-                                  json_text(base_name(checked.path), 100), name(checked.completeness),
-                                  traced_unit(checked, digest), digest.traced_waves, curves.begin(), curves.end(),
-                                  curves.start(), curves.step(), json_base64(curves.pack()))};
+  shown_[position].trace = checked.trace;
+  JsonWriter& json = shown_[position].json.open('{');
+  json.key("name").text(fitted(std::filesystem::path(checked.path).filename().native(), 100));
+  json.key("verdict").text(name(checked.completeness)).key("traced").text(traced_unit(checked, digest));
+  json.key("traced_waves").number(digest.traced_waves).key("begin").number(curves.begin());
+  json.key("end").number(curves.end()).key("start").number(curves.start()).key("step").number(curves.step());
+  json.key("curves").raw(json_base64(curves.pack()));
   launches_.merge(std::move(digest.launches), position, rank);
   waves_.merge(std::move(digest.packer.waves), position, rank);
   detail_.merge(std::move(digest.packer.detail), position, rank);
 }
 
-void Timelines::write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) const {
+void Timelines::write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) {
   std::map<std::size_t, KeptPieces> launches = launches_.kept();
   std::map<std::size_t, KeptPieces> waves = waves_.kept();
   std::map<std::size_t, KeptPieces> detail = detail_.kept();
-  JsonList list;
-  for (const auto& [position, shown] : shown_) {
-    list.add(fmt::format(R"({{{},"process":{},"first_dispatch":{},"launches":{},)"
-                         R"("waves":{},"waves_until":{},"detail":{},"detail_until":{}}})",
-                         shown.members, folder.capture_of(*shown.trace).process, first_numbers[shown.trace->capture],
-                         json_base64(launches[position].bytes), json_base64(waves[position].bytes),
-                         json_number(waves[position].until), json_base64(detail[position].bytes),
-                         json_number(detail[position].until)));
+  page.json.key("traces").open('[');
+  for (auto& [position, shown] : shown_) {
+    JsonWriter& json = shown.json.key("process").number(folder.capture_of(*shown.trace).process);
+    json.key("first_dispatch").number(first_numbers[shown.trace->capture]);
+    json.key("launches").raw(json_base64(launches[position].bytes));
+    json.key("waves").raw(json_base64(waves[position].bytes)).key("waves_until").number(waves[position].until);
+    json.key("detail").raw(json_base64(detail[position].bytes)).key("detail_until").number(detail[position].until);
+    page.json.raw(json.close('}').take());
   }
-  page.set("traces", list.json());
+  page.json.close(']');
 
   if (not_shown_ != 0) {
     page.omitted.push_back("There is no timeline for the smallest " + counted(not_shown_, "trace") + '.');

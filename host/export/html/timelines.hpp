@@ -11,12 +11,12 @@ class Timelines {
   /// Takes the digest's pieces. `position` orders the traces, and `rank` is the one that the digest was made with.
   void add(std::size_t position, std::size_t rank, const TraceCheck& checked, TraceDigest& digest);
   /// `first_numbers` are those of `first_dispatch_numbers`.
-  void write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) const;
+  void write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page);
 
  private:
   struct Shown {
     const TraceFile* trace = nullptr;
-    std::string members;  ///< JSON: those that depend on no other trace.
+    JsonWriter json;  ///< An open object, with the members that depend on no other trace.
   };
 
   std::map<std::size_t, Shown> shown_;

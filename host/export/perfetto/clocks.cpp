@@ -113,6 +113,7 @@ CaptureClocks align_clocks(Folder& folder, const std::vector<ChosenTrace>& trace
   for (const Curve& curve : curves) slope = slope ? slope : slope_of(curve);
 
   CaptureClocks clocks{.is_real_time = slope && !as_cycles, .is_aligned = true};
+  for (const PairCollector& engine : engines) clocks.has_rate = clocks.has_rate || engine.hertz;
   double first_wave = std::numeric_limits<double>::max();
   for (std::size_t index = 0; index < curves.size(); ++index) {
     Curve& curve = curves[index];

@@ -30,6 +30,7 @@ struct EngineClock {
 struct CaptureClocks {
   std::vector<EngineClock> engines;
   bool is_real_time = false;  ///< If not, a nanosecond stands for a cycle.
+  bool has_rate = false;      ///< A trace states the rate of the real-time clock.
   bool is_aligned = false;    ///< Every engine that has chosen waves has been lined up by realtime pairs of its own.
 };
 

@@ -1,6 +1,5 @@
 #include "host/export/perfetto/engine_writer.hpp"
 
-#include "host/analysis/hotspots.hpp"
 #include "host/code/labels.hpp"
 #include "host/text/text.hpp"
 
@@ -45,7 +44,8 @@ class EngineWriter final : public TraceVisitor {
   };
   struct InstructionLabel {
     Name text;
-    Text source;
+    SourceLine line;
+    std::optional<Text> source;  ///< It is named once the files of the whole wave are known.
     Text category;
     Pc pc;
   };
@@ -124,7 +124,7 @@ class EngineWriter final : public TraceVisitor {
     const auto [x, y, z] = dispatch.workgroup;
     const Text workgroup = packets_.text(std::to_string(x) + 'x' + std::to_string(y) + 'x' + std::to_string(z));
     const Nanoseconds begin = place_in_time(dispatch.time);
-    Track& track = engine_.lane(dispatch_rank, called("Dispatches"), begin);
+    Track& track = engine_.row(dispatch_rank, called("Dispatches"), begin);
     packets_.begin(track.id, track.advance(begin), label.brief,
                    {{Key::dispatch, job_.first_dispatch + dispatch.index},
                     {Key::kernel, label.whole},
@@ -212,7 +212,7 @@ class EngineWriter final : public TraceVisitor {
 
   // The traced waves again, with their instructions.
 
-  const InstructionLabel& instruction_label(const Instruction& instruction) {
+  InstructionLabel& instruction_label(const Instruction& instruction) {
     const auto [found, is_new] = instructions_.try_emplace({instruction.pc, instruction.category()});
     InstructionLabel& label = found->second;
     if (!is_new) return label;
@@ -220,7 +220,8 @@ class EngineWriter final : public TraceVisitor {
     const std::optional<DisassembledInstruction> line =
         instruction.has_pc() ? folder_.instruction_at(capture_, instruction.pc) : std::nullopt;
     label.text = packets_.name(line ? printable(line->instruction.text) : std::string(category));
-    label.source = packets_.text(line ? printable(describe(line->source)) : "");
+    if (line) label.line = line->source;
+    job_.source_names.add(label.line.file);
     label.category = packets_.text(category);
     label.pc = folder_.place(capture_, instruction.pc).pc;
     return label;
@@ -232,23 +233,29 @@ class EngineWriter final : public TraceVisitor {
     };
     const std::uint32_t rank = (wave.cu * 256U + wave.simd) * 256U + wave.slot;
     Track& track =
-        engine_.child(instructions_rank, called("Instructions")).lane(rank, track_name, place_in_time(wave.begin_time));
+        engine_.child(instructions_rank, called("Instructions")).row(rank, track_name, place_in_time(wave.begin_time));
     begin_wave_slice(track, wave.begin_time, wave.entry, wave.dispatch);
     const Cycles end = std::max(wave.begin_time, wave.end_time);
-    for (std::size_t index = 0; index < wave.instructions.size(); ++index) {
+    std::vector<InstructionLabel*> labels;
+    for (const Instruction& instruction : wave.instructions) {
+      const bool is_outside = instruction.finish() < first_ || instruction.time > last_;
+      labels.push_back(is_outside ? nullptr : &instruction_label(instruction));
+    }
+    for (std::size_t index = 0; index < labels.size(); ++index) {
+      if (labels[index] == nullptr) continue;
       const Instruction& instruction = wave.instructions[index];
-      if (instruction.finish() < first_ || instruction.time > last_) continue;
       // Instructions can overlap, and slices cannot: each is shown up to the start of the next.
       const Cycles limit =
           index + 1 < wave.instructions.size() ? std::min(wave.instructions[index + 1].time, end) : end;
-      const InstructionLabel& label = instruction_label(instruction);
+      InstructionLabel& label = *labels[index];
+      if (!label.source) label.source = packets_.text(printable(job_.source_names.describe(label.line)));
       packets_.begin(track.id, track.advance(job_.clock.at(std::min(instruction.time, end))), label.text,
                      {{Key::cycle, instruction.time.value},
                       {Key::cycles, static_cast<std::uint64_t>(std::max(instruction.duration, 0))},
                       {Key::stall, std::uint64_t{instruction.stall()}},
                       {Key::category, label.category},
                       instruction.has_pc() ? Argument{Key::address, Pointer{label.pc.address}} : Argument{{}, Text{}},
-                      {Key::source, label.source}});
+                      {Key::source, *label.source}});
       packets_.end(track.id, track.advance(job_.clock.at(std::min(instruction.finish(), limit))));
     }
     end_slice(track, wave.begin_time, end, !wave.has_end);

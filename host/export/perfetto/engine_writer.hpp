@@ -3,6 +3,7 @@
 
 #include "host/export/perfetto/clocks.hpp"
 #include "host/export/perfetto/tracks.hpp"
+#include "host/export/source_names.hpp"
 
 namespace wavescan::host::perfetto {
 
@@ -18,6 +19,7 @@ struct Extent {
 struct EngineJob {
   const ChosenTrace& chosen;
   const EngineClock& clock;
+  SourceNames& source_names;
   std::uint64_t first_dispatch = 0;
   bool with_instructions = false;
 };

@@ -1,12 +1,13 @@
 #include "host/export/perfetto/packets.hpp"
 
 #include <array>
+#include <protozero/pbf_writer.hpp>
 #include <utility>
-
-#include "host/export/varint.hpp"
 
 namespace wavescan::host::perfetto {
 namespace {
+
+using protozero::pbf_writer;
 
 constexpr unsigned trace_packet = 1;
 
@@ -34,67 +35,71 @@ constexpr std::array<std::string_view, std::to_underlying(Key::findings) + 1> ke
     "dispatch",  "kernel",         "cycle",   "cycles",   "waves", "unfinished", "workgroup", "vgprs", "sgprs",
     "lds_bytes", "code_object_id", "address", "category", "stall", "source",     "file",      "clock", "findings"};
 
-void put_number(std::string& out, unsigned field, std::uint64_t value) {
-  append_varint(out, std::uint64_t{field} * 8);
-  append_varint(out, value);
+void put_interned(pbf_writer& interned, unsigned field, std::uint64_t id, std::string_view value) {
+  pbf_writer entry(interned, field);
+  entry.add_uint64(interned_field::id, id);
+  entry.add_string(interned_field::value, value.data(), value.size());
 }
 
-/// A string, or a message.
-void put_bytes(std::string& out, unsigned field, std::string_view bytes) {
-  append_varint(out, std::uint64_t{field} * 8 + 2);
-  append_varint(out, bytes.size());
-  out.append(bytes);
-}
-
-void put_interned(std::string& out, unsigned field, std::uint64_t id, std::string_view value) {
-  std::string entry;
-  put_number(entry, interned_field::id, id);
-  put_bytes(entry, interned_field::value, value);
-  put_bytes(out, field, entry);
+void put_argument(pbf_writer& event, const Argument& argument) {
+  const auto* const text = std::get_if<Text>(&argument.value);
+  if (text != nullptr && text->id == 0) return;
+  pbf_writer entry(event, event_field::argument);
+  entry.add_uint64(argument_field::key_id, std::to_underlying(argument.key) + 1U);
+  if (text != nullptr) {
+    entry.add_uint64(argument_field::text_id, text->id);
+  } else if (const auto* const pointer = std::get_if<Pointer>(&argument.value)) {
+    entry.add_uint64(argument_field::pointer, pointer->value);
+  } else {
+    entry.add_uint64(argument_field::number, std::get<std::uint64_t>(argument.value));
+  }
 }
 
 }  // namespace
 
-PacketWriter::PacketWriter(Output& output) : output_(output) { forget_text(); }
-
-/// Adds `body_` to `packet_` as that field, and writes the packet out.
-void PacketWriter::send(unsigned field, unsigned flags) {
-  put_number(packet_, packet_field::sequence, 1);
-  if (flags != no_flags) put_number(packet_, packet_field::flags, flags);
-  put_bytes(packet_, field, body_);
-  body_.clear();
-  put_bytes(body_, trace_packet, packet_);
-  output_.write(body_);
+void PacketWriter::send(unsigned field, unsigned flags, std::optional<Nanoseconds> time, const auto& fill) {
   packet_.clear();
-  body_.clear();
+  {  // A message gets its length when its writer goes.
+    pbf_writer file(packet_);
+    pbf_writer packet(file, trace_packet);
+    if (time) packet.add_uint64(packet_field::timestamp, *time);
+    packet.add_uint64(packet_field::sequence, 1);
+    if (flags != no_flags) packet.add_uint64(packet_field::flags, flags);
+    pbf_writer message(packet, field);
+    fill(message);
+  }
+  output_.write(packet_);
 }
 
+PacketWriter::PacketWriter(Output& output) : output_(output) { forget_text(); }
+
 TrackId PacketWriter::add_track(TrackId parent, std::string_view name, std::uint32_t rank, bool is_counter) {
-  put_number(body_, track_field::uuid, ++tracks_);
-  put_bytes(body_, track_field::name, name);
-  if (parent != 0) put_number(body_, track_field::parent, parent);
-  is_counter ? put_bytes(body_, track_field::counter, "")
-             : put_number(body_, track_field::child_ordering, explicit_order);
-  put_number(body_, track_field::rank, rank);
-  send(packet_field::track, no_flags);
+  send(packet_field::track, no_flags, {}, [&](pbf_writer& track) {
+    track.add_uint64(track_field::uuid, ++tracks_);
+    track.add_string(track_field::name, name.data(), name.size());
+    if (parent != 0) track.add_uint64(track_field::parent, parent);
+    is_counter ? track.add_string(track_field::counter, "")
+               : track.add_uint64(track_field::child_ordering, explicit_order);
+    track.add_uint64(track_field::rank, rank);
+  });
   return tracks_;
 }
 
 void PacketWriter::forget_text() {
   names_.clear();
   texts_.clear();
-  for (std::size_t index = 0; index < key_names.size(); ++index) {
-    put_interned(body_, interned_field::keys, index + 1, key_names[index]);
-  }
-  send(packet_field::interned, state_cleared);
+  send(packet_field::interned, state_cleared, {}, [](pbf_writer& interned) {
+    for (std::size_t index = 0; index < key_names.size(); ++index) {
+      put_interned(interned, interned_field::keys, index + 1, key_names[index]);
+    }
+  });
 }
 
 std::uint64_t PacketWriter::intern(Table& table, unsigned field, std::string_view value) {
   if (const auto known = table.find(value); known != table.end()) return known->second;
   const std::uint64_t id = table.size() + 1;
   table.emplace(value, id);
-  put_interned(body_, field, id, value);
-  send(packet_field::interned, needs_state);
+  send(packet_field::interned, needs_state, {}, [&](pbf_writer& out) { put_interned(out, field, id, value); });
   return id;
 }
 
@@ -104,51 +109,30 @@ Text PacketWriter::text(std::string_view value) {
   return {value.empty() ? 0 : intern(texts_, interned_field::texts, value)};
 }
 
-void PacketWriter::start_event(unsigned type, TrackId track, Arguments arguments) {
-  put_number(body_, event_field::type, type);
-  put_number(body_, event_field::track, track);
-  for (const Argument& argument : arguments) {
-    part_.clear();
-    put_number(part_, argument_field::key_id, std::to_underlying(argument.key) + 1U);
-    if (const auto* const number = std::get_if<std::uint64_t>(&argument.value)) {
-      put_number(part_, argument_field::number, *number);
-    } else if (const auto* const pointer = std::get_if<Pointer>(&argument.value)) {
-      put_number(part_, argument_field::pointer, pointer->value);
-    } else if (const std::uint64_t id = std::get<Text>(argument.value).id; id != 0) {
-      put_number(part_, argument_field::text_id, id);
-    } else {
-      continue;
-    }
-    put_bytes(body_, event_field::argument, part_);
-  }
-}
-
-void PacketWriter::send_event(Nanoseconds time) {
-  put_number(packet_, packet_field::timestamp, time);
-  send(packet_field::event, needs_state);
+void PacketWriter::send_event(unsigned type, TrackId track, Nanoseconds time, Arguments arguments, unsigned field,
+                              std::uint64_t value) {
+  send(packet_field::event, needs_state, time, [&](pbf_writer& event) {
+    event.add_uint64(event_field::type, type);
+    event.add_uint64(event_field::track, track);
+    for (const Argument& argument : arguments) put_argument(event, argument);
+    if (field != 0) event.add_uint64(field, value);
+  });
 }
 
 void PacketWriter::begin(TrackId track, Nanoseconds time, Name label, Arguments arguments) {
-  start_event(slice_begin, track, arguments);
-  put_number(body_, event_field::name_id, label.id);
-  send_event(time);
+  send_event(slice_begin, track, time, arguments, event_field::name_id, label.id);
 }
 
 void PacketWriter::end(TrackId track, Nanoseconds time, Arguments arguments) {
-  start_event(slice_end, track, arguments);
-  send_event(time);
+  send_event(slice_end, track, time, arguments);
 }
 
 void PacketWriter::instant(TrackId track, Nanoseconds time, Name label, Arguments arguments) {
-  start_event(instant_event, track, arguments);
-  put_number(body_, event_field::name_id, label.id);
-  send_event(time);
+  send_event(instant_event, track, time, arguments, event_field::name_id, label.id);
 }
 
 void PacketWriter::count(TrackId track, Nanoseconds time, std::uint64_t value) {
-  start_event(counter_event, track, {});
-  put_number(body_, event_field::counter_value, value);
-  send_event(time);
+  send_event(counter_event, track, time, {}, event_field::counter_value, value);
 }
 
 }  // namespace wavescan::host::perfetto

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -69,21 +70,23 @@ class PacketWriter {
   void instant(TrackId track, Nanoseconds time, Name label, Arguments arguments = {});
   void count(TrackId track, Nanoseconds time, std::uint64_t value);
 
+  std::uint64_t moved_events = 0;  ///< Those that a Track had to show later than they happened.
+
  private:
   using Table = std::map<std::string, std::uint64_t, std::less<>>;
 
   [[nodiscard]] std::uint64_t intern(Table& table, unsigned field, std::string_view value);
-  void start_event(unsigned type, TrackId track, Arguments arguments);
-  void send_event(Nanoseconds time);
-  void send(unsigned field, unsigned flags);
+  /// Writes a packet, of which `fill` writes the message `field`.
+  void send(unsigned field, unsigned flags, std::optional<Nanoseconds> time, const auto& fill);
+  /// Its last field is `field`, unless that is 0.
+  void send_event(unsigned type, TrackId track, Nanoseconds time, Arguments arguments, unsigned field = 0,
+                  std::uint64_t value = 0);
 
   Output& output_;
   TrackId tracks_ = 0;
   Table names_;
   Table texts_;
   std::string packet_;
-  std::string body_;
-  std::string part_;
 };
 
 }  // namespace wavescan::host::perfetto

@@ -1,5 +1,6 @@
 #include "host/export/perfetto/perfetto.hpp"
 
+#include <filesystem>
 #include <set>
 
 #include "host/export/perfetto/engine_writer.hpp"
@@ -38,9 +39,10 @@ class FileWriter {
       from = to;
     }
     ExportSummary summary = judge_export(folder_, request_.choice, checks_);
-    if (has_unaligned_) summary.notes.emplace_back("shader engines without realtime pairs may not line up exactly");
-    if (has_cycles_ && !request_.as_cycles) {
-      summary.notes.emplace_back("where the real time is not known, a nanosecond stands for a shader cycle");
+    summary.notes.insert(summary.notes.end(), notes_.begin(), notes_.end());
+    if (packets_.moved_events != 0) {
+      summary.notes.push_back("to keep the slices of a track from overlapping, " +
+                              counted(packets_.moved_events, "event is", "events are") + " drawn late");
     }
     if (with_instructions() && !has_instructions(checks_)) {
       summary.notes.push_back(explain_no_instructions(folder_, checks_));
@@ -60,15 +62,18 @@ class FileWriter {
     const Capture& capture = folder_.capture_of(trace);
     const auto gpu = gpus_.emplace(std::pair(capture.process, capture.agent), gpus_.size() + 1).first;
     Track& group = root_.child(gpu->second, [&] {
-      const std::string process = printable(folder_.layout().processes[capture.process].name());
+      // The process's folder is left out, since rocprofv3 names it after the host.
+      const std::string process = printable(folder_.layout().processes[capture.process].prefix);
       std::string label = capture.agent ? "GPU " + std::to_string(*capture.agent) : "GPU";
-      return process.empty() ? label : label + " of " + process;
+      if (!process.empty()) label += " of " + process;
+      const std::size_t use = ++label_uses_[label];
+      return use == 1 ? label : label + " (" + std::to_string(use) + ')';
     });
     const std::uint64_t engine = trace.shader_engine.value_or(0);
     // Two files can name one engine, as se1.att and se01.att do.
     auto rank = static_cast<std::uint32_t>(std::min<std::uint64_t>(engine, 0xFFFF)) * 0x4000U;
     while (!ranks_in_capture_.insert(rank).second) ++rank;
-    return group.child(rank, [&] { return "SE " + std::to_string(engine); });
+    return group.child(rank, [&] { return trace.shader_engine ? "SE " + std::to_string(engine) : "SE ?"; });
   }
 
   void write_capture(const std::vector<ChosenTrace>& traces) {
@@ -77,8 +82,8 @@ class FileWriter {
     std::vector<Track*> tracks;
     Extent extent;
     for (const ChosenTrace& chosen : traces) {
-      const EngineJob job{chosen, clocks.engines[tracks.size()], first_dispatches_[chosen.trace->capture],
-                          with_instructions()};
+      const EngineJob job{chosen, clocks.engines[tracks.size()], source_names_,
+                          first_dispatches_[chosen.trace->capture], with_instructions()};
       tracks.push_back(&engine_track(*chosen.trace));
       WrittenEngine written = write_engine(folder_, job, packets_, *tracks.back());
       extent.add(written.extent);
@@ -87,8 +92,7 @@ class FileWriter {
     if (extent.is_empty()) {
       extent = {next_start_, next_start_};
     } else {
-      has_cycles_ = has_cycles_ || !clocks.is_real_time;
-      has_unaligned_ = has_unaligned_ || !clocks.is_aligned;
+      note_guesses(clocks);
     }
     const gsl::span<const TraceCheck> checks = gsl::span(checks_).last(traces.size());
     for (std::size_t index = 0; index < traces.size(); ++index) {
@@ -98,12 +102,22 @@ class FileWriter {
     next_start_ = extent.last + gap_between_captures;
   }
 
+  void note_guesses(const CaptureClocks& clocks) {
+    if (!clocks.is_aligned) notes_.emplace("shader engines without realtime pairs may not line up exactly");
+    if (clocks.is_real_time && !clocks.has_rate) {
+      notes_.emplace("no trace states the rate of the real-time clock, so times assume the usual 100 MHz");
+    } else if (!clocks.is_real_time && !request_.as_cycles) {
+      notes_.emplace("where the real time is not known, a nanosecond stands for a shader cycle");
+    }
+    if (!extent_.is_empty()) notes_.emplace("captures are drawn one after another; the gaps between them are not real");
+  }
+
   void write_verdict(Track& engine, const TraceCheck& result, Extent extent, const EngineClock& clock,
                      bool is_real_time) {
     const TrackId track = engine.child(0, [] { return "Verdict"; }).id;
     const Name verdict = packets_.name(name(result.completeness));
     packets_.begin(track, extent.first, verdict,
-                   {{Key::file, packets_.text(printable(base_name(result.path)))},
+                   {{Key::file, packets_.text(printable(std::filesystem::path(result.path).filename().native()))},
                     {Key::clock, packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
                     {Key::findings, packets_.text(join_findings(findings_of({result})))}});
     for (const auto& [incidents, label] : {std::pair(&result.verdict.packet_losses, "packets lost"),
@@ -127,8 +141,9 @@ class FileWriter {
   std::vector<TraceCheck> checks_;
   Extent extent_;
   Nanoseconds next_start_ = 0;
-  bool has_cycles_ = false;
-  bool has_unaligned_ = false;
+  std::map<std::string, std::size_t> label_uses_;
+  SourceNames source_names_;
+  std::set<std::string> notes_;
 };
 
 }  // namespace

@@ -23,20 +23,23 @@ class Track {
   /// For slices that may overlap: one of the children of this rank that is free from `time` on. Perfetto shows tracks
   /// of one name as rows of one.
   template <class MakeName>
-  Track& lane(std::uint32_t rank, const MakeName& make_name, Nanoseconds time) {
-    constexpr std::size_t most_lanes = 1024;
-    std::vector<std::unique_ptr<Track>>& lanes = lanes_[rank];
-    for (const std::unique_ptr<Track>& each : lanes) {
+  Track& row(std::uint32_t rank, const MakeName& make_name, Nanoseconds time) {
+    constexpr std::size_t most_rows = 1024;
+    std::vector<std::unique_ptr<Track>>& rows = rows_[rank];
+    for (const std::unique_ptr<Track>& each : rows) {
       if (each->reached_ <= time) return *each;
     }
-    if (lanes.size() < most_lanes) {
-      lanes.push_back(std::make_unique<Track>(packets_, packets_.add_track(id, make_name(), rank)));
+    if (rows.size() < most_rows) {
+      rows.push_back(std::make_unique<Track>(packets_, packets_.add_track(id, make_name(), rank)));
     }
-    return *lanes.back();
+    return *rows.back();
   }
 
   /// The time for its next event. It never goes back, so slices nest even where a damaged trace's clock does.
-  Nanoseconds advance(Nanoseconds time) { return reached_ = std::max(reached_, time); }
+  Nanoseconds advance(Nanoseconds time) {
+    if (time < reached_) ++packets_.moved_events;
+    return reached_ = std::max(reached_, time);
+  }
 
   const TrackId id;
 
@@ -44,7 +47,7 @@ class Track {
   PacketWriter& packets_;
   Nanoseconds reached_ = 0;
   std::map<std::uint32_t, std::unique_ptr<Track>> children_;
-  std::map<std::uint32_t, std::vector<std::unique_ptr<Track>>> lanes_;
+  std::map<std::uint32_t, std::vector<std::unique_ptr<Track>>> rows_;
 };
 
 }  // namespace wavescan::host::perfetto

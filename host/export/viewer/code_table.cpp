@@ -1,6 +1,5 @@
 #include "host/export/viewer/code_table.hpp"
 
-#include "host/analysis/hotspots.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"
 
@@ -25,6 +24,7 @@ Line CodeTable::add_label(Pc pc, std::string_view symbol, std::string_view deman
 }
 
 Line CodeTable::add_instruction(Pc pc, std::string_view text, SourceLine source) {
+  source_names.add(source.file);
   return add({.role = wait_role(text), .pc = pc, .text = text, .source = source});
 }
 
@@ -60,7 +60,7 @@ std::uint64_t CodeTable::count(const Wave& wave, gsl::span<const Line> lines) {
   return without_pc;
 }
 
-void CodeTable::write(Destination& folder, std::string_view remark) const {
+void CodeTable::write(Destination& folder, std::string_view remark) {
   JsonFile file(folder, "code.json");
   file.open('{').key("code").open('[');
   for (std::size_t line = 0; line < rows_.size(); ++line) {
@@ -71,7 +71,7 @@ void CodeTable::write(Destination& folder, std::string_view remark) const {
       if (line == 0) label += remark;
       file.text(label).number(0).number(line).text(row.source.file);
     } else {
-      file.text(row.text).number(0).number(line).text(describe(row.source));
+      file.text(row.text).number(0).number(line).text(source_names.describe(row.source));
     }
     file.number(row.pc.code_object_id).number(row.pc.address);
     file.number(row.hits).number(row.latency).number(row.stall).number(row.idle).close(']');

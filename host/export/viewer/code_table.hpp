@@ -5,6 +5,7 @@
 
 #include "core/code/disassembly.hpp"
 #include "core/wave/records.hpp"
+#include "host/export/source_names.hpp"
 #include "host/export/viewer/json_file.hpp"
 #include "host/export/viewer/waits.hpp"
 
@@ -28,7 +29,10 @@ class CodeTable {
   std::uint64_t count(const Wave& wave, gsl::span<const Line> lines);
 
   /// `remark` is added to the first row, which is a label.
-  void write(Destination& folder, std::string_view remark) const;
+  void write(Destination& folder, std::string_view remark);
+
+  /// Older viewers put a slash before every path of snapshots.json, and would not match a relative one.
+  SourceNames source_names{"/"};
 
  private:
   struct Row {

@@ -1,8 +1,9 @@
 #include "host/export/viewer/folder_writer.hpp"
 
-#include <fnmatch.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace wavescan::host::viewer {
 namespace {
@@ -11,12 +12,11 @@ constexpr std::string_view shader_data_stem = "shaderdata_";
 constexpr std::string_view other_simd_stem = "other_simd_se";
 
 std::string wave_file_name(const std::array<std::uint64_t, 3>& slot, std::size_t number) {
-  return "se" + std::to_string(slot[0]) + "_sm" + std::to_string(slot[1]) + "_sl" + std::to_string(slot[2]) + "_wv" +
-         std::to_string(number) + ".json";
+  return fmt::format("se{}_sm{}_sl{}_wv{}.json", slot[0], slot[1], slot[2], number);
 }
 
 std::string batch_file_name(std::string_view stem, std::uint64_t engine, std::size_t number) {
-  return std::string(stem) + std::to_string(engine) + '_' + std::to_string(number) + ".json";
+  return fmt::format("{}{}_{}.json", stem, engine, number);
 }
 
 void write_names(JsonFile& file, std::string_view key, std::initializer_list<std::string_view> names) {
@@ -42,7 +42,8 @@ Completeness overall_verdict(const std::vector<TraceCheck>& checks) {
 void write_verdict(JsonFile& file, const std::vector<TraceCheck>& checks) {
   file.key("wavescan").open('{').key("traces").open('[');
   for (const TraceCheck& result : checks) {
-    file.open('{').key("file").text(base_name(result.path)).key("findings").open('[');
+    file.open('{').key("file").text(std::filesystem::path(result.path).filename().native());
+    file.key("findings").open('[');
     for (const std::string& finding : findings_of({result})) file.text(finding);
     file.close(']').key("verdict").text(name(result.completeness)).close('}');
   }
@@ -50,22 +51,6 @@ void write_verdict(JsonFile& file, const std::vector<TraceCheck>& checks) {
 }
 
 }  // namespace
-
-bool is_viewer_file(std::string_view name) {
-  constexpr std::array patterns{"filenames.json",
-                                "code.json",
-                                "occupancy.json",
-                                "realtime.json",
-                                "snapshots.json",
-                                "wstates[0-9].json",
-                                "source_[0-9]*_*",
-                                "se[0-9]*_sm[0-9]*_sl[0-9]*_wv[0-9]*.json",
-                                "se[0-9]*_perfcounter.json",
-                                "shaderdata_[0-9]*.json",
-                                "other_simd_se[0-9]*.json"};
-  const std::string text(name);
-  return std::ranges::any_of(patterns, [&](const char* pattern) { return fnmatch(pattern, text.c_str(), 0) == 0; });
-}
 
 FolderWriter::FolderWriter(Destination& folder, CodeTable& code)
     : folder_(folder), code_(code), occupancy_(folder, "occupancy.json"), realtime_(folder, "realtime.json") {
@@ -91,8 +76,10 @@ void FolderWriter::end_engine() {
 }
 
 void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
-  // Nothing but its life is known of such a wave, and the occupancy has that.
-  if (wave.instructions.empty() && wave.timeline.size() < 3) return;
+  if (wave.instructions.empty() && wave.timeline.size() < 3) {
+    notes.emplace("waves of which no instruction was traced are only in the occupancy");
+    return;
+  }
   const Slot slot{*engine_, wave.simd, wave.slot};
   std::vector<Interval>& earlier = waves_[slot];
   const Interval life{wave.begin_time, later(wave.begin_time, wave.end_time)};
@@ -112,7 +99,11 @@ void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
   file.close(']').key("simd").number(wave.simd).key("slot").number(wave.slot).key("timeline").open('[');
   for (const TimelineEntry& entry : wave.timeline) file.row(static_cast<int>(entry.state), entry.duration);
   file.close(']').key("waitcnt").open('[');
-  if (generation_ == Generation::gfx9) write_waits(file, lines);
+  if (generation_ == Generation::gfx9) {
+    write_waits(file, lines);
+  } else if (without_pc < lines.size()) {
+    notes.emplace("the viewer will show no wait arrows, which are worked out for gfx9 only");
+  }
   file.close(']').close('}');
   file.finish();
   earlier.push_back(life);
@@ -144,6 +135,7 @@ void FolderWriter::add(gsl::span<const RealtimePair> pairs) {
 
 void FolderWriter::add(gsl::span<const PerfSample> samples) {
   if (!perf_samples_) {
+    notes.emplace("a trace does not say what its counters count, so they are named COUNTER_0 and on");
     perf_samples_.emplace(folder_, "se" + std::to_string(*engine_) + "_perfcounter.json");
     perf_samples_->open('{').key("data").open('[');
   }
@@ -208,7 +200,7 @@ void FolderWriter::finish(const std::vector<TraceCheck>& checks) {
 
 void FolderWriter::write_index(const std::vector<TraceCheck>& checks) {
   JsonFile file(folder_, "filenames.json");
-  // A trace does not say what its counters count, and the viewer plots only those that have a name.
+  // The viewer plots only the counters that have a name.
   file.open('{').key("counter_names").open('[');
   for (std::size_t counter = 0; counter < counters_; ++counter) file.text("COUNTER_" + std::to_string(counter));
   const unsigned major = major_version(generation_.value_or(Generation::gfx9));

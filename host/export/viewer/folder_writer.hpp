@@ -34,6 +34,8 @@ class FolderWriter {
   /// `checks` are those of the capture's traces.
   void finish(const std::vector<TraceCheck>& checks);
 
+  std::set<std::string> notes;  ///< What the folder lacks.
+
  private:
   struct Interval {
     Cycles begin;
@@ -66,8 +68,5 @@ class FolderWriter {
   Batches shader_data_;
   Batches other_simd_;
 };
-
-/// Whether a viewer folder can have a file of this name.
-[[nodiscard]] bool is_viewer_file(std::string_view name);
 
 }  // namespace wavescan::host::viewer

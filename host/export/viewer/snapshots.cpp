@@ -1,23 +1,17 @@
 #include "host/export/viewer/snapshots.hpp"
 
 #include <algorithm>
-#include <expected>
 #include <map>
 
 #include "core/base/text.hpp"
-#include "host/export/source_text.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host::viewer {
 namespace {
 
-constexpr std::size_t most_snapshot_bytes = std::size_t{1} << 28U;
-constexpr std::size_t most_snapshots = 4096;
 constexpr std::size_t longest_copy_name = 200;
-constexpr std::size_t refusals_shown = 5;
 
 std::string copy_name(std::size_t number, std::string_view path) {
-  std::string name(first_of(base_name(path), longest_copy_name));
+  std::string name = std::filesystem::path(path).filename().string().substr(0, longest_copy_name);
   for (char& letter : name) {
     const bool is_plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
                           (letter >= '0' && letter <= '9') || std::string_view(".+-").contains(letter);
@@ -58,26 +52,16 @@ void write_tree(Destination& folder, const std::map<PathParts, std::string>& cop
 
 }  // namespace
 
-void write_snapshots(Destination& folder, const std::set<std::string_view>& paths, Warnings& warnings) {
+void write_snapshots(Destination& folder, CodeTable& code, SourceReader& reader) {
   std::map<PathParts, std::string> copies;
-  std::size_t bytes = 0;
-  std::size_t looked_at = 0;
-  std::size_t refused = 0;
-  for (const std::string_view path : paths) {
-    std::expected<std::string, std::string> text = std::unexpected("the limit of 4,096 files or 256 MiB is reached");
-    if (++looked_at <= most_snapshots && bytes < most_snapshot_bytes) text = read_source_text(path, &bytes);
-    if (!text) {
-      if (++refused <= refusals_shown) warnings.add(printable(path) + ": source not copied: " + text.error());
-      continue;
-    }
+  for (const std::string_view path : code.source_files()) {
+    const std::expected<std::string, std::string> text = reader.read(path);
+    if (!text) continue;
     const std::string name = copy_name(copies.size(), path);
     Descriptor copy = folder.create(name);
     folder.write(copy, *text);
     folder.close(std::move(copy));
-    copies.emplace(parts_of(path), name);
-  }
-  if (refused > refusals_shown) {
-    warnings.add(printable(folder.final_path) + ": lacks " + counted(refused, "source file") + " in all");
+    copies.emplace(parts_of(code.source_names.name(path)), name);
   }
   write_tree(folder, copies);
 }

@@ -1,7 +1,6 @@
 #include "host/export/viewer/viewer.hpp"
 
 #include <filesystem>
-#include <numeric>
 
 #include "host/capture/missing.hpp"
 #include "host/export/viewer/capture_code.hpp"
@@ -25,6 +24,8 @@ struct Part {
   std::string name;  ///< Below the output; empty if it is the output.
   std::vector<TraceCheck> checks;
   std::uint64_t bytes = 0;
+  std::set<std::string> notes;
+  SourceReader sources;
 };
 
 class CaptureExport final : TraceVisitor {
@@ -101,12 +102,18 @@ std::vector<Part> split_by_capture(Folder& folder, const Choice& choice) {
 }
 
 /// Those of the file names, if they are all distinct and small; otherwise the traces are counted.
-std::vector<std::uint64_t> engine_numbers(const std::vector<ChosenTrace>& traces) {
+std::vector<std::uint64_t> engine_numbers(Part& part) {
   std::vector<std::uint64_t> numbers;
-  for (const ChosenTrace& chosen : traces) numbers.push_back(chosen.trace->shader_engine.value_or(0));
+  for (const ChosenTrace& chosen : part.traces) numbers.push_back(chosen.trace->shader_engine.value_or(0));
   const std::set distinct(numbers.begin(), numbers.end());
   if (distinct.size() != numbers.size() || *distinct.rbegin() >= most_engines) {
-    std::iota(numbers.begin(), numbers.end(), std::uint64_t{0});
+    std::string note = "engine numbers repeat or are too high for the viewer, so they were changed:";
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+      numbers[index] = index;
+      const std::string file = std::filesystem::path(part.traces[index].trace->path).filename();
+      note += (index == 0 ? " " : ", ") + printable(file) + " is SE" + std::to_string(index);
+    }
+    part.notes.insert(note);
   }
   return numbers;
 }
@@ -117,14 +124,14 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
   const std::string inside = part.name.empty() ? "" : part.name + '/';
   Destination destination{output.path_of(inside), request.path};
   CaptureExport work(folder, part.capture, destination);
-  const std::vector<std::uint64_t> engines = engine_numbers(part.traces);
+  const std::vector<std::uint64_t> engines = engine_numbers(part);
   for (std::size_t index = 0; index < engines.size(); ++index) {
     part.checks.push_back(work.add(part.traces[index], engines[index]));
   }
   if (!part.name.empty() && std::ranges::none_of(part.checks, &TraceCheck::has_chosen_part)) {
     std::error_code error;
     std::filesystem::remove_all(destination.path, error);
-    if (error) throw Failure(Failure::Kind::output, printable(request.path) + ": cannot write: " + error.message());
+    if (error) throw Failure(Failure::Kind::output, request.path + ": cannot write: " + error.message());
     return;
   }
 
@@ -133,12 +140,12 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
     if (trace.capture == part.capture) checks.push_back(trace.check);
   }
   work.writer.finish(checks);
+  part.notes.merge(work.writer.notes);
   if (request.with_sources) {
-    const std::set<std::string_view> sources = work.table.source_files();
-    if (sources.empty() && has_instructions(checks)) {
+    if (work.table.source_files().empty() && has_instructions(checks)) {
       folder.warnings().add(printable(folder.path()) + ": code without source lines; build it with -g for sources");
     }
-    write_snapshots(destination, sources, folder.warnings());
+    write_snapshots(destination, work.table, part.sources);
   }
   part.bytes = destination.bytes;
 }
@@ -148,8 +155,7 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
 
 ExportSummary write_viewer(Folder& folder, const ExportRequest& request) {
   if (request.path == "-") throw Failure(Failure::Kind::usage, "the viewer's format is a folder; give it a name");
-  OutputFolder output(request.path, request.replace,
-                      [](const std::string& path) { return viewer::is_viewer_file(base_name(path)); });
+  OutputFolder output(request.path, request.replace);
   const Choice& choice = request.choice;
   std::vector<viewer::Part> parts = viewer::split_by_capture(folder, choice);
   const std::vector<MissingTrace> missing = missing_traces(folder);
@@ -159,12 +165,20 @@ ExportSummary write_viewer(Folder& folder, const ExportRequest& request) {
   std::vector<TraceCheck> checks;
   for (const viewer::Part& part : parts) checks.insert(checks.end(), part.checks.begin(), part.checks.end());
   ExportSummary summary = judge_export(folder, choice, checks);
-  for (const viewer::Part& part : parts) summary.bytes += part.bytes;
+  std::set<std::string> notes;
+  SourceReader sources;
+  for (viewer::Part& part : parts) {
+    summary.bytes += part.bytes;
+    notes.merge(part.notes);
+    sources.merge(part.sources);
+  }
+  summary.notes.insert(summary.notes.end(), notes.begin(), notes.end());
+  sources.add_notes(summary.notes);
   if (!has_instructions(checks)) summary.notes.push_back(explain_no_instructions(folder, checks));
   if (parts.size() > 1) {
     summary.notes.push_back(printable(request.path) + ": has a folder for each capture; open one in the viewer");
   }
-  output.commit();
+  summary.bytes += output.commit();
   return summary;
 }
 

@@ -1,7 +1,5 @@
 #include "host/export/viewer/wave_states.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -65,8 +63,7 @@ void WaveStates::for_each_in_order(FunctionRef<void(const Change&)> visit) const
       if (run.unread == run.end) return;
       run.window.resize(std::min(window_size, run.end - run.unread));
       const MutableBytes bytes = gsl::as_writable_bytes(gsl::span(run.window));
-      if (lseek(runs_.number(), static_cast<off_t>(run.unread * sizeof(Change)), SEEK_SET) < 0 ||
-          runs_.read(bytes, runs_name) != bytes.size()) {
+      if (runs_.read_at(run.unread * sizeof(Change), bytes, runs_name) != bytes.size()) {
         throw_errno(Failure::Kind::output, runs_name, "cannot read");
       }
       run.unread += run.window.size();

@@ -2,13 +2,13 @@
 
 /** Where the parts of a trace's picture lie, from the top. */
 function layOut(trace) {
-  const laneHeight = clamp(Math.floor(230 / trace.lanes.length), 7, 24);
-  const hasWaves = trace.lanes.length > 0;
+  const rowHeight = clamp(Math.floor(230 / trace.rows.length), 7, 24);
+  const hasWaves = trace.rows.length > 0;
   const heights = {
     axis: 18, launches: 16, occupancy: 50, states: trace.traced ? 50 : 0,
-    lanes: laneHeight * trace.lanes.length, strip: hasWaves ? 20 : 0,
+    rows: rowHeight * trace.rows.length, strip: hasWaves ? 20 : 0,
   };
-  const layout = { laneHeight, left: 104, bottom: 0 };
+  const layout = { rowHeight, left: 104, bottom: 0 };
   for (const [name, height] of Object.entries(heights)) {
     layout[name] = { top: layout.bottom, height };
     if (height) layout.bottom += height + 5;
@@ -43,7 +43,7 @@ class Painter {
     if (trace.traced) {
       this.chart(layout.states, ["States", trace.traced], { exec: "exec", stall: "stall", wait: "wait", idle: "idle" });
     }
-    trace.lanes.forEach((lane, index) => this.lane(lane, index));
+    trace.rows.forEach((row, index) => this.row(row, index));
     if (layout.strip.height) this.strip();
     this.horizons();
     if (this.band) this.span("accent", Math.min(...this.band), Math.max(...this.band), 0, layout.bottom, 0.25);
@@ -137,20 +137,20 @@ class Painter {
     }
   }
 
-  lane(lane, index) {
-    const { laneHeight, lanes } = this.layout;
-    const [top, height] = [lanes.top + index * laneHeight, laneHeight - 1];
-    if (this.trace.lanes[index - 1]?.simd !== lane.simd) {
+  row(row, index) {
+    const { rowHeight, rows } = this.layout;
+    const [top, height] = [rows.top + index * rowHeight, rowHeight - 1];
+    if (this.trace.rows[index - 1]?.simd !== row.simd) {
       this.box("line", 8, top - 1, this.layout.left - 8, 1);
-      this.text("text", `SIMD ${lane.simd}`, 8, top + Math.max(height / 2, 6) + 1);
+      this.text("text", `SIMD ${row.simd}`, 8, top + Math.max(height / 2, 6) + 1);
     }
-    if (laneHeight >= 11) this.text("faint", `slot ${lane.slot}`, this.layout.left - 6, top + height / 2 + 1, "right");
+    if (rowHeight >= 11) this.text("faint", `slot ${row.slot}`, this.layout.left - 6, top + height / 2 + 1, "right");
 
     const byState = this.colouring === "states";
     const names = byState ? STATES : categories.map((category) => category.name);
     const shares = new Shares(this, names.length + STATES.length);
     const marks = new Shares(this, 1);
-    const waves = lane.waves.filter((wave) => wave.end >= this.begin && wave.begin <= this.end);
+    const waves = row.waves.filter((wave) => wave.end >= this.begin && wave.begin <= this.end);
     for (const wave of waves) {
       const spans = byState ? wave.states : wave.instructions;
       this.inSight(spans, (at) => shares.add(spans.kind[at], spans.begin[at], spans.end[at]));
@@ -159,10 +159,10 @@ class Painter {
       if (known < wave.end && stateCycles(wave)) {
         STATES.forEach((state, at) => shares.add(names.length + at, known, wave.end, wave[state] / stateCycles(wave)));
       }
-      const { row, begin, end } = wave.instructions;
+      const { row: listed, begin, end } = wave.instructions;
       if (!selection.instruction) continue;
       this.inSight(wave.instructions, (at) => {
-        if (row[at] === selection.instruction) marks.add(0, begin[at], Math.max(end[at], begin[at] + 1));
+        if (listed[at] === selection.instruction) marks.add(0, begin[at], Math.max(end[at], begin[at] + 1));
       });
     }
     const ground = this.channels("panel");
@@ -239,7 +239,7 @@ class Painter {
 
   /** Says where the page stops holding every instruction, and every wave. */
   horizons() {
-    const { top, height } = this.layout.lanes;
+    const { top, height } = this.layout.rows;
     const limits = [
       [this.trace.detail_until, "only each wave's totals"],
       [this.trace.waves_until, "later waves are left out"],

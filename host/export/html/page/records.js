@@ -68,7 +68,7 @@ function unpackInstructions(numbers, time, spans, process) {
 }
 
 /** For each slot, its waves in the order of time. */
-function unpackLanes(trace) {
+function unpackRows(trace) {
   const keys = ["serial", "begin", "life", "simd", "slot", "complete", "dispatch", "length", ...STATES];
   const waves = new Map();
   for (const numbers = new Numbers(trace.waves); !numbers.done; ) {
@@ -81,11 +81,11 @@ function unpackLanes(trace) {
     if (isStates) unpackStates(numbers, time, waves.get(serial)?.states ?? noSpans());
     else unpackInstructions(numbers, time, waves.get(serial)?.instructions ?? noSpans(), trace.process);
   }
-  const lanes = [];
+  const rows = [];
   for (const wave of waves.values()) {
-    (lanes[wave.simd * 256 + wave.slot] ??= { simd: wave.simd, slot: wave.slot, waves: [] }).waves.push(wave);
+    (rows[wave.simd * 256 + wave.slot] ??= { simd: wave.simd, slot: wave.slot, waves: [] }).waves.push(wave);
   }
-  return lanes.filter(Boolean);
+  return rows.filter(Boolean);
 }
 
 /** From each dispatch's launch to the end of its last wave. */
@@ -99,5 +99,5 @@ function unpackLaunches(trace) {
 }
 
 function unpackTrace(trace) {
-  return { ...trace, curves: unpackCurves(trace), lanes: unpackLanes(trace), launches: unpackLaunches(trace) };
+  return { ...trace, curves: unpackCurves(trace), rows: unpackRows(trace), launches: unpackLaunches(trace) };
 }

@@ -1,8 +1,8 @@
 "use strict";
 
-function longestExecution(lanes, instruction) {
+function longestExecution(rows, instruction) {
   let longest = null;
-  for (const wave of lanes.flatMap((lane) => lane.waves)) {
+  for (const wave of rows.flatMap((row) => row.waves)) {
     const { row, begin, end } = wave.instructions;
     for (let at = row.indexOf(instruction); at >= 0; at = row.indexOf(instruction, at + 1)) {
       if (longest && end[at] - begin[at] <= longest.end - longest.begin) continue;
@@ -63,10 +63,10 @@ class Timeline {
   showLongestExecution(instruction) {
     for (const index of [this.opened, ...report.traces.keys()]) {
       if (index !== this.opened) {
-        if (!longestExecution(unpackLanes(report.traces[index]), instruction)) continue;
+        if (!longestExecution(unpackRows(report.traces[index]), instruction)) continue;
         this.open(index);
       }
-      const longest = longestExecution(this.view.trace.lanes, instruction);
+      const longest = longestExecution(this.view.trace.rows, instruction);
       if (!longest) continue;
       const margin = Math.max(longest.end - longest.begin, 100) / 2;
       this.view.wave = longest.wave;
@@ -129,9 +129,9 @@ class Timeline {
     const isIn = (part) => y >= part.top && y < part.top + part.height;
     const holds = (span) => span.begin <= time && time <= span.end;
     if (isIn(layout.launches)) return { launch: trace.launches.findLast(holds) };
-    if (y < layout.lanes.top) return { time, step: Math.floor((time - trace.start) / trace.step) };
-    const lane = trace.lanes[Math.floor((y - layout.lanes.top) / layout.laneHeight)];
-    const wave = (isIn(layout.strip) ? [this.view.wave] : lane?.waves)?.find((each) => each && holds(each));
+    if (y < layout.rows.top) return { time, step: Math.floor((time - trace.start) / trace.step) };
+    const row = trace.rows[Math.floor((y - layout.rows.top) / layout.rowHeight)];
+    const wave = (isIn(layout.strip) ? [this.view.wave] : row?.waves)?.find((each) => each && holds(each));
     if (!wave) return {};
     // Idle time is charged to the instruction that follows it.
     const { begin, end } = wave.instructions;
@@ -227,7 +227,7 @@ class Timeline {
     canvas.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
       canvas.setPointerCapture(event.pointerId);
-      const pans = event.offsetY >= this.view.layout.lanes.top && !event.shiftKey;
+      const pans = event.offsetY >= this.view.layout.rows.top && !event.shiftKey;
       this.gesture = { x: event.clientX, time: this.timeAt(event), pans, hasMoved: false };
     });
     canvas.addEventListener("pointermove", (event) => {
