@@ -17,6 +17,8 @@ if(WAVESCAN_BUILD_HOST)
 endif()
 
 wavescan_add_fuzzer(code/elf.cpp)
+wavescan_add_fuzzer(code/bundle.cpp)
+wavescan_add_fuzzer(code/instructions.cpp)
 wavescan_add_fuzzer(code/disassembly.cpp)
 wavescan_add_fuzzer(profile/profile.cpp TRACE)
 wavescan_add_fuzzer(base/allocations.cpp TRACE)

@@ -78,6 +78,10 @@ enum class Cause : std::uint8_t {
   elf_bad_name,
   elf_without_code,
   elf_names_too_long,
+  code_object_id_taken,
+  not_a_bundle,
+  bundle_past_end,
+  unknown_bundle_compression,
 
   // Packets, command buffers and agents.
   not_a_packet_dump,

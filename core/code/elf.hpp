@@ -40,6 +40,8 @@ class ElfFile {
   /// From address 0 to the end of the last section.
   [[nodiscard]] std::uint64_t load_size() const { return load_size_; }
 
+  /// By address.
+  [[nodiscard]] gsl::span<const Section> sections() const { return sections_.span(); }
   /// By address. Of several symbols for one address, a kernel's is kept.
   [[nodiscard]] gsl::span<const Function> functions() const { return functions_.span(); }
   /// These return null if nothing holds the address.

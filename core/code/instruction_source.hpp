@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/base/bytes.hpp"
+#include "core/base/chips.hpp"
 #include "core/base/result.hpp"
 #include "core/state/records.hpp"
 
@@ -18,12 +20,22 @@ struct InstructionText {
   constexpr bool operator==(const InstructionText&) const = default;
 };
 
-/// Nothing that a source answers is trusted.
+struct MachineCode {
+  /// From an address to the end of its section. Empty if there is no code there.
+  Bytes bytes;
+  /// What it was compiled for, if its file says.
+  const Chip* target = nullptr;
+};
+
+/// A source overrides one function or both. The bytes are asked for first, and the text only where there are none.
+///
+/// Nothing that a source answers is trusted, and an answer need only last until the next call. An address with neither
+/// costs a wave its remaining PCs; an error ends the decode. One decoder asks for an address again only if it got no
+/// answer.
 class InstructionSource {
  public:
-  /// The text need only last until the next call. None means that no instruction is known there, which costs a wave its
-  /// remaining PCs; an error ends the decode. One decoder asks for an address again only if the answer was of no use.
-  [[nodiscard]] virtual Result<std::optional<InstructionText>> read(Pc pc) = 0;
+  [[nodiscard]] virtual Result<MachineCode> code_at(Pc /*pc*/) { return MachineCode{}; }
+  [[nodiscard]] virtual Result<std::optional<InstructionText>> read(Pc /*pc*/) { return std::nullopt; }
 
  protected:
   ~InstructionSource() = default;

@@ -4,6 +4,7 @@
 
 #include "core/code/disassembly.hpp"
 #include "core/code/elf_format.hpp"
+#include "core/code/elf_source.hpp"
 #include "core/code/elf_writer.hpp"
 #include "tests/support/failing_allocator.hpp"
 
@@ -151,4 +152,25 @@ TEST_CASE("reading and writing code report every failed allocation") {
           TRY(Disassembly::parse(memory, objdump_output));
           return {};
         }) > 10);
+}
+
+TEST_CASE("code objects serve PCs by their id, and by their load address") {
+  TestMemory memory;
+  const ByteVector file = elf_with({{0x1700, 0, "kernel", KernelDescriptor{}}});
+  const ElfFile elf = must(ElfFile::parse(memory, file));
+  ElfSource source(memory);
+  must(source.add(elf, 7, std::nullopt));
+  must(source.add(elf, 9, 0x10000));
+  must(source.add(elf, 0, 0x20000));
+  for (const Pc pc : {Pc{0x1704, 7}, Pc{0x1704, 9}, Pc{0x11704}, Pc{0x21704}}) {
+    CHECK(source.find(pc).bytes.size() == 0x3FC);
+    CHECK(source.find(pc).bytes.data() == code_at(elf, 0x1704).bytes.data());
+    CHECK(source.find(pc).target == find_chip("gfx950"));
+  }
+  // The kernel's descriptor lies behind its code, and is data.
+  for (const Pc pc : {Pc{0x16FC, 7}, Pc{0x1B00, 7}, Pc{0x1704, 8}, Pc{0x1704}, Pc{0x11704, 9}, Pc{0x11B00}}) {
+    CHECK(source.find(pc).bytes.empty());
+  }
+  CHECK(code_at(elf, elf.sections().back().address).bytes.empty());
+  CHECK(source.add(elf, 1, ~std::uint64_t{0} - 0x1000) == fail(Cause::number_out_of_range));
 }

@@ -1,0 +1,170 @@
+// The traits of single instructions, with values worked out from the manuals.
+#include <doctest/doctest.h>
+
+#include "core/code/machine_code.hpp"
+#include "tests/code/llvm_oracle.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+using enum Generation;
+
+namespace {
+
+std::optional<InstructionTraits> from_words(Isa isa, std::initializer_list<std::uint32_t> words) {
+  ByteVector code;
+  for (const std::uint32_t word : words) append(code, to_bytes(word));
+  return read_instruction(code, isa);
+}
+
+/// Such as "+vmcnt +lgkmcnt" for what it raises, and "vmcnt=3" for a limit.
+std::string counters_of(Generation generation, std::string_view text) {
+  const std::string all = describe(read_assembly(text, {generation}));
+  const std::size_t start = all.find(' ', all.find("cycles ") + 7);
+  return start == std::string::npos ? "" : all.substr(start + 1);
+}
+
+}  // namespace
+
+TEST_CASE("the token that a text stands for") {
+  using enum TokenClass;
+  for (const auto& [text, token] :
+       std::initializer_list<std::pair<std::string_view, TokenClass>>{{"v_add_f32 v0, v1, v2", valu},
+                                                                      {"s_cbranch_execz 4", branch},
+                                                                      {"s_delay_alu instid0(SALU_CYCLE_1)", none},
+                                                                      {"s_waitcnt lgkmcnt(0)", immediate},
+                                                                      {"s_incperflevel 1", immediate},
+                                                                      {" \ts_load_b64 s[0:1]", smem},
+                                                                      {"s_memtime s[0:1]", salu},
+                                                                      {"s_of_the_future", salu},
+                                                                      {"buffer_wbinvl1", vmem},
+                                                                      {"flat_load_b32 v0", flat},
+                                                                      {"lds_param_load v0", lds},
+                                                                      {"image_bvh_intersect_ray", bvh},
+                                                                      {"ds_bvh_stack_push4_pop1_rtn_b32", bvh},
+                                                                      {"s_waitcnt_vscnt null, 0x0", immediate},
+                                                                      {"s_waitcnt_vscnt s1, 0x0", salu},
+                                                                      {"exp dual_src_blend1", none},
+                                                                      {"\xFF\x80", none}}) {
+    CAPTURE(text);
+    CHECK(read_assembly(text, {gfx12})->token == token);
+  }
+  CHECK(read_assembly("v_mfma_scale_f32_16x16x128_f8f6f4", {gfx9})->token == scaled_matrix);
+  CHECK(read_assembly("ds_bvh_stack_rtn_b32", {gfx11})->token == lds);
+  CHECK(!read_assembly(".long 0xcc350000", {gfx1250}));
+}
+
+TEST_CASE("a branch's text ends in its offset, signed or as 16 bits") {
+  const auto target = [](std::string_view text) {
+    const std::optional<InstructionTraits> traits = read_assembly(text, {gfx9});
+    return traits ? std::optional(traits->branch_target(0x20000)) : std::nullopt;
+  };
+  CHECK(target("s_branch 7") == 0x20020);
+  CHECK(target("s_branch +32767") == 0x40000);
+  CHECK(target("s_branch 32768") == 4);
+  CHECK(target("s_cbranch_scc0 65535") == 0x20000);
+  CHECK(target("s_cbranch_scc0 -1") == 0x20000);
+  for (const std::string_view text :
+       {"s_branch .LBB0_1", "s_branch 0x10", "s_branch", "s_branch -", "s_branch 65536", ""}) {
+    CHECK(!target(text));
+  }
+}
+
+TEST_CASE("the counters that an operation raises") {
+  CHECK(counters_of(gfx9, "global_store_dword v0") == "+vmcnt");
+  CHECK(counters_of(gfx11, "global_store_b32 v0") == "+vscnt");
+  CHECK(counters_of(gfx12, "global_store_b32 v0") == "+storecnt");
+  CHECK(counters_of(gfx11, "global_atomic_add_u32 v0, v1, off") == "+vscnt");
+  CHECK(counters_of(gfx11, "global_atomic_add_u32 v0, v1, off glc") == "+vmcnt");
+  CHECK(counters_of(gfx9, "flat_load_dword v0") == "+vmcnt +lgkmcnt");
+  CHECK(counters_of(gfx12, "flat_store_b32 v0") == "+storecnt +dscnt");
+  CHECK(counters_of(gfx10, "image_sample v0") == "+vmcnt");
+  CHECK(counters_of(gfx12, "image_sample v0") == "+samplecnt");
+  CHECK(counters_of(gfx12, "image_bvh_intersect_ray v0") == "+bvhcnt");
+  CHECK(counters_of(gfx10, "ds_add_u32 v0, v1 gds") == "+lgkmcnt +expcnt");
+  CHECK(counters_of(gfx11, "s_load_b32 s0") == "+lgkmcnt");
+  CHECK(counters_of(gfx12, "s_sendmsg sendmsg(MSG_INTERRUPT)") == "+kmcnt");
+  CHECK(counters_of(gfx12, "s_barrier_signal_isfirst -1") == "+kmcnt");
+  CHECK(counters_of(gfx1250, "global_load_async_to_lds_b32 v0") == "+asynccnt");
+  CHECK(counters_of(gfx1250, "tensor_load_to_lds s[0:3]") == "+tensorcnt");
+  CHECK(counters_of(gfx1250, "flat_prefetch_b8 v[0:1]") == "");
+}
+
+TEST_CASE("what a wait waits for") {
+  CHECK(counters_of(gfx9, "s_waitcnt vmcnt(19) lgkmcnt(0)") == "vmcnt=19 lgkmcnt=0");
+  CHECK(counters_of(gfx9, "s_waitcnt vmcnt(63) expcnt(7) lgkmcnt(15)") == "");
+  CHECK(counters_of(gfx10, "s_waitcnt lgkmcnt(15)") == "lgkmcnt=15");
+  CHECK(counters_of(gfx9, "s_waitcnt 0x4f73") == "vmcnt=19");
+  CHECK(counters_of(gfx11, "s_waitcnt 0xfc07") == "lgkmcnt=0");
+  CHECK(counters_of(gfx11, "s_waitcnt_vscnt null, 0x2") == "vscnt=2");
+  CHECK(counters_of(gfx11, "s_waitcnt_vscnt s1, 0x2") == "vscnt=255");
+  CHECK(counters_of(gfx12, "s_wait_loadcnt_dscnt 0x102") == "loadcnt=1 dscnt=2");
+  CHECK(counters_of(gfx12, "s_wait_storecnt_dscnt 0x3f02") == "dscnt=2");
+  CHECK(counters_of(gfx12, "s_wait_kmcnt 0x1f") == "");
+  CHECK(counters_of(gfx12, "s_wait_dscnt 0x1f") == "dscnt=31");
+  CHECK(counters_of(gfx10, "s_wait_idle") == "vmcnt=0 vscnt=0 lgkmcnt=0 expcnt=0");
+  CHECK(counters_of(gfx12, "s_waitcnt vmcnt(1)") ==
+        "expcnt=0 loadcnt=0 storecnt=0 samplecnt=0 bvhcnt=0 dscnt=0 kmcnt=0");
+  CHECK(counters_of(gfx1250, "s_wait_idle").ends_with("kmcnt=0 asynccnt=0 tensorcnt=0"));
+}
+
+TEST_CASE("the workgroup's barrier is told from the others") {
+  const auto operation = [](Generation generation, std::uint32_t word) {
+    return from_words({generation}, {word})->operation;
+  };
+  CHECK(operation(gfx9, 0xBF8A'0000) == Operation::barrier);
+  CHECK(operation(gfx1250, 0xBE80'4EC1) == Operation::barrier_signal);
+  CHECK(operation(gfx1250, 0xBF94'FFFF) == Operation::barrier_wait);
+  CHECK(operation(gfx1250, 0xBE80'4EC3) == Operation::other_barrier_signal);
+  CHECK(operation(gfx1250, 0xBF94'0001) == Operation::other_barrier_wait);
+  CHECK(operation(gfx12, 0xBF94'0000) == Operation::barrier_wait);
+  CHECK(operation(gfx12, 0xBF94'FFFE) == Operation::other_barrier_wait);
+}
+
+TEST_CASE("matrix cycles follow the chip, and are 0 where the possible chips differ") {
+  const auto cycles = [](std::uint8_t elf_machine, std::uint32_t opcode) {
+    return from_words({gfx9, find_code_target(elf_machine)}, {0xD380'0000 | opcode << 16U, 0})->matrix_cycles;
+  };
+  constexpr std::uint8_t gfx90a = 0x3F, gfx942 = 0x4C, gfx950 = 0x4F, generic = 0x5F, unknown = 0;
+  constexpr std::uint32_t f16_32x32x8 = 76, f64_16x16x4 = 110, f32_32x32x2 = 68;
+  CHECK(cycles(gfx90a, f16_32x32x8) == 64);
+  CHECK(cycles(gfx942, f16_32x32x8) == 32);
+  CHECK(cycles(generic, f16_32x32x8) == 32);
+  CHECK(cycles(unknown, f16_32x32x8) == 0);
+  CHECK(cycles(gfx942, f64_16x16x4) == 32);
+  CHECK(cycles(gfx950, f64_16x16x4) == 64);
+  CHECK(cycles(generic, f64_16x16x4) == 0);
+  CHECK(cycles(unknown, f32_32x32x2) == 64);
+  // The spelling tells gfx90a from its successors.
+  CHECK(read_assembly("v_mfma_f32_32x32x8f16 a[0:15]", {gfx9})->matrix_cycles == 64);
+  CHECK(read_assembly("v_mfma_f32_32x32x8_f16 a[0:15]", {gfx9})->matrix_cycles == 32);
+  CHECK(read_assembly("v_mfma_f64_16x16x4_f64 a[0:7]", {gfx9})->matrix_cycles == 0);
+  CHECK(read_assembly("v_wmma_of_the_future", {gfx12})->matrix_cycles == 0);
+}
+
+TEST_CASE("a scale prefix joins the matrix instruction behind it, whatever its unused fields hold") {
+  const std::optional<InstructionTraits> pair =
+      from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0xCC33'6000, 0x04A2'3108});
+  CHECK((pair->size == 16 && pair->operation == Operation::matrix && pair->matrix_cycles == 4));
+  CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0xCC33'6000})->size == 8);
+  CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0x7E00'0000, 0})->operation == Operation::other);
+  CHECK(from_words({gfx9}, {0xD3AC'0000, 0x0002'0501, 0xD3AD'0C00, 0x8452'1904})->token == TokenClass::scaled_matrix);
+}
+
+TEST_CASE("bytes that are no instruction, and opcodes that no GPU has yet") {
+  CHECK(!read_instruction({}, {gfx9}));
+  CHECK(!from_words({gfx9}, {0xFFFF'FFFF, 0, 0}));
+  CHECK(!from_words({gfx12}, {0xEF00'0000, 0, 0}));  // A fourth segment.
+  CHECK(!from_words({gfx9}, {0x7E00'02FF}));         // Its literal is missing.
+  CHECK(!from_words({gfx9}, {0xBE80'2E00}));         // s_cbranch_join
+  CHECK(from_words({gfx11}, {0x7E01'FEFF, 0}) == InstructionTraits{.size = 8, .token = TokenClass::valu});
+}
+
+TEST_CASE("every target of a code object has a name, and only GPUs are chips") {
+  CHECK(find_code_target(0x5A) == find_chip("gfx1251"));
+  CHECK(find_code_target(0x54)->name == "gfx11-generic");
+  CHECK((find_code_target(0x54)->runs_on(gfx11) && !find_code_target(0x54)->runs_on(gfx12)));
+  CHECK(find_code_target(0x2A)->name == "gfx803");
+  CHECK(!find_code_target(0x2A)->runs_on(gfx9));
+  CHECK((find_chip_by_elf_machine(0x54) == nullptr && find_chip_by_elf_machine(0x2A) == nullptr));
+  CHECK((find_code_target(0) == nullptr && find_code_target(0xFF) == nullptr));
+}
