@@ -39,7 +39,7 @@ add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${major_link}
 # One archive with all that it needs.
 add_library(${name}-static STATIC $<TARGET_OBJECTS:wavescan_rocprof> $<TARGET_OBJECTS:wavescan_chunks>
                                   $<TARGET_OBJECTS:wavescan_head_start> $<TARGET_OBJECTS:wavescan_code>
-                                  $<TARGET_OBJECTS:wavescan_core>)
+                                  $<TARGET_OBJECTS:wavescan_core> $<TARGET_OBJECTS:utf8proc>)
 target_link_libraries(${name}-static INTERFACE Threads::Threads)
 set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name})
 
