@@ -134,6 +134,13 @@ def test_engines_line_up_through_their_realtime_pairs(wavescan, export, captures
     shifts = dict({(wave.track[1], wave.begin - wave.args["cycle"]) for wave in waves})
     assert shifts == {"SE 0": 0, "SE 1": pytest.approx(first - (first - 3000) / 2, abs=0.5)}
 
+    # A marker that states a rate of 0 states none.
+    for path in tmp_path.iterdir():
+        path.write_bytes(path.read_bytes().replace(bytes.fromhex("06006a18"), bytes.fromhex("06000000")))
+    unstated = export(tmp_path)
+    assert "assume the usual 100 MHz" in unstated.message
+    assert [wave.end for wave in unstated.on("Slot")] == [wave.end for wave in file.on("Slot")]
+
     (tmp_path / "se2.att").write_bytes(captures["gfx11"].read_bytes())
     assert "may not line up" in export(tmp_path).message
 

@@ -95,7 +95,11 @@ TEST_CASE("shader data, the other SIMD's instructions and counters get files tha
   writer.add(std::vector<OtherSimdInstruction>{{{5}, 16, 4, Category::lds}, {{6}, 2, 4, Category::vmem}});
   writer.add(std::vector<PerfSample>{{{4}, {1, 2, 3, 65535}, 7, 0}});
   writer.begin_engine(3, Generation::gfx11);
+  writer.add(Wave{}, {});
   writer.finish({});
+  REQUIRE(writer.notes.size() == 2);
+  CHECK(writer.notes.begin()->contains("named COUNTER_0"));
+  CHECK(writer.notes.rbegin()->contains("only in the occupancy"));
 
   const auto text_of = [&](const char* name) { return support::read_text(scratch.path + '/' + name).value(); };
   CHECK(text_of("shaderdata_2_0.json") ==

@@ -18,7 +18,9 @@ class PairCollector final : public TraceVisitor {
   void on_occupancy(gsl::span<const Occupancy> records) override {
     if (!first_wave) first_wave = records[0].time;
   }
-  void on_realtime_frequency(std::uint64_t value) override { hertz = value; }
+  void on_realtime_frequency(std::uint64_t value) override {
+    if (value != 0) hertz = value;
+  }
 
   void on_realtime(gsl::span<const RealtimePair> records) override {
     constexpr std::size_t most_pairs = std::size_t{1} << 15U;
@@ -56,7 +58,7 @@ std::vector<Curve> curves_of(const std::vector<PairCollector>& engines) {
     if (!engine.pairs.empty()) earliest = std::min(earliest, engine.pairs[0].realtime);
     hertz = engine.hertz.value_or(hertz);
   }
-  const double tick = 1e9 / static_cast<double>(std::max<std::uint64_t>(hertz, 1));
+  const double tick = 1e9 / static_cast<double>(hertz);
   std::vector<Curve> curves;
   for (const PairCollector& engine : engines) {
     Curve& curve = curves.emplace_back();
