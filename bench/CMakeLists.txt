@@ -11,6 +11,7 @@ wavescan_add_benchmark(scan benchmark::benchmark rocprof-trace-decoder)
 wavescan_add_benchmark(decode ${CMAKE_DL_LIBS})
 # It is loaded as a peer is.
 add_dependencies(bench_decode rocprof-trace-decoder)
+target_include_directories(bench_decode PRIVATE ../ffi/c/rocprof/include)
 target_compile_definitions(bench_decode PRIVATE WAVESCAN_DROP_IN="$<TARGET_FILE:rocprof-trace-decoder>")
 
 if(WAVESCAN_BUILD_HOST)

@@ -31,12 +31,17 @@ struct Tally final : DecodeListener {
     instructions += wave.instructions.size();
     if (!thorough) return {};
     without_pc += static_cast<std::size_t>(std::ranges::count(wave.instructions, Pc{}, &Instruction::pc));
-    const std::array times{wave.begin_time, wave.end_time};
-    for (const Bytes bytes :
-         {Bytes(gsl::as_bytes(gsl::span(times))), gsl::as_bytes(wave.timeline), gsl::as_bytes(wave.instructions)}) {
-      const std::string_view raw(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-      digest = wrapping_add(wrapping_multiply(digest, 31), std::hash<std::string_view>{}(raw));
+    const auto mix = [&](auto number) {
+      digest = wrapping_add(wrapping_multiply(digest, 31), wrapping_cast<std::size_t>(number));
+    };
+    mix(wave.begin_time.value);
+    mix(wave.end_time.value);
+    for (const TimelineEntry& entry : wave.timeline) {
+      mix(std::to_underlying(entry.state));
+      mix(entry.duration);
     }
+    const Bytes bytes = gsl::as_bytes(wave.instructions);
+    mix(std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
     return {};
   }
 
@@ -76,8 +81,12 @@ bool measure(const DecodeInput& input, const Peer& drop_in, const std::optional<
   };
   const auto ours = [&](Tally& tally) { decode_with(all_records, tally); };
   const auto waves_only = [&](Tally& tally) { decode_with({.occupancy = true, .waves = true}, tally); };
-  const auto theirs = [&](Tally& tally) { ensure(peer->decode(trace, listing, tally) == 0); };
-  const auto as_drop_in = [&](Tally& tally) { ensure(drop_in.decode(trace, listing, tally) == 0); };
+  const auto theirs = [&](Tally& tally) {
+    ensure(peer->decode(trace, listing, tally.thorough ? &tally : nullptr) == 0);
+  };
+  const auto as_drop_in = [&](Tally& tally) {
+    ensure(drop_in.decode(trace, listing, tally.thorough ? &tally : nullptr) == 0);
+  };
   Tally our_waves(true);
   Tally drop_in_waves(true);
   Tally their_waves(true);

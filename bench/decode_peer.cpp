@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "tests/support/must.hpp"
+#include "tests/support/rocprof/wave_arrays.hpp"
 
 namespace wavescan::bench {
 namespace {
@@ -12,20 +13,12 @@ namespace {
 enum Status : int { success = 0, out_of_resources = 2, invalid_argument = 3 };
 constexpr int wave_record = 3;
 
-struct PeerWave {
-  std::array<std::uint8_t, 16> place;
-  Cycles begin_time;
-  Cycles end_time;
-  std::size_t timeline_size;
-  std::size_t instructions_size;
-  TimelineEntry* timeline;
-  Instruction* instructions;
-};
+using PeerWave = rocprofiler_thread_trace_decoder_wave_t;
 
 struct Call {
   Bytes trace;
   const Listing& listing;
-  DecodeListener& listener;
+  DecodeListener* listener;
 };
 
 std::uint64_t lend_trace(const std::byte** data, std::uint64_t* size, Call* call) {
@@ -34,12 +27,14 @@ std::uint64_t lend_trace(const std::byte** data, std::uint64_t* size, Call* call
 }
 
 int take_records(int type, const void* records, std::uint64_t count, Call* call) {
-  if (type != wave_record) return success;
+  if (type != wave_record || call->listener == nullptr) return success;
   for (const PeerWave& wave : gsl::span(static_cast<const PeerWave*>(records), count)) {
-    support::must(call->listener.on_wave({.begin_time = wave.begin_time,
-                                          .end_time = wave.end_time,
-                                          .timeline = {wave.timeline, wave.timeline_size},
-                                          .instructions = {wave.instructions, wave.instructions_size}}));
+    std::vector<TimelineEntry> timeline = rocprof::timeline_of(wave);
+    std::vector<Instruction> instructions = rocprof::instructions_of(wave);
+    support::must(call->listener->on_wave({.begin_time = Cycles{} + wave.begin_time,
+                                           .end_time = Cycles{} + wave.end_time,
+                                           .timeline = timeline,
+                                           .instructions = instructions}));
   }
   return success;
 }
@@ -65,7 +60,7 @@ std::optional<Peer> Peer::load(const std::string& library) {
   return std::nullopt;
 }
 
-int Peer::decode(Bytes trace, const Listing& listing, DecodeListener& listener) const {
+int Peer::decode(Bytes trace, const Listing& listing, DecodeListener* listener) const {
   using ParseData = int(decltype(&lend_trace), decltype(&take_records), decltype(&give_instruction), Call*);
   Call call{trace, listing, listener};
   return reinterpret_cast<ParseData*>(parse_data_)(lend_trace, take_records, give_instruction, &call);

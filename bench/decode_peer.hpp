@@ -14,8 +14,9 @@ class Peer {
   /// Says on stderr why it could not.
   static std::optional<Peer> load(const std::string& library);
 
-  /// Passes the library's waves to `listener`, and ignores its other records. Returns its status.
-  int decode(Bytes trace, const Listing& listing, DecodeListener& listener) const;
+  /// Passes the library's waves to `listener`, and ignores its other records. Returns its status. Converting the waves
+  /// takes time, so give no listener while timing.
+  int decode(Bytes trace, const Listing& listing, DecodeListener* listener) const;
 
  private:
   void* parse_data_ = nullptr;

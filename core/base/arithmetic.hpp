@@ -68,6 +68,13 @@ template <std::integral To, std::integral From>
   return static_cast<To>(value);
 }
 
+/// The nearest value that `To` can hold.
+template <std::integral To, std::integral From>
+[[nodiscard]] constexpr To saturating_cast(From value) {
+  if (std::in_range<To>(value)) return static_cast<To>(value);
+  return std::cmp_less(value, 0) ? std::numeric_limits<To>::min() : std::numeric_limits<To>::max();
+}
+
 /// Shifts left, dropping the bits that leave. `count` is less than the width of T.
 template <std::unsigned_integral T>
 [[nodiscard]] constexpr T wrapping_shift_left(T value, unsigned count) {

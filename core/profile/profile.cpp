@@ -72,10 +72,11 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   RowIndex last = 0;
   for (const Instruction& instruction : wave.instructions) {
     const std::uint64_t time = instruction.time.value;
-    const auto duration = static_cast<std::uint64_t>(std::max(instruction.duration, 0));
+    const auto duration = cycles_or_zero(instruction.duration);
+    const std::uint64_t stall = cycles_or_zero(instruction.stall());
     const std::uint64_t end = std::max(reached, saturating_add(time, duration));
     if (is_work(instruction.category())) {
-      const std::uint64_t from = std::max(reached, saturating_add(time, instruction.stall()));
+      const std::uint64_t from = std::max(reached, saturating_add(time, stall));
       const std::uint64_t to = std::min(end, saturating_add(from, longest_work));
       if (to != end) work_was_shortened_ = true;
       TRY(held.add_work(from, to));
@@ -89,7 +90,7 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
       Totals& sum = rows_[index].totals;
       ++sum.hits;
       sum.latency = wrapping_add(sum.latency, duration);
-      sum.stall = wrapping_add(sum.stall, instruction.stall());
+      sum.stall = wrapping_add(sum.stall, stall);
       sum.idle = wrapping_add(sum.idle, saturating_subtract(time, reached));
       sum.cycles = wrapping_add(sum.cycles, end - reached);
       TRY(held.shares.push({end, index}));

@@ -8,9 +8,9 @@ Result<> BarrierWaits::split_last_entry(Cycles end, Cycles from, Cycles to) {
   const TimelineEntry entry = timeline_.back();
   const Cycles start = end - entry.duration;
   if (precedes(from, start) || precedes(end, to)) return {};
-  timeline_.back().duration = wrapping_cast<std::int32_t>(from - start);
-  TRY(timeline_.push({WaveState::wait, wrapping_cast<std::int32_t>(to - from)}));
-  return timeline_.push({entry.state, wrapping_cast<std::int32_t>(end - to)});
+  timeline_.back().duration = from - start;
+  TRY(timeline_.push({WaveState::wait, to - from}));
+  return timeline_.push({entry.state, end - to});
 }
 
 Result<> BarrierWaits::insert_into(OpenWave& wave) {

@@ -198,7 +198,7 @@ class Stitcher::Walk {
 
     const LineTraits traits = graph_.details(line).traits;
     if (is_in(agreeing(traits.kind, graph_.quirks()), category)) {
-      if (traits.is_wide_move) record.set_duration(std::max<std::int64_t>(record.duration, record.stall() + 2));
+      if (traits.is_wide_move) record.duration = std::max(record.duration, record.stall() + 2);
     } else if (traits.kind == LineClass::branch) {
       stop(StitchProblem::mismatch, graph_.line(line).pc);
       return {};
@@ -263,7 +263,7 @@ class Stitcher::Walk {
     const bool room_after =
         room_before ? precedes(record.finish(), free_until) : !precedes(free_until, record.finish() + 4);
     if (room_before) record.time = record.time - 4;
-    record.set_duration(std::int64_t{record.duration} + (room_before ? 4 : 0) + (room_after ? 4 : 0));
+    record.duration = wrapping_add(record.duration, (room_before ? 4 : 0) + (room_after ? 4 : 0));
   }
 
   /// gfx12: an immediate at a barrier wait is taken for that of a later line if the records from here on then fit.

@@ -69,8 +69,8 @@ gsl::span<Anchor> recent_anchors(OpenWave& wave) {
   if (!precedes(time, record.finish())) [[likely]] {
     return false;
   }
-  record.set_duration(std::max<std::int64_t>(time - record.time, 4));
-  record.set_stall(std::min<std::int64_t>(record.stall(), record.duration));
+  record.duration = std::max<std::int64_t>(time - record.time, 4);
+  record.set_stall(std::min(record.stall(), record.duration));
   return true;
 }
 
@@ -198,8 +198,8 @@ Result<> Gfx9Waves::apply_rare_type(Slot& slot, std::size_t position, std::uint6
     if (after_original != 0 && after_original < position) {
       Instruction& original = wave.instructions[after_original - 1];
       const Cycles finish = later(time + 4, original.finish());
-      original.set_stall(wrapping_add<std::int64_t>(original.stall(), finish - original.finish()));
-      original.set_duration(finish - original.time);
+      original.set_stall(wrapping_add(original.stall(), finish - original.finish()));
+      original.duration = finish - original.time;
     }
   }
 
@@ -231,7 +231,7 @@ Result<> Gfx9Waves::take_stray_inst(std::uint64_t word, NibbleOffset offset, Cyc
   if (!builds_instructions_) return {};
   Buffer<Instruction>& records = slot.wave.instructions;
   if (!records.empty() && records.back().category() == Category::context) {
-    records.back().set_duration(time + 4 - records.back().time);
+    records.back().duration = time + 4 - records.back().time;
   }
   return slot.wave.add_anchor(records.size(), {});
 }
@@ -255,7 +255,7 @@ Result<> Gfx9Waves::switch_context(Slot& slot, Cycles time) {
   if (slot.mode == Mode::saved) slot.mode = Mode::returning;
   if (slot.mode != Mode::asked_to_save) return {};
   slot.mode = Mode::saved;
-  slot.wave.record.contexts = saturating_add<std::uint8_t>(slot.wave.record.contexts, 1);
+  slot.wave.record.contexts = saturating_add(slot.wave.record.contexts, 1);
   slot.wave.was_interrupted = true;
   return builds_instructions_ ? slot.wave.instructions.push(Instruction::of(Category::context, time, 0, 4))
                               : Result<>{};
@@ -299,8 +299,8 @@ Result<> Gfx9Waves::close(Slot& slot, Cycles time) {
     if (stalled) start = slot.stalls.back();
     TRY(wave.instructions.push(
         Instruction::of(Category::message, start, stalled ? message - start : 0, message + 4 - start)));
-    std::int32_t& last = timeline.entries.back().duration;
-    last = wrapping_subtract(last, wrapping_cast<std::int32_t>(message - start));
+    std::int64_t& last = timeline.entries.back().duration;
+    last = wrapping_subtract(last, message - start);
     TRY(timeline.append(stalled ? WaveState::stall : WaveState::wait, start, message + 4, WaveState::idle));
   }
   if (!precedes(timeline.since(), time)) return {};

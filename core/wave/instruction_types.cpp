@@ -16,7 +16,7 @@ class TypeWriter {
   /// One type for each of `cycles`.
   void list(std::size_t first, Category category, std::initializer_list<std::uint64_t> cycles,
             Effect effect = Effect::issue) const {
-    for (const std::uint64_t each : cycles) (*types_)[first++] = {effect, category, wrapping_cast<std::uint16_t>(each)};
+    for (const std::uint64_t each : cycles) (*types_)[first++] = {effect, category, static_cast<std::uint32_t>(each)};
   }
 
   /// Each type takes a cycle more than the one before.

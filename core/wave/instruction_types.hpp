@@ -21,7 +21,7 @@ struct InstructionType {
   };
   Effect effect = Effect::unlisted;
   Category category = Category::none;
-  std::uint16_t cycles = 0;
+  std::uint32_t cycles = 0;
 };
 
 /// By `op`. The last stands for VALU_INST, which has none.

@@ -9,7 +9,7 @@ Result<bool> RdnaSlot::admit(Cycles time) {
     Instruction& barrier = wave.instructions.back();
     TRY(wave.timeline.enter(WaveState::wait, barrier.finish()));
     TRY(wave.timeline.enter(WaveState::exec, time + 1));
-    barrier.set_duration(std::max<std::int64_t>(time - barrier.time, 0));
+    barrier.duration = std::max<std::int64_t>(time - barrier.time, 0);
     barrier.set_category(Category::message);
   }
   return !has(muted);
@@ -84,7 +84,7 @@ Result<> RdnaSlot::leave(Cycles time) {
 void RdnaSlot::come_back(Cycles time) {
   if (wave.instructions.empty() || wave.instructions.back().category() != Category::context) return;
   Instruction& away = wave.instructions.back();
-  away.set_duration(later(away.finish(), time + 1) - away.time);
+  away.duration = later(away.finish(), time + 1) - away.time;
 }
 
 Result<> RdnaSlot::close(Cycles time, const Quirks& quirks) {

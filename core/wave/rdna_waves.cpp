@@ -104,7 +104,7 @@ Result<> RdnaWaves::launch(const Token& token) {
 [[gnu::noinline]] Result<> RdnaWaves::save(WavePlace place, Cycles time, WaveTags tags) {
   if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
     slot->mute();
-    slot->wave.record.contexts = saturating_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
     if (recorder_->wanted().instructions && !recorder_->quirks().context_switches_unlisted) TRY(slot->leave(time));
   }
   const std::optional<WaveOrigin> origin = recorder_->pairing.running(place);
@@ -132,7 +132,7 @@ Result<> RdnaWaves::launch(const Token& token) {
       slot->begin();
     }
     slot->mute();
-    slot->wave.record.contexts = saturating_add<std::uint8_t>(slot->wave.record.contexts, 1);
+    slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
     if (!recorder_->quirks().context_switches_unlisted) slot->come_back(time);
   }
   return occupy(place, time, origin, tags);
@@ -241,7 +241,7 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
 Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time) {
   const InstructionType& type = types_[op];
   if (type.effect == InstructionType::Effect::other_simd) {
-    return recorder_->add_other_simd(time, type.cycles, type.category);
+    return recorder_->add_other_simd(time, static_cast<std::uint16_t>(type.cycles), type.category);
   }
   if (!recorder_->wanted().instructions) return {};
   if (op == short_valu_type) return slot.take_short_valu(passes, time);

@@ -5,6 +5,7 @@
 
 #include <gsl/span>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -40,48 +41,48 @@ enum class WaveState : std::int32_t { empty, idle, exec, wait, stall };
 [[nodiscard]] std::string_view name(Category category);
 [[nodiscard]] std::string_view name(WaveState state);
 
-/// Laid out as AMD's inst_t. Like there, a stall keeps its low 24 bits and a duration its low 32.
+/// A wave holds one for each instruction that it ran, so their size decides the decoder's speed and memory.
 struct Instruction {
-  std::uint32_t category_and_stall = 0;  ///< The category is the low byte.
-  std::int32_t duration = 0;             ///< The stall is part of it.
+  /// The stall shares its word with the category, which leaves room for a year of cycles at 2 GHz.
+  static constexpr std::uint64_t longest_stall = (std::uint64_t{1} << 56U) - 1;
+
+  std::uint64_t category_and_stall = 0;  ///< The category is the low byte.
+  std::int64_t duration = 0;             ///< The stall is part of it.
   Cycles time;                           ///< When the wave first tried to issue it.
   Pc pc;                                 ///< All zero if unknown.
 
   [[nodiscard]] static constexpr Instruction of(Category category, Cycles time, std::int64_t stall,
                                                 std::int64_t duration) {
-    return {pack(category, stall), wrapping_cast<std::int32_t>(duration), time, {}};
+    return {pack(category, stall), duration, time, {}};
   }
 
   [[nodiscard]] constexpr Category category() const { return static_cast<Category>(category_and_stall & 0xFFU); }
-  [[nodiscard]] constexpr std::uint32_t stall() const { return category_and_stall >> 8U; }
+  [[nodiscard]] constexpr std::int64_t stall() const { return static_cast<std::int64_t>(category_and_stall >> 8U); }
   [[nodiscard]] constexpr Cycles finish() const { return time + duration; }
   [[nodiscard]] constexpr bool has_pc() const { return pc != Pc{}; }
 
   constexpr void set_category(Category category) { category_and_stall = pack(category, stall()); }
   constexpr void set_stall(std::int64_t cycles) { category_and_stall = pack(category(), cycles); }
-  constexpr void set_duration(std::int64_t cycles) { duration = wrapping_cast<std::int32_t>(cycles); }
   constexpr void set_cost(Category category, std::int64_t stall_cycles, std::int64_t cycles) {
     category_and_stall = pack(category, stall_cycles);
-    set_duration(cycles);
+    duration = cycles;
   }
 
   constexpr bool operator==(const Instruction&) const = default;
 
  private:
-  [[nodiscard]] static constexpr std::uint32_t pack(Category category, std::int64_t stall) {
-    return wrapping_shift_left(wrapping_cast<std::uint32_t>(stall), 8) | static_cast<std::uint32_t>(category);
+  [[nodiscard]] static constexpr std::uint64_t pack(Category category, std::int64_t stall) {
+    return std::min(wrapping_cast<std::uint64_t>(stall), longest_stall) << 8U | static_cast<std::uint64_t>(category);
   }
 };
-static_assert(sizeof(Instruction) == 32 && offsetof(Instruction, duration) == 4 && offsetof(Instruction, time) == 8 &&
-              offsetof(Instruction, pc) == 16);
+static_assert(sizeof(Instruction) == 40);
 
-/// Laid out as AMD's wave_state_t. Entries follow one another from the wave's `begin_time` on.
+/// Entries follow one another from the wave's `begin_time` on.
 struct TimelineEntry {
   WaveState state = WaveState::empty;
-  std::int32_t duration = 0;
+  std::int64_t duration = 0;
   constexpr bool operator==(const TimelineEntry&) const = default;
 };
-static_assert(sizeof(TimelineEntry) == 8);
 
 /// What a start token says of its wave.
 struct WaveTags {
@@ -97,7 +98,7 @@ struct Wave {
   std::uint8_t cu = 0;
   std::uint8_t simd = 0;
   std::uint8_t slot = 0;
-  std::uint8_t contexts = 0;  ///< Context saves, and from gfx10 on restores too.
+  std::uint32_t contexts = 0;  ///< Context saves, and from gfx10 on restores too.
   WaveTags tags;
   bool has_start = false;    ///< The trace holds its launch.
   bool has_end = false;      ///< If not, `end_time` is 4 after its last instruction, or 0 if none was built.
@@ -108,7 +109,7 @@ struct Wave {
   Pc entry;
   /// Of `instructions`, leaving out those of category `context`.
   std::uint64_t instructions_without_pc = 0;
-  /// Empty unless instructions are wanted. The listener may write to them.
+  /// Empty unless instructions are wanted. The listener may overwrite them.
   gsl::span<TimelineEntry> timeline;
   gsl::span<Instruction> instructions;
 

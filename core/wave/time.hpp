@@ -20,6 +20,11 @@ namespace wavescan {
   return wrapping_cast<std::int64_t>(wrapping_subtract(to.value, from.value));
 }
 
+/// For sums of durations: the negative ones that overlapping records can have count as 0.
+[[nodiscard]] constexpr std::uint64_t cycles_or_zero(std::int64_t cycles) {
+  return cycles > 0 ? static_cast<std::uint64_t>(cycles) : 0;
+}
+
 [[nodiscard]] constexpr bool precedes(Cycles a, Cycles b) { return a - b < 0; }
 [[nodiscard]] constexpr Cycles earlier(Cycles a, Cycles b) { return precedes(b, a) ? b : a; }
 [[nodiscard]] constexpr Cycles later(Cycles a, Cycles b) { return precedes(a, b) ? b : a; }

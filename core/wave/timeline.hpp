@@ -36,7 +36,7 @@ class Timeline {
 
   /// Brings `entries` up to `since`.
   [[nodiscard, gnu::always_inline]] Result<> flush() {
-    const auto cycles = wrapping_cast<std::int32_t>(since_ - written_);
+    const std::int64_t cycles = since_ - written_;
     if (since_ == written_) return {};
     written_ = since_;
     if (std::exchange(last_written_, state_) != state_) return entries.push({state_, cycles});
@@ -50,7 +50,7 @@ class Timeline {
     since_ = written_ = to;
     state_ = then;
     last_written_ = state;
-    return entries.push({state, wrapping_cast<std::int32_t>(to - from)});
+    return entries.push({state, to - from});
   }
 
   /// Takes back the cycles from `time` on.
@@ -59,7 +59,7 @@ class Timeline {
     for (; !entries.empty(); entries.pop()) {
       since_ = written_ = since_ - entries.back().duration;
       if (precedes(time, since_)) continue;
-      entries.back().duration = wrapping_cast<std::int32_t>(time - since_);
+      entries.back().duration = time - since_;
       since_ = written_ = time;
       break;
     }

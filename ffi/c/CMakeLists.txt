@@ -10,9 +10,10 @@ set_source_files_properties(lib/names.cpp PROPERTIES COMPILE_DEFINITIONS WAVESCA
 add_library(wavescan_shared SHARED $<TARGET_OBJECTS:wavescan_c>)
 target_link_libraries(wavescan_shared PRIVATE wavescan_core)
 target_link_options(wavescan_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
-# The ABI only ever grows, so the soname does not follow the version.
-set_target_properties(wavescan_shared PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME wavescan VERSION ${PROJECT_VERSION}
-                      SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
+# The soname rises only when the ABI breaks. It leads the file's name too, so that installing a new ABI never replaces
+# the file that an old soname links to.
+set_target_properties(wavescan_shared PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME wavescan VERSION 1.${PROJECT_VERSION}
+                      SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
 if(NOT WAVESCAN_SANITIZE AND NOT WAVESCAN_FUZZ_ENGINE)
   target_sources(wavescan_shared PRIVATE no_cxx_runtime.cpp)
   target_compile_options(wavescan_shared PRIVATE -fno-exceptions)

@@ -86,9 +86,9 @@ def test_the_example_builds_with_cmake_and_cuts_as_the_command_does(root, prefix
     flags = "-DCMAKE_C_FLAGS=-std=c99 -pedantic -Wall -Wextra -Wconversion -Wcast-align=strict -Werror"
     run("cmake", "-G", "Ninja", "-S", root / "examples/c", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", flags)
     run("cmake", "--build", tmp_path)
-    assert "libwavescan.so.0" in needed(tmp_path / "cut_dispatch")
-    assert "libwavescan.so.0" not in needed(tmp_path / "cut_dispatch_static")
-    assert "libwavescan-host.so.0" in needed(tmp_path / "hotspots")
+    assert "libwavescan.so.1" in needed(tmp_path / "cut_dispatch")
+    assert "libwavescan.so.1" not in needed(tmp_path / "cut_dispatch_static")
+    assert "libwavescan-host.so.1" in needed(tmp_path / "hotspots")
 
     for name, capture in captures.items():
         several_chunks = tmp_path / f"{name}.att"

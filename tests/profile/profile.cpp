@@ -105,6 +105,14 @@ TEST_CASE("two waves that work at once hide each other") {
   CHECK(bench.line(2).exposed == 4);
 }
 
+TEST_CASE("a long stall counts in full") {
+  Bench bench;
+  bench.add(0,
+            {at_line(1, immediate, 0, 17'000'004, 17'000'004), at_line(2, valu, 17'000'004, 1L << 40, (1L << 40) + 4)});
+  CHECK(bench.line(1).stall == 17'000'004);
+  CHECK(bench.line(2).latency == (1UL << 40U) + 4);
+}
+
 TEST_CASE("a gap of 2^60 cycles costs no memory") {
   constexpr std::uint64_t gap = std::uint64_t{1} << 60U;
   Bench bench;

@@ -29,6 +29,21 @@ std::vector<std::uint32_t> infos_of(const Client& client) {
   return infos;
 }
 
+/// With the values that AMD's fields can hold.
+Decoded saturated(Decoded all) {
+  const auto clamp = [](std::int64_t& duration) {
+    duration = std::clamp<std::int64_t>(duration, INT32_MIN, INT32_MAX);
+  };
+  for (KeptWave& kept : all.waves) {
+    for (TimelineEntry& entry : kept.timeline) clamp(entry.duration);
+    for (Instruction& record : kept.instructions) {
+      clamp(record.duration);
+      record.set_stall(std::min<std::int64_t>(record.stall(), 0xFF'FFFF));
+    }
+  }
+  return all;
+}
+
 using IsaBody = FunctionRef<Status(char*, std::uint64_t&, std::uint64_t&, AbiPc)>;
 
 Status parse_with(Bytes trace, Client& client, IsaBody body) {
@@ -149,7 +164,8 @@ TEST_CASE("parse_data and parse give the core's records, with every PC, on each 
     for (const ByteVector& trace : {kernel.run.trace, random_trace(generation, 3000, random)}) {
       Client client{{trace}, &kernel.listing};
       CHECK(client.parse_data() == status::success);
-      const bool same = as_json_lines(client.records()) == as_json_lines(decode(trace, {.source = &kernel.listing}));
+      const bool same =
+          as_json_lines(client.records()) == as_json_lines(saturated(decode(trace, {.source = &kernel.listing})));
       CHECK(same);
       CHECK(client.batches.at(0).count == 0);
 
@@ -211,6 +227,29 @@ TEST_CASE("the fields that came with 0.2 lie where AMD's do") {
         from_hex("00 00 03 00 12 09 00 00 4000000000000000 2000000000000000 3000000000000000"));
   CHECK(copy_of(Bytes(client.of_type(record::occupancy).at(0).bytes).first(32)) ==
         from_hex("0003000000000000 0500000001000000 2000000000000000 00 00 00 03 23130000"));
+}
+
+TEST_CASE("what does not fit AMD's fields saturates") {
+  WaveScript trace(Generation::gfx12);
+  trace.start();
+  for (const std::uint64_t cycles : {0xFF'FFFEUL, 17'000'004UL, 0x1'0000'0005UL, 3UL}) {
+    trace.stalled();
+    trace.wait(cycles);
+    trace.inst(0);
+  }
+  for (int round = 0; round < 150; ++round) {
+    trace.start_with_count(66, {.slot = 1});
+    trace.start_with_count(68, {.slot = 1});
+  }
+  const ByteVector bytes = trace.bytes();
+  Client client{.traces = {bytes}};
+  REQUIRE(client.parse_data() == status::success);
+  const Records records = client.records();
+  CHECK(instructions_of(records.waves.at(0)) ==
+        "salu 0 16777214 16777215; salu 16777214 16777215 17000005; salu 33777218 16777215 2147483647; "
+        "salu 4328744519 3 4");
+  CHECK(timeline_of(records.waves.at(0)) == "stall 2147483647");
+  CHECK(records.waves.at(1).wave.contexts == 255);
 }
 
 TEST_CASE("of several traces in one call, each is delivered before the next is asked for, and some records come once") {

@@ -27,7 +27,7 @@ template <class Visit>
 void for_each_share(const KeptWave& kept, const Visit& visit) {
   std::uint64_t reached = kept.wave.begin_time.value;
   for (const Instruction& instruction : kept.instructions) {
-    const auto duration = static_cast<std::uint64_t>(std::max(instruction.duration, 0));
+    const auto duration = cycles_or_zero(instruction.duration);
     const std::uint64_t from = reached;
     reached = std::max(reached, saturating_add(instruction.time.value, duration));
     visit(instruction, from, reached);
@@ -66,7 +66,7 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<Kep
       using enum Category;
       const Category category = instruction.category();
       if (category == none || category == immediate || category == context || category == message) return;
-      from = std::max(from, saturating_add(instruction.time.value, instruction.stall()));
+      from = std::max(from, saturating_add(instruction.time.value, cycles_or_zero(instruction.stall())));
       for (std::uint64_t cycle = from; cycle < to && cycle - from < 1024; ++cycle) {
         at_work.insert({{kept.wave.simd, cycle}, &kept});
       }
@@ -76,7 +76,7 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<Kep
   std::map<ProfileKey, Totals> rows;
   for (const KeptWave& kept : waves) {
     for_each_share(kept, [&](const Instruction& instruction, std::uint64_t from, std::uint64_t to) {
-      Totals totals{1, static_cast<std::uint64_t>(std::max(instruction.duration, 0)), instruction.stall(),
+      Totals totals{1, cycles_or_zero(instruction.duration), cycles_or_zero(instruction.stall()),
                     saturating_subtract(instruction.time.value, from), to - from};
       for (std::uint64_t cycle = from; cycle < to; ++cycle) {
         const auto [first, end] = at_work.equal_range({kept.wave.simd, cycle});

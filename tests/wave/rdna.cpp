@@ -396,10 +396,32 @@ TEST_CASE("gfx1250: a replay takes back the faulted instruction, and charges its
   CHECK(timeline_of(wave) == "idle 10; exec 9; stall 61; exec 15; stall 5");
 }
 
-TEST_CASE("a stall keeps 24 bits and a duration 32") {
+TEST_CASE("stalls, durations and the timeline hold more than 32 bits") {
+  for (const Generation generation : all_generations) {
+    for (const std::int64_t cycles : {17'000'004L, 0x1'0100'0004L}) {
+      CAPTURE(name(generation));
+      WaveScript trace(generation);
+      trace.start();
+      trace.run(Category::salu);
+      const Cycles free = trace.tokens.time() + (generation == gfx9 ? 4 : 1);
+      trace.at((free + cycles - (generation == gfx9 ? 4 : 0)).value).immediate();
+      trace.end();
+      const KeptWave wave = trace.decoded().waves.at(0);
+      const std::int64_t duration = cycles + (generation == gfx9 ? 0 : 1);
+      CHECK(wave.instructions.at(1) == Instruction::of(Category::immediate, free, cycles, duration));
+      CHECK(wave.instructions.at(1).stall() == cycles);
+      CHECK(std::ranges::count(wave.timeline, TimelineEntry{WaveState::wait, duration}) == 1);
+    }
+  }
+  CHECK(Instruction::of(Category::lds, {}, INT64_MAX, INT64_MAX).stall() == Instruction::longest_stall);
+}
+
+TEST_CASE("a wave counts more than 255 context switches") {
   WaveScript trace(gfx12);
   trace.start();
-  trace.stalled();
-  trace.at(0x1'0100'0005).inst(scalar);
-  CHECK(instructions_of(trace.decoded().waves.at(0)) == "salu 0 5 16777222");
+  for (int round = 0; round < 150; ++round) {
+    trace.start_with_count(66);
+    trace.start_with_count(68);
+  }
+  CHECK(trace.decoded().waves.at(0).wave.contexts == 300);
 }

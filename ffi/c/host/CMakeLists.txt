@@ -10,7 +10,7 @@ add_library(wavescan_host_shared SHARED)
 target_link_libraries(wavescan_host_shared PRIVATE wavescan_host_c INTERFACE wavescan_shared)
 target_link_options(wavescan_host_shared PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
 set_target_properties(wavescan_host_shared PROPERTIES OUTPUT_NAME wavescan-host EXPORT_NAME host
-                      VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
+                      VERSION 1.${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${exports})
 add_library(wavescan::host ALIAS wavescan_host_shared)
 add_dependencies(products wavescan_host_shared)
 

@@ -231,19 +231,19 @@ typedef struct wavescan_wave {
   uint64_t entry_address;
   uint64_t instructions; /* Its instruction records. These two are 0 if instructions are not counted. */
   uint64_t instructions_without_pc;
+  uint32_t contexts; /* Context saves, and from gfx10 on restores too. */
   uint8_t cu;
   uint8_t simd;
   uint8_t slot;
   uint8_t me;
   uint8_t pipe;
-  uint8_t contexts;  /* Context saves, and from gfx10 on restores too. */
   uint8_t workgroup; /* If `has_workgroup`: the hardware's small number for it, which is soon used again. */
   uint8_t cluster;   /* gfx1250; 0 means none. */
   bool has_workgroup;
   bool has_start;
   bool has_end;
   bool lost_tokens; /* Some of its tokens may be missing. */
-  uint8_t reserved[4];
+  uint8_t reserved[1];
 } wavescan_wave;
 
 typedef enum wavescan_category {
@@ -268,8 +268,8 @@ typedef struct wavescan_instruction {
   uint64_t time; /* When the wave first tried to issue it. */
   uint64_t code_object_id;
   uint64_t address;
-  int32_t duration; /* The stall is part of it. */
-  uint32_t stall;
+  int64_t duration; /* The stall is part of it. */
+  int64_t stall;
   uint8_t category; /* A wavescan_category. */
   uint8_t reserved[7];
 } wavescan_instruction;
@@ -285,9 +285,9 @@ typedef enum wavescan_wave_state {
 typedef struct wavescan_timeline_entry {
   uint64_t wave;
   uint64_t time;
-  int32_t duration;
+  int64_t duration;
   uint8_t state; /* A wavescan_wave_state. */
-  uint8_t reserved[3];
+  uint8_t reserved[7];
 } wavescan_timeline_entry;
 
 /* A wave takes or leaves its slot, on any CU of the shader engine. */

@@ -18,11 +18,6 @@ using AbiShaderData = rocprofiler_thread_trace_decoder_shaderdata_t;
 using AbiTimelineEntry = rocprofiler_thread_trace_decoder_wave_state_t;
 using AbiWave = rocprofiler_thread_trace_decoder_wave_t;
 
-static_assert(sizeof(Instruction) == sizeof(AbiInstruction) && sizeof(TimelineEntry) == sizeof(AbiTimelineEntry) &&
-              offsetof(Instruction, duration) == offsetof(AbiInstruction, duration) &&
-              offsetof(Instruction, time) == offsetof(AbiInstruction, time) &&
-              offsetof(Instruction, pc) == offsetof(AbiInstruction, pc));
-
 std::int64_t signed_time(Cycles time) { return wrapping_cast<std::int64_t>(time.value); }
 
 // Each of these fills a record that is all zeros, field by field, so that its padding stays so.
@@ -104,11 +99,46 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
+/// The first 8 bytes of AMD's two records are a word with a kind in it, and a duration.
+std::uint64_t with_duration(std::uint64_t word, std::int64_t duration) {
+  return word | std::uint64_t{wrapping_cast<std::uint32_t>(saturating_cast<std::int32_t>(duration))} << 32U;
+}
+
+std::array<std::uint64_t, 1> narrowed(const TimelineEntry& from) {
+  return {with_duration(static_cast<std::uint32_t>(from.state), from.duration)};
+}
+
+std::array<std::uint64_t, 4> narrowed(const Instruction& from) {
+  std::uint64_t cost = from.category_and_stall;  // AMD's too has the category in its low byte.
+  if (cost > UINT32_MAX) [[unlikely]] {
+    cost = 0xFFFF'FF00U | std::to_underlying(from.category());
+  }
+  return {with_duration(cost, from.duration), from.time.value, from.pc.address, from.pc.code_object_id};
+}
+
+/// Writes AMD's smaller records over ours, which stitching has just brought into the cache; a second array would have
+/// to be fetched. It goes word by word, since a record put together on the stack would stall when it is copied.
+template <class Theirs, class Ours>
+Theirs* narrow_in_place(gsl::span<Ours> records) {
+  static_assert(sizeof(Theirs) == sizeof(narrowed(records[0])) && sizeof(Theirs) <= sizeof(Ours));
+  // SAFETY: each record is read before one that is no larger is written at or before its place.
+  auto* const converted = reinterpret_cast<Theirs*>(records.data());
+  auto* next = static_cast<std::byte*>(static_cast<void*>(converted));
+  for (const Ours* record = records.data(); record != records.data() + records.size(); ++record) {
+#pragma GCC unroll 4
+    for (const std::uint64_t word : narrowed(*record)) {
+      std::memcpy(next, &word, sizeof(word));
+      next += sizeof(word);
+    }
+  }
+  return converted;
+}
+
 void fill(AbiWave& to, const Wave& from) {
   to.cu = from.cu;
   to.simd = from.simd;
   to.wave_id = from.slot;
-  to.contexts = from.contexts;
+  to.contexts = saturating_cast<std::uint8_t>(from.contexts);
   to.dispatcher = static_cast<std::uint8_t>(from.tags.queue.me * 16 + from.tags.queue.pipe);
   to.workgroup_id = from.tags.workgroup;
   to.cluster_id = from.tags.cluster;
@@ -117,9 +147,8 @@ void fill(AbiWave& to, const Wave& from) {
   to.end_time = signed_time(from.end_time);
   to.timeline_size = from.timeline.size();
   to.instructions_size = from.instructions.size();
-  // SAFETY: the layouts are the same, as asserted above, and only the client reads through these pointers.
-  to.timeline_array = reinterpret_cast<AbiTimelineEntry*>(from.timeline.data());
-  to.instructions_array = reinterpret_cast<AbiInstruction*>(from.instructions.data());
+  to.timeline_array = narrow_in_place<AbiTimelineEntry>(from.timeline);
+  to.instructions_array = narrow_in_place<AbiInstruction>(from.instructions);
 }
 
 }  // namespace

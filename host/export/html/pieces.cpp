@@ -66,9 +66,10 @@ std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
     const auto time = static_cast<std::int64_t>(moment(instruction.time));
     const std::int64_t stall = instruction.stall();
     const std::array<std::int64_t, 4> fields{wrapping_cast<std::int64_t>(wrapping_subtract(pc.address, address)),
-                                             time - finish, stall, instruction.duration - stall};
+                                             wrapping_subtract(time, finish), stall,
+                                             wrapping_subtract(instruction.duration, stall)};
     address = pc.address;
-    finish = time + instruction.duration;
+    finish = wrapping_add(time, instruction.duration);
 
     const unsigned category = std::to_underlying(instruction.category());
     unsigned head = category;

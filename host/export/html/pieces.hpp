@@ -44,9 +44,7 @@ constexpr void add_to(StateCycles& sum, const StateCycles& more) {
 [[nodiscard]] constexpr std::size_t state_index(const TimelineEntry& entry) {
   return static_cast<std::size_t>(std::clamp(std::to_underlying(entry.state), 1, 4) - 1);
 }
-[[nodiscard]] constexpr std::uint64_t cycles_of(const TimelineEntry& entry) {
-  return static_cast<std::uint64_t>(std::max(entry.duration, 0));
-}
+[[nodiscard]] constexpr std::uint64_t cycles_of(const TimelineEntry& entry) { return cycles_or_zero(entry.duration); }
 [[nodiscard]] constexpr std::uint64_t life_of(const Wave& wave) {
   return saturating_subtract(moment(wave.end_time), moment(wave.begin_time));
 }

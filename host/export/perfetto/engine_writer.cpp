@@ -251,8 +251,8 @@ class EngineWriter final : public TraceVisitor {
       if (!label.source) label.source = packets_.text(printable(job_.source_names.describe(label.line)));
       packets_.begin(track.id, track.advance(job_.clock.at(std::min(instruction.time, end))), label.text,
                      {{Key::cycle, instruction.time.value},
-                      {Key::cycles, static_cast<std::uint64_t>(std::max(instruction.duration, 0))},
-                      {Key::stall, std::uint64_t{instruction.stall()}},
+                      {Key::cycles, cycles_or_zero(instruction.duration)},
+                      {Key::stall, cycles_or_zero(instruction.stall())},
                       {Key::category, label.category},
                       instruction.has_pc() ? Argument{Key::address, Pointer{label.pc.address}} : Argument{{}, Text{}},
                       {Key::source, *label.source}});

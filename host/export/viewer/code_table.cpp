@@ -46,13 +46,13 @@ std::uint64_t CodeTable::count(const Wave& wave, gsl::span<const Line> lines) {
   Cycles reached = wave.begin_time;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const Instruction& instruction = wave.instructions[index];
-    const std::int32_t duration = std::max(instruction.duration, 0);
+    const std::int64_t duration = std::max<std::int64_t>(instruction.duration, 0);
     if (Row& row = rows_[lines[index]]; row.is_label) {
       ++without_pc;
     } else {
       ++row.hits;
       row.latency = wrapping_add(row.latency, static_cast<std::uint64_t>(duration));
-      row.stall = wrapping_add(row.stall, instruction.stall());
+      row.stall = wrapping_add(row.stall, cycles_or_zero(instruction.stall()));
       row.idle = wrapping_add(row.idle, saturating_subtract(instruction.time.value, reached.value));
     }
     reached = std::max(reached, instruction.time + duration);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "tests/support/rocprof/wave_arrays.hpp"
 #include "tests/support/token_list.hpp"
 
 namespace wavescan::rocprof {
@@ -46,13 +47,6 @@ void convert_record(const Batch& batch, std::size_t index, Records& to) {
   }
 }
 
-template <class Ours>
-std::vector<Ours> copy_array(const void* theirs, std::size_t count) {
-  std::vector<Ours> copy(count);
-  if (count != 0) std::memcpy(static_cast<void*>(copy.data()), theirs, count * sizeof(Ours));
-  return copy;
-}
-
 }  // namespace
 
 std::uint64_t Client::lend(std::uint8_t** buffer, std::uint64_t* size, void* self) {
@@ -77,8 +71,8 @@ Status Client::receive(RecordType type, void* records, std::uint64_t count, void
   if (type == record::wave) {
     const auto wave = batch.at<AbiWave>(0);
     ensure(count == 1 && wave.size == 64);
-    batch.timeline = copy_array<TimelineEntry>(wave.timeline_array, wave.timeline_size);
-    batch.instructions = copy_array<Instruction>(wave.instructions_array, wave.instructions_size);
+    batch.timeline = timeline_of(wave);
+    batch.instructions = instructions_of(wave);
     std::fill(batch.bytes.begin() + 48, batch.bytes.end(), std::byte{});
   }
   client.batches.push_back(std::move(batch));
