@@ -1,8 +1,10 @@
 #include "host/text/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 #include <strings.h>
 #include <utf8proc.h>
+
+#include <algorithm>
 
 #include "core/base/text.hpp"
 
@@ -16,10 +18,12 @@ struct Character {
   std::int32_t code = -1;  ///< Negative for a byte that is not part of valid UTF-8.
 };
 
+bool is_plain(char letter) { return letter >= ' ' && letter <= '~'; }
+
 /// Removes and returns the first character.
 Character take_character(std::string_view& text) {
   Character found{first_of(text, 1)};
-  if (text[0] < ' ' || text[0] > '~') {
+  if (!is_plain(text[0])) {
     const auto* const bytes = static_cast<const std::uint8_t*>(static_cast<const void*>(text.data()));
     const utf8proc_ssize_t size = utf8proc_iterate(bytes, std::ssize(text), &found.code);
     const utf8proc_property_t& kind = *utf8proc_get_property(found.code);
@@ -41,6 +45,7 @@ bool fits(std::size_t bytes, std::size_t width, std::size_t columns) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string out;
   while (!text.empty()) {
     const Character character = take_character(text);
@@ -68,6 +73,7 @@ void append_json_string(std::string& out, std::string_view text) {
 }
 
 std::size_t columns_of(std::string_view text) {
+  if (std::ranges::all_of(text, is_plain)) return text.size();
   std::size_t columns = 0;
   while (!text.empty()) columns += take_character(text).columns;
   return columns;
@@ -103,7 +109,7 @@ std::string counted(std::uint64_t count, std::string_view singular, std::string_
   return fmt::format("{} {}{}", count, singular, count == 1 ? "" : "s");
 }
 
-std::string hexadecimal(std::uint64_t value) { return fmt::format("{:#x}", value); }
+std::string hexadecimal(std::uint64_t value) { return fmt::format(FMT_COMPILE("0x{:x}"), value); }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool is_hex = take_prefix(text, "0x") || take_prefix(text, "0X");
