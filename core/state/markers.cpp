@@ -50,12 +50,11 @@ MarkerAction Markers::take_marker_word(Queue queue, std::uint32_t word, const Qu
   return {.kind = MarkerAction::Kind::counter_interval};
 }
 
-std::optional<std::uint64_t> Markers::take_realtime_word(std::uint32_t word, const Quirks& quirks) {
+std::optional<std::uint64_t> Markers::take_realtime_word(std::uint32_t word) {
   if (!enabled) return std::nullopt;
   constexpr std::uint32_t realtime_opcode = std::to_underlying(MarkerOpcode::realtime);
   constexpr std::uint32_t plain_length = 3;
   if (!realtime_packet) {
-    if (quirks.only_plain_realtime_packets && word != realtime_opcode) return std::nullopt;
     const auto length = marker_bits::data.as<std::uint32_t>(word);
     realtime_packet = RealtimePacket{.opener = word, .length = length == 0 ? plain_length : length};
     return std::nullopt;

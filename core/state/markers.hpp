@@ -63,7 +63,7 @@ struct Markers {
   [[nodiscard]] MarkerAction take_marker_word(Queue queue, std::uint32_t word, const Quirks& quirks);
 
   /// Returns the reading of the realtime clock that this word completes.
-  [[nodiscard]] std::optional<std::uint64_t> take_realtime_word(std::uint32_t word, const Quirks& quirks);
+  [[nodiscard]] std::optional<std::uint64_t> take_realtime_word(std::uint32_t word);
 };
 
 }  // namespace wavescan

@@ -96,7 +96,7 @@ Result<> StreamState::apply_register(const Token& token, StateListener& listener
   if (generation == Generation::gfx9 && !token.flag(Field::write)) return {};
   if (address == marker_register) return apply_marker(token, listener);
   if (address != realtime_register || generation != Generation::gfx9) return {};
-  const std::optional<std::uint64_t> reading = latched.markers.take_realtime_word(data, options_.quirks);
+  const std::optional<std::uint64_t> reading = latched.markers.take_realtime_word(data);
   return reading ? listener.on_realtime({token.time, *reading}) : Result<>{};
 }
 

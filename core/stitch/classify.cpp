@@ -9,39 +9,31 @@ namespace wavescan {
 namespace {
 
 struct MnemonicGroup {
-  /// Release 0.1.6 knows `always` and `old`; by default `recent` takes the place of `old`.
-  enum class Known : std::uint8_t { always, old, recent };
-  Known known{};
   LineClass kind{};
   std::string_view prefixes;  ///< Each followed by a comma.
 };
 
 // clang-format off
 constexpr std::array mnemonic_groups = [] {
-  using enum MnemonicGroup::Known;
   using enum LineClass;
   return std::to_array<MnemonicGroup>({
-      {always, silent, "s_delay,s_wait_alu,s_wait_dep,"},
-      {recent, silent, "s_set_vgpr,buffer_nop,"},
-      {always, immediate,
+      {silent, "s_delay,s_wait_alu,s_wait_dep,s_set_vgpr,buffer_nop,"},
+      {immediate,
        "s_barrie,s_clause,s_decperflvl,s_endpgm,s_icache_inv,s_incperflvl,s_inst_prefetch,s_nop,s_sendmsg,s_set_inst,"
        "s_sethalt,s_setkill,s_setvskip,s_sleep,s_trap,s_ttrace,s_version,s_wait_bvhcnt,s_wait_dscnt,s_wait_event,"
-       "s_wait_expcnt,s_wait_idle,s_wait_kmcnt,s_wait_loadcnt,s_wait_samplecnt,s_wait_storecnt,s_waitcnt,s_wakeup,"},
-      {old,    immediate, "s_setprio,"},
-      {recent, immediate, "s_setprio ,s_wait_xcnt,s_wait_tensor,s_wait_async,s_monitor,"},
-      {always, smem, "s_atc,s_atomic,s_buffer,s_dcache,s_load,s_memrealtime,s_prefetch,s_scratch,s_store,"},
-      {always, vmem, "global_,image_a,image_g,image_l,image_m,image_s,scratch_,tbuffer_,"},
-      {old,    vmem, "buffer_,"},
-      {recent, vmem, "buffer_a,buffer_d,buffer_g,buffer_i,buffer_l,buffer_p,buffer_s,buffer_w,cluster_,tensor_,dds_,"},
-      {always, flat, "flat_,"},
-      {always, lds, "ds_,"},
-      {recent, lds, "lds_,"},
-      {always, bvh, "image_bvh,"},
-      {always, salu,
+       "s_wait_expcnt,s_wait_idle,s_wait_kmcnt,s_wait_loadcnt,s_wait_samplecnt,s_wait_storecnt,s_waitcnt,s_wakeup,"
+       "s_setprio ,s_wait_xcnt,s_wait_tensor,s_wait_async,s_monitor,"},
+      {smem, "s_atc,s_atomic,s_buffer,s_dcache,s_load,s_memrealtime,s_prefetch,s_scratch,s_store,"},
+      {vmem,
+       "global_,image_a,image_g,image_l,image_m,image_s,scratch_,tbuffer_,"
+       "buffer_a,buffer_d,buffer_g,buffer_i,buffer_l,buffer_p,buffer_s,buffer_w,cluster_,tensor_,dds_,"},
+      {flat, "flat_,"},
+      {lds, "ds_,lds_,"},
+      {bvh, "image_bvh,"},
+      {salu,
        "s_abs,s_add,s_and,s_ash,s_bcnt,s_bf,s_bit,s_brev,s_call,s_cls,s_cmov,s_cmp,s_cselect,s_ctz,s_cvt,s_denorm,s_f,"
        "s_getpc,s_getreg,s_lsh,s_max,s_min,s_mov,s_mul,s_nand,s_nor,s_not,s_or,s_pack,s_quadmask,s_round,s_setpc,"
-       "s_setreg,s_sext,s_sub,s_swappc,s_wqm,s_xnor,s_xor,"},
-      {recent, salu, "s_setprio_inc,s_get_pc,s_set_pc,s_swap_pc,"},
+       "s_setreg,s_sext,s_sub,s_swappc,s_wqm,s_xnor,s_xor,s_setprio_inc,s_get_pc,s_set_pc,s_swap_pc,"},
   });
 }();
 // clang-format on
@@ -56,10 +48,9 @@ struct Mnemonics {
   std::size_t size = 0;
 };
 
-consteval Mnemonics mnemonics_with(MnemonicGroup::Known known) {
+constexpr Mnemonics mnemonics = [] {
   Mnemonics all;
   for (const MnemonicGroup& group : mnemonic_groups) {
-    if (group.known != known && group.known != MnemonicGroup::Known::always) continue;
     for (std::string_view rest = group.prefixes; !rest.empty(); rest = after(rest, rest.find(',') + 1)) {
       const Mnemonic mnemonic{first_of(rest, rest.find(',')), group.kind};
       std::size_t place = all.size++;
@@ -70,14 +61,11 @@ consteval Mnemonics mnemonics_with(MnemonicGroup::Known known) {
     }
   }
   return all;
-}
-
-constexpr Mnemonics old_mnemonics = mnemonics_with(MnemonicGroup::Known::old);
-constexpr Mnemonics recent_mnemonics = mnemonics_with(MnemonicGroup::Known::recent);
+}();
 
 /// Spells a prefix out of the text's letters, passing over those that continue none. That is AMD's rule; it lets
 /// `s_incperflevel` stand for `s_incperflvl`, and overlooks leading spaces.
-std::optional<LineClass> match_loosely(std::string_view text, const Mnemonics& mnemonics) {
+std::optional<LineClass> match_loosely(std::string_view text) {
   gsl::span<const Mnemonic> candidates = gsl::span(mnemonics.sorted).first(mnemonics.size);
   std::size_t spelt = 0;
   for (const char letter : text) {
@@ -109,9 +97,8 @@ LineClass class_of(std::string_view text, Generation generation, const Quirks& q
   if (text.starts_with("v_"))
     return generation == Generation::gfx9 && text.contains("v_mfma_scale_") ? scaled_mfma : valu;
   if (generation >= Generation::gfx12 && !quirks.bvh_stack_is_lds && text.starts_with("ds_bvh")) return bvh;
-  if (!quirks.counter_waits_are_immediate && waits_on_register(text)) return salu;
-  return match_loosely(text, quirks.new_mnemonics_unknown ? old_mnemonics : recent_mnemonics)
-      .value_or(text.starts_with("s_") ? salu : unknown);
+  if (waits_on_register(text)) return salu;
+  return match_loosely(text).value_or(text.starts_with("s_") ? salu : unknown);
 }
 
 /// The decimal number that starts the last word. Disassemblers print the 16 bits signed or unsigned.
@@ -134,8 +121,7 @@ std::optional<LineTraits> classify(std::string_view text, Generation generation,
   traits.is_never_dropped = (traits.is_counter_wait || text.contains("_load_")) && !text.contains("scratch_");
   traits.is_barrier_wait =
       generation == Generation::gfx12 && traits.kind == LineClass::immediate && text.starts_with("s_barrier_wait");
-  traits.is_wide_move =
-      generation >= Generation::gfx12 && !quirks.wide_moves_take_one_cycle && text.starts_with("v_mov_b64");
+  traits.is_wide_move = generation >= Generation::gfx12 && text.starts_with("v_mov_b64");
   if (traits.kind != LineClass::branch) return traits;
   const std::optional<std::int32_t> words = branch_words(text);
   if (!words) return std::nullopt;
@@ -157,12 +143,12 @@ Categories namesake(LineClass kind) {
   }
 }
 
-Categories agreeing(LineClass kind, const Quirks& quirks) {
+Categories agreeing(LineClass kind) {
   const auto also = [&](Category category) { return static_cast<Categories>(namesake(kind) | only(category)); };
   switch (kind) {
     case LineClass::branch: return only(Category::jump) | only(Category::next);
     case LineClass::vmem: return also(Category::flat);  // gfx9 reports `global_*` and `scratch_*` so.
-    case LineClass::flat: return quirks.flat_never_vector_memory ? namesake(kind) : also(Category::vmem);
+    case LineClass::flat: return also(Category::vmem);
     case LineClass::immediate: return also(Category::message);
     default: return namesake(kind);
   }

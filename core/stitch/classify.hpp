@@ -50,7 +50,7 @@ using Categories = std::uint16_t;
 /// The category that has the name of the class, if there is one.
 [[nodiscard]] Categories namesake(LineClass kind);
 /// How hardware reports an instruction of this class that it has executed.
-[[nodiscard]] Categories agreeing(LineClass kind, const Quirks& quirks);
+[[nodiscard]] Categories agreeing(LineClass kind);
 /// From gfx10 on: whether hardware may report it as an immediate, as it does when EXEC is zero.
 [[nodiscard]] bool is_maskable(LineClass kind, const Quirks& quirks);
 

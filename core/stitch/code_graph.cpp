@@ -30,7 +30,7 @@ Result<LineIndex> CodeGraph::find(Pc pc) {
   Store& store = traits->leaves_no_token() ? silent_ : emitting_;
   const auto index = static_cast<LineIndex>(store.lines.size() + (traits->leaves_no_token() ? first_silent : 0));
   TRY(store.details.push({.traits = *traits, .size = is_last ? 0 : std::max<std::uint64_t>(answer->size, 4)}));
-  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits->kind, quirks_)}));
+  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits->kind)}));
   TRY(by_pc_.insert(pc, index));
   return index;
 }

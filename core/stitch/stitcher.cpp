@@ -197,7 +197,7 @@ class Stitcher::Walk {
     }
 
     const LineTraits traits = graph_.details(line).traits;
-    if (is_in(agreeing(traits.kind, graph_.quirks()), category)) {
+    if (is_in(agreeing(traits.kind), category)) {
       if (traits.is_wide_move) record.duration = std::max(record.duration, record.stall() + 2);
     } else if (traits.kind == LineClass::branch) {
       stop(StitchProblem::mismatch, graph_.line(line).pc);
@@ -226,7 +226,7 @@ class Stitcher::Walk {
     if (traits.is_barrier_wait) {
       // Once it has left a token it is taken always to.
       graph_.details(line).traits.is_barrier_wait = false;
-      graph_.line(line).accepts = agreeing(traits.kind, graph_.quirks());
+      graph_.line(line).accepts = agreeing(traits.kind);
     }
     record.pc = graph_.line(line).pc;
     pass(line, exit_of(traits.kind, category));
@@ -283,7 +283,7 @@ class Stitcher::Walk {
       position += skipped;
       if (traits.leaves_no_token()) continue;
       const bool is_masked = category == Category::immediate && is_maskable(traits.kind, quirks);
-      if (!is_masked && !is_in(agreeing(traits.kind, quirks), category)) return false;
+      if (!is_masked && !is_in(agreeing(traits.kind), category)) return false;
       // Immediates and VALU instructions come in runs, which fit either way. Two other kinds settle it.
       if (category != Category::immediate && traits.kind != LineClass::valu) {
         if (telling_kind && telling_kind != traits.kind) break;

@@ -117,8 +117,7 @@ void write_gfx1250(const TypeWriter& types, std::uint64_t transcendental) {
 
 void fill_instruction_types(InstructionTypes& types, const Header& header, const Quirks& quirks) {
   const Generation generation = header.generation;
-  std::uint64_t fp64 = (std::uint64_t{1} << header.get(Field::dp_rate)) / 2;
-  if (fp64 == 0 && !quirks.zero_fp64_rate_is_free) fp64 = 1;
+  const std::uint64_t fp64 = std::max<std::uint64_t>((std::uint64_t{1} << header.get(Field::dp_rate)) / 2, 1);
 
   types.fill({});
   const TypeWriter writer(types);

@@ -36,12 +36,12 @@ Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, C
 
   if (type.effect == InstructionType::Effect::trap_return) {
     clear(muted);
-    if (!quirks.context_switches_unlisted) come_back(time);
+    come_back(time);
     return wave.add_anchor(wave.instructions.size(), {});
   }
   if (type.effect == InstructionType::Effect::trap) {
     mute();
-    return quirks.context_switches_unlisted ? Result<>{} : leave(time);
+    return leave(time);
   }
   if (!is_listed) return {};
 
@@ -87,9 +87,9 @@ void RdnaSlot::come_back(Cycles time) {
   away.duration = later(away.finish(), time + 1) - away.time;
 }
 
-Result<> RdnaSlot::close(Cycles time, const Quirks& quirks) {
+Result<> RdnaSlot::close(Cycles time) {
   wave.timeline.advance(time);
-  if (wave.instructions.empty() || (has(muted) && !quirks.context_switches_unlisted)) return {};
+  if (wave.instructions.empty() || has(muted)) return {};
   const Cycles finish = wave.instructions.back().finish();
   if (!precedes(finish, time)) return {};
   return wave.instructions.push(Instruction::of(Category::message, finish, 0, time - finish));

@@ -72,7 +72,7 @@ class RdnaSlot {
   /// Stretches the record that `leave` made.
   void come_back(Cycles time);
   /// Ends the timeline, and adds `s_endpgm`, which has no token.
-  [[nodiscard]] Result<> close(Cycles time, const Quirks& quirks);
+  [[nodiscard]] Result<> close(Cycles time);
 
  private:
   enum Mark : std::uint8_t { empty = 1, lingering = 2, muted = 4, at_barrier = 8, scaled = 16, replaying = 32 };

@@ -62,7 +62,7 @@ Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origi
   const WaveOrigin* const displaced = recorder_->pairing.find(place);
   if (!set_away(place, false) && displaced != nullptr) [[unlikely]] {
     ++recorder_->verdict.waves_without_end;
-    if (recorder_->has_lost_packets() && !recorder_->quirks().lost_ends_not_replaced) {
+    if (recorder_->has_lost_packets()) {
       TRY(recorder_->add_end(place, time - 1, {.dispatch = displaced->dispatch}));
     }
   }
@@ -89,7 +89,7 @@ Result<> RdnaWaves::launch(const Token& token) {
   if (slot->is_lingering()) TRY(release(place.slot));
   if (slot->is_open()) {
     if (!displaces_saved_wave) slot->wave.lose_tokens(slot->wave.instructions.size());
-    if (!displaces_saved_wave && recorder_->has_lost_packets() && !recorder_->quirks().lost_ends_not_replaced) {
+    if (!displaces_saved_wave && recorder_->has_lost_packets()) {
       TRY(recorder_->deliver(slot->wave));
     } else {
       TRY(buried_[place.slot].push(std::exchange(*slot, RdnaSlot(slots_.memory()))));
@@ -105,7 +105,7 @@ Result<> RdnaWaves::launch(const Token& token) {
   if (RdnaSlot* const slot = traced_slot(place); slot != nullptr && slot->is_open()) {
     slot->mute();
     slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
-    if (recorder_->wanted().instructions && !recorder_->quirks().context_switches_unlisted) TRY(slot->leave(time));
+    if (recorder_->wanted().instructions) TRY(slot->leave(time));
   }
   const std::optional<WaveOrigin> origin = recorder_->pairing.running(place);
   if (!origin) return {};
@@ -133,15 +133,12 @@ Result<> RdnaWaves::launch(const Token& token) {
     }
     slot->mute();
     slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
-    if (!recorder_->quirks().context_switches_unlisted) slot->come_back(time);
+    slot->come_back(time);
   }
   return occupy(place, time, origin, tags);
 }
 
 Result<> RdnaWaves::take_start(const Token& token) {
-  const bool is_extended = token.kind == Kind::wave_start_ext;
-  if (is_extended && recorder_->quirks().extended_starts_ignored) return {};
-
   switch (start_meaning(token)) {
     case StartMeaning::save: return save(WavePlace::of(token), token.time, tags_of(token, 0));
     case StartMeaning::restore: return restore(WavePlace::of(token), token.time, tags_of(token, 0));
@@ -151,7 +148,6 @@ Result<> RdnaWaves::take_start(const Token& token) {
 }
 
 Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
-  const Quirks& quirks = recorder_->quirks();
   const WaveOrigin* const origin = recorder_->pairing.find(place);
   if (origin == nullptr) {
     ++recorder_->verdict.waves_without_start;
@@ -160,16 +156,14 @@ Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
 
   RdnaSlot* const slot = traced_slot(place);
   if (slot != nullptr && slot->is_open()) {
-    if (recorder_->wanted().instructions) TRY(slot->close(time, quirks));
+    if (recorder_->wanted().instructions) TRY(slot->close(time));
     slot->wave.record.has_end = true;
     slot->wave.record.end_time = time;
-    if (slot->wave.awaits_pc() && !quirks.trailing_pc_dropped && buried_[place.slot].empty()) {
+    if (slot->wave.awaits_pc() && buried_[place.slot].empty()) {
       slot->linger();
     } else {
       TRY(release(place.slot));
     }
-  } else if (slot != nullptr && quirks.unstarted_target_waves_hidden) {
-    return {};
   }
 
   set_away(place, false);

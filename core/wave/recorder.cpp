@@ -31,7 +31,6 @@ Recorder::Recorder(Memory& memory, const TraceOptions& options, const Wanted& wa
 
 Result<> Recorder::start(const Header& header) {
   TRY(state.start(header));
-  if (header.generation != Generation::gfx1250) quirks_ = state.options().quirks;
   note_traced_cu();
   return listener_->on_header(header);
 }
@@ -154,8 +153,7 @@ Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const Wave
 
 void Recorder::resolve_late(OpenWave& wave) const {
   const Generation generation = header().generation;
-  const bool also_ended_waves =
-      generation == Generation::gfx1250 || (generation == Generation::gfx9 && !quirks_.late_code_objects_missed);
+  const bool also_ended_waves = generation == Generation::gfx9 || generation == Generation::gfx1250;
   if (wave.record.has_end && !also_ended_waves) return;
   wave.record.entry = state.code_objects.resolve_late(wave.record.entry);
   for (Anchor& anchor : wave.anchors.span()) anchor.pc = state.code_objects.resolve_late(anchor.pc);
@@ -173,10 +171,6 @@ Result<> Recorder::deliver(OpenWave& wave) {
 
 Result<> Recorder::complete_instructions(OpenWave& wave) {
   TRY(wave.timeline.flush());
-  if (quirks_.pcs_guessed_after_loss) {
-    wave.intact = OpenWave::all;
-    wave.entry_in_doubt = false;
-  }
   const StitchOutcome outcome = stitcher_ != nullptr ? TRY(stitcher_->stitch(wave, header())) : StitchOutcome{};
   Wave& record = wave.record;
   record.instructions = wave.instructions.span();

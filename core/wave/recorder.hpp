@@ -14,8 +14,7 @@ class Recorder final : private StateListener {
 
   [[nodiscard]] const Wanted& wanted() const { return wanted_; }
   [[nodiscard]] const Header& header() const { return state.latched.header; }
-  /// None on gfx1250, which release 0.1.6 does not decode.
-  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+  [[nodiscard]] const Quirks& quirks() const { return state.options().quirks; }
   [[nodiscard]] bool has_lost_packets() const { return verdict.packet_losses.count != 0; }
 
   [[nodiscard]] Result<> start(const Header& header);
@@ -121,7 +120,6 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> notify(Notice notice);
 
   Wanted wanted_;
-  Quirks quirks_;
   DecodeListener* listener_;
   WaveStitcher* stitcher_;
   Buffer<Occupancy> occupancy_;

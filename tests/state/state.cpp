@@ -306,23 +306,21 @@ TEST_CASE("a load that fails leaves the map consistent") {
 }
 
 TEST_CASE("gfx9's realtime packets") {
-  const auto readings = [](std::initializer_list<std::uint32_t> words, const Quirks& quirks = {},
-                           Generation generation = gfx9) {
+  const auto readings = [](std::initializer_list<std::uint32_t> words, Generation generation = gfx9) {
     TraceBuilder trace(generation);
     send(trace, {5, 1, 1, 1}, realtime_register);  // Not enabled yet.
     must(trace.state.enable_markers());
     send(trace, words, realtime_register);
     std::vector<std::uint64_t> values;
-    for (const RealtimePair& pair : records_of(trace, {.quirks = quirks}).realtime) values.push_back(pair.realtime);
+    for (const RealtimePair& pair : records_of(trace).realtime) values.push_back(pair.realtime);
     return values;
   };
   using Values = std::vector<std::uint64_t>;
   CHECK(readings({5, 0x6B9D6E72, 0x1FE5, 0x6B9D6F02}) == Values{35070213451522});
   CHECK(readings({5, 0xFFFFFFF0, 1, 2, 5, 7, 1, 7}) == Values{0x2'0000'0002, 0x1'0000'0007});
-  CHECK(readings({5, 1, 1, 1}, {}, gfx11).empty());
+  CHECK(readings({5, 1, 1, 1}, gfx11).empty());
   // A packet of another kind, whose payload looks like an opener, and a realtime packet that is longer than usual.
   CHECK(readings({0x1009, 5, 0x4005, 0, 0, 9, 5, 5, 0, 0, 8}) == Values{9, 8});
-  CHECK(readings({0x1009, 5, 0, 0, 9}, quirks_of_0_1_6) == Values{9});
 }
 
 TEST_CASE("waves are paired with the latest dispatch of their queue") {

@@ -35,13 +35,13 @@ TEST_CASE("classes, by default and as release 0.1.6 has them") {
                                                    {"exp mrt0", unknown},
                                                    {"\xFF\x80", unknown},
                                                    {"s_waitcnt_vscnt null, 0x0", immediate},
-                                                   {"s_waitcnt_vscnt s1, 0x0", salu, immediate},
+                                                   {"s_waitcnt_vscnt s1, 0x0", salu},
                                                    {"ds_bvh_stack_push4_pop1_rtn_b32", bvh, lds},
-                                                   {"s_wait_xcnt 0", immediate, salu},
-                                                   {"s_set_vgpr_msb 1", silent, salu},
-                                                   {"buffer_nop", silent, vmem},
-                                                   {"s_setprio_inc_wg 1", salu, immediate},
-                                                   {"cluster_load_b32 v0", vmem, smem}}) {
+                                                   {"s_wait_xcnt 0", immediate},
+                                                   {"s_set_vgpr_msb 1", silent},
+                                                   {"buffer_nop", silent},
+                                                   {"s_setprio_inc_wg 1", salu},
+                                                   {"cluster_load_b32 v0", vmem}}) {
     CAPTURE(row.text);
     CHECK(classify(row.text, Generation::gfx12, {})->kind == row.kind);
     CHECK(classify(row.text, Generation::gfx12, quirks_of_0_1_6)->kind == row.old_kind);

@@ -26,14 +26,10 @@ struct NamedQuirk {
 };
 #define QUIRK(flag) \
   NamedQuirk { #flag, &Quirks::flag }
-constexpr std::array every_quirk{
-    QUIRK(chip_guessed_from_header),         QUIRK(marker_sizes_as_written),  QUIRK(first_overlap_wins),
-    QUIRK(only_plain_realtime_packets),      QUIRK(late_code_objects_missed), QUIRK(trailing_pc_dropped),
-    QUIRK(unstarted_target_waves_hidden),    QUIRK(extended_starts_ignored),  QUIRK(context_switches_unlisted),
-    QUIRK(barrier_wait_counts_as_execution), QUIRK(gfx11_fp64_rate_ignored),  QUIRK(zero_fp64_rate_is_free),
-    QUIRK(lost_ends_not_replaced),           QUIRK(pcs_guessed_after_loss),   QUIRK(barrier_lookahead_skips_records),
-    QUIRK(counter_waits_are_immediate),      QUIRK(bvh_stack_is_lds),         QUIRK(scalar_memory_never_immediate),
-    QUIRK(flat_never_vector_memory),         QUIRK(new_mnemonics_unknown),    QUIRK(wide_moves_take_one_cycle)};
+constexpr std::array every_quirk{QUIRK(chip_guessed_from_header), QUIRK(marker_sizes_as_written),
+                                 QUIRK(first_overlap_wins),       QUIRK(barrier_wait_counts_as_execution),
+                                 QUIRK(gfx11_fp64_rate_ignored),  QUIRK(barrier_lookahead_skips_records),
+                                 QUIRK(bvh_stack_is_lds),         QUIRK(scalar_memory_never_immediate)};
 static_assert(every_quirk.size() == sizeof(Quirks));
 
 /// The listing of this capture has raw addresses, because release 0.1.6 misreads its markers.

@@ -100,6 +100,9 @@ TEST_CASE("a line that left no record is dropped, but never a branch, a wait or 
 TEST_CASE("how else hardware reports instructions") {
   CHECK(walked(gfx9, {salu, flat}, {s_add, "global_load_dword v0"}) == "0 1");
   CHECK(walked(gfx11, {salu, message}, {s_add, "s_sendmsg 1"}) == "0 1");
+  CHECK(walked(gfx11, {valu, salu, valu}, {v_add, "s_waitcnt_vscnt s1, 0", v_add}) == "0 1 2");
+  CHECK(walked(gfx12, {valu, vmem, valu}, {v_add, "flat_store_b32 v0", v_add}) == "0 1 2");
+  CHECK(walked(gfx12, {valu, vmem, valu}, {v_add, "cluster_load_b32 v0", v_add}) == "0 1 2");
   // A masked instruction is an immediate, and lets one wait be anything.
   const Code masked{s_add, v_add, "s_waitcnt 0", "s_waitcnt 0"};
   CHECK(walked(gfx11, {salu, immediate, salu, salu}, masked) == "0 1 2 ?");
@@ -111,24 +114,17 @@ TEST_CASE("each stitching quirk loses PCs that are otherwise found") {
     CHECK(walked(generation, {valu, category, valu}, {v_add, text, v_add}) == "0 1 2");
     CHECK(walked(generation, {valu, category, valu}, {v_add, text, v_add}, quirk) != "0 1 2");
   };
-  both(gfx11, salu, "s_waitcnt_vscnt s1, 0", {.counter_waits_are_immediate = true});
   both(gfx12, bvh, "ds_bvh_stack_push4_pop1_rtn_b32 v0", {.bvh_stack_is_lds = true});
   both(gfx12, immediate, "s_prefetch_data s[0:1]", {.scalar_memory_never_immediate = true});
-  both(gfx12, vmem, "flat_store_b32 v0", {.flat_never_vector_memory = true});
-  both(gfx12, vmem, "cluster_load_b32 v0", {.new_mnemonics_unknown = true});
 }
 
 TEST_CASE("v_mov_b64 takes two cycles from gfx12 on") {
-  const auto duration = [](Generation generation, const Quirks& quirks) {
-    return stitched(generation, {salu, valu}, {s_add, "v_mov_b64 v[0:1], 0"}, quirks)
-        .waves.at(0)
-        .instructions.at(1)
-        .duration;
+  const auto duration = [](Generation generation) {
+    return stitched(generation, {salu, valu}, {s_add, "v_mov_b64 v[0:1], 0"}).waves.at(0).instructions.at(1).duration;
   };
-  CHECK(duration(gfx11, {}) == 1);
-  CHECK(duration(gfx12, {}) == 2);
-  CHECK(duration(gfx12, {.wide_moves_take_one_cycle = true}) == 1);
-  CHECK(duration(gfx1250, quirks_of_0_1_6) == 2);
+  CHECK(duration(gfx11) == 1);
+  CHECK(duration(gfx12) == 2);
+  CHECK(duration(gfx1250) == 2);
 }
 
 TEST_CASE("gfx9: two records in reverse order change places") {
@@ -207,8 +203,6 @@ TEST_CASE("after a loss, PCs are right or unknown") {
     CHECK(lines_of(all.waves.at(1)) == "0 1 2");
     CHECK(lines_of(all.waves.at(2)) == "? ?");
     CHECK(failure_of(all) == std::pair(StitchProblem::tokens_lost, 0x1000UL));
-    const Decoded old = trace.decoded({.pcs_guessed_after_loss = true}, code);
-    CHECK(lines_of(old.waves.at(0)) == (generation == gfx1250 ? "0 ?" : "0 1"));
   }
 }
 

@@ -248,9 +248,7 @@ TEST_CASE("gfx9: a code object that is announced after its wave began") {
   must(trace.state.load({.id = 9, .address = 0x800, .size = 0x1000, .from_start = true}));
   trace.end();
   CHECK(trace.decoded().waves.at(0).wave.entry == Pc{0x800, 9});
-  const Decoded old = trace.decoded({.late_code_objects_missed = true});
-  CHECK(old.waves.at(0).wave.entry == Pc{0x1000, 0});
-  CHECK(old.occupancy.at(0).entry == Pc{0x800, 9});
+  CHECK(trace.decoded().occupancy.at(0).entry == Pc{0x800, 9});
 }
 
 TEST_CASE("gfx9: shader data, realtime and its frequency") {

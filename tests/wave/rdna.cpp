@@ -130,7 +130,6 @@ TEST_CASE("instruction types differ by generation and by header") {
   CHECK(cost_of(gfx1250, 11, {{Field::trans2, 1}}) == "valu 2");
   CHECK(cost_of(gfx11, 15, {{Field::dp_rate, 6}}, {.gfx11_fp64_rate_ignored = true}) == "valu 16");
   CHECK(cost_of(gfx12, 146) == "valu 1");
-  CHECK(cost_of(gfx12, 146, {}, {.zero_fp64_rate_is_free = true}) == "valu 0");
 }
 
 TEST_CASE("a barrier of gfx11 lasts until the wave is next heard of") {
@@ -164,8 +163,6 @@ TEST_CASE("a trap handler's instructions give way to one record") {
     CHECK(instructions_of(all.waves.at(0)) == "salu 10 0 1; context 20 0 31; smem 60 0 1");
     CHECK(lines_of(all.waves.at(0)) == "0 ? 2");
     CHECK(all.verdict.is_complete());
-    const KeptWave old = trace.decoded({.context_switches_unlisted = true}).waves.at(0);
-    CHECK(old.instructions.size() == (generation == gfx1250 ? 3 : 2));  // gfx1250 has no quirks.
   }
 }
 
@@ -215,7 +212,6 @@ TEST_CASE("WAVE_START_EXT launches a wave") {
     const Decoded all = trace.decoded();
     CHECK(occupancy_of(all) == "+8 0.0.0 1000; -20 0.0.0 1000");
     CHECK(all.waves.at(0).wave.tags == (has_workgroup ? WaveTags{{}, true, 21} : WaveTags{}));
-    CHECK(trace.decoded(quirks_of_0_1_6).waves.size() == (generation == gfx1250 ? 1 : 0));
   }
 }
 
@@ -262,7 +258,6 @@ TEST_CASE("a wave that started before the trace") {
   trace.at(10).end({.cu = 2});
   trace.at(20).end();
   CHECK(occupancy_of(trace.decoded()) == "+0 0.0.0 0; +0 2.0.0 0; -10 2.0.0 0; -20 0.0.0 0");
-  CHECK(occupancy_of(trace.decoded({.unstarted_target_waves_hidden = true})) == "+0 2.0.0 0; -10 2.0.0 0");
   CHECK(trace.decoded().verdict.waves_without_start == 2);
 }
 
@@ -284,7 +279,6 @@ TEST_CASE("a launch over a wave whose end is missing") {
     CHECK(all.waves[lost ? 1 : 0].wave.is_complete());
     CHECK(occupancy_of(all) ==
           std::string("+4 0.0.0 1000; ") + (lost ? "-19 0.0.0 0; " : "") + "+20 0.0.0 1000; -30 0.0.0 1000");
-    CHECK(trace.decoded({.lost_ends_not_replaced = true}).occupancy.size() == (lost && generation == gfx1250 ? 4 : 3));
     CHECK(all.verdict.waves_without_end == 1);
     CHECK(all.verdict.packet_losses.count == (lost ? 1 : 0));
   }
@@ -300,7 +294,6 @@ TEST_CASE("a wave waits for the target of its last jump") {
   SUBCASE("which comes") {
     trace.at(20).jump_target(0x1008);
     CHECK(lines_of(trace.decoded({}, code).waves.at(0)) == "0 2");
-    CHECK(lines_of(trace.decoded({.trailing_pc_dropped = true}, code).waves.at(0)) == "0 1");
   }
   SUBCASE("but not beyond the next launch") {
     trace.start();
