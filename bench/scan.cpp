@@ -11,7 +11,7 @@
 #include "bench/scan_inputs.hpp"
 #include "bench/timing.hpp"
 #include "core/scan/scanner.hpp"
-#include "core/token/writer.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 namespace wavescan::bench {
 namespace {

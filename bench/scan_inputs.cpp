@@ -85,7 +85,7 @@ bool suits(Mix mix, const Source& source, const Census& run) {
 /// The same tokens in another generation's formats, or with longer wave starts. Fields keep the bits that fit.
 ByteVector reencode(Run run, Generation generation, bool extend, Random& random) {
   TestMemory memory;
-  TokenWriter out(memory, generation);
+  SyntheticTokens out(memory, generation);
   for (const Token& token : run) {
     const bool extended = extend && token.kind == Kind::wave_start;
     const Kind kind = extended                                    ? Kind::wave_start_ext

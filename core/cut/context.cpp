@@ -12,7 +12,7 @@ namespace {
 /// the cut's first idle gap would vanish, even with waves running through it.
 Result<> write_clock(const TokenReader& reader, TokenWriter& out) {
   if (const std::optional<std::uint64_t> anchor = reader.clock.anchor(reader.cursor.elapsed))
-    TRY(out.start_clock(*anchor));
+    TRY(out.reset_clock(*anchor));
   const auto& open = reader.clock.open_reset();
   if (open && open->answer == Clock::OpenReset::Answer::second_reset) {
     // The next reset is to be discarded, as the second of two.

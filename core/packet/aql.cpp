@@ -146,27 +146,6 @@ Result<AqlPacket> read_aql(Bytes data, ByteOffset at) {
   return packet;
 }
 
-Result<AqlPacket> make_aql(AqlKind kind, std::initializer_list<FieldSetting> fields) {
-  AqlPacket packet;
-  TRY(packet.set(aql::type, format_of(kind).type.value_or(0xFF)));
-  TRY(packet.set(aql::vendor_format, format_of(kind).vendor_format.value_or(0)));
-  for (const auto& [field, value] : fields) TRY(packet.set(field, value));
-  return packet;
-}
-
-Result<AqlPacket> make_aql_for_pm4(std::uint64_t address, std::uint64_t size, Generation generation) {
-  if (address % 4 != 0) return fail(Cause::unaligned_address);
-  if (!is_stream_size(size)) return fail(Cause::bad_stream_size);
-  AqlPacket packet = TRY(make_aql(AqlKind::pm4_indirect_buffer, {{aql::remaining_dwords, aql::dwords_after_pm4}}));
-  TRY(encode_pm4(Opcode::indirect_buffer,
-                 {{pm4::indirect_address, address},
-                  {pm4::indirect_dwords, size / 4},
-                  {pm4::indirect_valid, 1},
-                  {pm4::indirect_cache_policy, generation >= Generation::gfx12 ? 3U : 1U}},
-                 MutableBytes(packet.bytes).subspan(aql::pm4_offset, aql::pm4_size)));
-  return packet;
-}
-
 Result<> read_fields(const AqlPacket& packet, const AqlQueue& queue, FieldSink sink) {
   const AqlKind kind = packet.kind(queue);
   TRY(read_fields(aql::header_fields, packet.bytes, sink));

@@ -41,20 +41,12 @@ struct AqlPacket {
 
   [[nodiscard]] AqlKind kind(const AqlQueue& queue = {}) const;
   [[nodiscard]] std::uint64_t get(const FieldLayout& field) const { return field.place.get(bytes); }
-  [[nodiscard]] Result<> set(const FieldLayout& field, std::uint64_t value) { return field.place.set(bytes, value); }
   /// What a pm4_indirect_buffer holds. It points into this packet.
   [[nodiscard]] Pm4Packet inner_pm4() const;
 };
 
 /// Fails with `truncated_packet` if there are not 64 bytes at `at`.
 [[nodiscard]] Result<AqlPacket> read_aql(Bytes data, ByteOffset at);
-
-/// A packet with its type, its vendor format and these fields set, and all else zero. `kind` is not an unknown one.
-[[nodiscard]] Result<AqlPacket> make_aql(AqlKind kind, std::initializer_list<FieldSetting> fields = {});
-
-/// The packet that runs the PM4 stream of `size` bytes at the GPU address `address`, as aqlprofile makes it: the
-/// barrier bit, the fence scopes and the completion signal are left to the caller.
-[[nodiscard]] Result<AqlPacket> make_aql_for_pm4(std::uint64_t address, std::uint64_t size, Generation generation);
 
 /// Every field that the packet's kind has, from the header on.
 [[nodiscard]] Result<> read_fields(const AqlPacket& packet, const AqlQueue& queue, FieldSink sink);

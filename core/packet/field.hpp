@@ -51,11 +51,6 @@ struct FieldLayout {
   }
 };
 
-struct FieldSetting {
-  const FieldLayout& field;
-  std::uint64_t value = 0;
-};
-
 /// A field as read. Its strings are static, and followed by a zero byte.
 struct PacketField {
   std::string_view name;

@@ -119,15 +119,4 @@ Bytes raw_body(const Pm4Packet& packet) {
   return packet.bytes.subspan(known);
 }
 
-Result<> encode_pm4(Opcode opcode, std::initializer_list<FieldSetting> fields, MutableBytes packet) {
-  if (packet.size() % 4 != 0 || packet.size() < 8) return fail(Cause::bad_stream_size);
-  if (packet.size() / 4 - 2 >= pm4::count.max()) return fail(Cause::number_out_of_range);
-  for (std::byte& byte : packet) byte = {};
-  TRY(pm4::type.set(packet, static_cast<std::uint64_t>(Pm4Type::command)));
-  TRY(pm4::count.set(packet, packet.size() / 4 - 2));
-  TRY(pm4::opcode.set(packet, static_cast<std::uint64_t>(opcode)));
-  for (const auto& [field, value] : fields) TRY(field.place.set(packet, value));
-  return {};
-}
-
 }  // namespace wavescan

@@ -80,7 +80,4 @@ struct RegisterWrite {
 /// Hands over what is wrong with the packet, taken alone.
 [[nodiscard]] Result<> check_pm4(const Pm4Packet& packet, RegisterMap registers, FindingSink sink);
 
-/// Fills `packet`, whose size gives the count, with a command that has these fields and is otherwise zero.
-[[nodiscard]] Result<> encode_pm4(Opcode opcode, std::initializer_list<FieldSetting> fields, MutableBytes packet);
-
 }  // namespace wavescan

@@ -70,23 +70,4 @@ Result<> StateWriter::load(const CodeObject& object, Queue queue) {
                 static_cast<std::uint32_t>(marker_bits::from_start.put(object.from_start ? 1 : 0)));
 }
 
-Result<> StateWriter::unload(std::uint64_t id, Queue queue) {
-  TRY(marker_pair(queue, MarkerType::id_low, MarkerType::id_high, id));
-  return marker(queue, MarkerType::tail, static_cast<std::uint32_t>(marker_bits::unload.mask()));
-}
-
-Result<> StateWriter::launch(Queue queue, std::uint32_t initiator) {
-  if (is_gfx9()) return gfx9_compute_write(Kind::reg_cs, queue, initiator_address, initiator);
-  return tokens_->put(Kind::reg_init, {{Field::pipe, queue.pipe},
-                                       {Field::me, queue.me},
-                                       {Field::type, compute_initiator_type},
-                                       {Field::data, initiator}});
-}
-
-Result<> StateWriter::event(Queue queue, EventId id) {
-  if (is_gfx9()) return gfx9_compute_write(Kind::reg_cs_priv, queue, gfx9_event_address, std::to_underlying(id));
-  return tokens_->put(Kind::event,
-                      {{Field::pipe, queue.pipe}, {Field::me, queue.me}, {Field::id, std::to_underlying(id)}});
-}
-
 }  // namespace wavescan

@@ -1,7 +1,6 @@
-// The mirror of StreamState: register writes, markers, dispatches and events, as tokens that take no time.
+// The mirror of StreamState: register writes and markers, as tokens that take no time.
 #pragma once
 
-#include "core/state/event_ids.hpp"
 #include "core/state/markers.hpp"
 #include "core/state/registers.hpp"
 #include "core/token/writer.hpp"
@@ -21,17 +20,14 @@ class StateWriter {
   [[nodiscard]] Result<> marker_header(Queue queue, MarkerType type);
   [[nodiscard]] Result<> marker(Queue queue, MarkerType type, std::uint32_t payload);
   [[nodiscard]] Result<> load(const CodeObject& object, Queue queue = {});
-  [[nodiscard]] Result<> unload(std::uint64_t id, Queue queue = {});
 
-  /// The token that launches what the queue's registers describe.
-  [[nodiscard]] Result<> launch(Queue queue, std::uint32_t initiator);
-  [[nodiscard]] Result<> event(Queue queue, EventId id);
-
- private:
+ protected:
+  [[nodiscard]] TokenWriter& tokens() const { return *tokens_; }
   [[nodiscard]] bool is_gfx9() const { return tokens_->table().generation() == Generation::gfx9; }
   [[nodiscard]] Result<> gfx9_compute_write(Kind kind, Queue queue, std::uint32_t address, std::uint32_t word);
   [[nodiscard]] Result<> marker_pair(Queue queue, MarkerType low, MarkerType high, std::uint64_t value);
 
+ private:
   TokenWriter* tokens_;
 };
 

@@ -4,15 +4,6 @@
 
 namespace wavescan {
 
-Header plain_header(Generation generation) {
-  if (generation == Generation::gfx9) {
-    return {generation, gfx9_prefix::tag.put(0x11) | gfx9_prefix::chip.put(5) | gfx9_prefix::simd_mask.put(0xF)};
-  }
-  const TokenTable& table = token_table(generation);
-  const std::uint64_t version = static_cast<std::uint64_t>(generation) + 1;
-  return {generation, table.format(Kind::header)->prefix.value | table.bits(Kind::header, Field::version).put(version)};
-}
-
 Result<> TokenWriter::raw(std::uint64_t bits, std::size_t nibbles) {
   TRY(bytes_.resize((position_.value + nibbles + 1) / 2));
   for (; nibbles > 0; --nibbles, ++position_.value, bits >>= 4U) {
@@ -50,43 +41,6 @@ Result<> TokenWriter::put(Kind kind, gsl::span<const FieldValue> fields) {
 Result<> TokenWriter::reset_clock(std::uint64_t value) {
   TRY(put(Kind::misc, {{Field::type, std::to_underlying(Gfx9Misc::time_reset)}}));
   return put(Kind::timestamp, {{Field::value, value}});
-}
-
-Result<> TokenWriter::start_clock(std::uint64_t value) {
-  TRY(reset_clock(value));
-  clock_base_ = value + 4;
-  return {};
-}
-
-Result<> TokenWriter::wait(std::uint64_t cycles) {
-  const Generation generation = table_->generation();
-  const std::uint64_t unit = generation == Generation::gfx9 ? 4 : 1;
-  if (cycles % unit != 0) return fail(Cause::number_out_of_range, position_.byte());
-  const Kind filler = generation == Generation::gfx1250 ? Kind::medium_time : Kind::misc;
-  const std::uint64_t longest = table_->bits(filler, Field::delta).max() * unit;
-
-  if (cycles > longest && generation == Generation::gfx10) {
-    return put(Kind::timestamp, {{Field::type, std::to_underlying(Gfx10Timestamp::gap)}, {Field::value, cycles}});
-  }
-  if (cycles > longest && generation != Generation::gfx9) return put(Kind::timestamp, {{Field::value, cycles}});
-  if (cycles > longest && clock_base_) {
-    const std::uint64_t then = TRY(checked_add(time_.value, cycles));
-    TRY(reset_clock(TRY(checked_add(*clock_base_, then))));
-    time_.value = then;
-    return {};
-  }
-  while (cycles > 0) {
-    const std::uint64_t step = std::min(cycles, longest);
-    TRY(put(filler, {{Field::delta, step / unit}}));
-    cycles -= step;
-  }
-  return {};
-}
-
-Result<> TokenWriter::pad(std::size_t count) {
-  TRY(bytes_.resize(TRY(checked_add(bytes_.size(), count))));
-  position_ = first_nibble({bytes_.size()});
-  return {};
 }
 
 }  // namespace wavescan

@@ -13,9 +13,6 @@ struct FieldValue {
   std::uint64_t value = 0;
 };
 
-/// A header of the given generation, which traces all of CU 0 on gfx9 and SIMD 0 of WGP 0 on the others.
-[[nodiscard]] Header plain_header(Generation generation);
-
 class TokenWriter {
  public:
   TokenWriter(Memory& memory, Generation generation) : bytes_(memory), table_(&token_table(generation)) {}
@@ -24,8 +21,8 @@ class TokenWriter {
   /// What has been written. A lone last nibble is followed by a NOP.
   [[nodiscard]] Bytes bytes() const { return bytes_.span(); }
   [[nodiscard]] NibbleOffset position() const { return position_; }
-  /// The time of the last token, unless a gfx9 TIME_RESET has been written with `put`.
-  [[nodiscard]] Cycles time() const { return time_; }
+  /// The sum of the deltas written.
+  [[nodiscard]] Cycles elapsed() const { return time_; }
 
   [[nodiscard]] Result<> header(const Header& header) { return raw(header.word, 2 * header_size); }
 
@@ -36,29 +33,17 @@ class TokenWriter {
     return put(kind, gsl::span(fields.begin(), fields.size()));
   }
 
-  /// The last byte of a 48-bit WAVE_START_EXT from gfx12 on. Its lowest bit is set.
-  [[nodiscard]] Result<> extension(std::uint8_t byte) { return raw(byte | 1U, 2); }
+  /// gfx9: a TIME_RESET, and the TIMESTAMP that answers it. The first such pair gives the clock its origin.
+  [[nodiscard]] Result<> reset_clock(std::uint64_t value);
 
-  /// gfx9: the TIME_RESET and TIMESTAMP that give the free-running clock its origin. They come first, at time 0.
-  [[nodiscard]] Result<> start_clock(std::uint64_t value);
-
-  /// Lets time pass with tokens that do nothing else. On gfx9 `cycles` is a multiple of 4.
-  [[nodiscard]] Result<> wait(std::uint64_t cycles);
-
-  /// Reaches a byte boundary and adds `count` zero bytes, which are padding on every generation (in pairs on gfx9).
-  [[nodiscard]] Result<> pad(std::size_t count);
-
-  /// Writes the low `nibbles` of `bits` unchecked, at most 16.
+  /// Writes the low `nibbles` of `bits` unchecked. Those past the 16th are zeros.
   [[nodiscard]] Result<> raw(std::uint64_t bits, std::size_t nibbles);
 
  private:
-  [[nodiscard]] Result<> reset_clock(std::uint64_t value);
-
   Buffer<std::byte> bytes_;
   const TokenTable* table_;
   NibbleOffset position_;
   Cycles time_;
-  std::optional<std::uint64_t> clock_base_;
   bool extension_open_ = false;
 };
 

@@ -1,6 +1,7 @@
 // AQL packets, as a queue and as the text of a log: every whole slot is shown, and text gives back its packet.
 #include "core/packet/pm4_format.hpp"
 #include "fuzz/packet/packet_checks.hpp"
+#include "tests/support/packet_writers.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;

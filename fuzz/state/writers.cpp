@@ -1,8 +1,8 @@
 // The writers of tokens and of state, run by a script: what they accept reads back with the times that they meant.
 // The input is a generation, and then steps of a call and the eight bytes of its argument.
-#include "core/state/state_writer.hpp"
 #include "fuzz/support/input.hpp"
 #include "tests/support/scan_log.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -57,8 +57,8 @@ class Script {
   }
 
   Generation generation_;
-  TokenWriter tokens_;
-  StateWriter state_{tokens_};
+  SyntheticTokens tokens_;
+  SyntheticState state_{tokens_};
   std::vector<Cycles> launches_;
 };
 

@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <string>
 
-#include "core/state/state_writer.hpp"
 #include "tests/support/must.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -12,22 +12,24 @@ namespace {
 
 void print_tokens(std::FILE* file, Generation generation) {
   TestMemory memory;
-  const auto print = [&](FunctionRef<Result<>(TokenWriter&)> write) {
-    TokenWriter writer(memory, generation);
+  const auto print = [&](FunctionRef<Result<>(SyntheticTokens&)> write) {
+    SyntheticTokens writer(memory, generation);
     must(write(writer));
     std::fputc('"', file);
     for (const std::byte byte : writer.bytes()) std::fprintf(file, "\\x%02X", std::to_integer<unsigned>(byte));
     std::fputs("\"\n", file);
   };
-  print([&](TokenWriter& writer) { return writer.header(plain_header(generation)); });
+  print([&](SyntheticTokens& writer) { return writer.header(plain_header(generation)); });
   for (const TokenFormat& format : token_table(generation).formats())
-    print([&](TokenWriter& writer) { return writer.put(format.kind); });
-  print([](TokenWriter& writer) { return StateWriter(writer).enable_markers(); });
-  print([](TokenWriter& writer) { return StateWriter(writer).launch({}, 1); });
+    print([&](SyntheticTokens& writer) { return writer.put(format.kind); });
+  print([](SyntheticTokens& writer) { return SyntheticState(writer).enable_markers(); });
+  print([](SyntheticTokens& writer) { return SyntheticState(writer).launch({}, 1); });
   for (std::uint8_t type = 0; type < std::to_underlying(MarkerType::none); ++type)
-    print([&](TokenWriter& writer) { return StateWriter(writer).marker_header({}, static_cast<MarkerType>(type)); });
+    print([&](SyntheticTokens& writer) {
+      return SyntheticState(writer).marker_header({}, static_cast<MarkerType>(type));
+    });
   for (std::uint8_t name = 0; name < register_count; ++name)
-    print([&](TokenWriter& writer) { return StateWriter(writer).write({}, static_cast<Register>(name), 1); });
+    print([&](SyntheticTokens& writer) { return SyntheticState(writer).write({}, static_cast<Register>(name), 1); });
 }
 
 }  // namespace

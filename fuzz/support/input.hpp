@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "core/token/writer.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/random.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 /// Defines the fuzzer's entry point. The body follows, and sees its input as `Bytes name`.
 #define WAVESCAN_FUZZ(name)                                                           \

@@ -1,8 +1,8 @@
 // Mutates a trace token by token. Changing its bytes mostly shifts every later token, and so destroys what they did.
 #include <cstring>
 
-#include "core/state/state_writer.hpp"
 #include "fuzz/support/input.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
 
@@ -26,8 +26,8 @@ class TraceMutator {
     if (random_->one_in(40)) change_header();
     switch (random_->below(chosen.empty() ? 3 : 10)) {
       case 0:
-      case 1: insert(at, written([&](TokenWriter& writer) { return write_token(writer, at); })); break;
-      case 2: insert(at, written([&](TokenWriter& writer) { return write_phrase(writer); })); break;
+      case 1: insert(at, written([&](SyntheticTokens& writer) { return write_token(writer, at); })); break;
+      case 2: insert(at, written([&](SyntheticTokens& writer) { return write_phrase(writer); })); break;
       case 3: insert(random_->below(tokens_.size() + 1), chosen); break;
       case 4:
         tokens_.erase(place(at), place(at + run));
@@ -43,7 +43,7 @@ class TraceMutator {
   }
 
   [[nodiscard]] ByteVector bytes() {
-    TokenWriter writer(memory_, header_.generation);
+    SyntheticTokens writer(memory_, header_.generation);
     must(writer.header(header_));
     for (const Piece& token : tokens_) {
       if (token.nibbles > 16) must(writer.raw(token.first_byte, 2));
@@ -80,8 +80,8 @@ class TraceMutator {
   }
 
   /// The tokens that `write` writes, up to any that this generation lacks.
-  std::vector<Piece> written(FunctionRef<Result<>(TokenWriter&)> write) {
-    TokenWriter writer(memory_, header_.generation);
+  std::vector<Piece> written(FunctionRef<Result<>(SyntheticTokens&)> write) {
+    SyntheticTokens writer(memory_, header_.generation);
     static_cast<void>(write(writer));
     std::vector<Piece> pieces;
     read(writer.bytes(), pieces);
@@ -109,7 +109,7 @@ class TraceMutator {
     return 0;
   }
 
-  Result<> write_token(TokenWriter& writer, std::size_t at) {
+  Result<> write_token(SyntheticTokens& writer, std::size_t at) {
     const TokenFormat& format = random_->pick(table_->formats());
     if (format.kind == Kind::header) return writer.header(header_);
     std::vector<FieldValue> values;
@@ -122,8 +122,8 @@ class TraceMutator {
   }
 
   /// Several tokens that mean something only together.
-  Result<> write_phrase(TokenWriter& writer) {
-    StateWriter state(writer);
+  Result<> write_phrase(SyntheticTokens& writer) {
+    SyntheticState state(writer);
     const Queue queue{static_cast<std::uint8_t>(number(1)), static_cast<std::uint8_t>(number(3))};
     const auto word = static_cast<std::uint32_t>(number(UINT32_MAX));
     switch (random_->below(11)) {

@@ -16,7 +16,7 @@ void check_rewriting(const Token& token) {
   for (const FieldFormat& field : format->fields.span()) fields.push_back({field.field, token.get(field.field)});
 
   TestMemory memory;
-  TokenWriter writer(memory, token.generation());
+  SyntheticTokens writer(memory, token.generation());
   must(writer.put(token.kind, fields));
   TokenReader reader(plain_header(token.generation()), ExtensionReading::trailing_bytes, {});
   reader.cursor = {};

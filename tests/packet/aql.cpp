@@ -32,7 +32,7 @@ std::string body_of(const AqlPacket& packet) {
 }
 
 AqlPacket changed(AqlPacket packet, std::initializer_list<FieldSetting> fields) {
-  for (const auto& [field, value] : fields) must(packet.set(field, value));
+  for (const auto& [field, value] : fields) must(field.place.set(packet.bytes, value));
   return packet;
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("a packet is rebuilt from its text") {
   for (int round = 0; round < 200; ++round) {
     AqlPacket packet;
     for (std::byte& byte : packet.bytes) byte = static_cast<std::byte>(random.below(256));
-    must(packet.set(aql::type, random.pick(std::array{0U, 2U, 3U, 5U})));
+    must(aql::type.place.set(packet.bytes, random.pick(std::array{0U, 2U, 3U, 5U})));
     const AqlPacket again = must(parse_aql_text(text_of(packet)));
     CHECK(fields_of(again) == fields_of(packet));
     if (packet.get(aql::type) == 0) CHECK(again.bytes == packet.bytes);

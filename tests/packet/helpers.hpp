@@ -7,6 +7,7 @@
 #include "core/packet/dump.hpp"
 #include "core/packet/pm4_format.hpp"
 #include "tests/support/must.hpp"
+#include "tests/support/packet_writers.hpp"
 
 namespace wavescan::support {
 

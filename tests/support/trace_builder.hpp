@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "core/state/state_writer.hpp"
 #include "core/state/wave_pairing.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/random.hpp"
+#include "tests/support/synthetic_writers.hpp"
 
 namespace wavescan::support {
 
@@ -47,8 +47,8 @@ class TraceBuilder {
   TestMemory memory_;
 
  public:
-  TokenWriter tokens;
-  StateWriter state{tokens};
+  SyntheticTokens tokens;
+  SyntheticState state{tokens};
 };
 
 /// A well-formed trace of `count` random tokens of every kind but HEADER.

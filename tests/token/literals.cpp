@@ -6,7 +6,7 @@
 #include <string>
 #include <tuple>
 
-#include "core/token/writer.hpp"
+#include "tests/support/synthetic_writers.hpp"
 #include "tests/support/token_list.hpp"
 
 using namespace wavescan;

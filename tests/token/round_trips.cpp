@@ -58,7 +58,7 @@ TEST_CASE("the writer lets any time pass") {
     }
   }
   TestMemory memory;
-  TokenWriter without_clock(memory, Generation::gfx9);
+  SyntheticTokens without_clock(memory, Generation::gfx9);
   must(without_clock.wait(2044));
   CHECK(copy_of(without_clock.bytes()) == from_hex("f00f f00f 1000"));
   CHECK(without_clock.wait(3) == fail(Cause::number_out_of_range, {6}));
@@ -109,7 +109,7 @@ TEST_CASE("a reset that is never answered holds no more than the look-ahead limi
 
 TEST_CASE("reading and writing survive the failure of any allocation") {
   CHECK(fail_each_allocation([](Memory& memory) -> Result<> {
-          TokenWriter writer(memory, Generation::gfx12);
+          SyntheticTokens writer(memory, Generation::gfx12);
           TRY(writer.header(plain_header(Generation::gfx12)));
           for (int count = 0; count < 50; ++count) TRY(writer.put(Kind::new_pc));
           TRY(writer.pad(1000));
