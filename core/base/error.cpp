@@ -92,7 +92,6 @@ constexpr Description describe(Cause cause) {
     case reserved_pm4_type:
       return {invalid_input, "a PM4 header of type 1, which has no length; nothing after it can be read"};
     case malformed_aql_text: return {invalid_input, "not the one-line text of an AQL packet"};
-    case unaligned_address: return {invalid_argument, "the address of a PM4 stream is not a multiple of 4"};
     case bad_stream_size: return {invalid_argument, "a PM4 stream's size must be a multiple of 4 and below 4 MiB"};
     case empty_stop_stream:
       return {invalid_argument, "the stop stream is empty; finalize takes the size of start and stop together"};

@@ -88,7 +88,6 @@ enum class Cause : std::uint8_t {
   truncated_packet,
   reserved_pm4_type,
   malformed_aql_text,
-  unaligned_address,
   bad_stream_size,
   empty_stop_stream,
   step_out_of_order,

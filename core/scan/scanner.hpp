@@ -85,6 +85,9 @@ class Scanner {
   [[nodiscard]] NibbleOffset position() const { return progress.reader.cursor.position; }
   /// After the last chunk, the bits of an incomplete last token. Good traces often have one.
   [[nodiscard]] std::uint64_t leftover_bits() const { return joiner.bits_after(position()); }
+  /// After the last chunk, these two are as in a Verdict. With ScanTimes::none the clock is not followed.
+  [[nodiscard]] std::uint64_t unknown_clock_gaps() const { return progress.reader.clock.unknown_gaps(); }
+  [[nodiscard]] std::uint64_t ignored_code_objects() const { return state.latched.ignored_code_objects; }
 
   ScanProgress progress;
   StreamState state;

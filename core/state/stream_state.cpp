@@ -118,6 +118,9 @@ Result<> StreamState::apply_marker(const Token& token, StateListener& listener) 
               token.offset.byte()))) {
         return report(EventKind::code_object_load, action.object);
       }
+      // A profiler may announce one object again and again.
+      if (action.object.id == 0 || code_objects.resolve(action.object.address) != Pc{0, action.object.id})
+        ++latched.ignored_code_objects;
       break;
     case MarkerAction::Kind::unload:
       if (const auto object = code_objects.unload(action.object.id))

@@ -29,6 +29,8 @@ struct Latched {
   Registers registers;
   Markers markers;
   std::uint64_t dispatch_count = 0;
+  /// Load markers that were not believed: without an id or a size, or for an id that is loaded at another address.
+  std::uint64_t ignored_code_objects = 0;
 };
 
 /// Nothing resets any of this but the start of a new stream: not a dispatch, a lost packet or a second header.

@@ -9,11 +9,12 @@ class BarrierWaits {
  public:
   explicit BarrierWaits(Memory& memory) : waits_(memory), instructions_(memory), timeline_(memory) {}
 
-  /// A wait at `pc` left no token before the instruction at `position`. Positions do not fall.
-  [[nodiscard]] Result<> add(std::size_t position, Pc pc) {
-    // Nothing tells when a wait began that has no instruction before it, or that follows another.
-    if (position <= (waits_.empty() ? 0 : waits_.back().position)) return {};
-    return waits_.push({position, pc});
+  /// A wait at `pc` left no token before the instruction at `position`. Positions do not fall. Returns whether
+  /// the wait will get a record: nothing tells when one began that has no instruction before it, or follows another.
+  [[nodiscard]] Result<bool> add(std::size_t position, Pc pc) {
+    if (position <= (waits_.empty() ? 0 : waits_.back().position)) return false;
+    TRY(waits_.push({position, pc}));
+    return true;
   }
   void clear() { waits_.clear(); }
 

@@ -39,7 +39,7 @@ class Stitcher::Walk {
   Result<StitchOutcome> run() {
     while (!stopped_ && position_ < records_.size()) {
       const LineIndex anchored = TRY(use_anchors());
-      if (position_ >= records_.size()) break;
+      if (stopped_ || position_ >= records_.size()) break;
       if (records_[position_].category() == Category::context) {
         outcome_.met_context_records = true;
         ++position_;
@@ -48,7 +48,7 @@ class Stitcher::Walk {
       }
       if (!stopped_) match_plainly();
     }
-    const bool all_fitted = !stopped_ && !dropped_issuing_line_;
+    const bool all_fitted = !stopped_ && outcome_.guesses.dropped_lines == 0;
     if (position_ >= records_.size() && records_.size() < wave_.instructions.size()) {
       position_ = records_.size();
       stop(StitchProblem::tokens_lost, graph_.line(last_).pc);
@@ -119,17 +119,17 @@ class Stitcher::Walk {
       anchors_ = anchors_.subspan(1);
       if (anchor.position != position_) continue;
       const LineIndex line = TRY(graph_.find(anchor.pc));
-      if (line != no_line || anchor.pc == Pc{}) {
+      const bool is_overruled = !anchors_.empty() && anchors_[0].position <= position_;
+      if (line != no_line) {
         anchored = line;
         records_[position_].pc = anchor.pc;
-      } else if (!anchors_.empty() && anchors_[0].position > position_) {
-        // A call into unknown code: go on where it returns.
-        note(StitchProblem::no_code, anchor.pc);
-        anchored = no_line;
-        position_ = anchors_[0].position;
-        stopped_ = position_ > records_.size();
-      } else if (last_ == no_line) {
-        unreadable_entry_ = anchor.pc;
+      } else if (anchored == no_line && !is_overruled) {
+        // The trace leads into unknown code, or does not say where. The next anchor, if any, is the return.
+        const bool has_target = anchor.pc != Pc{};
+        note(has_target ? StitchProblem::no_code : StitchProblem::tokens_lost,
+             has_target ? anchor.pc : graph_.line(last_).pc);
+        if (!anchors_.empty()) position_ = anchors_[0].position;
+        stopped_ = anchors_.empty() || position_ > records_.size();
       }
     }
     return anchored;
@@ -157,7 +157,7 @@ class Stitcher::Walk {
   /// The next line that leaves a token. Stops the walk if there is none.
   Result<LineIndex> expected_line() {
     if (last_ == no_line) {
-      stop(unreadable_entry_ == Pc{} ? StitchProblem::no_entry : StitchProblem::no_code, unreadable_entry_);
+      stop(StitchProblem::no_entry, {});
       return no_line;
     }
     if (const LineIndex known = graph_.line(last_).next[std::to_underlying(exit_)]; known != no_line) return known;
@@ -173,6 +173,7 @@ class Stitcher::Walk {
         graph_.link(last_, exit_, following);
         return following;
       }
+      if (graph_.details(following).traits.kind == LineClass::unknown) ++outcome_.guesses.unknown_lines;
       line = following;
       exit = Exit::onward;
     }
@@ -193,7 +194,8 @@ class Stitcher::Walk {
     if (graph_.details(line).traits.is_barrier_wait && barrier_waits_excluded_ && TRY(left_no_token(line))) {
       graph_.details(line).traits.kind = LineClass::absent_barrier;
       drop(line);
-      return stitcher_.barrier_waits_.add(position_, graph_.line(line).pc);
+      if (!TRY(stitcher_.barrier_waits_.add(position_, graph_.line(line).pc))) ++outcome_.guesses.barrier_waits;
+      return {};
     }
 
     const LineTraits traits = graph_.details(line).traits;
@@ -217,7 +219,8 @@ class Stitcher::Walk {
       return {};
     } else {
       // gfx9's messages are immediates by their text, and are known to leave no record.
-      if (traits.kind != LineClass::immediate && traits.kind != LineClass::absent_barrier) dropped_issuing_line_ = true;
+      if (traits.kind != LineClass::immediate && traits.kind != LineClass::absent_barrier)
+        ++outcome_.guesses.dropped_lines;
       drop(line);
       miss(line);
       return {};
@@ -274,8 +277,11 @@ class Stitcher::Walk {
     std::optional<LineClass> telling_kind;
     LineIndex line = TRY(graph_.neighbour(wait, Exit::onward));
     std::size_t position = position_;
-    for (unsigned steps = 0; steps < longest_lookahead && position < records_.size() && line != no_line; ++steps) {
-      if (!spend(stitcher_.lookahead_allowance_)) break;
+    for (unsigned steps = 0; position < records_.size() && line != no_line; ++steps) {
+      if (steps == longest_lookahead || !spend(stitcher_.lookahead_allowance_)) {
+        ++outcome_.guesses.barrier_waits;
+        break;
+      }
       const LineTraits traits = graph_.details(line).traits;
       const Category category = records_[position].category();
       line = TRY(graph_.neighbour(line, exit_of(traits.kind, category)));
@@ -310,8 +316,6 @@ class Stitcher::Walk {
   LineIndex first_missed_ = no_line;
   /// Instructions reported as immediates, each of which can make one later wait look like anything.
   std::uint64_t masked_ = 0;
-  Pc unreadable_entry_;
-  bool dropped_issuing_line_ = false;
   bool stopped_ = false;
   StitchOutcome outcome_;
 };

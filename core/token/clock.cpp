@@ -14,6 +14,7 @@ void Clock::observe(const Token& token, std::uint64_t elapsed) {
     open_.reset();
   } else if (token.kind == Kind::misc) {
     open_ = OpenReset{.offset = token.offset, .time = stamp(elapsed), .searched = token.end()};
+    ++unknown_gaps_;
   }
 }
 
@@ -50,10 +51,15 @@ void Clock::answer_with(const Token& token) {
 
   // The first pair fixes the origin. As in AMD's decoder, it puts the reset one delta earlier than the sum said.
   const std::uint64_t value = token.get(Field::value);
-  if (!base_) base_ = wrapping_add(wrapping_subtract(value, open_->time.value), 4);
-  const std::uint64_t since_origin = wrapping_subtract(value, *base_);
-  if (wrapping_cast<std::int64_t>(since_origin) <= 0) return;  // Also when the 48-bit clock has wrapped.
-  if (since_origin < open_->time.value) ++steps_back_;
+  const bool is_first = !base_;
+  if (is_first) base_ = wrapping_add(wrapping_subtract(value, open_->time.value), 4);
+  // The free-running clock has 48 bits, and wraps every day or two. The gap is the shorter way round.
+  const std::uint64_t wrapped = wrapping_subtract(wrapping_subtract(value, *base_), open_->time.value);
+  const std::int64_t gap = wrapping_cast<std::int64_t>(wrapping_shift_left(wrapped, 16)) >> 16;
+  if (is_first || gap >= 0) --unknown_gaps_;
+  const std::uint64_t since_origin = wrapping_add(open_->time.value, wrapping_cast<std::uint64_t>(gap));
+  if (wrapping_cast<std::int64_t>(since_origin) <= 0) return;
+  if (gap < 0) ++steps_back_;
   correction_ = wrapping_add(correction_, wrapping_subtract(since_origin / 4 * 4, open_->time.value));
 }
 

@@ -43,6 +43,9 @@ class Clock {
   /// How often a TIMESTAMP has turned time back, as one does where traces have been joined.
   [[nodiscard]] std::uint64_t steps_back() const { return steps_back_; }
 
+  /// The TIME_RESETs so far whose gap is not known: no TIMESTAMP answered in time, or its value lies in the past.
+  [[nodiscard]] std::uint64_t unknown_gaps() const { return unknown_gaps_; }
+
   /// A TIME_RESET whose answer has not been passed yet.
   struct OpenReset {
     enum class Answer : std::uint8_t { unknown, timestamp, second_reset, none };
@@ -63,6 +66,7 @@ class Clock {
   std::uint64_t lookahead_ = 0;
   std::uint64_t correction_ = 0;
   std::uint64_t steps_back_ = 0;
+  std::uint64_t unknown_gaps_ = 0;     ///< A reset counts until it is answered.
   std::optional<std::uint64_t> base_;  ///< The free-running clock at time 0.
   std::optional<OpenReset> open_;
 };

@@ -204,7 +204,11 @@ Result<> Gfx9Waves::apply_rare_type(Slot& slot, std::size_t position, std::uint6
   }
 
   // None of these keeps its record.
-  if (wave.instructions.size() - position > furthest_edit) return {};
+  if (type.effect == Effect::unlisted) ++recorder_->verdict.unlisted_instructions;
+  if (wave.instructions.size() - position > furthest_edit) {
+    ++recorder_->verdict.bounds_reached;
+    return {};
+  }
   wave.instructions.erase(position, 1);
   if (slot.pending != 0) --slot.first_pending;
   for (Anchor& anchor : recent_anchors(wave)) {
@@ -225,6 +229,7 @@ Result<> Gfx9Waves::take_stray_inst(std::uint64_t word, NibbleOffset offset, Cyc
   Slot& slot = slot_at(place.simd, place.slot);
   if (slot.mode == Mode::empty) return open(slot, place, time, {}, {});
   const Gfx9Type& type = gfx9_types[gfx9_field<Kind::inst, Field::op>(word)];
+  if (slot.mode == Mode::running && builds_instructions_) ++recorder_->verdict.unlisted_instructions;
   if (slot.mode != Mode::returning || type.effect != Gfx9Type::Effect::writes_pc) return {};
 
   slot.mode = Mode::running;

@@ -67,7 +67,7 @@ class Gfx9Waves {
   [[nodiscard]] Result<> open(Slot& slot, WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
   [[nodiscard]] Result<> switch_context(Slot& slot, Cycles time);
   [[nodiscard]] static Result<> add_immediate(Slot& slot, Cycles time);
-  [[nodiscard]] static Result<> apply_rare_type(Slot& slot, std::size_t position, std::uint64_t op, Cycles time);
+  [[nodiscard]] Result<> apply_rare_type(Slot& slot, std::size_t position, std::uint64_t op, Cycles time);
   [[nodiscard]] static Result<> close(Slot& slot, Cycles time);
 
   Recorder* recorder_;

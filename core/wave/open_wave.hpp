@@ -82,6 +82,7 @@ struct StitchOutcome {
   bool met_context_records = false;
   /// Set if any instruction has no PC.
   std::optional<StitchFailure> failure;
+  StitchGuesses guesses;
 };
 
 /// Gives a wave's instructions their PCs just before it is delivered. core/stitch has the implementation.

@@ -46,7 +46,9 @@ Result<> PerfSamples::take(const Token& token) {
 Result<> PerfSamples::set_interval(std::uint32_t cycles) {
   interval_ = cycles;
   if (cycles == 0 || samples_.empty()) return {};
-  return ++reviews_ > most_reviews ? deliver() : mark_earlier_gaps();
+  if (++reviews_ <= most_reviews) return mark_earlier_gaps();
+  ++reviews_refused_;
+  return deliver();
 }
 
 Result<> PerfSamples::mark_earlier_gaps() {

@@ -13,6 +13,8 @@ class PerfSamples {
   [[nodiscard]] Result<> take(const Token& token);
   [[nodiscard]] Result<> set_interval(std::uint32_t cycles);
   [[nodiscard]] Result<> finish();
+  /// How often samples were delivered without a search for their gaps.
+  [[nodiscard]] std::uint64_t reviews_refused() const { return reviews_refused_; }
 
  private:
   static constexpr std::size_t banks = 4;
@@ -28,6 +30,7 @@ class PerfSamples {
   LastTimes sampled_{};
   std::uint32_t interval_ = 0;
   unsigned reviews_ = 0;  ///< How often `samples_` has been searched for gaps.
+  std::uint64_t reviews_refused_ = 0;
 };
 
 }  // namespace wavescan

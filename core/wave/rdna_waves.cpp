@@ -239,6 +239,7 @@ Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t 
   }
   if (!recorder_->wanted().instructions) return {};
   if (op == short_valu_type) return slot.take_short_valu(passes, time);
+  if (type.effect == InstructionType::Effect::unlisted && slot.is_open()) ++recorder_->verdict.unlisted_instructions;
   return slot.take_inst(type, passes, time, recorder_->header().generation, recorder_->quirks());
 }
 
@@ -353,6 +354,7 @@ Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
 }
 
 Result<> RdnaWaves::finish() {
+  recorder_->verdict.bounds_reached += queue_.crowded_cycles();
   recorder_->verdict.waves_without_end += recorder_->pairing.running_count() - away_count_ + saved_.size();
   TRY(recorder_->deliver_lists());
   for (std::size_t index = 0; index < slot_count; ++index) {

@@ -128,6 +128,8 @@ Result<> Recorder::deliver_lists() {
 
 Result<> Recorder::finish() {
   if (has_lost_packets()) TRY(notify(Notice::data_lost));
+  verdict.ignored_code_objects = state.latched.ignored_code_objects;
+  verdict.bounds_reached += perf_samples_.reviews_refused();
   verdict.realtime_hz = std::uint64_t{state.latched.markers.realtime_khz.value_or(0)} * 1000;
   if (verdict.realtime_hz != 0 && wanted_.realtime) TRY(listener_->on_realtime_frequency(verdict.realtime_hz));
   return perf_samples_.finish();
@@ -184,6 +186,7 @@ Result<> Recorder::complete_instructions(OpenWave& wave) {
         ++(instruction.has_pc() ? with_pc : record.instructions_without_pc);
     }
   }
+  verdict.stitch_guesses += outcome.guesses;
   verdict.instructions_with_pc += with_pc;
   verdict.instructions_without_pc += record.instructions_without_pc;
   if (!verdict.first_stitch_failure && record.instructions_without_pc != 0) {

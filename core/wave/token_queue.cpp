@@ -49,7 +49,9 @@ inline std::size_t TokenQueue::start_of_cycle(std::size_t size, Cycles time) con
   if (!keeps(kind)) return size;
   std::size_t place = size;
   if (kind == Kind::wave_ready && ready_is_late_) {
-    for (const std::size_t first = start_of_cycle(size, time); place > first; --place) {
+    const std::size_t first = start_of_cycle(size, time);
+    if (size - first == most_overtaken) ++crowded_cycles_;
+    for (; place > first; --place) {
       const Entry& before = entries_[place - 1];
       entries_[place].set(before.kind, before.word, before.time);
       entries_[place].offset = before.offset;

@@ -34,6 +34,9 @@ class TokenQueue {
   /// Drops the entries that were returned last, and returns the next; none once the window is used up.
   [[nodiscard]] gsl::span<const Entry> next(TokenReader& reader, const Window& window);
 
+  /// How often a WAVE_READY has overtaken as many tokens as it may.
+  [[nodiscard]] std::uint64_t crowded_cycles() const { return crowded_cycles_; }
+
  private:
   /// The most tokens that a WAVE_READY overtakes, which is far more than hardware writes for a SIMD in a cycle.
   static constexpr std::size_t most_overtaken = 64;
@@ -59,6 +62,7 @@ class TokenQueue {
   std::array<bool, kind_names.size()> kept_{};
   std::size_t size_ = 0;
   std::size_t returned_ = 0;
+  std::uint64_t crowded_cycles_ = 0;
   bool ready_is_late_;
 };
 

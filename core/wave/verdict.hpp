@@ -53,6 +53,24 @@ struct StitchFailure {
   constexpr bool operator==(const StitchFailure&) const = default;
 };
 
+/// Where stitching went on by a guess, so that the PCs after it may be wrong.
+struct StitchGuesses {
+  /// Lines that should have left a token and were passed over, since the wave's next record did not fit them.
+  std::uint64_t dropped_lines = 0;
+  /// Lines with an unknown mnemonic, which were taken to leave no token. Later waves pass them without counting.
+  std::uint64_t unknown_lines = 0;
+  /// gfx12: barrier waits that got no record for want of a start, or were not settled within the look-ahead.
+  std::uint64_t barrier_waits = 0;
+
+  constexpr StitchGuesses& operator+=(const StitchGuesses& more) {
+    dropped_lines += more.dropped_lines;
+    unknown_lines += more.unknown_lines;
+    barrier_waits += more.barrier_waits;
+    return *this;
+  }
+  constexpr bool operator==(const StitchGuesses&) const = default;
+};
+
 /// Final once the last chunk has been fed.
 struct Verdict {
   std::uint64_t bytes = 0;
@@ -66,6 +84,12 @@ struct Verdict {
   Incidents packet_losses;
   /// Tokens with an unassigned prefix, or with a gfx9 slot above 9.
   Incidents unknown_tokens;
+  /// gfx9: idle gaps whose length the trace does not give. The times after one are off by that much.
+  std::uint64_t unknown_clock_gaps = 0;
+  /// See Latched::ignored_code_objects. Addresses in such an object may stay raw, or go to another.
+  std::uint64_t ignored_code_objects = 0;
+  /// How often tokens came in a flood that no GPU writes, and a bound of docs/limits.md left a record as it was.
+  std::uint64_t bounds_reached = 0;
 
   // Of the whole shader engine.
   std::uint64_t waves_started = 0;
@@ -87,14 +111,19 @@ struct Verdict {
   std::uint64_t instructions_with_pc = 0;
   std::uint64_t instructions_without_pc = 0;
   std::optional<StitchFailure> first_stitch_failure;
+  /// Instruction tokens of running waves that got no record: their type is not known, or on gfx9 their issue is
+  /// missing.
+  std::uint64_t unlisted_instructions = 0;
+  StitchGuesses stitch_guesses;
 
   /// The `cu` of records, for an index of `waves_by_cu`.
   [[nodiscard]] static constexpr std::uint8_t cu_at(std::size_t index) { return cu_number(index / 16, index % 16); }
 
-  /// Nothing is known to be missing: no token, no end of a wave and, if PCs were asked for, no PC.
+  /// Nothing is known to be missing: no token, no time, no end of a wave and, if PCs were asked for, no PC.
   [[nodiscard]] constexpr bool is_complete() const {
-    return packet_losses.count == 0 && unknown_tokens.count == 0 && waves_without_start == 0 &&
-           waves_without_end == 0 && incomplete_traced_waves == 0 && (!stitched || instructions_without_pc == 0);
+    return packet_losses.count == 0 && unknown_tokens.count == 0 && unknown_clock_gaps == 0 && bounds_reached == 0 &&
+           waves_without_start == 0 && waves_without_end == 0 && incomplete_traced_waves == 0 &&
+           (!stitched || instructions_without_pc == 0);
   }
 
   constexpr bool operator==(const Verdict&) const = default;

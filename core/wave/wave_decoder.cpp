@@ -24,6 +24,7 @@ Result<ByteOffset> WaveDecoder::read(const Window& window) {
   const Result<> result = gfx9_ ? gfx9_->read(reader_, window) : rdna_->read(reader_, window);
   const ByteOffset reached = reader_.cursor.position.byte();
   Verdict& verdict = recorder_.verdict;
+  verdict.unknown_clock_gaps = reader_.clock.unknown_gaps();
   if (!result && result.error().cause == Cause::version_changed) {
     // Another GPU's trace follows. This one is whole up to there, so none of it is withheld.
     verdict.bytes = result.error().offset.value;

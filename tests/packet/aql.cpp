@@ -98,7 +98,7 @@ TEST_CASE("the packet for a PM4 stream is aqlprofile's, and is refused where a s
   CHECK(must(make_aql_for_pm4(0, (1U << 22U) - 4, Generation::gfx12)).inner_pm4().dword(3) == 0x308FFFFF);
   CHECK(fails_with(make_aql_for_pm4(0, 1U << 22U, Generation::gfx9), Cause::bad_stream_size));
   CHECK(fails_with(make_aql_for_pm4(0, 6, Generation::gfx9), Cause::bad_stream_size));
-  CHECK(fails_with(make_aql_for_pm4(2, 8, Generation::gfx9), Cause::unaligned_address));
+  CHECK(fails_with(make_aql_for_pm4(2, 8, Generation::gfx9), Cause::number_out_of_range));
   CHECK(fails_with(make_aql(AqlKind::kernel_dispatch, {{aql::setup, 0x10000}}), Cause::number_out_of_range));
 }
 

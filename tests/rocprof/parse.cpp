@@ -457,18 +457,19 @@ TEST_CASE("a filter chooses the records, and a bad one leaves the old in place")
 }
 
 TEST_CASE("WAVESCAN_COMPAT brings back the mistakes of 0.1.6, and a setting that makes no sense is an error") {
-  TraceBuilder trace(Generation::gfx12);
-  trace.put(Kind::wave_start_ext, {{Field::cu, 1}});
+  WaveScript trace(Generation::gfx11, {{Field::dp_rate, 6}});
+  trace.start();
+  trace.inst(15);  // Double precision.
   const ByteVector bytes = trace.bytes();
-  const auto starts = [&] {
+  const auto duration = [&] {
     Client client{{bytes}};
     ensure(client.parse_data() == status::success);
-    return client.records().occupancy.size();
+    return client.records().waves.at(0).instructions.at(0).duration;
   };
-  CHECK(starts() == 1);
+  CHECK(duration() == 32);
   {
     const Setting compatible("WAVESCAN_COMPAT", "0.1.6");
-    CHECK(starts() == 0);
+    CHECK(duration() == 16);
   }
   for (const char* const variable : {"WAVESCAN_COMPAT", "WAVESCAN_SIMD"}) {
     const Setting wrong(variable, "0.1.5");

@@ -84,6 +84,9 @@ TEST_SUITE("real") {
       const Decoded old = decode_with(quirks_of_0_1_6);
       CHECK(right.verdict.instructions_without_pc == 0);
       CHECK(right.verdict.is_complete());
+      CHECK(right.verdict.ignored_code_objects == 0);
+      CHECK(right.verdict.unlisted_instructions == 0);
+      CHECK(right.verdict.stitch_guesses == StitchGuesses{});
       left_by_0_1_6 += old.verdict.instructions_without_pc;
       if (static_cast<const Records&>(right) == old) continue;
 

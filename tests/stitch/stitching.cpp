@@ -161,6 +161,38 @@ TEST_CASE("a call into unknown code costs only its own PCs") {
   CHECK(failure_of(all) == std::pair(StitchProblem::no_code, 0x9000UL));
 }
 
+TEST_CASE("behind a jump whose target is unknown code, or never comes, no PC is guessed") {
+  for (const bool has_target : {true, false}) {
+    WaveScript trace(gfx11);
+    trace.start();
+    trace.inst(5);
+    if (has_target) trace.jump_target(0x9000);
+    trace.run(valu);
+    trace.end();
+    const Decoded all = trace.decoded({}, {"s_setpc_b64 s[0:1]", v_add});
+    CHECK(lines_of(all.waves.at(0)) == "0 ?");
+    CHECK(failure_of(all) ==
+          (has_target ? std::pair(StitchProblem::no_code, 0x9000UL) : std::pair(StitchProblem::tokens_lost, 0x1000UL)));
+  }
+}
+
+TEST_CASE("the walk's guesses are counted") {
+  const auto guesses = [](std::initializer_list<Category> categories, const Code& code) {
+    WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
+    run_wave(trace, categories);
+    return trace.decoded({}, code).verdict.stitch_guesses;
+  };
+  const std::string barrier_wait = "s_barrier_wait -1";
+  CHECK(guesses({salu, lds}, {s_add, "s_delay_alu 0", barrier_wait, ds_read}) == StitchGuesses{});
+  CHECK(guesses({salu, lds}, {s_add, v_add, v_add, ds_read}) == StitchGuesses{.dropped_lines = 2});
+  CHECK(guesses({salu, lds}, {s_add, "exp mrt0", ds_read}) == StitchGuesses{.unknown_lines = 1});
+  CHECK(guesses({salu, lds}, {s_add, barrier_wait, barrier_wait, ds_read}) == StitchGuesses{.barrier_waits = 1});
+  Code far{s_add, barrier_wait};
+  far.insert(far.end(), 5000, "s_delay_alu 0");
+  far.emplace_back("s_nop 0");
+  CHECK(guesses({salu, immediate}, far) == StitchGuesses{.barrier_waits = 1});
+}
+
 TEST_CASE("the verdict names the first address without code, and other waves keep their PCs") {
   WaveScript trace(gfx12);
   run_wave(trace, {salu, jump, valu});

@@ -28,7 +28,7 @@ Result<AqlPacket> make_aql(AqlKind kind, std::initializer_list<FieldSetting> fie
 }
 
 Result<AqlPacket> make_aql_for_pm4(std::uint64_t address, std::uint64_t size, Generation generation) {
-  if (address % 4 != 0) return fail(Cause::unaligned_address);
+  if (address % 4 != 0) return fail(Cause::number_out_of_range);
   if (!is_stream_size(size)) return fail(Cause::bad_stream_size);
   AqlPacket packet = TRY(make_aql(AqlKind::pm4_indirect_buffer, {{aql::remaining_dwords, aql::dwords_after_pm4}}));
   TRY(encode_pm4(Opcode::indirect_buffer,

@@ -299,7 +299,7 @@ TEST_CASE("a wave waits for the target of its last jump") {
     trace.start();
     trace.jump_target(0x1008);
     const Decoded all = trace.decoded({}, code);
-    CHECK((all.waves.size() == 2 && all.waves.at(0).wave.is_complete() && lines_of(all.waves.at(0)) == "0 1"));
+    CHECK((all.waves.size() == 2 && all.waves.at(0).wave.is_complete() && lines_of(all.waves.at(0)) == "0 ?"));
   }
   SUBCASE("nor beyond the end of the trace") { CHECK(trace.decoded().waves.at(0).wave.is_complete()); }
 }

@@ -25,7 +25,7 @@ TEST_CASE("chunks and the choice of records change no record") {
       instructions += all.verdict.instructions_with_pc;
     }
   }
-  CHECK(instructions > 5000);
+  CHECK(instructions > 3000);
 }
 
 TEST_CASE("a WAVE_READY overtakes at most 64 tokens, wherever the chunks end") {

@@ -390,7 +390,9 @@ typedef struct wavescan_scan_info {
   uint64_t counter_interval;
   uint64_t packet_losses;
   uint64_t unknown_tokens;
-  uint64_t leftover_bits; /* Fed, but not yet read as a token. Good traces often end with some. */
+  uint64_t leftover_bits;      /* Fed, but not yet read as a token. Good traces often end with some. */
+  uint64_t unknown_clock_gaps; /* These two are as in wavescan_verdict. The first is 0 without times. */
+  uint64_t ignored_code_objects;
 } wavescan_scan_info;
 
 wavescan_status wavescan_scanner_create(const wavescan_options* options, const wavescan_scan_request* request,
@@ -503,7 +505,7 @@ typedef enum wavescan_stitch_problem {
  * It is final once the last chunk has been fed. */
 typedef struct wavescan_verdict {
   size_t struct_size;
-  /* The whole stream was read, and nothing is known to be missing: no token, no start or end of a wave and, if
+  /* The whole stream was read, and nothing is known to be missing: no token, no time, no start or end of a wave and, if
    * `stitched`, no address. */
   bool complete;
   bool instructions_counted;
@@ -529,6 +531,13 @@ typedef struct wavescan_verdict {
   uint64_t stitch_code_object_id;
   uint64_t stitch_address;
   uint64_t stitch_time;
+  uint64_t unknown_clock_gaps;    /* gfx9: idle gaps of unknown length, after which times are off. */
+  uint64_t bounds_reached;        /* Floods of tokens that no GPU writes, which left a record as it was. */
+  uint64_t ignored_code_objects;  /* Load markers without an id or a size, or for an id that is loaded elsewhere. */
+  uint64_t unlisted_instructions; /* Instruction tokens that got no record. */
+  uint64_t dropped_lines;         /* These three are guesses of stitching, after which addresses may be wrong. */
+  uint64_t unknown_lines;
+  uint64_t guessed_barrier_waits;
 } wavescan_verdict;
 
 wavescan_status wavescan_decoder_create(const wavescan_options* options, const wavescan_decode_request* request,

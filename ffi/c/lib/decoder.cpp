@@ -77,7 +77,14 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
             .instructions_without_pc = found.instructions_without_pc,
             .stitch_code_object_id = stitch.pc.code_object_id,
             .stitch_address = stitch.pc.address,
-            .stitch_time = stitch.time.value};
+            .stitch_time = stitch.time.value,
+            .unknown_clock_gaps = found.unknown_clock_gaps,
+            .bounds_reached = found.bounds_reached,
+            .ignored_code_objects = found.ignored_code_objects,
+            .unlisted_instructions = found.unlisted_instructions,
+            .dropped_lines = found.stitch_guesses.dropped_lines,
+            .unknown_lines = found.stitch_guesses.unknown_lines,
+            .guessed_barrier_waits = found.stitch_guesses.barrier_waits};
   }
 
  private:

@@ -69,7 +69,9 @@ wavescan_scan_info ScannerHandle::info() const {
           .counter_interval = markers.counter_interval.value_or(0),
           .packet_losses = packet_losses_,
           .unknown_tokens = unknown_tokens_,
-          .leftover_bits = failure ? 0 : scanner_.leftover_bits()};
+          .leftover_bits = failure ? 0 : scanner_.leftover_bits(),
+          .unknown_clock_gaps = scanner_.unknown_clock_gaps(),
+          .ignored_code_objects = scanner_.ignored_code_objects()};
 }
 
 }  // namespace wavescan::ffi

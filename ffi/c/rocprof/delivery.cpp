@@ -99,21 +99,29 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
-/// The first 8 bytes of AMD's two records are a word with a kind in it, and a duration.
-std::uint64_t with_duration(std::uint64_t word, std::int64_t duration) {
-  return word | std::uint64_t{wrapping_cast<std::uint32_t>(saturating_cast<std::int32_t>(duration))} << 32U;
+/// The first 8 bytes of both of AMD's records: 32 bits that say what it is, and a duration.
+std::uint64_t with_duration(std::uint64_t kind, std::int64_t duration) {
+  return kind | wrapping_shift_left(wrapping_cast<std::uint64_t>(duration), 32);
+}
+
+/// An instruction's kind is its category and 24 bits of stall.
+[[gnu::cold, gnu::noinline]] std::uint64_t saturated(std::uint64_t kind, std::int64_t duration) {
+  return with_duration(kind > UINT32_MAX ? (kind & 0xFFU) | 0xFFFF'FF00U : kind,
+                       saturating_cast<std::int32_t>(duration));
+}
+
+std::uint64_t first_word(std::uint64_t kind, std::int64_t duration) {
+  // Nearly always both numbers are small and not negative, which one test shows.
+  const bool fits = (kind | wrapping_cast<std::uint64_t>(duration)) <= INT32_MAX;
+  return fits ? with_duration(kind, duration) : saturated(kind, duration);
 }
 
 std::array<std::uint64_t, 1> narrowed(const TimelineEntry& from) {
-  return {with_duration(static_cast<std::uint32_t>(from.state), from.duration)};
+  return {first_word(static_cast<std::uint32_t>(from.state), from.duration)};
 }
 
 std::array<std::uint64_t, 4> narrowed(const Instruction& from) {
-  std::uint64_t cost = from.category_and_stall;  // AMD's too has the category in its low byte.
-  if (cost > UINT32_MAX) [[unlikely]] {
-    cost = 0xFFFF'FF00U | std::to_underlying(from.category());
-  }
-  return {with_duration(cost, from.duration), from.time.value, from.pc.address, from.pc.code_object_id};
+  return {first_word(from.category_and_stall, from.duration), from.time.value, from.pc.address, from.pc.code_object_id};
 }
 
 /// Writes AMD's smaller records over ours, which stitching has just brought into the cache; a second array would have
@@ -124,7 +132,9 @@ Theirs* narrow_in_place(gsl::span<Ours> records) {
   // SAFETY: each record is read before one that is no larger is written at or before its place.
   auto* const converted = reinterpret_cast<Theirs*>(records.data());
   auto* next = static_cast<std::byte*>(static_cast<void*>(converted));
-  for (const Ours* record = records.data(); record != records.data() + records.size(); ++record) {
+  const Ours* const end = records.data() + records.size();
+#pragma GCC unroll 4
+  for (const Ours* record = records.data(); record != end; ++record) {
 #pragma GCC unroll 4
     for (const std::uint64_t word : narrowed(*record)) {
       std::memcpy(next, &word, sizeof(word));
