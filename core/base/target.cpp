@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/base/bytes.hpp"
+#include "core/base/generations.hpp"
 
 namespace wavescan {
 namespace {
@@ -15,17 +16,14 @@ std::optional<std::uint8_t> hex_digit(char letter) {
 
 }  // namespace
 
-std::string_view name(Generation generation) {
-  static constexpr std::array<std::string_view, 5> names{"gfx9", "gfx10", "gfx11", "gfx12", "gfx1250"};
-  return names[static_cast<std::size_t>(generation)];
-}
+std::string_view name(Generation generation) { return traits_of(generation).name; }
 
 RegisterCounts allocated_registers(std::uint32_t rsrc1, Generation generation, const Granules& granules,
                                    bool is_wave32) {
   constexpr Bits vgpr_blocks = bits(5, 0);
   constexpr Bits sgpr_block_pairs = bits(9, 7);  // gfx9 encodes blocks of 8, and allocates blocks of 16.
   return {(vgpr_blocks.as<std::uint32_t>(rsrc1) + 1) * (is_wave32 ? granules.vgprs_wave32 : granules.vgprs_wave64),
-          generation == Generation::gfx9 ? (sgpr_block_pairs.as<std::uint32_t>(rsrc1) + 1) * 16 : 128};
+          traits_of(generation).allocates_sgprs ? (sgpr_block_pairs.as<std::uint32_t>(rsrc1) + 1) * 16 : 128};
 }
 
 Generation GpuTarget::generation() const {
@@ -36,10 +34,17 @@ Generation GpuTarget::generation() const {
 }
 
 Granules GpuTarget::granules() const {
-  if (generation() == Generation::gfx1250) return {.vgprs_wave32 = 16, .vgprs_wave64 = 8, .lds_bytes = 1024};
-  if (generation() != Generation::gfx9) return {};
-  const std::uint32_t vgprs = has_unified_vgprs() ? 8 : 4;
-  return {.vgprs_wave32 = vgprs, .vgprs_wave64 = vgprs, .lds_bytes = minor >= 5 ? 1280U : 512U};
+  switch (generation()) {
+    case Generation::gfx9: {
+      const std::uint32_t vgprs = has_unified_vgprs() ? 8 : 4;
+      return {.vgprs_wave32 = vgprs, .vgprs_wave64 = vgprs, .lds_bytes = minor >= 5 ? 1280U : 512U};
+    }
+    case Generation::gfx10:
+    case Generation::gfx11:
+    case Generation::gfx12: break;
+    case Generation::gfx1250: return {.vgprs_wave32 = 16, .vgprs_wave64 = 8, .lds_bytes = 1024};
+  }
+  return {};
 }
 
 Result<GpuTarget> parse_target(std::string_view text) {

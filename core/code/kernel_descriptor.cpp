@@ -1,5 +1,6 @@
 #include "core/code/kernel_descriptor.hpp"
 
+#include "core/base/generations.hpp"
 #include "core/code/elf_format.hpp"
 
 namespace wavescan {
@@ -26,8 +27,7 @@ std::array<std::byte, KernelDescriptor::size> KernelDescriptor::write() const {
 }
 
 KernelResources KernelDescriptor::resources(GpuTarget target) const {
-  const bool is_gfx9 = target.generation() == Generation::gfx9;
-  const bool is_wave32 = !is_gfx9 && bit(10).get(properties) != 0;
+  const bool is_wave32 = traits_of(target.generation()).has_wave32 && bit(10).get(properties) != 0;
   const auto [vgprs, sgprs] = allocated_registers(rsrc1, target.generation(), target.granules(), is_wave32);
   const std::uint32_t ordinary = target.has_unified_vgprs() ? (bits(5, 0).as<std::uint32_t>(rsrc3) + 1) * 4 : vgprs;
   return {.vgprs = vgprs,

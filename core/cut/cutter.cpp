@@ -127,7 +127,7 @@ Result<> Cutter::copy(std::size_t range, const Window& window, NibbleOffset unti
 Result<> Cutter::close(std::size_t range, const Window& window, std::byte first_of_padding, CutSink& sink) {
   open_.erase(range);
   const bool ends_with_stream = cuts_[range].range.end.value_or(window.end()) == window.end();
-  const bool keeps_tail = ends_with_stream && scanner_.header().generation != Generation::gfx9;
+  const bool keeps_tail = ends_with_stream && !scanner_.header().traits().has_word_tokens;
   TRY(copy(range, window, keeps_tail ? first_nibble(window.end()) : scanner_.position(), sink));
 
   // The last selected tokens may owe their time to a TIMESTAMP that lies beyond them.

@@ -102,7 +102,7 @@ Result<> read_fields(const Pm4Packet& packet, RegisterMap registers, FieldSink s
   TRY(read_fields(pm4::header_fields, packet.bytes, sink));
   return read_fields(format->fields, packet.bytes, [&](PacketField field) {
     if (field.value == pm4::flush_or_draw_event && field.name == pm4::event.name && registers.generation)
-      field.meaning = registers.generation == Generation::gfx9 ? "THREAD_TRACE_FLUSH" : "THREAD_TRACE_DRAW";
+      field.meaning = registers.has_mask_settings() ? "THREAD_TRACE_FLUSH" : "THREAD_TRACE_DRAW";
     return sink(field);
   });
 }

@@ -34,7 +34,7 @@ Result<> check_wait(const Pm4Packet& packet, RegisterMap registers, FindingSink 
   const std::optional<std::uint64_t> address = packet.find(pm4::wait_register);
   if (!address) return {};
   // aqlprofile drops the low two bits of the status register's offset, as if it were a byte address.
-  if (registers.generation == Generation::gfx9 && *address == (gfx9_status_offset & ~3U))
+  if (registers.has_mask_settings() && *address == (gfx9_status_offset & ~3U))
     return sink({Problem::wait_on_wrong_register, packet.place});
   const RegisterField pending = registers.locate(Role::finish_pending);
   const std::uint64_t tested = mask & pending.bits.mask();

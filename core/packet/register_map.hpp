@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/base/target.hpp"
+#include "core/base/generations.hpp"
 #include "core/packet/field.hpp"
 
 namespace wavescan {
@@ -56,6 +56,7 @@ struct RegisterMap {
   /// The fields that we explain. A register that is just a number has none.
   [[nodiscard]] Result<> read_fields(std::uint32_t address, std::uint32_t value, FieldSink sink) const;
 
+  [[nodiscard]] bool has_mask_settings() const { return generation && traits_of(*generation).has_mask_settings; }
   [[nodiscard]] RegisterField locate(Role role) const;
   [[nodiscard]] bool explains_traces() const { return locate(Role::mode).bits.width != 0; }
 };

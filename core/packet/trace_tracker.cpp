@@ -115,7 +115,7 @@ Result<> TraceTracker::switch_mode(EnginePlace where, PacketPlace place, Finding
 
 ThreadTrace TraceTracker::describe(EnginePlace where, PacketPlace place) {
   const auto get = [&](Role role) { return engine_at(where).settings[static_cast<std::size_t>(role)]; };
-  const bool is_gfx9 = registers_.generation == Generation::gfx9;
+  const bool by_masks = registers_.has_mask_settings();
   return {
       .where = where,
       .start = place,
@@ -123,11 +123,11 @@ ThreadTrace TraceTracker::describe(EnginePlace where, PacketPlace place) {
       .size = std::uint64_t{get(Role::size)} << 12U,
       .array = get(Role::array),
       .unit = get(Role::unit),
-      .simd_mask = is_gfx9 ? get(Role::simds) : 1U << get(Role::simds),
+      .simd_mask = by_masks ? get(Role::simds) : 1U << get(Role::simds),
       .token_mask = get(Role::tokens),
       .register_classes = get(Role::register_classes),
-      .instruction_tokens = is_gfx9 ? has_bit(get(Role::tokens), 10) : !has_bit(get(Role::tokens), 8),
-      .compute_waves = is_gfx9 ? get(Role::wave_types) != 0 : has_bit(get(Role::wave_types), 6),
+      .instruction_tokens = by_masks ? has_bit(get(Role::tokens), 10) : !has_bit(get(Role::tokens), 8),
+      .compute_waves = by_masks ? get(Role::wave_types) != 0 : has_bit(get(Role::wave_types), 6),
   };
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/chips.hpp"
+#include "core/base/generations.hpp"
 
 namespace wavescan {
 namespace {
@@ -95,8 +96,9 @@ Result<RecordFormat> RecordFormat::of(GpuTarget target, SamplingMethod method) {
 
 std::optional<Sample> RecordFormat::decode(Bytes record) const {
   const auto word = [&](std::size_t offset) { return load<std::uint32_t>(record, offset); };
-  const bool is_gfx9 = target_.major == 9;
-  const bool is_gfx1250 = target_.generation() == Generation::gfx1250;
+  const SampleLayout layout = traits_of(target_.generation()).samples;
+  const bool is_gfx9 = layout == SampleLayout::gfx9;
+  const bool is_gfx1250 = layout == SampleLayout::gfx1250;
   Sample sample{
       .address = bits(is_gfx1250 ? 56 : 47, 0).get(load<std::uint64_t>(record, at::pc)),
       .exec_mask = load<std::uint64_t>(record, at::exec_mask),

@@ -16,16 +16,14 @@ constexpr const ScanPlan* decoder_plan = &plan<G, Interest::all_but_instructions
 }  // namespace
 
 const ScanPlan& scan_plan(Generation generation, Interest interest, bool with_times) {
-  using enum Generation;
-  if (interest == Interest::all_but_instructions) {
-    Expects(generation != gfx9 && with_times);
-    static constexpr std::array plans{decoder_plan<gfx10>, decoder_plan<gfx11>, decoder_plan<gfx12>,
-                                      decoder_plan<gfx1250>};
-    return *plans[static_cast<std::size_t>(generation) - static_cast<std::size_t>(gfx10)];
-  }
-  static constexpr std::array plans{plans_of<gfx9>, plans_of<gfx10>, plans_of<gfx11>, plans_of<gfx12>,
-                                    plans_of<gfx1250>};
-  return *plans[static_cast<std::size_t>(generation)][2 * static_cast<std::size_t>(interest) + (with_times ? 1 : 0)];
+  const bool is_for_decoder = interest == Interest::all_but_instructions;
+  Expects(!is_for_decoder || (with_times && !traits_of(generation).has_word_tokens));
+  return *with_generation(generation, [&]<Generation G>() -> const ScanPlan* {
+    if constexpr (!traits_of(G).has_word_tokens) {
+      if (is_for_decoder) return decoder_plan<G>;
+    }
+    return plans_of<G>[2 * static_cast<std::size_t>(interest) + (with_times ? 1 : 0)];
+  });
 }
 
 }  // namespace wavescan

@@ -51,7 +51,7 @@ struct WideDelta {
     shift = is_timestamp ? value.low : shape.delta_shift;
     bias = shape.delta_bias;
     if (!is_timestamp) return;
-    const bool has_type = table.generation() == Generation::gfx10;
+    const bool has_type = table.traits().has_typed_timestamps;
     const Bits decider = table.bits(Kind::timestamp, has_type ? Field::type : Field::realtime);
     gate = static_cast<std::uint16_t>(decider.mask());
     open = has_type ? static_cast<std::uint16_t>(static_cast<unsigned>(Gfx10Timestamp::gap) << decider.low) : 0;
@@ -95,7 +95,7 @@ struct LaneTables {
   constexpr LaneTables() = default;
 
   consteval LaneTables(const ScanRules& rules, bool with_times) {
-    if (rules.table->generation() == Generation::gfx9) return;
+    if (rules.table->traits().has_word_tokens) return;
     if (with_times) derive_deltas(*rules.table);
     for (unsigned second = 0; second < 16; ++second) {
       const unsigned odd_bits = second % 2 != 0 ? odd_second_bits : 0;
@@ -190,7 +190,7 @@ struct LaneTables {
 
   consteval void derive_deltas(const TokenTable& table) {
     for (std::uint8_t second = 0; second < 16; ++second) {
-      const bool is_coded = table.generation() == Generation::gfx1250;
+      const bool is_coded = table.traits().has_recency_codes;
       delta_extra[second] = is_coded ? static_cast<std::uint8_t>(gfx1250_valu_code(second).delta - 1) : second;
     }
     for (unsigned first = 0; first < 16; ++first) wide_delta[first] = !fit_delta(table, first);
@@ -233,7 +233,7 @@ struct WordTables {
   constexpr WordTables() = default;
 
   consteval explicit WordTables(const ScanRules& rules) {
-    if (rules.table->generation() != Generation::gfx9) return;
+    if (!rules.table->traits().has_word_tokens) return;
     for (unsigned kind = 0; kind < 16; ++kind) {
       const TokenShape& shape = rules.table->shape(kind);
       words[kind] = shape.nibbles / 4;

@@ -39,7 +39,7 @@ struct ScanRules {
  private:
   [[nodiscard]] consteval std::uint32_t bits_that_match(Kind kind, unsigned key, Interest interest) const {
     constexpr std::uint32_t always = 0xFF;  // None of these tokens has a first byte of 0.
-    const bool is_gfx9 = table->generation() == Generation::gfx9;
+    const bool has_words = table->traits().has_word_tokens;
     const auto field = [&](Field name) { return static_cast<std::uint32_t>(table->bits(kind, name).mask()); };
     if (interest == Interest::all_but_instructions) {
       if (kind == Kind::shader_data || kind == Kind::shader_data_short) return always;
@@ -53,15 +53,15 @@ struct ScanRules {
       case Kind::reg_init:
       case Kind::header:
       case Kind::unknown: return always;
-      case Kind::event: return is_gfx9 ? 0 : always;
+      case Kind::event: return has_words ? 0 : always;
       // gfx9's clock is moved by timestamps and by one type of MISC; another type reports loss.
-      case Kind::misc: return field(is_gfx9 ? Field::type : Field::packet_lost);
+      case Kind::misc: return field(has_words ? Field::type : Field::packet_lost);
       case Kind::timestamp:
-        return is_gfx9 ? always : (key & field(Field::realtime)) != 0 ? 0 : field(Field::packet_lost);
+        return has_words ? always : (key & field(Field::realtime)) != 0 ? 0 : field(Field::packet_lost);
       case Kind::wave_start:
       case Kind::wave_start_ext:
       case Kind::wave_end: return interest != Interest::state ? always : 0;
-      case Kind::new_pc: return interest == Interest::state_and_waves && !is_gfx9 ? always : 0;
+      case Kind::new_pc: return interest == Interest::state_and_waves && !has_words ? always : 0;
       default: return 0;
     }
   }

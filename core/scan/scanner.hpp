@@ -76,7 +76,7 @@ class Scanner {
   [[nodiscard]] const ScanOptions& options() const { return options_; }
   [[nodiscard]] const ScanPlan& plan() const { return plan_for(header().generation, options_); }
   [[nodiscard]] static const ScanPlan& plan_for(Generation generation, const ScanOptions& options) {
-    const bool for_clock = options.times == ScanTimes::clock_only && generation == Generation::gfx9;
+    const bool for_clock = options.times == ScanTimes::clock_only && traits_of(generation).has_clock_resets;
     return scan_plan(generation, options.interest, options.times == ScanTimes::exact || for_clock);
   }
   /// Once `progress.has_header`.

@@ -46,8 +46,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 void scan(ScanJob& job, std::size_t stop, Scratch scratch) {
   constexpr std::size_t walked_nibbles = std::size_t{2} << 20U;  // Before a backend that gave up is tried again.
-  const bool is_gfx9 = job.plan.rules.table->generation() == Generation::gfx9;
-  while (!(is_gfx9 ? scan_words(job, stop, scratch) : scan_lanes(job, stop, scratch))) {
+  const bool has_words = job.plan.rules.table->traits().has_word_tokens;
+  while (!(has_words ? scan_words(job, stop, scratch) : scan_lanes(job, stop, scratch))) {
     walk(job, std::min(stop, job.position + walked_nibbles));
   }
 }

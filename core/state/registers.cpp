@@ -17,13 +17,13 @@ consteval AddressMap map_addresses(Generation generation) {
     map[address_of(static_cast<Register>(name), generation)] = name;
   return map;
 }
-constexpr AddressMap gfx9_addresses = map_addresses(Generation::gfx9);
-constexpr AddressMap rdna_addresses = map_addresses(Generation::gfx10);
+template <Generation G>
+constexpr AddressMap addresses_of = map_addresses(G);
 
 }  // namespace
 
 void Registers::write(Generation generation, Queue queue, std::uint64_t address, std::uint32_t data) {
-  const AddressMap& map = generation == Generation::gfx9 ? gfx9_addresses : rdna_addresses;
+  const AddressMap& map = *with_generation(generation, []<Generation G> { return &addresses_of<G>; });
   if (address >= map.size() || map[address] == register_count) return;
   Latches& latches = queues_[queue.index()];
   latches.values[map[address]] = data;
@@ -37,10 +37,9 @@ std::uint64_t Registers::entry_address(Queue queue) const {
 Dispatch Registers::describe(Generation generation, const Granules& granules, Queue queue,
                              std::uint32_t initiator) const {
   using enum Register;
-  const bool is_gfx9 = generation == Generation::gfx9;
-  const bool is_wave32 = !is_gfx9 && initiator_bits::wave32.get(initiator) != 0;
-  // The bits above hold the size of the last, partial workgroup.
-  const Bits full_size = generation >= Generation::gfx12 ? bits(12, 0) : bits(15, 0);
+  const GenerationTraits& traits = traits_of(generation);
+  const bool is_wave32 = traits.has_wave32 && initiator_bits::wave32.get(initiator) != 0;
+  const Bits full_size{0, traits.workgroup_size_bits};
   const auto field = [&](Register name, Bits place) { return place.as<std::uint32_t>(read(queue, name)); };
   const auto flag = [&](Bits place, std::uint32_t value) { return place.get(initiator) != 0 ? value : 0; };
   const RegisterCounts allocated = allocated_registers(read(queue, rsrc1), generation, granules, is_wave32);

@@ -26,9 +26,9 @@ inline constexpr std::size_t register_count = 10;
 
 /// Addresses of compute registers count from COMPUTE_DISPATCH_INITIATOR.
 [[nodiscard]] constexpr std::uint32_t address_of(Register name, Generation generation) {
-  constexpr std::array<std::uint8_t, register_count> addresses{0x07, 0x08, 0x09, 0x0C, 0x0D,
-                                                               0x0E, 0x0F, 0x12, 0x13, 0x28};
-  return name == Register::rsrc3 && generation == Generation::gfx9 ? 0x2D : addresses[static_cast<std::size_t>(name)];
+  constexpr std::array<std::uint8_t, register_count - 1> addresses{0x07, 0x08, 0x09, 0x0C, 0x0D,
+                                                                   0x0E, 0x0F, 0x12, 0x13};
+  return name == Register::rsrc3 ? traits_of(generation).rsrc3_address : addresses[static_cast<std::size_t>(name)];
 }
 inline constexpr std::uint32_t initiator_address = 0x00;
 /// gfx9 traces a pipeline event as a write of its id to this address.
@@ -48,7 +48,7 @@ inline constexpr std::uint64_t compute_initiator_type = 2;
 /// The queue that a register, event or wave-start token names.
 [[nodiscard]] constexpr Queue queue_of(const Token& token) {
   // gfx9's register tokens count micro-engines from 1, and its wave starts from 0.
-  const bool from_one = token.generation() == Generation::gfx9 && token.kind != Kind::wave_start;
+  const bool from_one = token.traits().has_word_tokens && token.kind != Kind::wave_start;
   return {static_cast<std::uint8_t>((token.get(Field::me) + (from_one ? 1 : 0)) % 2),
           token.as<std::uint8_t>(Field::pipe)};
 }

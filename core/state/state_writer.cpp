@@ -22,7 +22,7 @@ Result<> StateWriter::gfx9_compute_write(Kind kind, Queue queue, std::uint32_t a
 
 Result<> StateWriter::write(Queue queue, Register name, std::uint32_t word) {
   const std::uint32_t address = address_of(name, tokens_->table().generation());
-  if (is_gfx9()) return gfx9_compute_write(Kind::reg_cs_priv, queue, address, word);
+  if (has_word_tokens()) return gfx9_compute_write(Kind::reg_cs_priv, queue, address, word);
   return tokens_->put(Kind::reg, {{Field::pipe, queue.pipe},
                                   {Field::me, queue.me},
                                   {Field::compute, 1},
@@ -31,7 +31,7 @@ Result<> StateWriter::write(Queue queue, Register name, std::uint32_t word) {
 }
 
 Result<> StateWriter::user_data(Queue queue, std::uint32_t address, std::uint32_t word) {
-  if (!is_gfx9())
+  if (!has_word_tokens())
     return tokens_->put(
         Kind::reg, {{Field::pipe, queue.pipe}, {Field::me, queue.me}, {Field::address, address}, {Field::data, word}});
   constexpr std::uint64_t user_data_class = 3;

@@ -23,7 +23,7 @@ class StateWriter {
 
  protected:
   [[nodiscard]] TokenWriter& tokens() const { return *tokens_; }
-  [[nodiscard]] bool is_gfx9() const { return tokens_->table().generation() == Generation::gfx9; }
+  [[nodiscard]] bool has_word_tokens() const { return tokens_->table().traits().has_word_tokens; }
   [[nodiscard]] Result<> gfx9_compute_write(Kind kind, Queue queue, std::uint32_t address, std::uint32_t word);
   [[nodiscard]] Result<> marker_pair(Queue queue, MarkerType low, MarkerType high, std::uint64_t value);
 

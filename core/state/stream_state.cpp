@@ -13,7 +13,7 @@ Event event_at(const Token& token, EventKind kind, Queue queue = {}) {
 
 Result<> report_pipeline_event(const Token& token, StateListener& listener) {
   const std::optional<EventKind> kind = event_kind(token.as<EventId>(Field::id));
-  if (!kind || token.generation() == Generation::gfx9) return {};
+  if (!kind || token.traits().has_word_tokens) return {};
   Event event = event_at(token, *kind, queue_of(token));
   event.per_pipe = true;
   event.bottom_of_pipe = token.flag(Field::bottom_of_pipe);
@@ -81,7 +81,7 @@ Result<> StreamState::apply_gfx9_compute_write(const Token& token, StateListener
   if (address == gfx9_event_address && data == std::to_underlying(EventId::cs_partial_flush)) {
     return listener.on_event(event_at(token, EventKind::cs_partial_flush, queue_of(token)));
   }
-  latched.registers.write(Generation::gfx9, queue_of(token), address, data);
+  latched.registers.write(token.generation(), queue_of(token), address, data);
   return {};
 }
 
@@ -91,11 +91,11 @@ Result<> StreamState::apply_register(const Token& token, StateListener& listener
   const auto data = token.as<std::uint32_t>(Field::data);
   if (token.flag(Field::compute)) {
     latched.registers.write(generation, queue_of(token), address, data);
-    if (generation != Generation::gfx10) return {};  // There, user data counts whatever the flag says.
+    if (!token.traits().flags_user_data_as_compute) return {};
   }
-  if (generation == Generation::gfx9 && !token.flag(Field::write)) return {};
+  if (token.traits().has_word_tokens && !token.flag(Field::write)) return {};
   if (address == marker_register) return apply_marker(token, listener);
-  if (address != realtime_register || generation != Generation::gfx9) return {};
+  if (address != realtime_register || !token.traits().has_word_tokens) return {};
   const std::optional<std::uint64_t> reading = latched.markers.take_realtime_word(data);
   return reading ? listener.on_realtime({token.time, *reading}) : Result<>{};
 }

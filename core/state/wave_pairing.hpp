@@ -33,8 +33,8 @@ enum class StartMeaning : std::uint8_t { launch, save, restore, save_or_restore,
 
 [[nodiscard]] constexpr StartMeaning start_meaning(const Token& token) {
   const std::uint64_t count = token.get(Field::count);
-  if (token.generation() == Generation::gfx9) return count > 64 ? StartMeaning::save_or_restore : StartMeaning::launch;
-  if (token.generation() == Generation::gfx1250 && count >= 76 && count <= 89) return StartMeaning::reserved;
+  if (token.traits().has_word_tokens) return count > 64 ? StartMeaning::save_or_restore : StartMeaning::launch;
+  if (token.traits().has_reserved_start_counts && count >= 76 && count <= 89) return StartMeaning::reserved;
   if (count < 66 || count > 75) return StartMeaning::launch;
   return count <= 67 || count == 70 || count == 71 ? StartMeaning::save : StartMeaning::restore;
 }

@@ -24,7 +24,7 @@ class Clock {
   [[nodiscard]] Cycles stamp(std::uint64_t elapsed) const { return {wrapping_add(elapsed, correction_)}; }
 
   [[nodiscard]] static constexpr bool is_moved_by(const Token& token) {
-    return token.generation() == Generation::gfx9 && (token.kind == Kind::timestamp || token.is(Gfx9Misc::time_reset));
+    return (token.kind == Kind::timestamp && token.traits().has_clock_resets) || token.is(Gfx9Misc::time_reset);
   }
 
   /// Takes in a token that moves the clock, before it is stamped. The last one may be given again.

@@ -1,5 +1,7 @@
 #include "core/token/header.hpp"
 
+#include "core/base/chips.hpp"
+
 #include <algorithm>
 #include <string_view>
 
@@ -38,28 +40,30 @@ Cause diagnose(Bytes first) {
 }  // namespace
 
 unsigned Header::version() const {
-  return static_cast<unsigned>(generation == Generation::gfx9 ? gfx9_prefix::chip.get(word) : get(Field::version));
+  return static_cast<unsigned>(is_prefix() ? gfx9_prefix::chip.get(word) : get(Field::version));
 }
 
 unsigned Header::target_cu() const {
-  if (generation == Generation::gfx9) return gfx9_prefix::target_cu.as<unsigned>(word);
+  if (is_prefix()) return gfx9_prefix::target_cu.as<unsigned>(word);
   return cu_number(get(Field::sa), get(Field::cu));
 }
 
 unsigned Header::target_simd_mask() const {
-  return generation == Generation::gfx9 ? gfx9_prefix::simd_mask.as<unsigned>(word) : 1U << get(Field::simd);
+  return is_prefix() ? gfx9_prefix::simd_mask.as<unsigned>(word) : 1U << get(Field::simd);
 }
 
 bool Header::double_buffered() const {
-  return (generation == Generation::gfx9 ? gfx9_prefix::double_buffer.get(word) : get(Field::double_buffer)) != 0;
+  return (is_prefix() ? gfx9_prefix::double_buffer.get(word) : get(Field::double_buffer)) != 0;
 }
 
 Granules Header::granules() const {
-  if (generation == Generation::gfx9) return (version() == 6 ? GpuTarget{9, 5, 0} : GpuTarget{9, 4, 2}).granules();
-  return (generation == Generation::gfx1250 ? GpuTarget{12, 5, 0} : GpuTarget{12, 0, 0}).granules();
+  if (is_prefix()) return (version() == 6 ? GpuTarget{9, 5, 0} : GpuTarget{9, 4, 2}).granules();
+  // The other generations each have one set of granules.
+  const gsl::span<const Chip> chips = known_chips();
+  return std::ranges::find_if(chips, [&](const Chip& chip) { return chip.runs_on(generation); })->target.granules();
 }
 
-bool Header::leaves_chip_open() const { return generation == Generation::gfx9 && version() == 4; }
+bool Header::leaves_chip_open() const { return is_prefix() && version() == 4; }
 
 Result<Header> Header::followed_by(const Token& token) const {
   const Header next{generation, token.word};
@@ -109,15 +113,12 @@ Result<Header> detect_header(Bytes data) {
 
   const TokenTable& rdna = token_table(Generation::gfx10);
   if (rdna.shape(word).kind == Kind::header) {
-    switch (rdna.bits(Kind::header, Field::version).get(word)) {
-      case 0: break;
-      case 1:
-      case 2: return Header{Generation::gfx10, word};
-      case 3: return Header{Generation::gfx11, word};
-      case 4: return Header{Generation::gfx12, word};
-      case 5: return Header{Generation::gfx1250, word};
-      default: return fail(Cause::unsupported_version);
+    const std::uint64_t version = rdna.bits(Kind::header, Field::version).get(word);
+    // gfx10 has two versions.
+    for (const GenerationTraits& row : generation_traits) {
+      if (version != 0 && version <= row.header_version) return Header{row.generation, word};
     }
+    if (version != 0) return fail(Cause::unsupported_version);
   }
   return fail(diagnose(data.first(header_size)));
 }

@@ -30,8 +30,11 @@ struct Header {
   std::uint64_t word = 0;
 
   [[nodiscard]] const TokenTable& table() const { return token_table(generation); }
+  [[nodiscard]] const GenerationTraits& traits() const { return traits_of(generation); }
+  /// gfx9's header is a word that the profiler puts in front of the tokens.
+  [[nodiscard]] bool is_prefix() const { return traits().header_version == 0; }
   /// From gfx10 on the header is itself the first token.
-  [[nodiscard]] NibbleOffset first_token() const { return {generation == Generation::gfx9 ? 2 * header_size : 0}; }
+  [[nodiscard]] NibbleOffset first_token() const { return {is_prefix() ? 2 * header_size : 0}; }
 
   /// A field of the HEADER token; 0 on gfx9.
   [[nodiscard]] std::uint64_t get(Field field) const { return table().bits(Kind::header, field).get(word); }

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/base/target.hpp"
+#include "core/base/generations.hpp"
 #include "core/token/formats.hpp"
 
 namespace wavescan {
@@ -37,15 +37,14 @@ class TokenTable {
   }
 
   [[nodiscard]] constexpr Generation generation() const { return generation_; }
+  [[nodiscard]] constexpr const GenerationTraits& traits() const { return traits_of(generation_); }
   [[nodiscard]] constexpr gsl::span<const TokenFormat> formats() const { return formats_; }
 
   /// Tokens start at multiples of this. An unassigned prefix is skipped by as much.
-  [[nodiscard]] constexpr std::uint8_t unit_nibbles() const {
-    return generation_ == Generation::gfx9 ? 4 : generation_ == Generation::gfx1250 ? 2 : 1;
-  }
+  [[nodiscard]] constexpr std::uint8_t unit_nibbles() const { return traits().token_unit_nibbles; }
 
   /// Whether WAVE_START_EXT has a 40-bit and a 48-bit form.
-  [[nodiscard]] constexpr bool has_extensions() const { return generation_ >= Generation::gfx12; }
+  [[nodiscard]] constexpr bool has_extensions() const { return traits().has_start_extensions; }
 
   [[nodiscard]] constexpr const TokenShape& shape(std::uint64_t first_bits) const {
     return shapes_[first_bits & 0xFFU];
@@ -74,7 +73,7 @@ class TokenTable {
   /// From gfx10 on, a TIMESTAMP holds a long delta or a reading of the realtime clock, never a shader time.
   [[nodiscard]] constexpr TimestampMeaning timestamp_meaning(std::uint64_t word) const {
     using enum TimestampMeaning;
-    if (generation_ == Generation::gfx10) {
+    if (traits().has_typed_timestamps) {
       const auto type = static_cast<Gfx10Timestamp>(bits(Kind::timestamp, Field::type).get(word));
       return type == Gfx10Timestamp::gap ? gap : type == Gfx10Timestamp::realtime ? realtime : nothing;
     }
@@ -86,7 +85,7 @@ class TokenTable {
   /// Cycles since the token before, from this one's first 64 bits.
   [[nodiscard]] constexpr std::uint64_t delta(std::uint64_t first_bits) const {
     const TokenShape& token = shape(first_bits);
-    if (token.kind != Kind::timestamp || generation_ == Generation::gfx9) [[likely]] {
+    if (token.kind != Kind::timestamp || traits().has_clock_resets) [[likely]] {
       return token.delta(first_bits);
     }
     const bool is_gap = timestamp_meaning(first_bits) <= TimestampMeaning::gap_with_loss;
@@ -105,7 +104,7 @@ class TokenTable {
         fields[static_cast<std::size_t>(field)] = {static_cast<std::uint8_t>(place.low - skipped), place.width};
     }
 
-    const unsigned scale_bits = generation_ == Generation::gfx9 ? 2 : 0;
+    const auto scale_bits = static_cast<unsigned>(std::countr_zero(traits().cycles_per_tick));
     for (unsigned first_byte = 0; first_byte < shapes_.size(); ++first_byte) {
       if (!format.prefix.matches(first_byte)) continue;
       TokenShape& token = shapes_[first_byte];

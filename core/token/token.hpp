@@ -27,6 +27,7 @@ struct Token {
   }
 
   [[nodiscard]] constexpr Generation generation() const { return table->generation(); }
+  [[nodiscard]] constexpr const GenerationTraits& traits() const { return table->traits(); }
   [[nodiscard]] constexpr NibbleOffset end() const { return {offset.value + nibbles}; }
   /// `word` without what followed the token.
   [[nodiscard]] constexpr std::uint64_t own_bits() const {
@@ -34,12 +35,12 @@ struct Token {
   }
 
   [[nodiscard]] constexpr bool is(Gfx9Misc type) const {
-    return kind == Kind::misc && generation() == Generation::gfx9 && as<Gfx9Misc>(Field::type) == type;
+    return kind == Kind::misc && traits().has_word_tokens && as<Gfx9Misc>(Field::type) == type;
   }
 
   /// Whether hardware says here that it dropped tokens. It never says how many.
   [[nodiscard]] constexpr bool reports_loss() const {
-    if (generation() == Generation::gfx9) return is(Gfx9Misc::packet_lost);
+    if (traits().has_word_tokens) return is(Gfx9Misc::packet_lost);
     return flag(Field::packet_lost) && !flag(Field::realtime);
   }
 };

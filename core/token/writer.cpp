@@ -24,7 +24,7 @@ Result<> TokenWriter::put(Kind kind, gsl::span<const FieldValue> fields) {
   }
 
   if (extension_open_ && format->prefix.value % 2 != 0) {
-    TRY(put(table_->generation() == Generation::gfx1250 ? Kind::medium_time : Kind::alu_exec));
+    TRY(put(table_->format(Kind::medium_time) != nullptr ? Kind::medium_time : Kind::alu_exec));
   }
   const bool is_long = format->length > 64;
   const std::uint64_t first_bits = (is_long ? wrapping_shift_left(word, 8) : word) | format->prefix.value;

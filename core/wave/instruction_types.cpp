@@ -116,19 +116,32 @@ void write_gfx1250(const TypeWriter& types, std::uint64_t transcendental) {
 }  // namespace
 
 void fill_instruction_types(InstructionTypes& types, const Header& header, const Quirks& quirks) {
-  const Generation generation = header.generation;
   const std::uint64_t fp64 = std::max<std::uint64_t>((std::uint64_t{1} << header.get(Field::dp_rate)) / 2, 1);
 
   types.fill({});
   const TypeWriter writer(types);
   write_gfx10(writer, fp64);
-  if (generation >= Generation::gfx11) write_gfx11(writer);
-  if (generation == Generation::gfx11 && !quirks.gfx11_fp64_rate_ignored) {
-    writer.list(10, valu, {fp64});
-    writer.list(15, valu, {fp64});
+  const std::uint64_t derate = std::uint64_t{1} << header.get(Field::dp_derate);
+  // Each table changes that of the generation before.
+  switch (header.generation) {
+    case Generation::gfx9:  // Its types are in gfx9_waves.cpp.
+    case Generation::gfx10: break;
+    case Generation::gfx11:
+      write_gfx11(writer);
+      if (quirks.gfx11_fp64_rate_ignored) break;
+      writer.list(10, valu, {fp64});
+      writer.list(15, valu, {fp64});
+      break;
+    case Generation::gfx12:
+      write_gfx11(writer);
+      write_gfx12(writer, fp64, derate);
+      break;
+    case Generation::gfx1250:
+      write_gfx11(writer);
+      write_gfx12(writer, fp64, derate);
+      write_gfx1250(writer, header.get(Field::trans2) != 0 ? 2 : 4);
+      break;
   }
-  if (generation >= Generation::gfx12) write_gfx12(writer, fp64, std::uint64_t{1} << header.get(Field::dp_derate));
-  if (generation == Generation::gfx1250) write_gfx1250(writer, header.get(Field::trans2) != 0 ? 2 : 4);
 }
 
 }  // namespace wavescan

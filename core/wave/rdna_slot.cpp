@@ -49,7 +49,7 @@ Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, C
   if (type.effect == InstructionType::Effect::unlisted) return {};
   if (type.effect == InstructionType::Effect::barrier) {
     TRY(wait(time));
-    if (generation <= Generation::gfx11 && !quirks.barrier_wait_counts_as_execution) marks_ |= at_barrier;
+    if (!traits_of(generation).has_split_barriers && !quirks.barrier_wait_counts_as_execution) marks_ |= at_barrier;
     return {};
   }
   TRY(issue(type.category, cycles, time));

@@ -280,7 +280,7 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
       const auto passes =
           static_cast<std::int64_t>(1 + (is_short ? field_of<G, Kind::valu_inst, Field::upper_half>(word)
                                                   : field_of<G, Kind::inst, Field::upper_half>(word)));
-      if constexpr (G == Generation::gfx1250) {
+      if constexpr (traits_of(G).has_recency_codes) {
         if (is_short) {
           index = recent_.take(gfx1250_valu_code(field_of<G, Kind::valu_inst, Field::code>(word)).position);
         } else if (is_recent_valu(op)) {
@@ -346,11 +346,14 @@ Result<> RdnaWaves::read_as(TokenReader& reader, const Window& window) {
 
 Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
   using enum Generation;
-  // What is compiled per generation lies alike on gfx10 and gfx11.
-  const Generation generation = reader.table->generation();
-  return generation <= gfx11   ? read_as<gfx11>(reader, window)
-         : generation == gfx12 ? read_as<gfx12>(reader, window)
-                               : read_as<gfx1250>(reader, window);
+  switch (reader.table->generation()) {
+    case gfx9:   // It has its own decoder.
+    case gfx10:  // What is compiled per generation lies alike on gfx10 and gfx11.
+    case gfx11: break;
+    case gfx12: return read_as<gfx12>(reader, window);
+    case gfx1250: return read_as<gfx1250>(reader, window);
+  }
+  return read_as<gfx11>(reader, window);
 }
 
 Result<> RdnaWaves::finish() {

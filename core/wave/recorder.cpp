@@ -93,8 +93,8 @@ Result<> Recorder::flush_occupancy() {
 
 Result<> Recorder::add_realtime(const RealtimePair& pair) {
   if (!wanted_.realtime) return {};
-  // From gfx12 on a reading can come twice. Both clocks must rise from one record to the next.
-  if (header().generation >= Generation::gfx12 && !realtime_.empty()) {
+  // Both clocks must rise from one record to the next.
+  if (header().traits().repeats_realtime && !realtime_.empty()) {
     RealtimePair& last = realtime_.back();
     if (last.time >= pair.time || last.realtime >= pair.realtime) {
       last = {{mean(last.time.value, pair.time.value)}, mean(last.realtime, pair.realtime)};
@@ -105,8 +105,7 @@ Result<> Recorder::add_realtime(const RealtimePair& pair) {
 }
 
 Result<> Recorder::add_shader_data(const Token& token) {
-  // On gfx11 a token with the `exec` bit comes from no `s_ttracedata`.
-  if (!wanted_.shader_data || (token.generation() == Generation::gfx11 && token.flag(Field::exec))) return {};
+  if (!wanted_.shader_data || (token.traits().has_foreign_shader_data && token.flag(Field::exec))) return {};
   const WavePlace place = WavePlace::of(token);
   return add(shader_data_, &DecodeListener::on_shader_data,
              {token.time, token.as<std::uint32_t>(Field::data), cu_of(place), place.simd, place.slot,
@@ -154,9 +153,7 @@ Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const Wave
 }
 
 void Recorder::resolve_late(OpenWave& wave) const {
-  const Generation generation = header().generation;
-  const bool also_ended_waves = generation == Generation::gfx9 || generation == Generation::gfx1250;
-  if (wave.record.has_end && !also_ended_waves) return;
+  if (wave.record.has_end && !header().traits().has_late_markers) return;
   wave.record.entry = state.code_objects.resolve_late(wave.record.entry);
   for (Anchor& anchor : wave.anchors.span()) anchor.pc = state.code_objects.resolve_late(anchor.pc);
 }

@@ -112,7 +112,7 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> flush_occupancy();
   [[nodiscard]] Result<> flush_other_simd();
   [[nodiscard]] std::uint8_t cu_of(WavePlace place) const {
-    return header().generation == Generation::gfx9 ? place.cu : cu_number(place.sa, place.cu);
+    return header().traits().has_shader_arrays ? cu_number(place.sa, place.cu) : place.cu;
   }
   void note_traced_cu();
   void resolve_late(OpenWave& wave) const;

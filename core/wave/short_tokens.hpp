@@ -58,7 +58,7 @@ struct ShortTokens {
     using enum Kind;
     const Kind kind = shape.kind;
     const bool is_common = passes_only_time(kind) || kind == inst || kind == valu_inst || kind == imm_one ||
-                           kind == immediate || (kind == wave_ready && generation >= Generation::gfx12);
+                           kind == immediate || (kind == wave_ready && !traits_of(generation).wave_ready_is_late);
     return is_common && shape.delta_mask << shape.delta_shift <= 0xFF;
   }
 };

@@ -9,7 +9,14 @@ const ShortTokens& short_tokens_of(Generation generation) {
   static constexpr ShortTokens gfx10(table_of<Generation::gfx10>);  // Those of gfx11 are the same.
   static constexpr ShortTokens gfx12(table_of<Generation::gfx12>);
   static constexpr ShortTokens gfx1250(table_of<Generation::gfx1250>);
-  return generation <= Generation::gfx11 ? gfx10 : generation == Generation::gfx12 ? gfx12 : gfx1250;
+  switch (generation) {
+    case Generation::gfx9:  // It has no queue.
+    case Generation::gfx10:
+    case Generation::gfx11: break;
+    case Generation::gfx12: return gfx12;
+    case Generation::gfx1250: return gfx1250;
+  }
+  return gfx10;
 }
 
 bool matters(Kind kind, const Wanted& wanted) {
@@ -28,7 +35,7 @@ bool matters(Kind kind, const Wanted& wanted) {
 
 TokenQueue::TokenQueue(const TokenTable& table, const Wanted& wanted)
     : short_tokens_(&short_tokens_of(table.generation())),
-      ready_is_late_(table.generation() <= Generation::gfx11 && wanted.instructions) {
+      ready_is_late_(table.traits().wave_ready_is_late && wanted.instructions) {
   for (std::size_t kind = 0; kind < kept_.size(); ++kind) kept_[kind] = matters(static_cast<Kind>(kind), wanted);
   for (unsigned byte = 0; byte < meanings_.size(); ++byte) {
     const TokenShape& shape = table.shape(byte);

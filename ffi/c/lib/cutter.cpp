@@ -38,8 +38,8 @@ wavescan_status wavescan_cutter_resume(wavescan_cutter* cutter, const wavescan_s
     TRY(Handle::check(scanner));
     if (scanner->failure) return std::unexpected(*scanner->failure);
     const Scanner& from = scanner->scanner();
-    const bool lacks_clock = from.progress.has_header && from.header().generation == Generation::gfx9 &&
-                             from.options().times == ScanTimes::none;
+    const bool lacks_clock =
+        from.progress.has_header && from.header().traits().has_clock_resets && from.options().times == ScanTimes::none;
     if (cutter->used || lacks_clock) return fail(Cause::cannot_resume);
     const Result<> resumed = cutter->cutter.resume(from);
     // Half a copy must not be cut from.

@@ -22,7 +22,7 @@ Status parse(const TraceOptions& options, ScanBackend backend, const Settings& s
   const auto decode = [&](Bytes trace) {
     // Clients know this one status for all that cannot be read, a header that is too new included.
     const Result<Header> header = detect_header(trace);
-    if (!header || (header->generation == Generation::gfx9 && trace.size() == header_size)) {
+    if (!header || (header->is_prefix() && trace.size() == header_size)) {
       return status::invalid_shader_data;
     }
     // Too large for the stacks that some clients give their threads.

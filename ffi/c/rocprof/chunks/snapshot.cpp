@@ -36,7 +36,7 @@ Result<Bytes> Snapshot::restore(Scanner& scanner, Bytes chunk) const {
 
   const bool restarts = is_restart(chunk, stream_header_);
   // On gfx9 the profiler leaves out the bytes that would finish the last token of the chunk before.
-  const bool continues = !restarts && (stream_header_.generation != Generation::gfx9 || chunk.empty());
+  const bool continues = !restarts && (!stream_header_.is_prefix() || chunk.empty());
   if (continues) {
     TRY(scanner.joiner.resume(start_, unfinished_token_));
     return chunk;
