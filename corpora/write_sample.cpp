@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/stitch/classify.hpp"
+#include "core/code/assembly_text.hpp"
 #include "host/code/code_image.hpp"
 #include "host/import/file_names.hpp"
 #include "host/sys/input.hpp"
@@ -43,18 +43,18 @@ std::vector<Step> walk(host::CodeImage& code, std::uint64_t address, unsigned tu
   std::vector<Step> steps;
   for (unsigned turn = 1;;) {
     const auto [text, size] = code.instruction_at(address).value().instruction;
-    const LineTraits traits = classify(text, Generation::gfx9, {}).value();
-    Step& step = steps.emplace_back(std::nullopt, traits.is_counter_wait);
+    const InstructionTraits traits = read_assembly(text, {Generation::gfx9}).value();
+    Step& step = steps.emplace_back(std::nullopt, traits.operation == Operation::wait);
     address += size;
     if (text.starts_with("s_endpgm")) {
       step.type = message;
       return steps;
     }
-    if (traits.kind == LineClass::smem) step.type = smem;
-    if (traits.kind == LineClass::salu) step.type = salu;
-    if (traits.kind == LineClass::valu) step.type = valu;
-    if (traits.kind == LineClass::vmem) step.type = text.contains("store") ? store : load;
-    if (traits.kind != LineClass::branch) continue;
+    if (traits.token == TokenClass::smem) step.type = smem;
+    if (traits.token == TokenClass::salu) step.type = salu;
+    if (traits.token == TokenClass::valu) step.type = valu;
+    if (traits.token == TokenClass::vmem) step.type = text.contains("store") ? store : load;
+    if (traits.token != TokenClass::branch) continue;
     const bool jumps = text.starts_with("s_branch") || (traits.branch_words < 0 && turn++ < turns);
     step.type = jumps ? taken : not_taken;
     if (jumps) address = wrapping_add(address, wrapping_cast<std::uint64_t>(4 * std::int64_t{traits.branch_words}));

@@ -80,7 +80,7 @@ constexpr Description describe(Cause cause) {
     case elf_bad_name: return {invalid_input, "an ELF symbol's name lies outside its string table"};
     case elf_without_code: return {invalid_input, "the ELF file has no section of code"};
     case elf_names_too_long: return {limit_exceeded, "the ELF symbols' names add up to over 16 times the file's size"};
-    case code_object_id_taken: return {invalid_argument, "a code object with this id has already been added"};
+    case code_without_place: return {invalid_argument, "a code object needs an id, a load address or both"};
     case not_a_bundle: return {invalid_input, "not a Clang offload bundle"};
     case bundle_past_end: return {invalid_input, "a part of the offload bundle lies past its end; it may be cut short"};
     case unknown_bundle_compression:

@@ -78,7 +78,7 @@ enum class Cause : std::uint8_t {
   elf_bad_name,
   elf_without_code,
   elf_names_too_long,
-  code_object_id_taken,
+  code_without_place,
   not_a_bundle,
   bundle_past_end,
   unknown_bundle_compression,

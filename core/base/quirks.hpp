@@ -25,6 +25,8 @@ struct Quirks {
   bool bvh_stack_is_lds = false;
   /// Do not accept a scalar memory instruction that is traced as an immediate.
   bool scalar_memory_never_immediate = false;
+  /// Pass over instructions that do not fit the records, and keep the PCs that were found before a stop.
+  bool wrong_code_tolerated = false;
 };
 
 /// What gives the answers of release 0.1.6.
@@ -37,6 +39,7 @@ inline constexpr Quirks quirks_of_0_1_6{
     .barrier_lookahead_skips_records = true,
     .bvh_stack_is_lds = true,
     .scalar_memory_never_immediate = true,
+    .wrong_code_tolerated = true,
 };
 
 }  // namespace wavescan

@@ -42,7 +42,8 @@ constexpr auto mnemonic_rows = [] {
       {"s_barrier,s_decperf,s_icache_inv,s_incperf,s_inst_prefetch,s_monitor,s_set_inst,s_sethalt,s_setkill,s_setprio,"
        "s_setvskip,s_sleep,s_trap,s_version,s_wakeup",  T::immediate},
       {"s_prefetch,s_buffer_prefetch",                  T::smem},
-      {"s_atc,s_atomic,s_buffer,s_dcache,s_load,s_memrealtime,s_scratch,s_store", T::smem, scalar_memory},
+      {"s_atc,s_dcache",                                T::smem,      scalar_cache},
+      {"s_atomic,s_buffer,s_load,s_memrealtime,s_scratch,s_store", T::smem, scalar_memory},
       {"s_memtime,s_gl1_inv,s_get_waveid,s_get_barrier_state", T::salu, scalar_memory},
       {"s_",                                            T::salu},
 
@@ -143,7 +144,7 @@ std::optional<InstructionTraits> read_assembly(std::string_view text, Isa isa) {
   const std::string_view operands = trimmed(after(text, mnemonic.size()));
   if (mnemonic.empty() || mnemonic.starts_with('.')) return std::nullopt;
   const MnemonicRow* const row = row_of(mnemonic);
-  if (row == nullptr) return InstructionTraits{};
+  if (row == nullptr) return InstructionTraits{.operation = Operation::unknown};
 
   const GenerationTraits& features = traits_of(isa.generation);
   TokenClass token = row->token;
@@ -163,6 +164,7 @@ std::optional<InstructionTraits> read_assembly(std::string_view text, Isa isa) {
     // A hexadecimal number there is an address.
     const std::optional<std::int64_t> words = last_number(operands, false);
     if (!words && token == TokenClass::branch) return std::nullopt;
+    if (!words) traits.operation = Operation::indirect_jump;
     traits.branch_words = signed_16(words.value_or(0));
   }
   return traits;

@@ -239,6 +239,7 @@ InstructionTraits read_role(const Opening& opening, Isa isa) {
     case Role::matrix: return read_matrix(opening, isa);
 
     case Role::smem: return make(Token::smem, Operation::scalar_memory);
+    case Role::smem_cache: return make(Token::smem, Operation::scalar_cache);
     case Role::smem_prefetch: return make(Token::smem);
     case Role::ds: return make(Token::lds, opening.rules.gds.get(opening.word) != 0 ? Operation::gds : Operation::lds);
     case Role::ds_bvh: return make(Token::bvh, Operation::lds);

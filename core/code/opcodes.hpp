@@ -35,7 +35,7 @@ enum class Role : std::uint8_t {
   valu, valu_k32, valu_k64, wide_move, matrix,
   scale_prefix,  ///< It joins the matrix instruction behind it.
   // Memory.
-  smem, smem_prefetch, ds, ds_bvh, ds_async, direct, export_data,
+  smem, smem_prefetch, smem_cache, ds, ds_bvh, ds_async, direct, export_data,
   load, store, atomic, sample, bvh, async_load, async_store, tensor,
   uncounted,  ///< An invalidation or a prefetch.
 };
@@ -233,6 +233,7 @@ inline constexpr auto role_rows = [] {
       {F::sop2, indirect,       {"43"}},
       {F::sop2, salu_k32,       {"",           "",           "69-70",    "69-70",       "69-70"}},
       {F::smem, smem_prefetch,  {"",           "",           "",         "36-40",       "36-40"}},
+      {F::smem, smem_cache,     {"32-35,38-41", "32-33,38-41", "33-35",   "33-35",       "33-35"}},
       {F::smem, salu_km,        {"36",         "31,36,42",   "32"}},
       {F::vop1, wide_move,      {"",           "",           "",         "",            "29"}},
       {F::vop3, wide_move,      {"",           "",           "",         "",            "413"}},

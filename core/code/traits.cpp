@@ -42,6 +42,7 @@ InstructionTraits InstructionTraits::of(TokenClass token, Operation operation, G
     case Operation::gds: raised.add(Counter::exp); [[fallthrough]];
     case Operation::lds: raised.add(use.lds); break;
     case Operation::scalar_memory:
+    case Operation::scalar_cache:
     case Operation::message: raised.add(use.scalar); break;
     case Operation::export_data:
     case Operation::parameter_load: raised.add(Counter::exp); break;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/chips.hpp"
+#include "core/state/records.hpp"
 
 namespace wavescan {
 
@@ -36,6 +37,7 @@ enum class TokenClass : std::uint8_t {
 /// What an instruction does, as far as stitching and the analyses care.
 enum class Operation : std::uint8_t {
   other,
+  unknown,    ///< A mnemonic that tells nothing. It is taken to leave no token.
   matrix,     ///< MFMA, SMFMAC, WMMA or SWMMAC.
   wide_move,  ///< `v_mov_b64`, where its token understates its time.
 
@@ -47,6 +49,7 @@ enum class Operation : std::uint8_t {
   lds,
   gds,
   scalar_memory,  ///< These return in any order.
+  scalar_cache,   ///< An invalidation, a write-back or a probe. So do these.
   message,
   export_data,
   parameter_load,
@@ -68,7 +71,7 @@ enum class Operation : std::uint8_t {
 
   jump,           ///< A branch that is always taken.
   branch,         ///< A conditional one.
-  call,           ///< `s_call`. A trace gives its target, as it does for an indirect jump.
+  call,           ///< `s_call`.
   indirect_jump,  ///< It sets, swaps or adds to the PC, or returns from a trap.
   end,            ///< `s_endpgm`.
   padding,        ///< `s_code_end`, which no wave runs.
@@ -123,6 +126,17 @@ struct InstructionTraits {
   [[nodiscard]] std::uint64_t branch_target(std::uint64_t address) const;
 
   constexpr bool operator==(const InstructionTraits&) const = default;
+};
+
+/// The instructions that a decoder has read so far.
+class KnownCode {
+ public:
+  /// Null if no wave has come there. A look-up is a search, so keep what it gives. The pointer lasts until the decoder
+  /// goes on.
+  [[nodiscard]] virtual const InstructionTraits* traits_at(Pc pc) const = 0;
+
+ protected:
+  ~KnownCode() = default;
 };
 
 }  // namespace wavescan

@@ -1,10 +1,21 @@
 #include "core/profile/profile.hpp"
 
+#include "core/code/traits.hpp"
+
 namespace wavescan {
 namespace {
 
 /// No instruction issues for longer. The bound keeps a damaged duration from costing memory.
 constexpr std::uint64_t longest_work = 1024;
+
+/// Matrix instructions can issue in successive cycles and wait for the pipe, but no more than this many.
+constexpr std::uint64_t longest_matrix_queue = 8;
+
+/// When the matrix pipe is done with an instruction, if it is done with the wave's earlier ones at `free_from`.
+std::uint64_t matrix_end(std::uint64_t free_from, std::uint64_t issue, std::uint64_t cycles) {
+  const std::uint64_t end = saturating_add(std::max(free_from, issue), cycles);
+  return std::max(free_from, std::min(end, saturating_add(issue, longest_matrix_queue * cycles)));
+}
 
 /// Whether the instruction keeps an execution unit busy, and so hides the time of other waves.
 constexpr bool is_work(Category category) {
@@ -30,18 +41,20 @@ constexpr bool is_work(Category category) {
 
 }  // namespace
 
-Result<Profile::RowIndex> Profile::row_after(RowIndex last, Pc entry, const Instruction& instruction) {
+Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, const Instruction& instruction) {
   const auto category = static_cast<std::uint16_t>(instruction.category());
   RowIndex* const shortcut = instruction.has_pc() ? nullptr : &rows_without_pc_[category % rows_without_pc_.size()];
   RowIndex found = shortcut != nullptr ? *shortcut : rows_[last].next[1];
   if (rows_[found].pc != instruction.pc || rows_[found].category != category) {
-    const ProfileKey key{entry, instruction.pc, instruction.category()};
+    const ProfileKey key{wave.entry, instruction.pc, instruction.category()};
     if (const RowIndex* const known = by_key_.find(key)) {
       found = *known;
     } else {
       if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
       found = static_cast<RowIndex>(rows_.size());
-      TRY(rows_.push({.pc = key.pc, .category = category}));
+      const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
+      const std::uint8_t matrix_cycles = traits != nullptr ? traits->matrix_cycles : 0;
+      TRY(rows_.push({.pc = key.pc, .category = category, .matrix_cycles = matrix_cycles}));
       TRY(exposed_.push(0));
       TRY(by_key_.insert(key, found));
     }
@@ -62,39 +75,50 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
     const std::uint64_t* const before = waves_.find(wave.entry);
     TRY(waves_.insert(wave.entry, before != nullptr ? *before + 1 : 1));
     TRY(held.shares.reserve_more(wave.instructions.size()));
-    if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
-      rows_[0].next = {};
-      rows_without_pc_ = {};
-    }
+  }
+  if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
+    rows_[0].next = {};
+    rows_without_pc_ = {};
+  }
+  if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
+    TRY(wrong_code_.insert(wave.entry, *wave.stitch_failure));
   }
 
   std::uint64_t reached = held.begin;
+  std::uint64_t matrix_busy_until = 0;
   RowIndex last = 0;
   for (const Instruction& instruction : wave.instructions) {
     const std::uint64_t time = instruction.time.value;
     const auto duration = cycles_or_zero(instruction.duration);
     const std::uint64_t stall = cycles_or_zero(instruction.stall());
     const std::uint64_t end = std::max(reached, saturating_add(time, duration));
+    RowIndex index = rows_[last].next[0];
+    if (rows_[index].pc != instruction.pc ||
+        rows_[index].category != static_cast<std::uint16_t>(instruction.category())) [[unlikely]] {
+      index = TRY(row_after(last, wave, instruction));
+    }
+    last = index;
+    Row& row = rows_[index];
     if (is_work(instruction.category())) {
-      const std::uint64_t from = std::max(reached, saturating_add(time, stall));
-      const std::uint64_t to = std::min(end, saturating_add(from, longest_work));
+      const std::uint64_t issue = saturating_add(time, stall);
+      std::uint64_t from = std::max(reached, issue);
+      std::uint64_t to = std::min(end, saturating_add(from, longest_work));
       if (to != end) work_was_shortened_ = true;
+      from = std::max(from, matrix_busy_until);  // Those cycles are marked already.
+      if (row.matrix_cycles != 0) {
+        matrix_busy_until = matrix_end(matrix_busy_until, issue, row.matrix_cycles);
+        to = std::max(to, matrix_busy_until);
+      }
       TRY(held.add_work(from, to));
     }
     if (counted) {
-      RowIndex index = rows_[last].next[0];
-      if (rows_[index].pc != instruction.pc ||
-          rows_[index].category != static_cast<std::uint16_t>(instruction.category())) [[unlikely]] {
-        index = TRY(row_after(last, wave.entry, instruction));
-      }
-      Totals& sum = rows_[index].totals;
+      Totals& sum = row.totals;
       ++sum.hits;
       sum.latency = wrapping_add(sum.latency, duration);
       sum.stall = wrapping_add(sum.stall, stall);
       sum.idle = wrapping_add(sum.idle, saturating_subtract(time, reached));
       sum.cycles = wrapping_add(sum.cycles, end - reached);
       TRY(held.shares.push({end, index}));
-      last = index;
     }
     reached = end;
   }
@@ -110,11 +134,27 @@ void Profile::finish() {
 }
 
 Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const {
-  return by_key_.for_each([&](const ProfileKey& key, RowIndex index) {
+  // The rows of an entry come one after another. Those of wrong code are summed by category, and visited at its end.
+  Pc entry;
+  std::array<Totals, category_count> without_pc{};
+  const auto visit_sums = [&]() -> Result<> {
+    for (std::size_t category = 0; category < category_count; ++category) {
+      if (without_pc[category].hits == 0) continue;
+      TRY(visit({entry, {}, static_cast<Category>(category)}, std::exchange(without_pc[category], {})));
+    }
+    return {};
+  };
+  TRY(by_key_.for_each([&](const ProfileKey& key, RowIndex index) -> Result<> {
+    if (key.entry != entry) TRY(visit_sums());
+    entry = key.entry;
     Totals totals = rows_[index].totals;
     totals.exposed = exposed_[index];
-    return visit(key, totals);
-  });
+    if (totals.hits == 0) return {};  // Only waves that are not counted ran it.
+    if (wrong_code_.find(entry) == nullptr) return visit(key, totals);
+    without_pc[std::to_underlying(key.category)] += totals;
+    return {};
+  }));
+  return visit_sums();
 }
 
 bool Profile::is_exposure_exact() const {

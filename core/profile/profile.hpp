@@ -26,6 +26,7 @@ class Profile {
         exposed_(memory),
         by_key_(memory),
         waves_(memory),
+        wrong_code_(memory),
         simds_{Overlap(memory), Overlap(memory), Overlap(memory), Overlap(memory)} {}
 
   /// Takes the waves as a Decoder delivers them, with its `earliest_open` for the wave's SIMD. One that is not
@@ -34,10 +35,13 @@ class Profile {
   /// After the last wave.
   void finish();
 
-  /// In the order of their keys.
+  /// In the order of their keys. If a wave did not fit its code, no row of its entry has a PC: the waves that fitted
+  /// the same code did so by chance.
   [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
   /// How many of the counted waves began at each entry.
   [[nodiscard]] const OrderedMap<Pc, std::uint64_t>& waves() const { return waves_; }
+  /// The entries of the waves that did not fit their code, each with the first such failure.
+  [[nodiscard]] const OrderedMap<Pc, StitchFailure>& wrong_code() const { return wrong_code_; }
   /// If not, some hidden cycles count as exposed, so exposed time is an upper bound. See Overlap::is_exact.
   [[nodiscard]] bool is_exposure_exact() const;
 
@@ -50,15 +54,17 @@ class Profile {
     /// The last two that have followed it. Nearly every instruction's row is found here.
     std::array<RowIndex, 2> next{};
     std::uint16_t category = 0xFFFF;
+    std::uint8_t matrix_cycles = 0;
     Totals totals;  ///< But for `exposed`, which is counted later, into `exposed_`.
   };
 
-  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, Pc entry, const Instruction& instruction);
+  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, const Instruction& instruction);
 
   Buffer<Row> rows_;
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
   OrderedMap<Pc, std::uint64_t> waves_;
+  OrderedMap<Pc, StitchFailure> wrong_code_;
   std::array<Overlap, 4> simds_;
   /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
   Pc latest_entry_;

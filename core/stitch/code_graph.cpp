@@ -2,45 +2,79 @@
 
 #include <utility>
 
+#include "core/code/assembly_text.hpp"
+#include "core/code/machine_code.hpp"
+
 namespace wavescan {
 
 Result<> CodeGraph::start(Generation generation) {
-  generation_ = generation;
-  if (generation == Generation::gfx1250) quirks_ = {};  // Release 0.1.6 does not decode it.
+  isa_.generation = generation;
   limit_ = std::min<std::size_t>(limit_, first_silent - 1);
   TRY(emitting_.details.push({}));
   return emitting_.lines.push({});
 }
 
+std::optional<InstructionTraits> CodeGraph::read_bytes(const MachineCode& code, Pc pc) const {
+  if (code.target != nullptr && !code.target->runs_on(isa_.generation)) {
+    if (quirks_.wrong_code_tolerated) return std::nullopt;
+    return InstructionTraits{.token = TokenClass::salu, .operation = Operation::padding};  // No wave ran this either.
+  }
+  if (pc.address % 4 != 0) return std::nullopt;
+  const bool is_exact = code.target != nullptr && code.target->kind == Chip::Kind::gpu;
+  return read_instruction(code.bytes, {isa_.generation, is_exact || isa_.chip == nullptr ? code.target : isa_.chip});
+}
+
+std::optional<InstructionTraits> CodeGraph::read_text(const InstructionText& line) const {
+  std::optional<InstructionTraits> traits = read_assembly(line.text, isa_);
+  if (!traits || !std::in_range<std::uint32_t>(line.size)) return std::nullopt;
+  // Some sources give the end of a program size 0, so as not to be asked for what lies behind it.
+  const bool is_last = line.size == 0 && traits->operation == Operation::end;
+  traits->size = is_last ? 0 : std::max(static_cast<std::uint32_t>(line.size), 4U);
+  return traits;
+}
+
 Result<LineIndex> CodeGraph::find(Pc pc) {
   if (pc == Pc{}) return no_line;
   if (const LineIndex* const known = by_pc_.find(pc)) return *known;
-  const std::optional<InstructionText> answer = TRY(source_->read(pc));
-  if (!answer) return no_line;
-  if (by_pc_.size() >= limit_) return fail(Cause::too_many_instruction_lines);
-  const std::optional<LineTraits> traits = classify(answer->text, generation_, quirks_);
-  if (!traits) {
-    TRY(by_pc_.insert(pc, no_line));  // Its text may be long, and every wave may come here.
+  std::optional<InstructionTraits> traits;
+  if (const MachineCode code = TRY(source_->code_at(pc)); !code.bytes.empty()) {
+    traits = read_bytes(code, pc);
+  } else if (const std::optional<InstructionText> text = TRY(source_->read(pc))) {
+    traits = read_text(*text);
+  } else {
     return no_line;
   }
-
-  // Some sources give the end of a program size 0, so as not to be asked for what lies behind it.
-  const bool is_last = answer->size == 0 && answer->text.starts_with("s_endpgm");
-  const bool needs_care = traits->is_barrier_wait || traits->is_wide_move;
-  Store& store = traits->leaves_no_token() ? silent_ : emitting_;
-  const auto index = static_cast<LineIndex>(store.lines.size() + (traits->leaves_no_token() ? first_silent : 0));
-  TRY(store.details.push({.traits = *traits, .size = is_last ? 0 : std::max<std::uint64_t>(answer->size, 4)}));
-  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits->kind)}));
+  if (by_pc_.size() >= limit_) return fail(Cause::too_many_instruction_lines);
+  // An answer of no use is remembered too: its text may be long, and every wave may come here.
+  const LineIndex index = traits ? TRY(add(pc, *traits)) : no_line;
   TRY(by_pc_.insert(pc, index));
   return index;
 }
 
+Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
+  if (quirks_.bvh_stack_is_lds && traits.operation == Operation::lds) traits.token = TokenClass::lds;
+  const GenerationTraits& features = traits_of(isa_.generation);
+  const bool is_in_doubt = features.can_omit_barrier_waits && is_barrier_wait(traits);
+  const bool needs_care = is_in_doubt || traits.token == TokenClass::scaled_matrix ||
+                          traits.operation == Operation::wide_move || (features.drops_messages && is_message(traits));
+  const bool is_silent = traits.token == TokenClass::none;
+  Store& store = is_silent ? silent_ : emitting_;
+  const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
+  TRY(store.details.push({.traits = traits, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
+  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits, quirks_)}));
+  return index;
+}
+
+const InstructionTraits* CodeGraph::traits_at(Pc pc) const {
+  const LineIndex* const known = by_pc_.find(pc);
+  return known != nullptr && *known != no_line ? &traits(*known) : nullptr;
+}
+
 Pc CodeGraph::pc_after(LineIndex from, Exit exit) {
   const Pc pc = line(from).pc;
-  const std::uint64_t distance =
-      exit == Exit::taken ? wrapping_cast<std::uint64_t>(4 + 4 * std::int64_t{details(from).traits.branch_words})
-                          : details(from).size;
-  return {wrapping_add(pc.address, distance), pc.code_object_id};
+  const InstructionTraits& origin = traits(from);
+  const bool leaves = exit == Exit::taken || origin.operation == Operation::call;
+  return {leaves ? origin.branch_target(pc.address) : wrapping_add(pc.address, origin.size), pc.code_object_id};
 }
 
 Result<LineIndex> CodeGraph::neighbour(LineIndex from, Exit exit) {

@@ -1,10 +1,10 @@
-// The instructions that waves have run through, each classified once and linked to those that can follow it.
+// The instructions that waves have run through, each read once and linked to those that can follow it.
 #pragma once
 
 #include "core/base/ordered_map.hpp"
 #include "core/code/instruction_source.hpp"
 #include "core/state/options.hpp"
-#include "core/stitch/classify.hpp"
+#include "core/stitch/categories.hpp"
 
 namespace wavescan {
 
@@ -15,7 +15,7 @@ inline constexpr LineIndex no_line = 0;
 /// Which way the code goes on from a line.
 enum class Exit : std::uint8_t { onward, taken };
 
-class CodeGraph {
+class CodeGraph final : public KnownCode {
  public:
   /// What a walk needs while all goes well. Lines that leave a token lie in the order in which they were first reached.
   struct alignas(16) Line {
@@ -28,12 +28,15 @@ class CodeGraph {
     Categories runs_on = 0;
   };
 
+  /// What the waves so far say about a barrier wait, in a trace that may leave them out.
+  enum class Tracing : std::uint8_t { traced, in_doubt, left_out };
+
   /// And the rest.
   struct Details {
-    LineTraits traits;
-    std::uint64_t size = 0;
+    InstructionTraits traits;
     /// By Exit: the very next line.
     std::array<LineIndex, 2> neighbours{};
+    Tracing tracing = Tracing::traced;
   };
 
   CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
@@ -42,7 +45,8 @@ class CodeGraph {
         by_pc_(memory),
         source_(source),
         quirks_(options.quirks),
-        limit_(options.limits.instruction_lines) {}
+        limit_(options.limits.instruction_lines),
+        isa_{.chip = options.target ? find_chip(*options.target) : nullptr} {}
 
   /// Before the first look-up.
   [[nodiscard]] Result<> start(Generation generation);
@@ -52,6 +56,7 @@ class CodeGraph {
   [[nodiscard]] Result<LineIndex> find(Pc pc);
   [[nodiscard]] Pc pc_after(LineIndex line, Exit exit);
   [[nodiscard]] Result<LineIndex> neighbour(LineIndex line, Exit exit);
+  [[nodiscard]] const InstructionTraits* traits_at(Pc pc) const override;
 
   /// Says that `to` is the next line that leaves a token.
   void link(LineIndex from, Exit exit, LineIndex to);
@@ -59,6 +64,10 @@ class CodeGraph {
   [[nodiscard]] bool is_started() const { return !emitting_.lines.empty(); }
   [[nodiscard]] Line& line(LineIndex index) { return store_of(index).lines[index % first_silent]; }
   [[nodiscard]] Details& details(LineIndex index) { return store_of(index).details[index % first_silent]; }
+  /// Valid until the graph grows.
+  [[nodiscard]] const InstructionTraits& traits(LineIndex index) const {
+    return (index < first_silent ? emitting_ : silent_).details[index % first_silent].traits;
+  }
   /// By LineIndex, the lines that leave a token.
   [[nodiscard]] gsl::span<const Line> emitting_lines() const { return emitting_.lines.span(); }
 
@@ -72,6 +81,9 @@ class CodeGraph {
   };
 
   [[nodiscard]] Store& store_of(LineIndex index) { return index < first_silent ? emitting_ : silent_; }
+  [[nodiscard]] std::optional<InstructionTraits> read_bytes(const MachineCode& code, Pc pc) const;
+  [[nodiscard]] std::optional<InstructionTraits> read_text(const InstructionText& line) const;
+  [[nodiscard]] Result<LineIndex> add(Pc pc, InstructionTraits traits);
 
   Store emitting_;
   Store silent_;
@@ -79,7 +91,7 @@ class CodeGraph {
   InstructionSource* source_;
   Quirks quirks_;
   std::size_t limit_;
-  Generation generation_ = Generation::gfx9;
+  Isa isa_;
 };
 
 }  // namespace wavescan

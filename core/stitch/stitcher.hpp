@@ -10,7 +10,7 @@ namespace wavescan {
 class Stitcher final : public WaveStitcher {
  public:
   Stitcher(Memory& memory, const TraceOptions& options, InstructionSource* source)
-      : graph_(memory, options, source), barrier_waits_(memory) {}
+      : graph_(memory, options, source), barrier_waits_(memory), originals_(memory) {}
 
   [[nodiscard]] Result<StitchOutcome> stitch(OpenWave& wave, const Header& header) override;
 
@@ -22,8 +22,15 @@ class Stitcher final : public WaveStitcher {
   static constexpr std::uint64_t first_allowance = std::uint64_t{1} << 17U;
   static constexpr std::uint64_t allowance_per_record = 64;
 
+  /// A record as it was before the code changed it.
+  struct Original {
+    std::size_t position = 0;
+    Instruction record;
+  };
+
   CodeGraph graph_;
   BarrierWaits barrier_waits_;
+  Buffer<Original> originals_;
   std::uint64_t search_allowance_ = first_allowance;
   std::uint64_t lookahead_allowance_ = first_allowance;
 };

@@ -83,6 +83,7 @@ struct StitchOutcome {
   /// Set if any instruction has no PC.
   std::optional<StitchFailure> failure;
   StitchGuesses guesses;
+  const KnownCode* code = nullptr;
 };
 
 /// Gives a wave's instructions their PCs just before it is delivered. core/stitch has the implementation.

@@ -186,9 +186,14 @@ Result<> Recorder::complete_instructions(OpenWave& wave) {
   verdict.stitch_guesses += outcome.guesses;
   verdict.instructions_with_pc += with_pc;
   verdict.instructions_without_pc += record.instructions_without_pc;
-  if (!verdict.first_stitch_failure && record.instructions_without_pc != 0) {
-    verdict.first_stitch_failure = outcome.failure;
+  record.code = outcome.code;
+  if (record.instructions_without_pc != 0) record.stitch_failure = outcome.failure;
+  std::optional<StitchFailure>& first = verdict.first_stitch_failure;
+  if (record.has_wrong_code() && ++verdict.waves_with_wrong_code == 1 && first &&
+      first->problem != StitchProblem::tokens_lost) {
+    first.reset();
   }
+  if (!first) first = record.stitch_failure;
 
   if (!record.has_end) {
     for (const Instruction& instruction : record.instructions) {

@@ -14,8 +14,11 @@
 #include "core/state/records.hpp"
 #include "core/state/wave_pairing.hpp"
 #include "core/wave/time.hpp"
+#include "core/wave/verdict.hpp"
 
 namespace wavescan {
+
+class KnownCode;
 
 /// What kind of instruction the hardware says it ran. The values are AMD's.
 enum class Category : std::uint8_t {
@@ -112,8 +115,16 @@ struct Wave {
   /// Empty unless instructions are wanted. The listener may overwrite them.
   gsl::span<TimelineEntry> timeline;
   gsl::span<Instruction> instructions;
+  /// Why some of them have no PC, if there was an instruction source.
+  std::optional<StitchFailure> stitch_failure;
+  /// It has the traits of each instruction that has a PC. Null without a source.
+  const KnownCode* code = nullptr;
 
   [[nodiscard]] constexpr bool is_complete() const { return has_start && has_end && !lost_tokens; }
+  /// It ran other instructions than the source has, and so has no PCs.
+  [[nodiscard]] constexpr bool has_wrong_code() const {
+    return stitch_failure && stitch_failure->problem == StitchProblem::mismatch;
+  }
 };
 
 /// A wave takes or leaves its slot, on any CU of the shader engine.

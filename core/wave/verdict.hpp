@@ -37,7 +37,7 @@ struct Incidents {
 
 /// Why instructions were left without a PC.
 enum class StitchProblem : std::uint8_t {
-  no_entry,        ///< The trace does not say where the wave began.
+  no_entry,        ///< The trace does not say where the wave began, or where the jump at the address led.
   no_code,         ///< The source has no usable instruction at the address.
   mismatch,        ///< The code at the address is not what the wave ran.
   tokens_lost,     ///< Tokens are missing after the instruction at the address.
@@ -49,13 +49,13 @@ enum class StitchProblem : std::uint8_t {
 struct StitchFailure {
   StitchProblem problem{};
   Pc pc;
-  Cycles time;  ///< Of the first instruction left without a PC.
+  Cycles time;  ///< Of the record at which the problem was met.
   constexpr bool operator==(const StitchFailure&) const = default;
 };
 
 /// Where stitching went on by a guess, so that the PCs after it may be wrong.
 struct StitchGuesses {
-  /// Lines that should have left a token and were passed over, since the wave's next record did not fit them.
+  /// With Quirks::wrong_code_tolerated: lines that should have left a token, and were passed over.
   std::uint64_t dropped_lines = 0;
   /// Lines with an unknown mnemonic, which were taken to leave no token. Later waves pass them without counting.
   std::uint64_t unknown_lines = 0;
@@ -110,6 +110,8 @@ struct Verdict {
   bool stitched = false;
   std::uint64_t instructions_with_pc = 0;
   std::uint64_t instructions_without_pc = 0;
+  std::uint64_t waves_with_wrong_code = 0;
+  /// But the first mismatch takes the place of a failure that only says that code is not at hand.
   std::optional<StitchFailure> first_stitch_failure;
   /// Instruction tokens of running waves that got no record: their type is not known, or on gfx9 their issue is
   /// missing.

@@ -2,6 +2,7 @@
 // The input is a count, that many steps of two bytes (a call and the seed of its arguments), and then the data to feed.
 #include <string_view>
 
+#include "core/code/elf_writer.hpp"
 #include "fuzz/c_api/packet_calls.hpp"
 #include "fuzz/c_api/sample_calls.hpp"
 #include "fuzz/support/input.hpp"
@@ -40,6 +41,18 @@ class Caller {
     Owner owner;
   };
 
+  /// A code object with the end of the input for its code, or the input itself.
+  wavescan_status add_code() {
+    const wavescan_options options = renew(code_, wavescan_code_destroy);
+    if (const wavescan_status status = wavescan_code_create(&options, code_.owner.reset(), &error_)) return status;
+    TestMemory memory;
+    const Buffer<std::byte> elf =
+        must(write_elf(memory, 0, 0x1000, data_.last(std::min<std::size_t>(data_.size(), 1024)), {}));
+    const Bytes file = random_.one_in(4) ? data_ : elf.span();
+    return wavescan_code_add(code_.owner, random_.below(8), random_.one_in(2) ? 0 : offset(), file.data(), file.size(),
+                             &error_);
+  }
+
   wavescan_status perform(unsigned call) {
     switch (call) {
       case 0: {
@@ -51,6 +64,7 @@ class Caller {
         const wavescan_options options = renew(decoder_, wavescan_decoder_destroy);
         wavescan_decode_request request = decoder_.inbox.decode_request(kinds(decode_kinds), listing_.owner);
         request.flags = random_.below(2);
+        request.code = code_.owner;
         return wavescan_decoder_create(&options, &request, decoder_.owner.reset(), &error_);
       }
       case 2: {
@@ -64,7 +78,8 @@ class Caller {
         return wavescan_locator_create(&options, unit, begin, offset(), locator_.owner.reset(), &error_);
       }
       case 4: {
-        decoder_.owner.reset();  // It may be using the old listing.
+        decoder_.owner.reset();  // It may be using the old code or listing.
+        if (random_.one_in(2)) return add_code();
         const wavescan_options options = renew(listing_, wavescan_listing_destroy);
         const Bytes text = data_.last(std::min(data_.size(), 4 * random_.below(256)));
         return wavescan_listing_create(&options, text.data(), text.size(), listing_.owner.reset(), &error_);
@@ -156,6 +171,7 @@ class Caller {
   wavescan_error error_{};
   bool stopped_ = false;
   Client<OwnedListing> listing_;
+  Client<OwnedCode> code_;
   Client<OwnedScanner> scanner_;
   Client<OwnedLocator> locator_;
   Client<OwnedCutter> cutter_;

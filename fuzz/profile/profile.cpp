@@ -13,7 +13,7 @@ WAVESCAN_FUZZ(input) {
   RandomCode code(random.next());
   TestMemory memory;
   const Profiled found = profile_of(memory, as_trace(input, header ? header->generation : Generation::gfx9), &code);
-  const auto expected = profile_slowly(found.waves, 20'000);
+  const auto expected = profile_slowly(found, 20'000);
   if (!found.result || !expected) return;
   ensure(found.rows.size() == expected->size());
   for (auto [key, totals] : found.rows) {

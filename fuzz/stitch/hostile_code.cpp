@@ -10,6 +10,7 @@ using namespace wavescan::support;
 namespace {
 
 /// The lines repeat through all of memory. The first letter of each gives its size, or says what to do instead.
+/// After `#` come an ELF machine and machine code.
 class HostileCode final : public InstructionSource {
  public:
   explicit HostileCode(Bytes text) : lines_(1) {
@@ -19,9 +20,16 @@ class HostileCode final : public InstructionSource {
     }
   }
 
+  Result<MachineCode> code_at(Pc pc) override {
+    const std::string& line = line_at(pc);
+    if (line.size() < 3 || line[0] != '#') return MachineCode{};
+    answered.insert(pc);
+    text_ = std::vector<char>(line.begin() + 2, line.end());
+    return MachineCode{gsl::as_bytes(gsl::span(text_)), find_code_target(static_cast<std::uint8_t>(line[1]))};
+  }
+
   Result<std::optional<InstructionText>> read(Pc pc) override {
-    ensure(pc != Pc{});
-    const std::string& line = lines_[(pc.address / 4 + shift_) % lines_.size()];
+    const std::string& line = line_at(pc);
     if (line.empty()) return std::nullopt;
     if (line[0] == '!') return fail(Cause::stopped_by_caller);
     if (line[0] == '~') ++shift_;  // Later answers contradict earlier ones.
@@ -34,6 +42,11 @@ class HostileCode final : public InstructionSource {
   std::set<Pc> answered;
 
  private:
+  const std::string& line_at(Pc pc) const {
+    ensure(pc != Pc{});
+    return lines_[(pc.address / 4 + shift_) % lines_.size()];
+  }
+
   std::vector<std::string> lines_;
   std::vector<char> text_;
   std::size_t shift_ = 0;
@@ -68,5 +81,9 @@ WAVESCAN_FUZZ(input) {
     const std::size_t traced = bare.waves.at(i).instructions.size();
     ensure(records.size() >= traced && records.size() <= (stitched.generation == Generation::gfx12 ? 2 : 1) * traced);
     for (const Instruction& record : records) ensure(!record.has_pc() || code.answered.contains(record.pc));
+    // Code that does not fit leaves no mark.
+    if (stitched.waves[i].wave.has_wrong_code() && !settings.options.quirks.wrong_code_tolerated) {
+      ensure(records == bare.waves[i].instructions);
+    }
   }
 }

@@ -122,6 +122,7 @@ struct Owned {
 using OwnedScanner = Owned<wavescan_scanner, wavescan_scanner_destroy>;
 using OwnedLocator = Owned<wavescan_locator, wavescan_locator_destroy>;
 using OwnedCutter = Owned<wavescan_cutter, wavescan_cutter_destroy>;
+using OwnedCode = Owned<wavescan_code, wavescan_code_destroy>;
 using OwnedListing = Owned<wavescan_listing, wavescan_listing_destroy>;
 using OwnedDecoder = Owned<wavescan_decoder, wavescan_decoder_destroy>;
 using OwnedBuilder = Owned<wavescan_command_builder, wavescan_command_builder_destroy>;

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "core/code/elf_writer.hpp"
 #include "tests/c_api/client.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -41,7 +42,13 @@ wavescan_status use_everything(const wavescan_options& options, Bytes trace, std
   OwnedListing listing;
   OwnedDecoder decoder;
   RETURN_UNLESS_OK(wavescan_listing_create(&options, code.data(), code.size(), listing.reset(), error));
-  const wavescan_decode_request decode_request = inbox.decode_request(decode_kinds, listing);
+  OwnedCode objects;
+  RETURN_UNLESS_OK(wavescan_code_create(&options, objects.reset(), error));
+  TestMemory memory;
+  const Buffer<std::byte> elf = must(write_elf(memory, 0x4C, 0x100, ByteVector(8), {}));
+  RETURN_UNLESS_OK(wavescan_code_add(objects, 99, 0x5000, elf.span().data(), elf.size(), error));
+  wavescan_decode_request decode_request = inbox.decode_request(decode_kinds, listing);
+  decode_request.code = objects;
   RETURN_UNLESS_OK(wavescan_decoder_create(&options, &decode_request, decoder.reset(), error));
   return feed_all(decoder, wavescan_decoder_feed, trace, chunk_size, error);
 }

@@ -3,11 +3,13 @@
 
 #include <string_view>
 
+#include "core/code/elf_writer.hpp"
 #include "tests/c_api/client.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/decoded.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/scan_log.hpp"
+#include "tests/support/wave_script.hpp"
 
 namespace wavescan::support {
 namespace {
@@ -263,6 +265,49 @@ TEST_CASE("a listing gives instructions their addresses, and the verdict says wh
   CHECK((!verdict.complete && verdict.stitch_problem == WAVESCAN_STITCH_NO_CODE));
   CHECK(Pc{verdict.stitch_address, verdict.stitch_code_object_id} == run.pcs[0][0]);
   CHECK(verdict.instructions_without_pc == instructions.size());
+}
+
+TEST_CASE("the bytes of a code object give instructions their addresses") {
+  // s_mov_b32 s0, 0; v_mov_b32 v0, 1.5; s_nop 0.
+  TestMemory memory;
+  ByteVector elf =
+      copy_of(must(write_elf(memory, 0x4C, 0x100, from_hex("800080BE FF02007E0000C03F 000080BF"), {})).span());
+  OwnedCode code;
+  REQUIRE(wavescan_code_create(nullptr, code.reset(), nullptr) == WAVESCAN_OK);
+  const auto add = [&](std::uint64_t id, std::uint64_t address, std::size_t size) {
+    return wavescan_code_add(code, id, address, elf.data(), size, nullptr);
+  };
+  CHECK(add(0, WAVESCAN_NONE, elf.size()) == WAVESCAN_INVALID_ARGUMENT);
+  CHECK(add(1, WAVESCAN_NONE - 1, elf.size()) == WAVESCAN_INVALID_ARGUMENT);
+  CHECK(add(9, WAVESCAN_NONE, 100) == WAVESCAN_INVALID_INPUT);
+  CHECK(wavescan_code_add(nullptr, 9, 0, elf.data(), elf.size(), nullptr) == WAVESCAN_INVALID_ARGUMENT);
+  CHECK(add(9, WAVESCAN_NONE, elf.size()) == WAVESCAN_OK);
+  CHECK(add(0, 0xF00, elf.size()) == WAVESCAN_OK);
+  elf = {};  // The handle has its own copies.
+
+  // The listing serves what the code objects lack.
+  const std::string_view text = "1000\t0\t4\tds_nop\n1010\t0\t4\tds_nop\n110\t9\t4\tds_nop\n";
+  OwnedListing listing;
+  REQUIRE(wavescan_listing_create(nullptr, text.data(), text.size(), listing.reset(), nullptr) == WAVESCAN_OK);
+  for (const bool has_marker : {true, false}) {
+    WaveScript trace(Generation::gfx9);
+    must(trace.state.enable_markers());
+    if (has_marker) must(trace.state.load({.id = 9, .address = 0xF00, .size = 0x1000}));
+    trace.start();
+    for (const Category category : {Category::salu, Category::valu, Category::immediate, Category::lds})
+      trace.run(category);
+    trace.end();
+    for (const bool has_listing : {true, false}) {
+      Inbox inbox;
+      wavescan_decode_request request =
+          inbox.decode_request(WAVESCAN_INSTRUCTIONS, has_listing ? static_cast<wavescan_listing*>(listing) : nullptr);
+      request.code = code;
+      const wavescan_verdict verdict = decode_in_c(trace.bytes(), request);
+      CHECK((verdict.stitched && verdict.instructions_with_pc == (has_listing ? 4 : 3)));
+      const wavescan_instruction third = inbox.all<wavescan_instruction>(WAVESCAN_INSTRUCTIONS).at(2);
+      CHECK(Pc{third.address, third.code_object_id} == (has_marker ? Pc{0x10C, 9} : Pc{0x100C, 0}));
+    }
+  }
 }
 
 TEST_CASE("names") {

@@ -1,5 +1,8 @@
 #include <doctest/doctest.h>
 
+#include <sstream>
+
+#include "core/code/traits.hpp"
 #include "core/profile/completeness.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/failing_allocator.hpp"
@@ -69,6 +72,76 @@ TEST_CASE("only the work of another wave on the same SIMD hides time") {
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 1, true) == 200);
   for (const Category idle : {immediate, message, context, none})
     CHECK(exposed_beside(at_line(2, idle, 50, 0, 40), 0, true) == 200);
+}
+
+TEST_CASE("a matrix instruction is work for as long as it holds the pipe") {
+  struct OneInstruction final : KnownCode {
+    const InstructionTraits* traits_at(Pc pc) const override { return pc.address == 2 ? &matrix : nullptr; }
+    InstructionTraits matrix{.token = TokenClass::valu, .operation = Operation::matrix, .matrix_cycles = 32};
+  } const code;
+  const auto hidden_by = [&](std::vector<Instruction> other, bool counted = true) {
+    Bench bench;
+    bench.add(0, {at_line(1, immediate, 0, 1000, 1000)});
+    must(bench.profile.add({.has_end = true, .end_time = {1000}, .instructions = other, .code = &code}, {}, counted));
+    return 1000 - bench.line(1).exposed;
+  };
+  const auto issued_at = [](std::initializer_list<std::uint64_t> times) {
+    std::vector<Instruction> records;
+    for (const std::uint64_t time : times) records.push_back(at_line(2, valu, time, 0, 1));
+    return records;
+  };
+  CHECK(hidden_by(issued_at({100})) == 32);
+  CHECK(hidden_by(issued_at({100}), false) == 32);
+  CHECK(hidden_by(issued_at({100, 200})) == 64);
+  CHECK(hidden_by({at_line(2, valu, 100, 50, 54), at_line(3, valu, 160, 0, 4), at_line(3, valu, 180, 0, 4)}) == 34);
+  CHECK(hidden_by({at_line(2, immediate, 100, 0, 1)}) == 0);
+  // They queue, but only so far.
+  CHECK(hidden_by(issued_at({100, 101, 102})) == 96);
+  CHECK(hidden_by(issued_at({100, 101, 102, 103, 104, 105, 106, 107, 108, 109})) == 9 + 8 * 32);
+}
+
+TEST_CASE("a wait beside a wave that keeps the matrix pipe busy is hidden") {
+  WaveScript trace(Generation::gfx9);
+  trace.start({.slot = 1});
+  trace.dispatch({}, {.entry = 0x1100});
+  trace.start();
+  std::string listing = "1000\t0\t4\ts_waitcnt vmcnt(0)\n";
+  for (int line = 0; line < 100; ++line) {
+    trace.wait(24);
+    trace.run(valu);
+    listing +=
+        (std::ostringstream() << std::hex << 0x1100 + 8 * line).str() + "\t0\t8\tv_mfma_f32_32x32x8_f16 a[0:15]\n";
+  }
+  trace.immediate(1);
+  trace.end();
+  trace.end({.slot = 1});
+  TestMemory memory;
+  Listing code = listing_of(memory, listing);
+  const Totals wait = profile_of(memory, trace.bytes(), &code, false).rows.at({{0x1000}, {0x1000}, immediate});
+  CHECK(wait.cycles > 3200);
+  CHECK(wait.exposed < wait.cycles / 50);
+}
+
+TEST_CASE("code that one wave does not fit gives no row, even for the waves that fit it") {
+  WaveScript trace(Generation::gfx11);
+  for (const std::uint64_t entry : {0x1000U, 0x1000U, 0x1100U}) {
+    trace.dispatch({}, {.entry = entry});
+    for (const Category second : {valu, entry == 0x1000 ? lds : valu}) {
+      trace.start();
+      trace.run(salu);
+      trace.run(second);
+      trace.end();
+    }
+  }
+  TestMemory memory;
+  Listing code = listing_of(memory, "1000\t0\t4\ts_add\n1004\t0\t4\tv_add\n1100\t0\t4\ts_add\n1104\t0\t4\tv_add\n");
+  std::map<ProfileKey, std::uint64_t> hits;
+  for (const auto& [key, totals] : profile_of(memory, trace.bytes(), &code, false).rows) hits[key] = totals.hits;
+  CHECK(hits == std::map<ProfileKey, std::uint64_t>{{{{0x1000}, {}, salu}, 4},
+                                                    {{{0x1000}, {}, lds}, 2},
+                                                    {{{0x1000}, {}, valu}, 2},
+                                                    {{{0x1100}, {0x1100}, salu}, 2},
+                                                    {{{0x1100}, {0x1104}, valu}, 2}});
 }
 
 TEST_CASE("a wave that sits in s_endpgm, or at a barrier, hides nothing") {
@@ -153,7 +226,7 @@ TEST_CASE("the streaming profile equals a count of every cycle") {
         must(found.result);
         REQUIRE(!found.rows.empty());
         CHECK(found.is_exact);
-        CHECK(found.rows == profile_slowly(found.waves, 10'000'000).value());
+        CHECK(found.rows == profile_slowly(found, 10'000'000).value());
       }
     }
   }

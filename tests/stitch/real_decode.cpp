@@ -29,7 +29,8 @@ struct NamedQuirk {
 constexpr std::array every_quirk{QUIRK(chip_guessed_from_header), QUIRK(marker_sizes_as_written),
                                  QUIRK(first_overlap_wins),       QUIRK(barrier_wait_counts_as_execution),
                                  QUIRK(gfx11_fp64_rate_ignored),  QUIRK(barrier_lookahead_skips_records),
-                                 QUIRK(bvh_stack_is_lds),         QUIRK(scalar_memory_never_immediate)};
+                                 QUIRK(bvh_stack_is_lds),         QUIRK(scalar_memory_never_immediate),
+                                 QUIRK(wrong_code_tolerated)};
 static_assert(every_quirk.size() == sizeof(Quirks));
 
 /// The listing of this capture has raw addresses, because release 0.1.6 misreads its markers.
@@ -115,13 +116,13 @@ TEST_SUITE("real") {
         {"gfx1100/discover_ops-283a8b/se1", "gfx11_fp64_rate_ignored"},
         {"gfx1100/discover_ops-804ed3/se1", "gfx11_fp64_rate_ignored"},
         {"gfx1100/discover_ops-86f6e3/se1", "gfx11_fp64_rate_ignored"},
-        {"gfx1200/discover_ops-9bb1d8/se1", "bvh_stack_is_lds scalar_memory_never_immediate"},
-        {"gfx1201/custom_wave_sync-1f48b9/se0", "barrier_lookahead_skips_records"},
-        {"gfx1201/custom_wave_sync-1f48b9/se1", "barrier_lookahead_skips_records"},
-        {"gfx1201/custom_wave_sync-98c36e/se0", "barrier_lookahead_skips_records"},
-        {"gfx1201/custom_wave_sync-98c36e/se1", "barrier_lookahead_skips_records"},
-        {"gfx1201/discover_ops-74c1a9/se1", "scalar_memory_never_immediate"},
-        {"gfx1201/discover_ops-d098e4/se1", "scalar_memory_never_immediate"},
+        {"gfx1200/discover_ops-9bb1d8/se1", "bvh_stack_is_lds scalar_memory_never_immediate wrong_code_tolerated"},
+        {"gfx1201/custom_wave_sync-1f48b9/se0", "barrier_lookahead_skips_records wrong_code_tolerated"},
+        {"gfx1201/custom_wave_sync-1f48b9/se1", "barrier_lookahead_skips_records wrong_code_tolerated"},
+        {"gfx1201/custom_wave_sync-98c36e/se0", "barrier_lookahead_skips_records wrong_code_tolerated"},
+        {"gfx1201/custom_wave_sync-98c36e/se1", "barrier_lookahead_skips_records wrong_code_tolerated"},
+        {"gfx1201/discover_ops-74c1a9/se1", "scalar_memory_never_immediate wrong_code_tolerated"},
+        {"gfx1201/discover_ops-d098e4/se1", "scalar_memory_never_immediate wrong_code_tolerated"},
         {"gfx942/rocprofv2-flash_mla/se7", "marker_sizes_as_written first_overlap_wins"},
     };
     CHECK(differences == expected);

@@ -1,6 +1,7 @@
 // The walk through the code, on synthetic waves and listings.
 #include <doctest/doctest.h>
 
+#include "core/profile/completeness.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/wave_script.hpp"
 
@@ -80,21 +81,66 @@ TEST_CASE("branches, and lines that leave no token") {
   }
 }
 
-TEST_CASE("a line that left no record is dropped, but never a branch, a wait or a load") {
-  CHECK(walked(gfx9, {salu, lds}, {s_add, "s_ttracedata", v_add, ds_read}) == "0 3");
-  CHECK(walked(gfx9, {salu, lds}, {s_add, "scratch_load_dword v0", ds_read}) == "0 2");
-  for (const std::string firm : {"s_cbranch_scc0 0", "s_waitcnt 0", "global_load_dword v0"}) {
-    const Decoded all = stitched(gfx9, {salu, lds, salu, salu}, {s_add, firm, ds_read, s_add});
-    CHECK(lines_of(all.waves.at(0)) == "0 ? ? ?");
+TEST_CASE("a walk that would have to pass over an instruction is a mismatch, and gives no PCs") {
+  for (const std::string extra : {"v_nop", "s_cbranch_scc0 0", "s_waitcnt 0", "s_nop 0", "s_barrier", "s_endpgm",
+                                  "global_load_dword v0", "scratch_store_dword v0"}) {
+    CAPTURE(extra);
+    const Decoded all = stitched(gfx9, {salu, lds, salu, salu}, {s_add, extra, ds_read, s_add, s_add});
+    CHECK(lines_of(all.waves.at(0)) == "? ? ? ?");
     CHECK(all.verdict.first_stitch_failure == StitchFailure{StitchProblem::mismatch, {0x1004}, {16}});
-    CHECK((all.verdict.instructions_with_pc == 1 && all.verdict.instructions_without_pc == 3));
-    CHECK(!all.verdict.is_complete());
+    CHECK((all.verdict.instructions_with_pc == 0 && all.verdict.instructions_without_pc == 4));
+    CHECK((all.verdict.waves_with_wrong_code == 1 && judge(all.verdict) == Completeness::wrong_code));
   }
-  for (const std::size_t dropped : {999U, 1000U}) {
-    Code code(1 + dropped, v_add);
-    code.push_back(ds_read);
-    CHECK(walked(gfx11, {valu, lds}, code) == (dropped == 999 ? "0 1000" : "0 ?"));
+  CHECK(walked(gfx11, {salu, salu}, {s_add, "s_code_end"}) == "? ?");
+  CHECK(walked(gfx11, {salu, message}, {s_add, "s_nop 0"}) == "? ?");
+  CHECK(walked(gfx11, {salu, immediate}, {s_add, "s_load_b32 s0"}) == "? ?");
+  // The first record is no exception, and no record follows the end of the program.
+  CHECK(walked(gfx11, {valu, salu}, {s_add, s_add}) == "? ?");
+  CHECK(walked(gfx11, {salu, message, salu}, {s_add, "s_endpgm", s_add}) == "? ? ?");
+}
+
+TEST_CASE("release 0.1.6 passes over what does not fit, up to a branch") {
+  CHECK(walked(gfx11, {salu, lds}, {s_add, v_add, v_add, ds_read}, quirks_of_0_1_6) == "0 3");
+  CHECK(walked(gfx11, {salu, lds}, {s_add, "s_cbranch_scc0 0", ds_read}, quirks_of_0_1_6) == "0 ?");
+}
+
+TEST_CASE("messages, barrier waits and rare immediates may leave no record") {
+  for (const std::string text : {"s_ttracedata", "s_sendmsg 1", "s_wakeup", "s_sethalt 0", "s_barrier_wait -1"}) {
+    for (const Generation generation : all_generations) {
+      CHECK(walked(generation, {salu, lds}, {s_add, text, ds_read}) == "0 2");
+      CHECK(walked(generation, {salu, immediate, lds}, {s_add, text, ds_read}) == "0 1 2");
+    }
   }
+}
+
+TEST_CASE("gfx9: a message does not take the record of a wait behind it") {
+  const Code code{s_add, "s_ttracedata", "s_ttracedata", "s_nop 0", "s_waitcnt 0", v_add};
+  CHECK(walked(gfx9, {salu, immediate, immediate, valu}, code) == "0 3 4 5");
+  CHECK(walked(gfx9, {salu, immediate, immediate, immediate, valu}, code) == "0 1 3 4 5");
+  CHECK(walked(gfx9, {salu, message}, {s_add, "s_ttracedata", "s_endpgm"}) == "0 2");
+}
+
+TEST_CASE("wrong code changes no record's time or place") {
+  const std::initializer_list<Category> ran{valu, lds, valu, salu};
+  const Decoded wrong = stitched(gfx9, ran, {"v_mfma_scale_f32_16x16x128_f8f6f4", v_add, ds_read, v_add});
+  CHECK(wrong.waves.at(0).wave.has_wrong_code());
+  CHECK(wrong.waves.at(0).instructions == stitched(gfx9, ran, {}).waves.at(0).instructions);
+}
+
+TEST_CASE("a mismatch is reported even after code that was not at hand") {
+  WaveScript trace(gfx12);
+  run_wave(trace, {salu, jump, valu});
+  run_wave(trace, {salu, next, lds});
+  const Decoded all = trace.decoded({}, {s_add, "s_cbranch_scc0 100", v_add});
+  CHECK(failure_of(all) == std::pair(StitchProblem::mismatch, 0x1008UL));
+  CHECK(all.waves.at(0).wave.stitch_failure->problem == StitchProblem::no_code);
+}
+
+TEST_CASE("where the trace reports no jump, the code gives a call's target, and no PC follows an indirect jump") {
+  CHECK(walked(gfx9, {salu, lds}, {"s_call_b64 s[0:1], 1", v_add, ds_read}) == "0 2");
+  const Decoded all = stitched(gfx9, {salu, valu}, {"s_setpc_b64 s[0:1]", v_add});
+  CHECK(lines_of(all.waves.at(0)) == "0 ?");
+  CHECK(failure_of(all) == std::pair(StitchProblem::no_entry, 0x1000UL));
 }
 
 TEST_CASE("how else hardware reports instructions") {
@@ -103,10 +149,11 @@ TEST_CASE("how else hardware reports instructions") {
   CHECK(walked(gfx11, {valu, salu, valu}, {v_add, "s_waitcnt_vscnt s1, 0", v_add}) == "0 1 2");
   CHECK(walked(gfx12, {valu, vmem, valu}, {v_add, "flat_store_b32 v0", v_add}) == "0 1 2");
   CHECK(walked(gfx12, {valu, vmem, valu}, {v_add, "cluster_load_b32 v0", v_add}) == "0 1 2");
-  // A masked instruction is an immediate, and lets one wait be anything.
-  const Code masked{s_add, v_add, "s_waitcnt 0", "s_waitcnt 0"};
-  CHECK(walked(gfx11, {salu, immediate, salu, salu}, masked) == "0 1 2 ?");
-  CHECK(walked(gfx9, {salu, immediate}, masked) == "0 2");
+  // From gfx10 on, an instruction that an empty EXEC skips is an immediate.
+  const Code masked{s_add, v_add, "s_waitcnt 0"};
+  CHECK(walked(gfx11, {salu, immediate, immediate}, masked) == "0 1 2");
+  CHECK(walked(gfx11, {salu, immediate, salu}, masked) == "? ? ?");
+  CHECK(walked(gfx9, {salu, immediate, immediate}, masked) == "? ? ?");
 }
 
 TEST_CASE("each stitching quirk loses PCs that are otherwise found") {
@@ -177,15 +224,15 @@ TEST_CASE("behind a jump whose target is unknown code, or never comes, no PC is 
 }
 
 TEST_CASE("the walk's guesses are counted") {
-  const auto guesses = [](std::initializer_list<Category> categories, const Code& code) {
+  const auto guesses = [](std::initializer_list<Category> categories, const Code& code, const Quirks& quirks = {}) {
     WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
     run_wave(trace, categories);
-    return trace.decoded({}, code).verdict.stitch_guesses;
+    return trace.decoded(quirks, code).verdict.stitch_guesses;
   };
   const std::string barrier_wait = "s_barrier_wait -1";
   CHECK(guesses({salu, lds}, {s_add, "s_delay_alu 0", barrier_wait, ds_read}) == StitchGuesses{});
-  CHECK(guesses({salu, lds}, {s_add, v_add, v_add, ds_read}) == StitchGuesses{.dropped_lines = 2});
-  CHECK(guesses({salu, lds}, {s_add, "exp mrt0", ds_read}) == StitchGuesses{.unknown_lines = 1});
+  CHECK(guesses({salu, lds}, {s_add, v_add, v_add, ds_read}, quirks_of_0_1_6) == StitchGuesses{.dropped_lines = 2});
+  CHECK(guesses({salu, lds}, {s_add, "frobnicate v0", ds_read}) == StitchGuesses{.unknown_lines = 1});
   CHECK(guesses({salu, lds}, {s_add, barrier_wait, barrier_wait, ds_read}) == StitchGuesses{.barrier_waits = 1});
   Code far{s_add, barrier_wait};
   far.insert(far.end(), 5000, "s_delay_alu 0");
@@ -267,8 +314,8 @@ TEST_CASE("gfx12: an immediate at a barrier wait is its own only if the records 
   };
   CHECK(lines({salu, immediate, salu, lds, salu}) == "0 1 2 3 4 5 inserted");
   CHECK(lines({salu, immediate, immediate, salu, lds}) == "0 1 2 3 4");
-  CHECK(lines({salu, immediate, immediate, salu, lds}, {.barrier_lookahead_skips_records = true}) ==
-        "0 1 2 4 5 6 inserted");
+  CHECK(lines({salu, immediate, immediate, salu, lds},
+              {.barrier_lookahead_skips_records = true, .wrong_code_tolerated = true}) == "0 1 2 4 5 6 inserted");
 }
 
 TEST_CASE("no source makes the walk endless, or its cost grow faster than the trace") {
@@ -289,8 +336,10 @@ TEST_CASE("nothing is asked for past an s_endpgm of size 0") {
   WaveScript trace(gfx11);
   run_wave(trace, {message, message, valu});
   Oracle source([&](Pc /*pc*/) { return InstructionText{"s_endpgm", 0}; });
-  CHECK(lines_of(decode(trace.bytes(), {.source = &source}).waves.at(0)) == "0 0 ?");
-  CHECK(source.asked == 1);
+  CHECK(lines_of(decode(trace.bytes(), {.source = &source}).waves.at(0)) == "? ? ?");
+  CHECK(lines_of(decode(trace.bytes(), {.options = {.quirks = quirks_of_0_1_6}, .source = &source}).waves.at(0)) ==
+        "0 0 ?");
+  CHECK(source.asked == 2);
 }
 
 TEST_CASE("a line that cannot be understood is read once, however many waves come to it") {

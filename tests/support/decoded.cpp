@@ -135,7 +135,7 @@ void put(std::string& out, const KeptWave& kept) {
 bool KeptWave::operator==(const KeptWave& other) const {
   const auto fields = [](const Wave& w) {
     return std::tie(w.cu, w.simd, w.slot, w.contexts, w.tags, w.has_start, w.has_end, w.lost_tokens, w.begin_time,
-                    w.end_time, w.dispatch, w.entry, w.instructions_without_pc);
+                    w.end_time, w.dispatch, w.entry, w.instructions_without_pc, w.stitch_failure);
   };
   return fields(wave) == fields(other.wave) && instructions == other.instructions && timeline == other.timeline;
 }

@@ -1,6 +1,7 @@
 #include "tests/support/profiled.hpp"
 
 #include <memory>
+#include <set>
 
 #include "core/stitch/decoder.hpp"
 
@@ -13,6 +14,10 @@ struct Profiler final : DecodeListener {
 
   Result<> on_wave(const Wave& wave) override {
     if (keep_waves) made.waves.push_back({wave, {wave.instructions.begin(), wave.instructions.end()}});
+    for (const Instruction& instruction : wave.instructions) {
+      if (keep_waves && instruction.has_pc())
+        made.matrix_cycles[instruction.pc] = wave.code->traits_at(instruction.pc)->matrix_cycles;
+    }
     return profile.add(wave, decoder.earliest_open(wave.simd));
   }
 
@@ -50,8 +55,8 @@ Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool
   return made;
 }
 
-std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<KeptWave>& waves,
-                                                           std::uint64_t most_cycles) {
+std::optional<std::map<ProfileKey, Totals>> profile_slowly(const Profiled& profiled, std::uint64_t most_cycles) {
+  const std::vector<KeptWave>& waves = profiled.waves;
   std::uint64_t cycles = 0;
   for (const KeptWave& kept : waves) {
     for_each_share(kept, [&](const Instruction& /*instruction*/, std::uint64_t from, std::uint64_t to) {
@@ -62,17 +67,31 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<Kep
 
   std::multimap<std::pair<unsigned, std::uint64_t>, const KeptWave*> at_work;
   for (const KeptWave& kept : waves) {
+    std::uint64_t pipe_is_free = 0;
     for_each_share(kept, [&](const Instruction& instruction, std::uint64_t from, std::uint64_t to) {
       using enum Category;
       const Category category = instruction.category();
       if (category == none || category == immediate || category == context || category == message) return;
-      from = std::max(from, saturating_add(instruction.time.value, cycles_or_zero(instruction.stall())));
+      const std::uint64_t issue = saturating_add(instruction.time.value, cycles_or_zero(instruction.stall()));
+      from = std::max(from, issue);
+      // A matrix instruction takes its cycles as soon as the pipe is free, but within eight turns.
+      const std::uint64_t turn = instruction.has_pc() ? profiled.matrix_cycles.at(instruction.pc) : 0;
+      std::uint64_t left = turn;
+      for (std::uint64_t cycle = std::max(issue, pipe_is_free);
+           left > 0 && cycle - issue < 8 * turn && cycle != UINT64_MAX; --left) {
+        if (cycle >= from) at_work.insert({{kept.wave.simd, cycle}, &kept});
+        pipe_is_free = ++cycle;
+      }
       for (std::uint64_t cycle = from; cycle < to && cycle - from < 1024; ++cycle) {
         at_work.insert({{kept.wave.simd, cycle}, &kept});
       }
     });
   }
 
+  std::set<Pc> wrong_code;
+  for (const KeptWave& kept : waves) {
+    if (kept.wave.has_wrong_code()) wrong_code.insert(kept.wave.entry);
+  }
   std::map<ProfileKey, Totals> rows;
   for (const KeptWave& kept : waves) {
     for_each_share(kept, [&](const Instruction& instruction, std::uint64_t from, std::uint64_t to) {
@@ -82,7 +101,8 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<Kep
         const auto [first, end] = at_work.equal_range({kept.wave.simd, cycle});
         if (std::all_of(first, end, [&](const auto& worker) { return worker.second == &kept; })) ++totals.exposed;
       }
-      rows[{kept.wave.entry, instruction.pc, instruction.category()}] += totals;
+      const Pc pc = wrong_code.contains(kept.wave.entry) ? Pc{} : instruction.pc;
+      rows[{kept.wave.entry, pc, instruction.category()}] += totals;
     });
   }
   return rows;

@@ -12,13 +12,13 @@ struct Profiled {
   Result<> result;
   std::map<ProfileKey, Totals> rows;
   bool is_exact = true;
-  std::vector<KeptWave> waves;  ///< Unless they were not to be kept.
+  std::vector<KeptWave> waves;                ///< Unless they were not to be kept.
+  std::map<Pc, std::uint64_t> matrix_cycles;  ///< Of their instructions.
 };
 
 Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves = true);
 
 /// Counts cycle by cycle, so it is for short waves. None if they span more than `most_cycles` in all.
-std::optional<std::map<ProfileKey, Totals>> profile_slowly(const std::vector<KeptWave>& waves,
-                                                           std::uint64_t most_cycles);
+std::optional<std::map<ProfileKey, Totals>> profile_slowly(const Profiled& profiled, std::uint64_t most_cycles);
 
 }  // namespace wavescan::support

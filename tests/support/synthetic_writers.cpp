@@ -56,7 +56,7 @@ Result<> SyntheticState::unload(std::uint64_t id, Queue queue) {
 }
 
 Result<> SyntheticState::launch(Queue queue, std::uint32_t initiator) {
-  if (is_gfx9()) return gfx9_compute_write(Kind::reg_cs, queue, initiator_address, initiator);
+  if (has_word_tokens()) return gfx9_compute_write(Kind::reg_cs, queue, initiator_address, initiator);
   return tokens().put(Kind::reg_init, {{Field::pipe, queue.pipe},
                                        {Field::me, queue.me},
                                        {Field::type, compute_initiator_type},
@@ -64,7 +64,8 @@ Result<> SyntheticState::launch(Queue queue, std::uint32_t initiator) {
 }
 
 Result<> SyntheticState::event(Queue queue, EventId id) {
-  if (is_gfx9()) return gfx9_compute_write(Kind::reg_cs_priv, queue, gfx9_event_address, std::to_underlying(id));
+  if (has_word_tokens())
+    return gfx9_compute_write(Kind::reg_cs_priv, queue, gfx9_event_address, std::to_underlying(id));
   return tokens().put(Kind::event,
                       {{Field::pipe, queue.pipe}, {Field::me, queue.me}, {Field::id, std::to_underlying(id)}});
 }

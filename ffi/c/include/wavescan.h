@@ -449,6 +449,19 @@ wavescan_status wavescan_cutter_destroy(wavescan_cutter* cutter);
 
 /* ---- Code -------------------------------------------------------------------------------------------------------- */
 
+/* A trace holds no addresses of instructions: a decoder finds them by walking the code. This holds code objects, which
+ * are ELF files, and reads their instructions from their bytes. Any number of threads and decoders may use one at once,
+ * but not during a wavescan_code_add. It must outlive those decoders. */
+typedef struct wavescan_code wavescan_code;
+
+wavescan_status wavescan_code_create(const wavescan_options* options, wavescan_code** code, wavescan_error* error);
+/* Copies the file. `code_object_id` is the id by which the trace's markers name it, or 0. `load_address` is the GPU
+ * address of its ELF address 0, which serves a trace without markers, or WAVESCAN_NONE. Give at least one of the two.
+ */
+wavescan_status wavescan_code_add(wavescan_code* code, uint64_t code_object_id, uint64_t load_address, const void* data,
+                                  size_t size, wavescan_error* error);
+wavescan_status wavescan_code_destroy(wavescan_code* code);
+
 /* What stands at an address. It never grows. */
 typedef struct wavescan_instruction_text {
   const char* text; /* As LLVM prints it, without a comment and not terminated. NULL if nothing is known there. */
@@ -456,8 +469,7 @@ typedef struct wavescan_instruction_text {
   uint64_t size_bytes; /* To the next instruction. */
 } wavescan_instruction_text;
 
-/* A trace holds no addresses of instructions: a decoder finds them by walking the code. `found` starts as zeros, and
- * its text need only last until the next call. */
+/* For code that is at hand only as text. `found` starts as zeros, and its text need only last until the next call. */
 typedef int (*wavescan_code_callback)(void* context, uint64_t code_object_id, uint64_t address,
                                       wavescan_instruction_text* found);
 
@@ -487,17 +499,18 @@ typedef struct wavescan_decode_request {
   uint64_t flags;                       /* Of wavescan_decode_flag. */
   wavescan_records_callback on_records; /* May be NULL if `kinds` is 0. */
   void* context;
-  wavescan_code_callback find_code; /* If NULL, instructions get no addresses. */
+  wavescan_code_callback find_code; /* May be NULL. It is asked only about addresses that `code` does not have. */
   void* code_context;
+  const wavescan_code* code; /* If this and `find_code` are NULL, instructions get no addresses. */
 } wavescan_decode_request;
 
 /* Why instructions were left without an address. */
 typedef enum wavescan_stitch_problem {
   WAVESCAN_STITCH_NONE = 0,
-  WAVESCAN_STITCH_NO_ENTRY = 1,       /* The trace does not say where the wave began. */
-  WAVESCAN_STITCH_NO_CODE = 2,        /* No usable instruction was found at the address. */
-  WAVESCAN_STITCH_MISMATCH = 3,       /* The code at the address is not what the wave ran. */
-  WAVESCAN_STITCH_TOKENS_LOST = 4,    /* Tokens are missing after the instruction at the address. */
+  WAVESCAN_STITCH_NO_ENTRY = 1,    /* The trace does not say where the wave began, or where a jump led. */
+  WAVESCAN_STITCH_NO_CODE = 2,     /* No usable instruction was found at the address. */
+  WAVESCAN_STITCH_MISMATCH = 3,    /* The code at the address is not what the wave ran, so the wave has no addresses. */
+  WAVESCAN_STITCH_TOKENS_LOST = 4, /* Tokens are missing after the instruction at the address. */
   WAVESCAN_STITCH_TOO_MUCH_SEARCH = 5 /* From the address on, too many instructions leave no token. */
 } wavescan_stitch_problem;
 
@@ -509,8 +522,8 @@ typedef struct wavescan_verdict {
    * `stitched`, no address. */
   bool complete;
   bool instructions_counted;
-  bool stitched;          /* They were, and there was a `find_code`. */
-  uint8_t stitch_problem; /* The first wavescan_stitch_problem. The other `stitch_` fields say where it was met. */
+  bool stitched;          /* They were, and there was a `code` or a `find_code`. */
+  uint8_t stitch_problem; /* The first wavescan_stitch_problem or mismatch. The other `stitch_` fields say where. */
   uint8_t reserved[4];
   uint64_t size_bytes;
   uint64_t cycles;

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "ffi/c/lib/batch.hpp"
-#include "ffi/c/lib/handle.hpp"
+#include "ffi/c/lib/code.hpp"
 #include "ffi/c/lib/records.hpp"
 
 namespace wavescan::ffi {
@@ -41,8 +41,10 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
         receiver_(receiver),
         find_code_(request.find_code),
         code_context_(request.code_context),
+        code_(request.code),
         decoder_(memory, settings.trace, wanted_by(request), *this,
-                 find_code_ != nullptr ? static_cast<InstructionSource*>(this) : nullptr, settings.backend) {}
+                 find_code_ != nullptr || code_ != nullptr ? static_cast<InstructionSource*>(this) : nullptr,
+                 settings.backend) {}
 
   Result<> consume(Bytes chunk, bool last) {
     TRY(flush_after(decoder_.feed(chunk, last), dispatches_, events_, waves_, instructions_, timeline_, occupancy_,
@@ -88,7 +90,10 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
   }
 
  private:
+  Result<MachineCode> code_at(Pc pc) override { return code_ != nullptr ? code_->source.find(pc) : MachineCode{}; }
+
   Result<std::optional<InstructionText>> read(Pc pc) override {
+    if (find_code_ == nullptr) return std::nullopt;
     wavescan_instruction_text found{};
     TRY(go_on_if_zero(find_code_(code_context_, pc.code_object_id, pc.address, &found)));
     if (found.text == nullptr) return std::nullopt;
@@ -121,6 +126,7 @@ class DecoderHandle : public Handle, DecodeListener, InstructionSource {
   Receiver receiver_;
   wavescan_code_callback find_code_;
   void* code_context_;
+  const wavescan_code* code_;
   Batch<wavescan_dispatch> dispatches_{memory, receiver_, WAVESCAN_DISPATCHES};
   Batch<wavescan_event> events_{memory, receiver_, WAVESCAN_EVENTS};
   Batch<wavescan_wave> waves_{memory, receiver_, WAVESCAN_WAVES};

@@ -21,11 +21,11 @@ target_compile_options(wavescan_chunks PRIVATE $<$<CONFIG:Release>:-O2>)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(wavescan_rocprof OBJECT ${sources})
-target_link_libraries(wavescan_rocprof PRIVATE wavescan_chunks wavescan_code wavescan_rocprof_abi)
+target_link_libraries(wavescan_rocprof PRIVATE wavescan_chunks wavescan_rocprof_abi)
 target_compile_options(wavescan_rocprof PRIVATE $<$<CONFIG:Release>:-O2>)
 
 add_library(${name} SHARED $<TARGET_OBJECTS:wavescan_rocprof>)
-target_link_libraries(${name} PRIVATE wavescan_chunks wavescan_code)
+target_link_libraries(${name} PRIVATE wavescan_chunks)
 # With nodelete, handles and calls in progress outlast a dlclose.
 target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-z,nodelete LINKER:--gc-sections)
@@ -38,8 +38,7 @@ add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${major_link}
 
 # One archive with all that it needs.
 add_library(${name}-static STATIC $<TARGET_OBJECTS:wavescan_rocprof> $<TARGET_OBJECTS:wavescan_chunks>
-                                  $<TARGET_OBJECTS:wavescan_head_start> $<TARGET_OBJECTS:wavescan_code>
-                                  $<TARGET_OBJECTS:wavescan_core> $<TARGET_OBJECTS:utf8proc>)
+                                  $<TARGET_OBJECTS:wavescan_head_start> $<TARGET_OBJECTS:wavescan_core>)
 target_link_libraries(${name}-static INTERFACE Threads::Threads)
 set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name})
 

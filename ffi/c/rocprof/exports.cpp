@@ -93,7 +93,7 @@ Status rocprof_trace_decoder_codeobj_load(rocprof_trace_decoder_handle_t handle,
   const bool wraps = load_size > std::numeric_limits<uint64_t>::max() - load_addr;
   if (!file || file->empty() || load_size == 0 || wraps) return status::invalid_argument;
   return with_handle(handle, [&](Handle& found) {
-    std::shared_ptr<LoadedObject> object = load_object(load_id, load_addr, load_size, *file);
+    std::shared_ptr<const LoadedObject> object = load_object(load_addr, *file);
     if (!object) return status::error;
     found.load(load_id, std::move(object));
     return status::success;
@@ -148,11 +148,13 @@ Status rocprof_trace_decoder_parse(rocprof_trace_decoder_handle_t handle, const 
     if (!trace) return status::invalid_argument;
     if (!is_lent && trace->empty()) return status::success;
 
-    std::shared_ptr<InstructionSource> built_in;
-    if (settings.isa.function == nullptr && settings.filter.passes(record::wave)) {
-      built_in = built_in_source(found.code());
-    }
-    return parse(found.trace_options, found.backend, settings, *trace, built_in.get(), {trace_callback, userdata});
+    const bool uses_code = settings.isa.function == nullptr && settings.filter.passes(record::wave);
+    const LoadedCode code = uses_code ? found.code() : LoadedCode{};
+    Memory memory(free_store, default_memory_budget);
+    ElfSource built_in(memory);
+    if (!add_all(code, built_in)) return status::out_of_resources;
+    return parse(found.trace_options, found.backend, settings, *trace, uses_code ? &built_in : nullptr,
+                 {trace_callback, userdata});
   });
 }
 

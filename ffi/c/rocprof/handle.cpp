@@ -32,7 +32,7 @@ LoadedCode Handle::code() const {
   return code_;
 }
 
-void Handle::load(std::uint64_t id, std::shared_ptr<LoadedObject> object) {
+void Handle::load(std::uint64_t id, std::shared_ptr<const LoadedObject> object) {
   const std::lock_guard lock(mutex_);
   code_.insert_or_assign(id, std::move(object));
 }

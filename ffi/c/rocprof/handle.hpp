@@ -25,7 +25,7 @@ class Handle {
   void change(FunctionRef<void(Settings&)> edit);
 
   [[nodiscard]] LoadedCode code() const;
-  void load(std::uint64_t id, std::shared_ptr<LoadedObject> object);
+  void load(std::uint64_t id, std::shared_ptr<const LoadedObject> object);
   /// Returns whether it was loaded.
   bool unload(std::uint64_t id);
 

@@ -4,23 +4,20 @@
 #include <map>
 #include <memory>
 
-#include "core/base/bytes.hpp"
-#include "core/code/instruction_source.hpp"
+#include "core/code/elf_source.hpp"
 
 namespace wavescan::rocprof {
 
-/// It keeps the text of the functions that have been disassembled, from one `parse` to the next.
-class LoadedObject;
+/// It never changes, so parses on any number of threads share it.
+struct LoadedObject;
 
 /// By id. A `parse` works on a copy of the map, so loading and unloading do not disturb it.
-using LoadedCode = std::map<std::uint64_t, std::shared_ptr<LoadedObject>>;
+using LoadedCode = std::map<std::uint64_t, std::shared_ptr<const LoadedObject>>;
 
-/// Copies `file`. `address` and `size` place it for PCs whose id is 0. Null if it is no code object.
-[[nodiscard]] std::shared_ptr<LoadedObject> load_object(std::uint64_t id, std::uint64_t address, std::uint64_t size,
-                                                        Bytes file);
+/// Copies `file`. `address` places it for PCs whose id is 0. Null if it is no code object, or cannot lie there.
+[[nodiscard]] std::shared_ptr<const LoadedObject> load_object(std::uint64_t address, Bytes file);
 
-/// The source for one `parse` that has no ISA callback. It runs llvm-objdump; if that fails, it says why on the
-/// standard error, once for each object, and has no instructions.
-[[nodiscard]] std::shared_ptr<InstructionSource> built_in_source(LoadedCode code);
+/// `source` then points into the objects of `code`.
+[[nodiscard]] Result<> add_all(const LoadedCode& code, ElfSource& source);
 
 }  // namespace wavescan::rocprof

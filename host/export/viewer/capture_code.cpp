@@ -1,6 +1,6 @@
 #include "host/export/viewer/capture_code.hpp"
 
-#include "core/stitch/classify.hpp"
+#include "core/code/assembly_text.hpp"
 
 namespace wavescan::host::viewer {
 namespace {
@@ -62,8 +62,8 @@ void CaptureCode::add_stretch(Pc pc, Generation generation) {
   std::uint64_t furthest_target = 0;
   while (const std::optional<InstructionText> instruction = add_instruction(advanced(pc, offset))) {
     offset = saturating_add(offset, std::max(instruction->size, word_size));
-    const std::optional<LineTraits> traits = classify(instruction->text, generation, {});
-    if (traits && traits->kind == LineClass::branch && traits->branch_words >= 0) {
+    const std::optional<InstructionTraits> traits = read_assembly(instruction->text, {generation});
+    if (traits && traits->token == TokenClass::branch && traits->branch_words >= 0) {
       const std::uint64_t distance = static_cast<std::uint64_t>(traits->branch_words) * word_size;
       furthest_target = std::max(furthest_target, saturating_add(offset, distance));
     }

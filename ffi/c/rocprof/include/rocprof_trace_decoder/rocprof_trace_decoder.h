@@ -64,7 +64,7 @@ rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_create_handle(ro
 rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_destroy_handle(rocprof_trace_decoder_handle_t handle);
 
 /* Keeps a copy of a code object under the id that the trace's markers use, in place of any that had it. What is no
- * AMDGPU ELF file gives ERROR. A `parse` without an ISA callback runs llvm-objdump on the functions that ran. */
+ * AMDGPU ELF file gives ERROR. A `parse` without an ISA callback reads the instructions from these bytes. */
 rocprofiler_thread_trace_decoder_status_t rocprof_trace_decoder_codeobj_load(rocprof_trace_decoder_handle_t handle,
                                                                              uint64_t load_id, uint64_t load_addr,
                                                                              uint64_t load_size, const void* data,
