@@ -6,9 +6,10 @@
 #include <variant>
 #include <vector>
 
-namespace wavescan::cli {
+#include "host/analysis/table.hpp"
+#include "host/sys/diagnostic.hpp"
 
-enum class ExitStatus : std::uint8_t { fine = 0, finding = 1, bad_usage = 2, failed = 3 };
+namespace wavescan::cli {
 
 struct Flag {
   /// "--json", "-o,--output" or, without dashes, the name of a positional argument.
@@ -27,12 +28,14 @@ class Command {
   Command& operator=(const Command&) = delete;
   virtual ~Command() = default;
 
-  /// Called once the flags have their values. Errors are thrown as host::Failure.
-  virtual ExitStatus run() = 0;
+  /// Called once the flags have their values. Errors are thrown as host::Failure. What is `found` gets printed either
+  /// way, and decides the exit status.
+  virtual void run(host::Diagnostics& found) = 0;
 
   std::string name;
   std::string summary;
   std::vector<Flag> flags;
+  std::vector<host::Column> columns;  ///< For --help.
   bool writes_files = false;
 };
 

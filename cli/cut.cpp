@@ -1,69 +1,60 @@
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
+#include "cli/messages.hpp"
 #include "cli/selection_flags.hpp"
 #include "host/capture/cut_file.hpp"
 #include "host/capture/cut_folder.hpp"
 #include "host/capture/protect.hpp"
-#include "host/sys/failure.hpp"
+#include "host/sys/output.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {
 
-using host::Failure;
-
 class Cut final : public FolderCommand {
  public:
   Cut() : FolderCommand("cut", "Cut a part out as a trace, or a folder, of its own") {
-    flags.push_back({"-o,--output", &output_path_, "OUT", "The file or folder to write, or - for the standard output"});
-    selection_flags_.declare(flags);
-    flags.push_back({"--force", &force_, "", "Replace OUT if it exists"});
+    flags.push_back(
+        {"-o,--output", &output_path_, "OUT", "The file or folder to write; for a file, - is the standard output"});
+    selection_flags_.declare(flags, SelectionFlags::Use::cut);
+    flags.push_back(
+        {"--force", &force_, "", "Replace OUT if it is a file, or a folder with nothing but an earlier cut"});
     writes_files = true;
   }
 
  private:
   void read_flags() override {
-    choice_ = selection_flags_.choice();
-    if (choice_.range || choice_.kernel) return;
-    throw Failure(Failure::Kind::usage, "say what to cut, with --dispatch, --time or --bytes, or with --kernel");
+    selector_ = selection_flags_.selector();
+    if (!selector_.is_all()) return;
+    throw host::Failure(host::Failure::Kind::usage,
+                        "say what to cut, with --dispatch, --time or --bytes, or with --kernel");
   }
 
-  ExitStatus run_on(host::Folder& folder) override {
-    return folder.layout().is_folder ? cut_to_folder(folder) : cut_to_file(folder);
+  void run_on(host::Folder& folder, host::Diagnostics& found) override {
+    folder.manifest().is_folder ? cut_to_folder(folder, found) : cut_to_file(folder, found);
   }
 
-  ExitStatus cut_to_folder(host::Folder& folder) {
+  void cut_to_folder(host::Folder& folder, host::Diagnostics& found) {
     if (output_path_ == "-") reject("--output", output_path_, "a folder's name: the cut of a folder is a folder");
-    const host::FolderCut cut = host::cut_folder(folder, choice_, output_path_, force_);
-    host::say("wrote " + host::printable(output_path_) + ": " + host::counted(cut.bytes, "byte") + ", " +
-              host::counted(cut.traces, "trace") + ", " + host::counted(cut.code_objects, "code object"));
-    for (const std::string& line : cut.notes) host::say(line);
-    for (const std::string& line : cut.findings) host::say(line);
-    return cut.findings.empty() ? ExitStatus::fine : ExitStatus::finding;
+    const host::FolderCut cut = host::cut_folder(folder, selector_, output_path_, force_, found);
+    say("wrote " + output_path_ + ": " + host::counted(cut.bytes, "byte") + ", " + host::counted(cut.traces, "trace") +
+        ", " + host::counted(cut.code_objects, "code object"));
   }
 
-  ExitStatus cut_to_file(host::Folder& folder) {
-    const host::TraceFile& trace = folder.layout().traces[0];
-    host::Input input = folder.open(trace);
+  void cut_to_file(host::Folder& folder, host::Diagnostics& found) {
     host::protect_inputs(folder, output_path_);
     host::Output output(output_path_, force_);
     if (output.is_terminal()) reject("--output", output_path_, "a file or a pipe: a trace is binary");
-
-    const Selection selection = *host::choose_for_cut(folder, choice_)[0].range;
-    const host::CutSummary cut =
-        host::cut_file(input, selection, folder.options_for(trace), folder.scan_backend(), output);
+    const host::TraceCut cut = host::cut_trace(folder, selector_, [&](Bytes bytes) { output.write(bytes); }, found);
     output.commit();
-    if (output_path_ != "-") {
-      host::say("wrote " + host::printable(output_path_) + ": " + host::counted(output.size(), "byte") + ", " +
-                host::counted(cut.dispatches, "dispatch", "dispatches"));
-    }
-    if (cut.note) host::say(*cut.note);
-    return report_faults(cut.faults, path);
+    if (output_path_ == "-") return;
+    say("wrote " + output_path_ + ": " + host::counted(output.size(), "byte") + ", " +
+        host::counted(cut.dispatches, "dispatch", "dispatches"));
   }
 
   std::string output_path_;
   SelectionFlags selection_flags_;
-  host::Choice choice_;
+  host::Selector selector_;
   bool force_ = false;
 };
 

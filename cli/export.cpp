@@ -1,8 +1,7 @@
 #include "host/export/export.hpp"
-
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
-#include "cli/folder_rows.hpp"
+#include "cli/messages.hpp"
 #include "cli/selection_flags.hpp"
 #include "host/text/text.hpp"
 
@@ -12,27 +11,26 @@ namespace {
 class Export final : public FolderCommand {
  public:
   Export() : FolderCommand("export", "Write a capture for Perfetto, AMD's viewer, a spreadsheet or a browser") {
-    declare_text_flags();
-    flags.push_back({"--to", &format_, "perfetto|viewer|csv|html", "The format to write"});
+    code_flags.declare_text_flags(flags);
+    flags.push_back({"--to", &format_, "perfetto|viewer|csv|html",
+                     "The format to write. Perfetto gets instructions only with --dispatch, --nth, --time or --bytes"});
     flags.push_back(
-        {"-o,--output", &request_.path, "OUT", "The file or folder to write, or - for the standard output"});
+        {"-o,--output", &request_.path, "OUT", "The file or folder to write; for a file, - is the standard output"});
     selection_flags_.declare(flags);
     flags.push_back({"--sources", &request_.with_sources, "",
-                     "For viewer and html: read the source files that the code names into OUT"});
+                     "For viewer and html: copy the source files that the code names into OUT, and list them"});
     flags.push_back({"--cycles", &request_.as_cycles, "", "For Perfetto: show a shader cycle as a nanosecond"});
-    flags.push_back({"--force", &request_.replace, "", "Replace OUT if it exists"});
+    flags.push_back({"--force", &request_.replace, "",
+                     "Replace OUT if it is a file, or a folder with nothing but an earlier export"});
     writes_files = true;
   }
 
  private:
-  void read_flags() override { request_.choice = selection_flags_.choice(); }
+  void read_flags() override { request_.selector = selection_flags_.selector(); }
 
-  ExitStatus run_on(host::Folder& folder) override {
-    const host::ExportSummary written = host::export_folder(folder, format_, request_);
-    if (request_.path != "-") {
-      host::say("wrote " + host::printable(request_.path) + ": " + host::counted(written.bytes, "byte"));
-    }
-    return conclude(written.notes, written.is_complete);
+  void run_on(host::Folder& folder, host::Diagnostics& found) override {
+    const std::uint64_t bytes = host::export_folder(folder, format_, request_, found);
+    if (request_.path != "-") say("wrote " + request_.path + ": " + host::counted(bytes, "byte"));
   }
 
   std::string format_;

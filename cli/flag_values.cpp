@@ -1,16 +1,19 @@
 #include "cli/flag_values.hpp"
 
+#include <fmt/format.h>
+
+#include "cli/messages.hpp"
 #include "core/base/chips.hpp"
 #include "host/sys/failure.hpp"
-#include "host/sys/output.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::cli {
 
+std::string one_of(gsl::span<const std::string_view> words) { return fmt::format("{}", fmt::join(words, "|")); }
+
 void reject(std::string_view flag, std::string_view value, std::string_view expected) {
-  throw host::Failure(
-      host::Failure::Kind::usage,
-      std::string(flag).append(" ").append(host::printable(value)).append(": expected ").append(expected));
+  throw host::Failure(host::Failure::Kind::usage,
+                      std::string(flag).append(" ").append(value).append(": expected ").append(expected));
 }
 
 std::uint64_t whole_number(std::string_view flag, std::string_view value) {
@@ -36,8 +39,7 @@ std::size_t RowLimit::shown_of(std::size_t rows) const {
 
 void RowLimit::explain(std::size_t rows) const {
   if (is_given() || shown_of(rows) == rows) return;
-  host::say("these are " + std::to_string(shown_of(rows)) + " of " + host::counted(rows, "row") +
-            "; --limit 0 shows all");
+  say("these are " + std::to_string(shown_of(rows)) + " of " + host::counted(rows, "row") + "; --limit 0 shows all");
 }
 
 }  // namespace wavescan::cli

@@ -8,6 +8,9 @@ namespace wavescan::cli {
 
 [[nodiscard]] inline Flag json_flag(bool& json) { return {"--json", &json, "", "Print one JSON object to a line"}; }
 
+/// "a|b|c", for --help.
+[[nodiscard]] std::string one_of(gsl::span<const std::string_view> words);
+
 /// Throws a usage error about a flag's value.
 [[noreturn]] void reject(std::string_view flag, std::string_view value, std::string_view expected);
 

@@ -5,15 +5,15 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
-#include "host/sys/advice.hpp"
+#include "cli/messages.hpp"
 #include "host/sys/environment.hpp"
-#include "host/sys/failure.hpp"
 #include "host/sys/output.hpp"
 #include "host/sys/temporary_path.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::cli {
 namespace {
+
+enum class ExitStatus : std::uint8_t { fine = 0, finding = 1, bad_usage = 2, failed = 3 };
 
 struct FlagDeclarer {
   CLI::App& app;
@@ -40,7 +40,20 @@ ExitStatus print(const std::string& text) {
   return ExitStatus::fine;
 }
 
-ExitStatus run(int argc, char** argv) {
+std::string describe_keys(const std::vector<host::Column>& columns) {
+  constexpr std::size_t key_width = 28;  // As CLI11 lays out the flags.
+  std::string text;
+  for (const host::Column& column : columns) {
+    if (column.key.empty()) continue;
+    std::string label =
+        std::string(column.key) + (column.heading.empty() ? "" : " (" + std::string(column.heading) + ')');
+    label.resize(std::max(label.size() + 1, key_width), ' ');
+    text.append("\n  ").append(label).append(column.help);
+  }
+  return text.empty() ? text : "Keys of --json (and columns):" + text;
+}
+
+ExitStatus run(int argc, char** argv, host::Diagnostics& found) {
   CLI::App app("Finds, cuts and explains the dispatches in AMD GPU profiling data.", "wavescan");
   app.require_subcommand(0, 1);
   app.footer(
@@ -53,6 +66,7 @@ ExitStatus run(int argc, char** argv) {
   for (const auto make : all_commands) {
     const Command& command = *commands.emplace_back(make());
     CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
+    if (!command.columns.empty()) subcommand.footer(describe_keys(command.columns));
     for (const Flag& flag : command.flags) std::visit(FlagDeclarer{subcommand, flag}, flag.target);
   }
 
@@ -61,44 +75,50 @@ ExitStatus run(int argc, char** argv) {
   } catch (const CLI::CallForHelp&) {
     return print(app.help());
   } catch (const CLI::ParseError& error) {
-    throw host::Failure(host::Failure::Kind::usage, host::printable(error.what()) + "; see --help");
+    throw host::Failure(host::Failure::Kind::usage, std::string(error.what()) + "; see --help");
   }
   if (show_version)
-    return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::chosen_backend())) + ")\n");
+    return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::backend_of_environment())) + ")\n");
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->name)) continue;
     if (command->writes_files) host::remove_temporary_paths_on_signals();
-    return command->run();
+    command->run(found);
+    return host::judge(found.list()).is_complete ? ExitStatus::fine : ExitStatus::finding;
   }
   std::fputs(app.help().c_str(), stderr);
   return ExitStatus::bad_usage;
 }
 
-ExitStatus report(const host::Failure& failure) {
-  using enum host::Failure::Kind;
-  host::say(failure.what());
-  return failure.kind == no_match ? ExitStatus::finding
-         : failure.kind == usage  ? ExitStatus::bad_usage
-                                  : ExitStatus::failed;
+ExitStatus run_and_report(int argc, char** argv) {
+  host::Diagnostics found;
+  try {
+    const ExitStatus status = run(argc, argv, found);
+    say(found);
+    return status;
+  } catch (const host::Failure& failure) {
+    using enum host::Failure::Kind;
+    say(found);
+    say(failure.what(), failure.advice);
+    return failure.kind == no_match ? ExitStatus::finding
+           : failure.kind == usage  ? ExitStatus::bad_usage
+                                    : ExitStatus::failed;
+  }
 }
 
 }  // namespace
 }  // namespace wavescan::cli
 
 int main(int argc, char** argv) {
-  wavescan::host::advise_with_flags();
-  using namespace wavescan;
+  using namespace wavescan::cli;
   // A closed pipe and a file-size limit then fail the write, which cleans up, and do not kill us.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return static_cast<int>(cli::run(argc, argv));
-  } catch (const host::Failure& failure) {
-    return static_cast<int>(cli::report(failure));
+    return static_cast<int>(run_and_report(argc, argv));
   } catch (const std::bad_alloc&) {
-    host::say("out of memory");
+    say("out of memory");
   } catch (const std::exception& error) {
-    host::say(host::printable(error.what()));
+    say(error.what());
   }
-  return static_cast<int>(cli::ExitStatus::failed);
+  return static_cast<int>(ExitStatus::failed);
 }

@@ -1,5 +1,6 @@
 #include "cli/packet_printer.hpp"
 
+#include "cli/messages.hpp"
 #include "core/packet/aql_text.hpp"
 #include "host/text/text.hpp"
 
@@ -47,7 +48,7 @@ PacketPrinter::PacketPrinter(host::Output& output, Style style, std::vector<std:
       text_(memory),
       rows_(output, style.json, packet_columns(style.json)),
       // The other two columns take up to 34.
-      details_width_(output.columns() == 0 ? 1000 : std::max<std::size_t>(output.columns(), 64) - 34) {}
+      details_width_(screen_width() == 0 ? 1000 : std::max<std::size_t>(screen_width(), 64) - 34) {}
 
 bool PacketPrinter::print(Bytes dump, DumpKind kind) {
   const Result<> result = explain_dump(dump, kind, options_, text_.memory(), *this);
@@ -56,14 +57,12 @@ bool PacketPrinter::print(Bytes dump, DumpKind kind) {
   if (prints_table() || style_.traces_only) print_traces();
   for (const Finding& finding : messages_) {
     const std::string text = std::string(name(finding.severity())).append(": ").append(finding.message());
-    host::say(host::located(files_[finding.place.source], finding.place.offset, text));
+    say(host::located(files_[finding.place.source], finding.place.offset, text));
   }
-  if (message_count_ > messages_.size())
-    host::say("and " + host::counted(message_count_ - messages_.size(), "more finding"));
+  if (message_count_ > messages_.size()) say("and " + host::counted(message_count_ - messages_.size(), "more finding"));
   bridge_.check(result, files_[result || result.error().cause == Cause::bad_info_block ? 0 : shown_source_]);
   if (style_.traces_only && traces_.empty())
-    throw host::Failure(host::Failure::Kind::no_match,
-                        host::printable(files_[0]) + ": no thread trace is seen to start or stop");
+    throw host::Failure(host::Failure::Kind::no_match, files_[0] + ": no thread trace is seen to start or stop");
   return !has_error_;
 }
 
@@ -76,7 +75,7 @@ std::string PacketPrinter::take_text(Result<> written) {
 
 void PacketPrinter::print_line(PacketPlace place, std::string_view kind, std::string_view details) {
   if (std::exchange(shown_source_, place.source) != place.source)
-    rows_.add({host::Absent{}, "(in file)", files_[place.source]});
+    rows_.add({host::Absent{}, std::string_view("(in file)"), files_[place.source]});
   Cell offset = place.offset.value;
   do {
     std::size_t length = details.size();
@@ -98,8 +97,8 @@ void PacketPrinter::print_pending() {
   if (!packet) return;
   const Pm4Context context = packet->pm4.value_or(Pm4Context{});
   const auto of_pm4 = [&](const Cell& cell) { return packet->pm4 ? cell : host::Absent{}; };
-  rows_.add({files_[packet->place.source], packet->place.offset.value, packet->pm4 ? "pm4" : "aql", packet->kind,
-             packet->text, of_pm4(region_.empty() ? Cell(nullptr) : region_), of_pm4(packet->size / 4),
+  rows_.add({files_[packet->place.source], packet->place.offset.value, std::string_view(packet->pm4 ? "pm4" : "aql"),
+             packet->kind, packet->text, of_pm4(region_.empty() ? Cell(nullptr) : region_), of_pm4(packet->size / 4),
              of_pm4(host::number(context.depth)), of_pm4(context.xccs ? Cell(host::Address{*context.xccs}) : nullptr),
              host::RawJson{packet->fields}, of_pm4(host::RawJson{packet->writes}),
              host::RawJson{findings_.close(']').take()}});
@@ -200,23 +199,23 @@ void PacketPrinter::print_traces() {
   if (prints_table()) output_.write("\nThread traces:\n");
   constexpr auto drop = host::Column::Fit::drop;
   const bool is_gfx9 = options_.registers.generation == Generation::gfx9;
-  host::RowWriter rows(output_, style_.json,
-                       {{"xcc", "XCC"},
-                        {"shader_engine", "SE"},
-                        {"base", "BUFFER"},
-                        {"size", "BYTES"},
-                        {"shader_array"},
-                        {"cu", is_gfx9 ? "CU" : "WGP"},
-                        {"simd_mask", "SIMDS"},
-                        {"token_mask", is_gfx9 ? "INCLUDES" : "EXCLUDES"},
-                        {"register_classes"},
-                        {"instruction_tokens", "INSTRUCTIONS"},
-                        {"compute_waves"},
-                        {"start_offset", "START", drop},
-                        {"stop_offset", "STOP", drop},
-                        {"status_address"},
-                        {"counter_address"},
-                        {"write_pointer_address", "WPTR TO", drop}});
+  RowWriter rows(output_, style_.json,
+                 {{"xcc", "XCC"},
+                  {"shader_engine", "SE"},
+                  {"base", "BUFFER"},
+                  {"size", "BYTES"},
+                  {"shader_array"},
+                  {"cu", is_gfx9 ? "CU" : "WGP"},
+                  {"simd_mask", "SIMDS"},
+                  {"token_mask", is_gfx9 ? "INCLUDES" : "EXCLUDES"},
+                  {"register_classes"},
+                  {"instruction_tokens", "INSTRUCTIONS"},
+                  {"compute_waves"},
+                  {"start_offset", "START", drop},
+                  {"stop_offset", "STOP", drop},
+                  {"status_address"},
+                  {"counter_address"},
+                  {"write_pointer_address", "WPTR TO", drop}});
   const auto offset = [](std::optional<PacketPlace> place) { return place ? Cell(place->offset.value) : nullptr; };
   const auto address = [](std::optional<std::uint64_t> value) { return value ? Cell(host::Address{*value}) : nullptr; };
   for (const ThreadTrace& trace : traces_) {
@@ -229,8 +228,7 @@ void PacketPrinter::print_traces() {
               address(trace.write_pointer_address)});
   }
   rows.flush();
-  if (!options_.agent)
-    host::say("a broadcast may reach more XCCs and shader engines than these; --agents shows them all");
+  if (!options_.agent) say("a broadcast may reach more XCCs and shader engines than these; --agents shows them all");
 }
 
 }  // namespace wavescan::cli

@@ -53,7 +53,7 @@ class PacketPrinter final : public DumpListener {
   std::vector<std::string> files_;
   const DumpOptions& options_;
   Buffer<char> text_;
-  host::RowWriter rows_;
+  RowWriter rows_;
   host::ExceptionBridge bridge_;
   std::size_t details_width_;
   std::optional<PendingPacket> pending_;

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/messages.hpp"
 #include "cli/packet_printer.hpp"
 #include "core/base/heap.hpp"
 #include "core/packet/aql_text.hpp"
@@ -35,35 +36,35 @@ class Packets final : public Command {
     };
   }
 
-  ExitStatus run() override {
+  void run(host::Diagnostics& found) override {
     if (style_.one_line && (style_.json || style_.traces_only))
       throw Failure(Failure::Kind::usage, "--one-line goes with neither --json nor --traces");
     const std::optional<DumpKind> given_kind = chosen_kind();
     choose_gpu();
     std::vector<std::string> files{path_};
     read_maps(files);
-    const std::vector<std::byte> dump = host::Input(path_).read_all(largest_dump);
+    const std::vector<std::byte> dump = host::Input(host::open_source(path_)).read_all(largest_dump);
     if (dump.empty()) throw Failure(Error{Cause::empty_input}, path_);
     const Result<DumpKind> kind = given_kind ? *given_kind : detect_dump(dump);
     if (!kind)
-      throw Failure(Failure::Kind::input, host::printable(path_) + ": " + std::string(kind.error().message()) +
-                                              " with --as aql, pm4, cmdbuf or log");
+      throw Failure(Failure::Kind::input,
+                    path_ + ": " + std::string(kind.error().message()) + " with --as aql, pm4, cmdbuf or log");
     const bool is_aql = *kind == DumpKind::aql || *kind == DumpKind::aql_log;
 
     Memory memory(heap, default_memory_budget);
-    std::string taken_for = host::printable(path_) + ": read as " + kind_words[static_cast<std::size_t>(*kind)];
+    std::string taken_for = path_ + ": read as " + kind_words[static_cast<std::size_t>(*kind)];
     if (!given_kind) taken_for += " (detected; see --as)";
     if (!is_aql || !mapped_.empty()) taken_for += settle_registers(dump, *kind, memory);
-    host::say(taken_for);
+    say(taken_for);
     if (style_.one_line && !is_aql) throw Failure(Failure::Kind::usage, "--one-line is for AQL packets");
     if (*kind == DumpKind::aql_log && !find_aql_text(as_text(dump)))
-      throw Failure(Failure::Kind::no_match, host::printable(path_) + ": no line holds the text of an AQL packet");
+      throw Failure(Failure::Kind::no_match, path_ + ": no line holds the text of an AQL packet");
     if (style_.traces_only && is_aql && mapped_.empty())
-      host::say("AQL packets only point to the streams that start traces; give those with --map");
+      say("AQL packets only point to the streams that start traces; give those with --map");
 
     host::Output output;
-    return PacketPrinter(output, style_, std::move(files), options_, memory).print(dump, *kind) ? ExitStatus::fine
-                                                                                                : ExitStatus::finding;
+    if (!PacketPrinter(output, style_, std::move(files), options_, memory).print(dump, *kind))
+      found.add({host::Code::packet_errors, path_});
   }
 
  private:
@@ -80,11 +81,11 @@ class Packets final : public Command {
   }
 
   void choose_agent(std::optional<GpuTarget> target) {
-    const std::string file = host::printable(*agents_);
+    const std::string file = *agents_;
     const auto outline = [](const Agent& agent) {
       return std::tuple(agent.name(), agent.shape().xccs, agent.shape().shader_engines);
     };
-    for (const host::AgentEntry& entry : host::read_agents(*agents_)) {
+    for (const host::AgentEntry& entry : host::read_agents(host::open_source(*agents_))) {
       if (target && entry.agent.target() != target) continue;
       if (options_.agent && outline(*options_.agent) != outline(entry.agent))
         throw Failure(Failure::Kind::usage,
@@ -92,12 +93,10 @@ class Packets final : public Command {
       options_.agent = entry.agent;
       options_.queue.workgroup_limit = entry.workgroup_limit;
     }
-    if (!options_.agent)
-      throw Failure(Failure::Kind::usage, file + ": lists no " + host::printable(target_.value_or("GPU")));
+    if (!options_.agent) throw Failure(Failure::Kind::usage, file + ": lists no " + target_.value_or("GPU"));
     const AgentShape& shape = options_.agent->shape();
-    host::say(file + ": " + std::string(options_.agent->name()) + " with " + host::counted(shape.xccs, "XCC") + ", " +
-              host::counted(shape.shader_engines, "shader engine") + " and " +
-              host::counted(shape.compute_units, "CU"));
+    say(file + ": " + std::string(options_.agent->name()) + " with " + host::counted(shape.xccs, "XCC") + ", " +
+        host::counted(shape.shader_engines, "shader engine") + " and " + host::counted(shape.compute_units, "CU"));
   }
 
   void read_maps(std::vector<std::string>& files) {
@@ -107,7 +106,8 @@ class Packets final : public Command {
       if (!address || file.empty())
         reject("--map", map, "an address and a file, such as 0x7e0000000000:profile.cmdbuf");
       files.emplace_back(file);
-      mapped_.push_back({*address, mapped_bytes_.emplace_back(host::Input(files.back()).read_all(largest_dump))});
+      mapped_.push_back(
+          {*address, mapped_bytes_.emplace_back(host::Input(host::open_source(files.back())).read_all(largest_dump))});
     }
     options_.mapped = mapped_;
   }

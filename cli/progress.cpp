@@ -5,7 +5,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-namespace wavescan::host {
+namespace wavescan::cli {
 
 using namespace std::chrono_literals;
 
@@ -34,4 +34,4 @@ void wipe_progress() {
   if (isatty(STDERR_FILENO) != 0) std::fputs("\r\033[K", stderr);
 }
 
-}  // namespace wavescan::host
+}  // namespace wavescan::cli

@@ -5,13 +5,13 @@
 
 #include "host/sys/input.hpp"
 
-namespace wavescan::host {
+namespace wavescan::cli {
 
 /// While it lives, shows how far `input` has been read: on the standard error, if that is a terminal, and only once the
 /// work has taken long enough to wonder.
 class Progress {
  public:
-  explicit Progress(Input& input) : Progress(input.on_progress, input.size()) {}
+  explicit Progress(host::Input& input) : Progress(input.on_progress, input.source().size()) {}
   /// For anything else that calls `hook` with the bytes read so far.
   Progress(std::function<void(std::uint64_t)>& hook, std::optional<std::uint64_t> total);
   Progress(const Progress&) = delete;
@@ -30,4 +30,4 @@ class Progress {
 /// Takes any progress off the terminal, before something else is written there.
 void wipe_progress();
 
-}  // namespace wavescan::host
+}  // namespace wavescan::cli

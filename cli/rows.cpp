@@ -1,52 +1,62 @@
 #include "cli/rows.hpp"
 
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "cli/progress.hpp"
 #include "host/text/text.hpp"
 
-namespace wavescan::host {
+namespace wavescan::cli {
 namespace {
+
+using host::Absent;
 
 constexpr std::size_t measured_rows = 2000;
 constexpr std::size_t column_gap = 2;
 
-template <class... Arguments>
-void append_number(std::string& out, Arguments... arguments) {
-  std::array<char, 400> digits;  // The longest double in fixed notation fits.
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), arguments...).ptr);
-}
-
-struct CellWriter {
-  std::string& out;
-  bool json;
+struct JsonCell {
+  host::JsonWriter& json;
 
   void operator()(Absent /*absent*/) const {}
-  void operator()(std::nullptr_t) const { out += json ? "null" : "-"; }
-  void operator()(bool value) const { out += value ? (json ? "true" : "yes") : (json ? "false" : "no"); }
-  void operator()(std::uint64_t value) const { append_number(out, value); }
-  void operator()(std::int64_t value) const { append_number(out, value); }
-  void operator()(double value) const {
-    if (!std::isfinite(value)) return (*this)(nullptr);
-    json ? append_number(out, value) : append_number(out, value, std::chars_format::fixed, 1);
-  }
-  void operator()(Address address) const {
-    append_number(out += json ? "\"0x" : "0x", address.value, 16);
-    if (json) out += '"';
-  }
-  void operator()(std::string_view text) const { json ? append_json_string(out, text) : void(out += printable(text)); }
-  void operator()(RawJson value) const { out += value.text; }
+  void operator()(std::nullptr_t) const { json.null(); }
+  void operator()(bool value) const { json.boolean(value); }
+  void operator()(host::Address address) const { json.text(host::hexadecimal(address.value)); }
+  void operator()(std::string_view text) const { json.text(text); }
+  void operator()(const std::string& text) const { json.text(text); }
+  void operator()(const host::RawJson& value) const { json.raw(value.text); }
+  void operator()(auto number) const { json.number(number); }
 };
 
-void append_member(std::string& object, std::string_view key, const Cell& cell) {
-  if (key.empty() || std::holds_alternative<Absent>(cell)) return;
-  object.append(object.size() > 1 ? ",\"" : "\"").append(key).append("\":");
-  std::visit(CellWriter{object, true}, cell);
-}
+struct TerminalCell {
+  const Column& column;
+
+  std::string operator()(Absent /*absent*/) const { return ""; }
+  std::string operator()(std::nullptr_t) const { return "-"; }
+  std::string operator()(bool value) const { return value ? "yes" : "no"; }
+  std::string operator()(double value) const { return std::isfinite(value) ? fmt::format("{:.1f}", value) : "-"; }
+  std::string operator()(host::Address address) const { return host::hexadecimal(address.value); }
+  std::string operator()(std::string_view text) const {
+    return column.brief != nullptr ? host::printable(column.brief(text)) : host::printable(text);
+  }
+  std::string operator()(const std::string& text) const { return (*this)(std::string_view(text)); }
+  std::string operator()(const host::RawJson& value) const { return value.text; }
+  std::string operator()(auto number) const { return std::to_string(number); }
+};
 
 }  // namespace
+
+std::string text_of(const Cell& cell, const Column& column) { return std::visit(TerminalCell{column}, cell); }
+
+std::size_t screen_width() {
+  const char* const setting = std::getenv("COLUMNS");
+  if (const auto columns = host::parse_number(setting != nullptr ? setting : "")) return *columns;
+  winsize window{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+}
 
 RowWriter::RowWriter(Output& output, bool json, std::vector<Column> columns)
     : output_(output),
@@ -54,26 +64,30 @@ RowWriter::RowWriter(Output& output, bool json, std::vector<Column> columns)
       to_terminal_(output.is_terminal()),
       columns_(std::move(columns)),
       layout_(columns_.size()),
-      width_limit_(output.columns()) {}
+      width_limit_(screen_width()) {}
 
 void RowWriter::add(gsl::span<const Cell> cells) {
   Expects(cells.size() == columns_.size());
   if (!output_.has_reader()) return;
   if (json_) {
-    line_.assign(1, '{');
-    for (std::size_t index = 0; index < cells.size(); ++index) append_member(line_, columns_[index].key, cells[index]);
-    output_.write(line_ += "}\n");
+    object_.open('{');
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      if (columns_[index].key.empty() || std::holds_alternative<Absent>(cells[index])) continue;
+      std::visit(JsonCell{object_.key(columns_[index].key)}, cells[index]);
+    }
+    output_.write(object_.close('}').take() += '\n');
   } else {
     Row row(cells.size());
     for (std::size_t index = 0; index < cells.size(); ++index) {
       if (columns_[index].heading.empty()) continue;
-      std::visit(CellWriter{row[index], false}, cells[index]);
+      row[index] = text_of(cells[index], columns_[index]);
       Layout& layout = layout_[index];
       layout.has_value |=
           !std::holds_alternative<Absent>(cells[index]) && !std::holds_alternative<std::nullptr_t>(cells[index]);
-      layout.is_text |= std::holds_alternative<std::string_view>(cells[index]);
+      layout.is_text |=
+          std::holds_alternative<std::string_view>(cells[index]) || std::holds_alternative<std::string>(cells[index]);
       if (!laid_out_ || columns_[index].fit != Column::Fit::shorten)
-        layout.width = std::max(layout.width, columns_of(row[index]));
+        layout.width = std::max(layout.width, host::columns_of(row[index]));
     }
     if (laid_out_) {
       print(row);
@@ -89,6 +103,16 @@ void RowWriter::flush() {
   if (!held_.empty()) lay_out(true);
   if (to_terminal_) wipe_progress();
   output_.flush();
+}
+
+void RowWriter::flush_after(FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const host::Failure& failure) {
+    if (failure.kind == host::Failure::Kind::input) flush();
+    throw;
+  }
+  flush();
 }
 
 void RowWriter::lay_out(bool is_whole) {
@@ -129,8 +153,8 @@ void RowWriter::print(const Row& row) {
     const Layout& layout = layout_[index];
     if (!layout.shown) continue;
     const bool shortens = columns_[index].fit == Column::Fit::shorten && width_limit_ != 0;
-    const std::string text = shortens ? shortened(row[index], layout.width) : row[index];
-    const std::size_t padding = layout.width - std::min(layout.width, columns_of(text));
+    const std::string text = shortens ? host::shortened(row[index], layout.width) : row[index];
+    const std::size_t padding = layout.width - std::min(layout.width, host::columns_of(text));
     line_.append(layout.is_text ? 0 : padding, ' ')
         .append(text)
         .append((layout.is_text ? padding : 0) + column_gap, ' ');
@@ -139,20 +163,4 @@ void RowWriter::print(const Row& row) {
   output_.write(line_ += '\n');
 }
 
-void write_properties(Output& output, bool json, const std::vector<std::pair<Column, Cell>>& properties) {
-  std::size_t width = 0;
-  for (const auto& [column, cell] : properties) width = std::max(width, column.heading.size());
-  std::string text = json ? "{" : "";
-  for (const auto& [column, cell] : properties) {
-    if (json) append_member(text, column.key, cell);
-    if (json || column.heading.empty() || std::holds_alternative<Absent>(cell)) continue;
-    text.append(column.heading).append(width - column.heading.size() + column_gap, ' ');
-    std::visit(CellWriter{text, false}, cell);
-    text += '\n';
-  }
-  if (output.is_terminal()) wipe_progress();
-  output.write(json ? text + "}\n" : text);
-  output.flush();
-}
-
-}  // namespace wavescan::host
+}  // namespace wavescan::cli

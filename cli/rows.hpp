@@ -1,48 +1,22 @@
-// Results as an aligned table for people, or as one JSON object to a line.
+// Rows as an aligned table for people, or as one JSON object to a line.
 #pragma once
 
-#include <cstddef>
 #include <initializer_list>
-#include <string>
-#include <variant>
-#include <vector>
 
+#include "core/base/function_ref.hpp"
+#include "host/analysis/table.hpp"
 #include "host/sys/failure.hpp"
 #include "host/sys/output.hpp"
+#include "host/text/json_writer.hpp"
 
-namespace wavescan::host {
+namespace wavescan::cli {
 
-/// Shown in hexadecimal; in JSON as a string, since many readers keep only 53 bits of a number.
-struct Address {
-  std::uint64_t value = 0;
-};
+using host::Cell;
+using host::Column;
+using host::Output;
 
-/// JSON that is complete and valid already. Tables show it as it is.
-struct RawJson {
-  std::string_view text;
-};
-
-/// The row has no such key. A `nullptr`, in contrast, is JSON's null.
-struct Absent {};
-
-using Cell =
-    std::variant<Absent, std::nullptr_t, bool, std::uint64_t, std::int64_t, double, Address, std::string_view, RawJson>;
-
-template <std::unsigned_integral T>
-[[nodiscard]] Cell number(T value) {
-  return std::uint64_t{value};
-}
-
-struct Column {
-  enum class Fit : std::uint8_t {
-    keep,
-    drop,     ///< Left out of a table that is too wide, from the right.
-    shorten,  ///< Its text is shortened, first to a readable length and, after dropping, to what is left.
-  };
-  std::string_view key;      ///< Empty if it is only in the table.
-  std::string_view heading;  ///< Empty if it is only in JSON.
-  Fit fit = Fit::keep;
-};
+/// The width that tables should fit: $COLUMNS, or the terminal's; 0 if there is neither.
+[[nodiscard]] std::size_t screen_width();
 
 /// Streams: only the first rows of a table are held back, to measure the columns by. A column that has no value in any
 /// of those is left out, unless more rows follow.
@@ -53,26 +27,20 @@ class RowWriter {
   /// One cell per column.
   void add(std::initializer_list<Cell> cells) { add(gsl::span(cells.begin(), cells.size())); }
   void add(gsl::span<const Cell> cells);
+  /// `table` has the writer's columns.
+  template <class Item>
+  void add(const host::Table<Item>& table, const Item& item) {
+    cells_.resize(columns_.size());
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (!(json_ ? columns_[index].key : columns_[index].heading).empty()) cells_[index] = table.values[index](item);
+    }
+    add(cells_);
+  }
   /// Writes out all rows so far. A table without rows has no heading either.
   void flush();
 
   /// Runs the work that adds rows, and flushes even if it fails: what came before a fault is still shown.
-  template <class Work>
-  auto flush_after(const Work& work) {
-    try {
-      if constexpr (std::is_void_v<decltype(work())>) {
-        work();
-        flush();
-      } else {
-        auto result = work();
-        flush();
-        return result;
-      }
-    } catch (const Failure& failure) {
-      if (failure.kind == Failure::Kind::input) flush();
-      throw;
-    }
-  }
+  void flush_after(FunctionRef<void()> work);
 
  private:
   struct Layout {
@@ -95,9 +63,20 @@ class RowWriter {
   bool laid_out_ = false;
   std::size_t width_limit_;
   std::string line_;
+  std::vector<Cell> cells_;
+  host::JsonWriter object_;
 };
 
-/// One thing's properties: a line for each, or one JSON object.
-void write_properties(Output& output, bool json, const std::vector<std::pair<Column, Cell>>& properties);
+/// A cell as the terminal shows it.
+[[nodiscard]] std::string text_of(const Cell& cell, const Column& column);
 
-}  // namespace wavescan::host
+/// The first `count` of the items.
+template <class Item>
+void print_rows(const host::Table<Item>& table, const std::vector<Item>& items, std::size_t count, bool json) {
+  Output output;
+  RowWriter writer(output, json, table.columns);
+  for (const Item& item : gsl::span(items).first(count)) writer.add(table, item);
+  writer.flush();
+}
+
+}  // namespace wavescan::cli

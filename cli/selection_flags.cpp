@@ -11,7 +11,8 @@ Selection parse_selection(std::string_view flag, std::string_view text, Selectio
   const bool takes_one = unit == Selection::Unit::dispatches;
   const auto number = [&](std::string_view digits) {
     const std::optional<std::uint64_t> value = host::parse_number(digits);
-    if (!value) reject(flag, text, takes_one ? "N or N:M, whole numbers below 2^64" : "A:B, whole numbers below 2^64");
+    if (!value)
+      reject(flag, text, takes_one ? "last, N or N:M, whole numbers below 2^64" : "A:B, whole numbers below 2^64");
     return *value;
   };
   const std::size_t colon = text.find(':');
@@ -31,31 +32,35 @@ Selection parse_selection(std::string_view flag, std::string_view text, Selectio
 
 }  // namespace
 
-void SelectionFlags::declare(std::vector<Flag>& flags) {
-  flags.push_back(
-      {"--dispatch", &dispatch_, "N[:M]", "Dispatch N, or N up to but not including M, until their last wave ends"});
-  flags.push_back({"--kernel", &kernel_, "GLOB", "The kernel whose name fits this pattern"});
-  flags.push_back({"--nth", &nth_, "K", "With --kernel: its dispatch K, counted from 0"});
-  flags.push_back({"--time", &time_, "A:B", "The tokens from shader cycle A up to but not including B"});
-  flags.push_back({"--bytes", &bytes_, "A:B", "The tokens that start from byte A up to but not including B"});
+void SelectionFlags::declare(std::vector<Flag>& flags, Use use) {
+  const bool cuts = use == Use::cut;
+  flags.push_back({"--dispatch", &dispatch_, "N|N:M|last",
+                   std::string("Dispatch N as ls numbers it, N up to but not including M, or the last one") +
+                       (cuts ? "; the cut runs until their last wave ends" : "")});
+  flags.push_back({"--kernel", &kernel_, "GLOB",
+                   cuts ? "The first dispatch of a kernel whose name fits this pattern"
+                        : "Every dispatch of the kernels whose names fit this pattern"});
+  flags.push_back({"--nth", &nth_, "K", "With --kernel: only dispatch K of those that fit, counted from 0"});
+  flags.push_back({"--time", &time_, "A:B",
+                   cuts ? "Of each trace, the tokens from shader cycle A up to but not including B"
+                        : "Of each trace, every wave that runs between shader cycles A and B, whole"});
+  flags.push_back({"--bytes", &bytes_, "A:B",
+                   cuts ? "Of each trace, the tokens that start from byte A up to but not including B"
+                        : "As --time, with the times of the tokens from byte A to B"});
 }
 
-std::optional<Selection> SelectionFlags::selection() const {
-  if ((dispatch_ ? 1 : 0) + (time_ ? 1 : 0) + (bytes_ ? 1 : 0) > 1) {
-    throw host::Failure(host::Failure::Kind::usage, "give only one of --dispatch, --time and --bytes");
+host::Selector SelectionFlags::selector() const {
+  if (std::ranges::count(std::array{!!dispatch_, !!time_, !!bytes_, !!kernel_}, true) > 1) {
+    throw host::Failure(host::Failure::Kind::usage, "give only one of --dispatch, --kernel, --time and --bytes");
   }
-  if (dispatch_) return parse_selection("--dispatch", *dispatch_, Selection::Unit::dispatches);
-  if (time_) return parse_selection("--time", *time_, Selection::Unit::cycles);
-  if (bytes_) return parse_selection("--bytes", *bytes_, Selection::Unit::bytes);
-  return std::nullopt;
-}
-
-host::Choice SelectionFlags::choice() const {
-  host::Choice choice{selection(), kernel_};
-  if (choice.range && kernel_) reject("--kernel", *kernel_, "no other selector beside it");
+  host::Selector selector{.kernel = kernel_, .last_dispatch = dispatch_ == "last"};
+  if (dispatch_ && !selector.last_dispatch)
+    selector.range = parse_selection("--dispatch", *dispatch_, Selection::Unit::dispatches);
+  if (time_) selector.range = parse_selection("--time", *time_, Selection::Unit::cycles);
+  if (bytes_) selector.range = parse_selection("--bytes", *bytes_, Selection::Unit::bytes);
   if (nth_ && !kernel_) reject("--nth", *nth_, "--kernel beside it");
-  if (nth_) choice.nth = whole_number("--nth", *nth_);
-  return choice;
+  if (nth_) selector.nth = whole_number("--nth", *nth_);
+  return selector;
 }
 
 }  // namespace wavescan::cli

@@ -1,10 +1,12 @@
 #include "cli/commands.hpp"
+#include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "cli/rows.hpp"
 #include "cli/trace_command.hpp"
 #include "core/base/heap.hpp"
 #include "core/token/stream.hpp"
-#include "host/capture/no_dispatch.hpp"
+#include "host/capture/scan_file.hpp"
+#include "host/import/import.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/json_writer.hpp"
 #include "host/text/text.hpp"
@@ -46,7 +48,7 @@ std::string fields_as_json(const Token& token, host::JsonWriter& json) {
 /// Prints a row for each token, but one for a whole run of padding.
 class TokenPrinter {
  public:
-  TokenPrinter(host::RowWriter& rows, bool json) : rows_(rows), json_(json) {}
+  TokenPrinter(RowWriter& rows, bool json) : rows_(rows), json_(json) {}
 
   void add(const Token& token) {
     const bool is_padding = token.kind == Kind::nop || (token.kind == Kind::misc && token.own_bits() == 0);
@@ -55,15 +57,15 @@ class TokenPrinter {
     finish();
     print(token, 1);
     has_data = has_data || token.offset.value != 0;
-    if (token.reports_loss()) faults.lost_packets.add(token.offset);
-    if (token.kind == Kind::unknown) faults.unknown_tokens.add(token.offset);
+    if (token.reports_loss()) faults.lost_packets.add({token.offset});
+    if (token.kind == Kind::unknown) faults.unknown_tokens.add({token.offset});
   }
 
   void finish() {
     if (padding_count_ != 0) print(padding_, std::exchange(padding_count_, 0));
   }
 
-  host::FaultLog faults;
+  host::Faults faults;
   bool has_data = false;
 
  private:
@@ -75,7 +77,7 @@ class TokenPrinter {
                std::uint64_t{4} * token.nibbles, name(token.kind), count, host::RawJson{fields}, repeats + fields});
   }
 
-  host::RowWriter& rows_;
+  RowWriter& rows_;
   bool json_;
   host::JsonWriter writer_;
   Token padding_;
@@ -86,21 +88,22 @@ class Tokens final : public TraceCommand {
  public:
   Tokens() : TraceCommand("tokens", "Print every token") { flags.push_back(json_flag(json_)); }
 
-  ExitStatus run() override {
+  void run(host::Diagnostics& found) override {
     const TraceOptions options = trace_options();
-    host::Input input(path);
-    const host::Progress progress(input);
+    host::Input input(host::open_source(path));
+    host::refuse_foreign(input.source());
+    const Progress progress(input);
     host::Output output;
-    host::RowWriter rows(output, json_,
-                         {{"byte_offset"},
-                          {"nibble_offset"},
-                          {"", "BYTE"},
-                          {"time", "TIME"},
-                          {"bits", "BITS"},
-                          {"kind", "KIND"},
-                          {"count"},
-                          {"fields"},
-                          {"", "FIELDS"}});
+    RowWriter rows(output, json_,
+                   {{"byte_offset"},
+                    {"nibble_offset"},
+                    {"", "BYTE"},
+                    {"time", "TIME"},
+                    {"bits", "BITS"},
+                    {"kind", "KIND"},
+                    {"count"},
+                    {"fields"},
+                    {"", "FIELDS"}});
     TokenPrinter printer(rows, json_);
     Memory memory(heap, default_memory_budget);
     TokenStream stream(memory, options.extension_reading, options.limits);
@@ -115,17 +118,15 @@ class Tokens final : public TraceCommand {
       printer.finish();
     });
 
-    if (!output.has_reader()) return report_faults(printer.faults, path);
-    if (stream.leftover_bits() != 0) {
-      host::say(host::printable(path) + ": ends " + host::counted(stream.leftover_bits(), "bit") +
-                " into a token, which is normal");
-    }
-    if (stream.disputed_extensions() != 0) {
-      host::say(host::printable(path) + ": the two readings of WAVE_START_EXT differ at " +
-                host::counted(stream.disputed_extensions(), "place") + "; compare with the other --wave-start-ext");
-    }
-    if (printer.has_data || stream.leftover_bits() != 0) return report_faults(printer.faults, path);
-    throw host::Failure(host::Failure::Kind::no_match, host::explain_no_dispatch(path, false));
+    std::vector<host::Diagnostic> faults;
+    host::add_faults(printer.faults, path, faults);
+    found.add(faults);
+    if (!output.has_reader()) return;
+    if (stream.leftover_bits() != 0)
+      say(path + ": ends " + host::counted(stream.leftover_bits(), "bit") + " into a token, which is normal");
+    if (stream.disputed_extensions() != 0)
+      found.add({host::Code::extension_disputed, path, {}, stream.disputed_extensions()});
+    if (!printer.has_data && stream.leftover_bits() == 0) found.add(host::no_dispatch_in(path, false));
   }
 
  private:

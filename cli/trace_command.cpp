@@ -1,7 +1,5 @@
 #include "cli/trace_command.hpp"
 
-#include "host/sys/output.hpp"
-
 namespace wavescan::cli {
 
 TraceCommand::TraceCommand(std::string command_name, std::string command_summary)
@@ -9,7 +7,7 @@ TraceCommand::TraceCommand(std::string command_name, std::string command_summary
   flags = {
       {"PATH", &path, "", "A thread trace (.att), or - for the standard input"},
       {"--compat", &compat_, "0.1.6", "Give the answers of that release of AMD's decoder, mistakes included"},
-      {"--target", &target_, "GPU", "The GPU that wrote the trace, such as gfx950, for exact register and LDS sizes"},
+      {"--target", &target_, "GPU", "The GPU that wrote the trace, such as gfx950, if no file beside it says so"},
       {"--wave-start-ext", &extension_reading_, "trailing|alloc",
        "How a long WAVE_START_EXT is known: by a trailing odd byte (the default), or by its alloc bit"},
   };
@@ -29,11 +27,6 @@ TraceOptions TraceCommand::trace_options() const {
     options.extension_reading = *reading;
   }
   return options;
-}
-
-ExitStatus report_faults(const host::FaultLog& faults, std::string_view name) {
-  for (const std::string& line : faults.describe(name)) host::say(line);
-  return faults.empty() ? ExitStatus::fine : ExitStatus::finding;
 }
 
 }  // namespace wavescan::cli

@@ -3,7 +3,6 @@
 
 #include "cli/flag_values.hpp"
 #include "core/state/options.hpp"
-#include "host/capture/fault_log.hpp"
 
 namespace wavescan::cli {
 
@@ -21,8 +20,5 @@ class TraceCommand : public Command {
   std::optional<std::string> target_;
   std::optional<std::string> extension_reading_;
 };
-
-/// Prints the faults, which are a finding.
-ExitStatus report_faults(const host::FaultLog& faults, std::string_view name);
 
 }  // namespace wavescan::cli

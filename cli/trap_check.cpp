@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/messages.hpp"
 #include "cli/rows.hpp"
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
@@ -27,7 +28,7 @@ class TrapCheck final : public Command {
     };
   }
 
-  ExitStatus run() override {
+  void run(host::Diagnostics& found) override {
     trap::CheckOptions options;
     if (seed_) options.seed = whole_number("--seed", *seed_);
     if (rounds_) options.rounds = whole_number("--rounds", *rounds_);
@@ -37,14 +38,14 @@ class TrapCheck final : public Command {
     std::optional<std::uint64_t> entry;
     if (entry_) entry = whole_number("--entry", *entry_);
 
-    const std::vector<std::byte> file = host::Input(path_).read_all(largest_handler);
+    const std::vector<std::byte> file = host::Input(host::open_source(path_)).read_all(largest_handler);
     Memory memory(heap, default_memory_budget);
     const trap::HandlerCode code = host::check(trap::find_handler(memory, file, entry), path_);
     const trap::CheckReport report = host::check(trap::check_handler(memory, code, options), path_);
 
     host::Output output;
-    host::RowWriter rows(output, json_,
-                         {{"address", "ADDRESS"}, {"kind", "BREACH"}, {"times", "TIMES"}, {"text", "WHAT HAPPENS"}});
+    RowWriter rows(output, json_,
+                   {{"address", "ADDRESS"}, {"kind", "BREACH"}, {"times", "TIMES"}, {"text", "WHAT HAPPENS"}});
     for (const trap::Finding& finding : report.findings.span()) {
       Buffer<char> sentence(memory);
       TextWriter text(sentence);
@@ -54,11 +55,11 @@ class TrapCheck final : public Command {
           {host::Address{finding.breach.address}, trap::name(finding.breach.kind), finding.times, as_text(sentence)});
     }
     rows.flush();
-    host::say(host::printable(path_) + ": " + host::counted(report.findings.size(), "breach", "breaches") + " in " +
-              host::counted(report.waves, "simulated wave") + " (" + std::to_string(report.stored) + " stored, " +
-              std::to_string(report.lost) + " lost, " + host::counted(report.signals, "signal") + ", " +
-              host::counted(report.instructions, "instruction") + ")");
-    return report.findings.empty() ? ExitStatus::fine : ExitStatus::finding;
+    say(path_ + ": " + host::counted(report.findings.size(), "breach", "breaches") + " in " +
+        host::counted(report.waves, "simulated wave") + " (" + std::to_string(report.stored) + " stored, " +
+        std::to_string(report.lost) + " lost, " + host::counted(report.signals, "signal") + ", " +
+        host::counted(report.instructions, "instruction") + ")");
+    if (!report.findings.empty()) found.add({host::Code::handler_breaches, path_});
   }
 
  private:

@@ -161,14 +161,14 @@ int main(int argc, char** argv) {
     return 2;
   }
   host::LlvmTools tools;
-  host::Warnings warnings;
-  host::CodeImage code(argv[1], host::Input(argv[1]).read_all(1U << 20U), {}, tools, warnings);
+  host::Diagnostics diagnostics;
+  host::CodeImage code(argv[1], host::Input(host::open_source(argv[1])).read_all(1U << 20U), {}, tools, diagnostics);
   const auto write = [&](std::string_view kernel, unsigned turns, std::uint64_t id, std::uint64_t engine,
                          std::uint64_t workgroups) {
     const gsl::span<const Function> all = code.elf().functions();
     const auto found =
         std::find_if(all.begin(), all.end(), [&](const Function& each) { return each.name.contains(kernel); });
-    if (!code.instruction_at(found->address)) give_up(warnings.lines().at(0));
+    if (!code.instruction_at(found->address)) give_up(diagnostics.lines().at(0));
     host::Output output(argv[2] + ('/' + host::trace_file_name({true, "sample", id, 4711, engine})), true);
     output.write(Scheduler(code, *found, turns, 10 * id + engine).run(workgroups));
     output.commit();

@@ -21,10 +21,10 @@ endfunction()
 
 wavescan_add_host_library(wavescan_head_start SOURCES capture/clock_shortcut.cpp capture/head_start.cpp LINK wavescan_core)
 wavescan_add_host_library(wavescan_code
-                          SOURCES code/code_image.cpp code/llvm_tools.cpp sys/advice.cpp sys/child.cpp
-                                  sys/descriptor.cpp sys/failure.cpp text/text.cpp
+                          SOURCES code/code_image.cpp code/llvm_tools.cpp sys/child.cpp sys/descriptor.cpp
+                                  sys/diagnostic.cpp sys/failure.cpp text/text.cpp
                           LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
-wavescan_add_host_library(wavescan_files SOURCES capture/fault_log.cpp capture/scan_file.cpp sys/input.cpp sys/parallel.cpp
+wavescan_add_host_library(wavescan_files SOURCES capture/scan_file.cpp sys/byte_source.cpp sys/input.cpp sys/parallel.cpp
                           LINK wavescan_head_start wavescan_code)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp

@@ -7,7 +7,9 @@ from collections import Counter
 
 LAYERS = [
     *(f"core/{name}" for name in ("base", "token", "state", "scan", "cut", "code", "wave", "stitch", "profile")),
-    *("core/packet", "core/sample", "host", "ffi", "cli"),
+    *("core/packet", "core/sample"),
+    *(f"host/{name}" for name in ("sys", "text", "import", "code", "capture", "analysis", "export")),
+    *("ffi", "cli"),
 ]
 
 # Besides the core's own: copying and comparing memory, what a failed check ends in, and the CPU's feature bits.
@@ -43,6 +45,15 @@ def test_each_folder_includes_only_those_above_it(root):
     ]
     assert len(includes) > 100
     assert [(path, included) for path, included in includes if layer_of(included) > layer_of(path)] == []
+
+
+def test_every_source_file_of_the_core_and_the_host_lies_in_a_layer(root):
+    assert [path for path, _ in sources(root, "core", "host") if "/".join(path.split("/")[:2]) not in LAYERS] == []
+
+
+def test_nothing_above_the_importers_opens_an_input_by_its_path(root):
+    above = sources(root, "host/code", "host/capture", "host/analysis", "host/export")
+    assert [path for path, text in above if re.search(r"\b(open_source|file_source|O_RDONLY|ifstream)\b", text)] == []
 
 
 def test_the_core_includes_nothing_that_touches_the_system_or_owns_memory(root):

@@ -1,174 +1,205 @@
 #include "host/analysis/comparison.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "host/capture/ranking.hpp"
 #include "host/code/labels.hpp"
-#include "host/sys/advice.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
 using Value = std::optional<double>;
+using Line = std::pair<std::string, std::uint64_t>;
 
-Value quotient(std::uint64_t sum, std::uint64_t count) {
-  return count != 0 ? Value(static_cast<double>(sum) / static_cast<double>(count)) : std::nullopt;
+/// A kernel in one of the runs.
+struct Side {
+  const KernelKey* key = nullptr;
+  const KernelProfile* kernel = nullptr;
+  std::uint64_t instructions = 0;
+  std::map<Category, std::uint64_t> stall_by_category;
+  std::map<Line, std::uint64_t> stall_by_line;
+
+  [[nodiscard]] Value per_wave(std::uint64_t sum) const { return CycleSum{sum, kernel->traced_waves}.mean(); }
+  [[nodiscard]] std::string symbol() const { return key->symbol.empty() ? kernel->name() : std::string(key->symbol); }
+};
+
+std::vector<Side> sides_of(const FolderProfile& profile) {
+  std::map<KernelKey, Side> sides;
+  for (const auto& [key, kernel] : profile.kernels) sides[key] = {&key, &kernel};
+  for (const auto& [key, ran] : profile.instructions) {
+    Side& side = sides.at(key.kernel);
+    if (key.category != Category::context) side.instructions += ran.totals.hits;
+    std::uint64_t& of_category = side.stall_by_category[key.category];
+    of_category = wrapping_add(of_category, ran.totals.stall);
+    const auto text = key.pc != Pc{} ? profile.folder().instruction_at(ran.capture, ran.own_pc) : std::nullopt;
+    if (!text || text->source.file.empty()) continue;
+    std::uint64_t& of_line = side.stall_by_line[{std::string(text->source.file), text->source.line}];
+    of_line = wrapping_add(of_line, ran.totals.stall);
+  }
+  std::vector<Side> all;
+  all.reserve(sides.size());
+  for (auto& [key, side] : sides) all.push_back(std::move(side));
+  return all;
 }
 
-/// What its dispatches were given or, if the trace has none of them, what its descriptor asks for.
-Value granted(const KernelProfile& kernel, std::uint32_t given, std::uint32_t KernelResources::* asked) {
-  return kernel.dispatches != 0 ? Value(given) : kernel.declared ? Value(*kernel.declared.*asked) : std::nullopt;
-}
-
-Value declared(const KernelProfile& kernel, std::uint32_t KernelResources::* asked) {
-  return kernel.declared ? Value(*kernel.declared.*asked) : std::nullopt;
-}
-
-std::vector<std::pair<std::string_view, Value>> totals_of(const KernelProfile& kernel) {
-  std::uint64_t stall = 0;
-  for (const auto& [category, cycles] : kernel.stall_by_category) stall = saturating_add(stall, cycles);
-  const std::uint64_t traced = kernel.instructions != 0 ? kernel.traced_waves : 0;
-  return {{"wave_cycles", quotient(kernel.wave_cycles, kernel.whole_waves)},
-          {"occupancy", quotient(kernel.resident_cycles, kernel.busy_cycles)},
-          {"dispatches", quotient(kernel.dispatches, 1)},
-          {"waves", quotient(kernel.waves, 1)},
-          {"vgprs", granted(kernel, kernel.vgprs, &KernelResources::vgprs)},
-          {"accumulator_vgprs", declared(kernel, &KernelResources::accumulator_vgprs)},
-          {"sgprs", granted(kernel, kernel.sgprs, &KernelResources::sgprs)},
-          {"lds_bytes", granted(kernel, kernel.lds_bytes, &KernelResources::lds_bytes)},
-          {"scratch_bytes", declared(kernel, &KernelResources::scratch_bytes)},
-          {"instructions", quotient(kernel.instructions, traced)},
-          {"stall", quotient(stall, traced)}};
+std::vector<std::pair<std::string_view, Value>> totals_of(const Side& side) {
+  const KernelProfile& kernel = *side.kernel;
+  std::vector<std::pair<std::string_view, Value>> totals{{"wave_cycles", kernel.lives.mean()},
+                                                         {"occupancy", kernel.residence.mean()},
+                                                         {"dispatches", static_cast<double>(kernel.dispatches)},
+                                                         {"waves", static_cast<double>(kernel.waves)}};
+  for (const Resource& resource : resources) totals.emplace_back(resource.column.key, (kernel.*resource.of)());
+  totals.emplace_back("instructions", side.per_wave(side.instructions));
+  totals.emplace_back("stall", side.per_wave(kernel.totals.stall));
+  return totals;
 }
 
 double size_of_change(const Change& row) { return std::abs(row.change().value_or(0)); }
 
 /// Stall in a traced wave, for each key that stalled in either run. `label` makes a key's row.
 template <class Key, class Label>
-std::vector<Change> compare_stalls(const std::map<Key, std::uint64_t>& before, std::uint64_t waves_before,
-                                   const std::map<Key, std::uint64_t>& after, std::uint64_t waves_after,
+std::vector<Change> compare_stalls(const Side& before, const std::map<Key, std::uint64_t>& stalls_before,
+                                   const Side& after, const std::map<Key, std::uint64_t>& stalls_after,
                                    const Label& label) {
   std::vector<Change> rows;
-  if (before.empty() || after.empty()) return rows;
+  if (stalls_before.empty() || stalls_after.empty()) return rows;
   std::map<Key, std::pair<std::uint64_t, std::uint64_t>> both;
-  for (const auto& [key, stall] : before) both[key].first = stall;
-  for (const auto& [key, stall] : after) both[key].second = stall;
+  for (const auto& [key, stall] : stalls_before) both[key].first = stall;
+  for (const auto& [key, stall] : stalls_after) both[key].second = stall;
   for (const auto& [key, stalls] : both) {
     if (stalls.first == 0 && stalls.second == 0) continue;
     Change& row = rows.emplace_back(label(key));
-    row.before = quotient(stalls.first, waves_before);
-    row.after = quotient(stalls.second, waves_after);
+    row.before = before.per_wave(stalls.first);
+    row.after = after.per_wave(stalls.second);
   }
   sort_largest_first(rows, size_of_change);
   return rows;
 }
 
-using Line = std::pair<std::string_view, std::uint64_t>;
-
 /// Two builds often lie in two folders, so a path that the other run lacks goes by the file's name alone.
-std::map<Line, std::uint64_t> comparable_lines(const KernelProfile& kernel, const KernelProfile& other) {
+std::map<Line, std::uint64_t> comparable_lines(const Side& side, const Side& other) {
   std::set<std::string_view> paths;
   for (const auto& [line, stall] : other.stall_by_line) paths.insert(line.first);
   std::map<Line, std::uint64_t> lines;
-  for (const auto& [line, stall] : kernel.stall_by_line) {
-    std::uint64_t& sum = lines[{paths.contains(line.first) ? line.first : base_name(line.first), line.second}];
-    sum = saturating_add(sum, stall);
+  for (const auto& [line, stall] : side.stall_by_line) {
+    const auto& [path, number] = line;
+    std::uint64_t& sum = lines[{paths.contains(path) ? path : without_folder(path), number}];
+    sum = wrapping_add(sum, stall);
   }
   return lines;
 }
 
 /// Either may be null.
-KernelChanges compare_kernel(const KernelProfile* before, const KernelProfile* after) {
-  KernelChanges changes{before != nullptr ? before->name : "", after != nullptr ? after->name : ""};
-  for (const auto& [kernel, side] : {std::pair(before, &Change::before), std::pair(after, &Change::after)}) {
-    if (kernel == nullptr) continue;
+KernelChanges compare_kernel(const Side* before, const Side* after) {
+  const std::string name_before = before != nullptr ? before->kernel->name() : "";
+  const std::string name_after = after != nullptr ? after->kernel->name() : "";
+  KernelChanges changes;
+  for (const auto& [side, value] : {std::pair(before, &Change::before), std::pair(after, &Change::after)}) {
+    if (side == nullptr) continue;
     std::size_t index = 0;
-    for (const auto& [measure, value] : totals_of(*kernel)) {
-      if (index == changes.totals.size()) changes.totals.push_back({measure});
-      changes.totals[index++].*side = value;
+    for (const auto& [measure, total] : totals_of(*side)) {
+      if (index == changes.totals.size()) changes.totals.push_back({name_before, name_after, measure});
+      changes.totals[index++].*value = total;
     }
   }
   if (before == nullptr || after == nullptr) return changes;
   changes.stall_by_category =
-      compare_stalls(before->stall_by_category, before->traced_waves, after->stall_by_category, after->traced_waves,
-                     [](Category category) { return Change{"stall_by_category", category}; });
+      compare_stalls(*before, before->stall_by_category, *after, after->stall_by_category,
+                     [&](Category category) { return Change{name_before, name_after, "stall_by_category", category}; });
   changes.stall_by_source = compare_stalls(
-      comparable_lines(*before, *after), before->traced_waves, comparable_lines(*after, *before), after->traced_waves,
-      [](const Line& line) { return Change{"stall_by_source", {}, describe(SourceLine{line.first, line.second})}; });
+      *before, comparable_lines(*before, *after), *after, comparable_lines(*after, *before), [&](const Line& line) {
+        return Change{name_before, name_after, "stall_by_source", {}, describe(SourceLine{line.first, line.second})};
+      });
   return changes;
 }
 
-using Unpaired = std::vector<const KernelProfile*>;
-
 /// Compares the kernels for which `key_of` gives a text that just one kernel of each run has, and takes them out.
 template <class KeyOf>
-void pair_by(Unpaired& before, Unpaired& after, const KeyOf& key_of, std::vector<KernelChanges>& pairs) {
-  std::map<std::string, std::pair<Unpaired, Unpaired>> groups;
-  for (const KernelProfile* const kernel : std::exchange(before, {})) groups[key_of(*kernel)].first.push_back(kernel);
-  for (const KernelProfile* const kernel : std::exchange(after, {})) groups[key_of(*kernel)].second.push_back(kernel);
-  for (const auto& [key, group] : groups) {
+void pair_by(std::vector<Side>& before, std::vector<Side>& after, const KeyOf& key_of,
+             std::vector<KernelChanges>& pairs) {
+  std::map<std::string, std::pair<std::vector<Side>, std::vector<Side>>> groups;
+  for (Side& side : std::exchange(before, {})) groups[key_of(side)].first.push_back(std::move(side));
+  for (Side& side : std::exchange(after, {})) groups[key_of(side)].second.push_back(std::move(side));
+  for (auto& [key, group] : groups) {
     if (group.first.size() == 1 && group.second.size() == 1) {
-      pairs.push_back(compare_kernel(group.first[0], group.second[0]));
+      pairs.push_back(compare_kernel(group.first.data(), group.second.data()));
     } else {
-      before.insert(before.end(), group.first.begin(), group.first.end());
-      after.insert(after.end(), group.second.begin(), group.second.end());
+      std::ranges::move(group.first, std::back_inserter(before));
+      std::ranges::move(group.second, std::back_inserter(after));
     }
   }
 }
 
-Unpaired all_of(const KernelProfiles& run) {
-  Unpaired kernels;
-  for (const KernelProfile& kernel : run.kernels) kernels.push_back(&kernel);
-  return kernels;
+bool has_variants(const std::vector<Side>& run) {
+  const auto share_symbol = [](const Side& a, const Side& b) {
+    return !a.key->symbol.empty() && a.key->symbol == b.key->symbol;
+  };
+  return std::ranges::adjacent_find(run, share_symbol) != run.end();
+}
+
+Cell figure(Value value) {
+  if (!value) return nullptr;
+  const bool is_whole = std::abs(*value) < 1e15 && std::trunc(*value) == *value;
+  return is_whole ? Cell(static_cast<std::int64_t>(*value)) : Cell(*value);
 }
 
 }  // namespace
 
-Comparison compare(Folder& before, Folder& after, const Choice& choice) {
-  const KernelProfiles first = profile_kernels(before, choice);
-  const KernelProfiles second = profile_kernels(after, choice);
-  Comparison found{.notes = first.notes};
-  found.notes.insert(found.notes.end(), second.notes.begin(), second.notes.end());
+std::vector<KernelChanges> compare(Folder& before, Folder& after, const Selector& selector, Diagnostics& found) {
+  FolderProfile first(before);
+  first.add_all(selector, found);
+  FolderProfile second(after);
+  second.add_all(selector, found);
+  std::vector<Side> only_before = sides_of(first);
+  std::vector<Side> only_after = sides_of(second);
+  if (has_variants(only_before) || has_variants(only_after)) found.add({Code::kernel_variants});
 
-  Unpaired only_before = all_of(first);
-  Unpaired only_after = all_of(second);
-  const auto pair_up = [&](const auto& key_of) { pair_by(only_before, only_after, key_of, found.kernels); };
-  const auto symbol_of = [](const KernelProfile& kernel) {
-    return kernel.symbol.empty() ? kernel.name : kernel.symbol;
-  };
-  pair_up([&](const KernelProfile& kernel) {
-    std::string key = symbol_of(kernel);
-    for (const std::uint64_t figure : kernel.build) key.append(" ").append(std::to_string(figure));
+  std::vector<KernelChanges> kernels;
+  const auto pair_up = [&](const auto& key_of) { pair_by(only_before, only_after, key_of, kernels); };
+  pair_up([](const Side& side) {
+    std::string key = side.symbol();
+    for (const std::uint64_t figure : side.key->build) key.append(" ").append(std::to_string(figure));
     return key;
   });
-  pair_up(symbol_of);
+  pair_up([](const Side& side) { return side.symbol(); });
   // Tuning changes template arguments and parameters.
-  pair_up([](const KernelProfile& kernel) { return plain_kernel_name(kernel.name); });
-  if (first.kernels.size() == 1 && second.kernels.size() == 1) pair_up([](const KernelProfile&) { return ""; });
-  sort_largest_first(found.kernels, [](const KernelChanges& kernel) { return size_of_change(kernel.totals[0]); });
+  pair_up([](const Side& side) { return plain_kernel_name(side.kernel->name()); });
+  if (first.kernels.size() == 1 && second.kernels.size() == 1) pair_up([](const Side&) { return ""; });
+  sort_largest_first(kernels, [](const KernelChanges& kernel) { return size_of_change(kernel.totals[0]); });
 
   const auto lacks_lines = [](const KernelChanges& kernel) { return kernel.stall_by_source.empty(); };
   const auto lacks_stalls = [](const KernelChanges& kernel) { return kernel.stall_by_category.empty(); };
-  if (found.kernels.empty()) {
-    found.notes.push_back("the runs have no kernel in common; choose one of each with " + option_name("dispatch") +
-                          " or " + option_name("kernel"));
-  } else if (std::ranges::all_of(found.kernels, lacks_lines) && !std::ranges::all_of(found.kernels, lacks_stalls)) {
-    found.notes.emplace_back("stall by source line needs the code of both runs, built with -g or -gline-tables-only");
+  if (kernels.empty()) found.add({Code::no_common_kernel});
+  if (std::ranges::all_of(kernels, lacks_lines) && !std::ranges::all_of(kernels, lacks_stalls)) {
+    found.add({.code = Code::no_source_lines, .detail = "stall by source line"});
   }
-  const auto has_variants = [](const KernelProfiles& run) {
-    const auto share_symbol = [](const auto& a, const auto& b) { return !a.symbol.empty() && a.symbol == b.symbol; };
-    return std::ranges::adjacent_find(run.kernels, share_symbol) != run.kernels.end();
-  };
-  if (has_variants(first) || has_variants(second)) {
-    found.notes.push_back("different binaries share a kernel's name, and are shown apart; choose one with " +
-                          option_name("nth"));
-  }
-  found.is_complete = first.is_complete && second.is_complete && !found.kernels.empty();
-  for (const KernelProfile* const kernel : only_before) found.kernels.push_back(compare_kernel(kernel, nullptr));
-  for (const KernelProfile* const kernel : only_after) found.kernels.push_back(compare_kernel(nullptr, kernel));
-  return found;
+  for (const Side& side : only_before) kernels.push_back(compare_kernel(&side, nullptr));
+  for (const Side& side : only_after) kernels.push_back(compare_kernel(nullptr, &side));
+  return kernels;
+}
+
+Table<Change> change_table() {
+  using enum Column::Fit;
+  using Row = const Change&;
+  Table<Change> table;
+  table.add({"kernel", "", keep, "its name after the change"}, [](Row row) { return text_or_null(row.kernel); });
+  table.add({"kernel_before", "", keep, "its name before"}, [](Row row) { return text_or_null(row.kernel_before); });
+  table.add({"measure", "", keep, "what is compared"}, [](Row row) { return row.measure; });
+  table.add({"category", "", keep, "of the instructions that stalled"},
+            [](Row row) { return row.category ? Cell(name(*row.category)) : nullptr; });
+  table.add({"source", "", keep, "the file:line that stalled"}, [](Row row) { return text_or_null(row.source); });
+  table.add({"", "MEASURE", shorten}, [](Row row) {
+    if (row.category) return "stall in " + std::string(name(*row.category));
+    if (row.source.empty()) return std::string(row.measure);
+    return "stall at " + without_folder(row.source);
+  });
+  table.add({"before", "BEFORE", keep, "in the first run"}, [](Row row) { return figure(row.before); });
+  table.add({"after", "AFTER", keep, "in the second"}, [](Row row) { return figure(row.after); });
+  table.add({"change", "CHANGE", keep, "after less before"}, [](Row row) { return figure(row.change()); });
+  table.add({"", "CHANGE%"}, [](Row row) {
+    return row.change() && *row.before != 0 ? Cell(100 * *row.change() / *row.before) : nullptr;
+  });
+  return table;
 }
 
 }  // namespace wavescan::host

@@ -1,11 +1,14 @@
 // Before against after, kernel by kernel. docs/export.md defines the measures.
 #pragma once
 
-#include "host/analysis/kernel_profiles.hpp"
+#include "host/analysis/profile.hpp"
 
 namespace wavescan::host {
 
 struct Change {
+  /// The kernel's names. One is empty if only the other run has it.
+  std::string kernel_before;
+  std::string kernel;
   std::string_view measure;  ///< Static, and followed by a zero byte.
   std::optional<Category> category;
   std::string source;  ///< "file:line", or empty.
@@ -18,24 +21,17 @@ struct Change {
 };
 
 struct KernelChanges {
-  /// Its names. One is empty if only the other run has the kernel.
-  std::string before;
-  std::string after;
-  std::vector<Change> totals;
+  std::vector<Change> totals;  ///< Never empty.
   /// The largest change first.
   std::vector<Change> stall_by_category;
   std::vector<Change> stall_by_source;
 };
 
-struct Comparison {
-  /// The largest change of `wave_cycles` first, and last those that only one run has.
-  std::vector<KernelChanges> kernels;
-  std::vector<std::string> notes;  ///< Printable.
-  /// The runs have a kernel in common, and nothing of either is known to be missing.
-  bool is_complete = false;
-};
+/// `selector` holds for both. The largest change of `wave_cycles` comes first, and last the kernels that only one run
+/// has.
+[[nodiscard]] std::vector<KernelChanges> compare(Folder& before, Folder& after, const Selector& selector,
+                                                 Diagnostics& found);
 
-/// `choice` holds for both. Throws as `profile_kernels` does.
-[[nodiscard]] Comparison compare(Folder& before, Folder& after, const Choice& choice);
+[[nodiscard]] Table<Change> change_table();
 
 }  // namespace wavescan::host

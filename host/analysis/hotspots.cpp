@@ -1,170 +1,169 @@
 #include "host/analysis/hotspots.hpp"
 
-#include "host/analysis/profile_visitor.hpp"
-#include "host/capture/chosen.hpp"
 #include "host/capture/ranking.hpp"
-#include "host/code/kernel_key.hpp"
-#include "host/sys/failure.hpp"
+#include "host/code/labels.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
-/// The profiles of all traces, summed, with every PC placed.
-class Collector {
- public:
-  struct Key {
-    std::size_t process = 0;
-    Pc pc;
-    Category category = Category::none;
-    auto operator<=>(const Key&) const = default;
-  };
-
-  explicit Collector(Folder& folder) : folder_(folder) {}
-
-  TraceCheck add_trace(const ChosenTrace& chosen) {
-    const TraceFile& trace = *chosen.trace;
-    ProfileVisitor profile(folder_, trace);
-    TraceCheck result = decode_chosen(folder_, chosen, {.instructions = true}, profile);
-    profile.finish();
-
-    const std::scoped_lock lock(mutex_);
-    is_exposure_exact = is_exposure_exact && profile.is_exposure_exact();
-    profile.for_each_entry([&](Pc entry, std::uint64_t waves) { kernel_row(trace, entry).waves += waves; });
-    profile.for_each_row([&](const ProfileKey& key, const Totals& totals) { add_row(trace, key, totals); });
-    return result;
-  }
-
-  std::map<Key, Hotspot> instructions;
-  std::map<Key, Hotspot> kernels;
-  bool is_exposure_exact = true;
-
- private:
-  Hotspot& kernel_row(const TraceFile& trace, Pc entry) {
-    const CodePlace place = folder_.place(trace.capture, entry);
-    const Key key{folder_.capture_of(trace).process, place.pc};
-    const auto [row, is_new] = kernels.emplace(key, Hotspot{.process = key.process, .pc = key.pc});
-    if (is_new) row->second.kernel = folder_.code_of(trace.capture).kernel_at(place);
-    return row->second;
-  }
-
-  void add_row(const TraceFile& trace, const ProfileKey& from, const Totals& totals) {
-    kernel_row(trace, from.entry).totals += totals;
-    const CodePlace place = folder_.place(trace.capture, from.pc);
-    const Key key{folder_.capture_of(trace).process, place.pc, from.category};
-    const auto [found, is_new] =
-        instructions.emplace(key, Hotspot{.process = key.process, .pc = key.pc, .category = key.category});
-    Hotspot& row = found->second;
-    row.totals += totals;
-    if (!is_new || from.pc == Pc{}) return;
-    row.capture = trace.capture;
-    row.kernel = folder_.code_of(trace.capture).kernel_at(place);
-    if (row.kernel == nullptr) row.kernel = kernel_row(trace, from.entry).kernel;
-    if (const std::optional<DisassembledInstruction> text = folder_.instruction_at(trace.capture, from.pc)) {
-      row.instruction = text->instruction.text;
-      row.source = text->source;
-    }
-  }
-
-  Folder& folder_;
-  std::mutex mutex_;
-};
-
-void sort_by(std::vector<Hotspot>& rows, std::uint64_t Totals::* measure) {
-  sort_largest_first(rows, [&](const Hotspot& row) { return row.totals.*measure; });
-}
-
-/// Sums the rows for which `key_of` gives the same value, and keeps what `reduce` leaves of the first.
-template <class KeyOf, class Reduce>
-std::vector<Hotspot> regroup(const std::vector<Hotspot>& rows, const KeyOf& key_of, const Reduce& reduce) {
-  std::map<decltype(key_of(rows[0])), Hotspot> groups;
-  for (const Hotspot& row : rows) {
-    const auto [group, is_new] = groups.emplace(key_of(row), reduce(row));
-    if (is_new) continue;
-    group->second.totals += row.totals;
-    group->second.waves += row.waves;
-  }
-  std::vector<Hotspot> grouped;
-  grouped.reserve(groups.size());
-  for (const auto& [key, group] : groups) grouped.push_back(group);
-  return grouped;
-}
-
-std::vector<Hotspot> rows_by(const Collector& collected, Grouping grouping) {
+std::vector<Hotspot> rows_by_kernel(const FolderProfile& profile) {
   std::vector<Hotspot> rows;
-  for (const auto& [key, row] : grouping == Grouping::kernel ? collected.kernels : collected.instructions) {
-    const bool needs_pc = grouping == Grouping::instruction || grouping == Grouping::source;
-    if (row.totals.hits != 0 && (!needs_pc || row.pc != Pc{})) rows.push_back(row);
+  for (const auto& [key, kernel] : profile.kernels) {
+    if (kernel.totals.hits == 0) continue;
+    rows.push_back({&profile, Grouping::kernel, kernel.totals, kernel.process, kernel.entry});
+    rows.back().kernel = kernel.kernel;
+    rows.back().of_kernel = &kernel;
   }
-  const auto as_it_is = [](const Hotspot& row) { return row; };
-  switch (grouping) {
-    case Grouping::instruction:
-      sort_by(rows, &Totals::hits);
-      return regroup(
-          rows, [](const Hotspot& row) { return std::tuple(row.process, row.pc.code_object_id, row.pc.address); },
-          as_it_is);
-    case Grouping::source:
-      return regroup(
-          rows, [](const Hotspot& row) { return std::pair(row.source.file, row.source.line); },
-          [](const Hotspot& row) { return Hotspot{.totals = row.totals, .source = row.source}; });
-    case Grouping::kernel:
-      return regroup(rows, [](const Hotspot& row) { return KernelKey(row.kernel, row.process, row.pc); }, as_it_is);
-    case Grouping::category: break;
-  }
-  return regroup(
-      rows, [](const Hotspot& row) { return row.category; },
-      [](const Hotspot& row) { return Hotspot{.totals = row.totals, .category = row.category}; });
+  return rows;
 }
 
-void rank_rows(std::vector<Hotspot>& rows, Ranking ranking) {
-  if (ranking == Ranking::address) return;  // They come in the order of what they are grouped by.
-  constexpr std::array measures{&Totals::latency, &Totals::stall, &Totals::idle, &Totals::exposed, &Totals::hits};
-  sort_by(rows, measures[std::to_underlying(ranking)]);
-}
-
-std::string explain_empty(const Folder& folder, const std::vector<TraceCheck>& checks) {
-  if (!has_instructions(checks)) return explain_no_instructions(folder, checks);
-  return printable(folder.path()) + ": no instructions: no chosen wave ran on the traced CU";
+std::vector<Hotspot> rows_by_instruction(const FolderProfile& profile) {
+  Folder& folder = profile.folder();
+  std::map<std::tuple<std::size_t, std::uint64_t, std::uint64_t>, Hotspot> rows;
+  std::map<Category, std::uint64_t> hits;  // Of the latest address. Those of one address follow each other.
+  for (const auto& [key, ran] : profile.instructions) {
+    if (key.pc == Pc{}) continue;
+    const auto [found, is_new] = rows.try_emplace({key.process, key.pc.code_object_id, key.pc.address},
+                                                  Hotspot{&profile, Grouping::instruction, {}, key.process, key.pc});
+    Hotspot& row = found->second;
+    if (is_new) {
+      hits.clear();
+      row.first = &ran;
+      row.kernel = folder.kernel_at(ran.capture, ran.own_pc);
+      if (row.kernel == nullptr) row.kernel = profile.kernels.at(key.kernel).kernel;
+      if (const std::optional<DisassembledInstruction> text = folder.instruction_at(ran.capture, ran.own_pc)) {
+        row.instruction = text->instruction.text;
+        row.source = text->source;
+      }
+    }
+    row.totals += ran.totals;
+    if ((hits[key.category] += ran.totals.hits) > hits[row.category] || is_new) row.category = key.category;
+  }
+  std::vector<Hotspot> sorted;
+  sorted.reserve(rows.size());
+  for (const auto& [key, row] : rows) sorted.push_back(row);
+  return sorted;
 }
 
 }  // namespace
 
-Hotspots find_hotspots(Folder& folder, const Choice& choice, Grouping grouping, Ranking ranking) {
-  const std::vector<ChosenTrace> traces = choose_traces(folder, choice);
-  Collector collected(folder);
-  Hotspots found{.grouping = grouping, .checks = std::vector<TraceCheck>(traces.size())};
-  for_each_trace(folder, traces, [&](std::size_t index) { found.checks[index] = collected.add_trace(traces[index]); });
-  ChoiceVerdict verdict = judge_choice(folder, choice, found.checks);
+std::vector<std::string_view> ranking_names() {
+  std::vector<std::string_view> names{"cycles"};
+  for (const Measure& measure : measures) {
+    if (measure.column.key != names[0]) names.push_back(measure.column.key);
+  }
+  names.emplace_back("address");
+  return names;
+}
 
+std::vector<Hotspot> group_hotspots(const FolderProfile& profile, Grouping grouping) {
+  std::vector<Hotspot> rows;
+  switch (grouping) {
+    case Grouping::instruction: return rows_by_instruction(profile);
+    case Grouping::kernel: return rows_by_kernel(profile);
+    case Grouping::source: {
+      std::map<std::pair<std::string_view, std::uint64_t>, Totals> lines;
+      for (const Hotspot& row : rows_by_instruction(profile)) lines[{row.source.file, row.source.line}] += row.totals;
+      for (const auto& [line, totals] : lines) {
+        rows.push_back(
+            {.profile = &profile, .grouping = grouping, .totals = totals, .source = {line.first, line.second}});
+      }
+      break;
+    }
+    case Grouping::category: {
+      std::map<Category, Totals> categories;
+      for (const auto& [key, ran] : profile.instructions) categories[key.category] += ran.totals;
+      for (const auto& [category, totals] : categories) {
+        rows.push_back({.profile = &profile, .grouping = grouping, .totals = totals, .category = category});
+      }
+    }
+  }
+  return rows;
+}
+
+void report_instructions_without_pc(const FolderProfile& profile, Diagnostics& found) {
   std::uint64_t without_pc = 0;
-  for (const auto& [key, row] : collected.instructions) {
-    found.total += row.totals;
-    if (key.pc == Pc{} && key.category != Category::context) without_pc += row.totals.hits;
+  for (const auto& [key, ran] : profile.instructions) {
+    if (key.pc == Pc{} && key.category != Category::context) without_pc += ran.totals.hits;
   }
-  found.is_complete = verdict.is_complete && found.total.hits != 0;
-  found.notes = std::move(verdict.notes);
-  found.rows = rows_by(collected, grouping);
-  if (found.total.hits == 0) {
-    found.notes.push_back(explain_empty(folder, found.checks));
-  } else if (found.rows.empty()) {
-    found.grouping = Grouping::category;
-    found.rows = rows_by(collected, found.grouping);
-    found.notes.emplace_back("no instruction has a PC, so the time is shown by category");
-  } else if (without_pc != 0 && grouping <= Grouping::source) {
-    found.notes.push_back(std::to_string(without_pc) + " of " + counted(found.total.hits, "instruction") +
-                          " have no PC, and count only by category or kernel");
+  if (without_pc != 0) found.add({Code::pcs_missing, "", {}, without_pc, counted(profile.total.hits, "instruction")});
+}
+
+std::vector<Hotspot> rank_hotspots(const FolderProfile& profile, Grouping grouping, std::string_view ranking,
+                                   Diagnostics& found) {
+  if (profile.total.hits == 0) {
+    found.add({.code = Code::nothing_captured, .file = profile.folder().name(), .detail = "there is no time to show"});
+    return {};
   }
-  if (found.grouping == Grouping::source && found.rows.size() == 1 && found.rows[0].source.file.empty()) {
-    found.grouping = Grouping::category;
-    found.rows = rows_by(collected, found.grouping);
-    found.notes.emplace_back(
-        "the code has no source lines, so the time is shown by category; build it with -g or -gline-tables-only");
+  std::vector<Hotspot> rows = group_hotspots(profile, grouping);
+  const bool lacks_lines = grouping == Grouping::source && rows.size() == 1 && rows[0].source.file.empty();
+  if (rows.empty() || lacks_lines) {
+    found.add({.code = Code::grouped_by_category,
+               .detail = lacks_lines ? "the code has no source lines, so the time is shown by category; build it with "
+                                       "-g or -gline-tables-only"
+                                     : "no instruction has a PC, so the time is shown by category"});
+    rows = group_hotspots(profile, Grouping::category);
+  } else if (grouping <= Grouping::source) {
+    report_instructions_without_pc(profile, found);
   }
-  if (!collected.is_exposure_exact) {
-    found.notes.emplace_back("too many waves overlapped one that ran on and on, so exposed time is an upper bound");
+  for (const Measure& measure : measures) {
+    if (measure.column.key == ranking)
+      sort_largest_first(rows, [&](const Hotspot& row) { return row.totals.*measure.total; });
   }
-  rank_rows(found.rows, ranking);
-  return found;
+  return rows;
+}
+
+Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
+  using enum Column::Fit;
+  using enum Grouping;
+  using Row = const Hotspot&;
+  const auto by = [](Grouping one, std::optional<Grouping> other = {}) {
+    return [=](Row row) { return row.grouping == one || row.grouping == other; };
+  };
+  Table<Hotspot> table;
+  table.add_if(&Hotspot::has_address,
+               {"process", "PROCESS", shorten, "the folder and prefix of the first process that ran it"},
+               [](Row row) { return row.profile->folder().manifest().processes[row.process].name(); });
+  table.add_if(&Hotspot::has_address, {"code_object_id", "OBJECT", drop, "its code object, or 0 for a GPU address"},
+               [](Row row) { return row.pc.code_object_id; });
+  table.add_if(&Hotspot::has_address, {"address", "ADDRESS", keep, "of the instruction, or the kernel's entry"},
+               [](Row row) { return Address{row.pc.address}; });
+  table.add_if(by(category, instruction), {"category", "CATEGORY", keep, "what the hardware reported most often"},
+               [](Row row) { return name(row.category); });
+  table.add_if(by(kernel), {"waves", "WAVES", keep, "waves whose instructions were traced"},
+               [](Row row) { return row.of_kernel->traced_waves; });
+  for (const Measure& measure : measures) {
+    table.add(measure.column, [&measure](Row row) { return row.totals.*measure.total; });
+  }
+  table.add({"time_percent", "TIME%", keep, "its cycles, of the cycles of all rows"},
+            [](Row row) { return share(row.totals.cycles, row.profile->total.cycles); });
+  table.add({"exposed_percent", "EXPOSED%", drop, "its exposed cycles, of the cycles of all rows"},
+            [](Row row) { return share(row.totals.exposed, row.profile->total.cycles); });
+  table.add({"exposed_share", "", keep, "its exposed cycles over its own cycles"},
+            [](Row row) { return share(row.totals.exposed, row.totals.cycles, 1); });
+  for (const Resource& resource : resources) {
+    table.add_if(by(kernel), resource.column, [&resource](Row row) { return number((row.of_kernel->*resource.of)()); });
+  }
+  table.add_if(by(instruction), {"instruction", "INSTRUCTION", shorten, "as LLVM prints it"},
+               [](Row row) { return text_or_null(row.instruction); });
+  const Grouping grouping = rows.empty() ? instruction : rows[0].grouping;
+  table.add_if(by(instruction, source),
+               {"source", "SOURCE", shorten, "file:line", grouping == source ? nullptr : without_folder},
+               [](Row row) { return text_or_null(describe(row.source)); });
+  table.add_if(&Hotspot::has_address, {"kernel", "KERNEL", shorten, "the function that holds it", short_kernel_name},
+               [](Row row) { return row.kernel != nullptr ? Cell(std::string_view(row.kernel->name)) : nullptr; });
+
+  const auto varies = [&](const auto member) {
+    return std::ranges::any_of(rows, [&](Row row) { return row.*member != rows[0].*member; });
+  };
+  const bool shows_address = grouping == instruction || std::ranges::count(rows, nullptr, &Hotspot::kernel) != 0;
+  table.hide_unless(shows_address && varies(&Hotspot::process), "process");
+  table.hide_unless(shows_address, "code_object_id");
+  table.hide_unless(shows_address, "address");
+  table.hide_unless(grouping == category, "category");
+  table.hide_unless(grouping == kernel || varies(&Hotspot::kernel), "kernel");
+  return table;
 }
 
 }  // namespace wavescan::host

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/sample/record.hpp"
-#include "host/import/layout.hpp"
+#include "host/import/manifest.hpp"
 #include "host/import/samples/sample_set.hpp"
 #include "host/sys/input.hpp"
 
@@ -18,14 +18,13 @@ struct SampleOptions {
   std::optional<GpuTarget> target;
   std::optional<SamplingMethod> method;
   /// For a CSV. The default is the one of rocprofv3's name beside it.
-  std::optional<std::string> kernel_trace;
+  Source kernel_trace;
   /// For samples with a PC: where the instructions come from that the file itself does not name.
-  std::vector<CodeFile> code;
-  std::optional<std::string> listing;
+  GivenCode code;
   std::optional<std::string> objdump;
 };
 
 /// Throws a Failure. What was read before it is in the set.
-void read_samples(Input& input, const SampleOptions& options, SampleSet& set);
+void read_samples(Input& input, const SampleOptions& options, SampleSet& set, Diagnostics& found);
 
 }  // namespace wavescan::host

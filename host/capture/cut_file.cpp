@@ -1,99 +1,128 @@
 #include "host/capture/cut_file.hpp"
 
-#include <algorithm>
-
-#include "core/base/heap.hpp"
-#include "host/capture/no_dispatch.hpp"
-#include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
+#include "core/stitch/decoder.hpp"
+#include "host/capture/scan_file.hpp"
 
 namespace wavescan::host {
 namespace {
 
-struct FileSink final : CutSink {
-  explicit FileSink(Output& target) : output(target) {}
+struct IdleDecodeListener final : DecodeListener {};
+
+struct RangeSink final : CutSink {
+  explicit RangeSink(ByteSink target) : output(target) {}
+
+  /// Decodes the cut as it is written, without its instructions.
+  void follow_waves(Memory& memory, const TraceOptions& options, ScanBackend backend) {
+    decoder = std::make_unique<Decoder>(memory, options, Wanted{}, idle, nullptr, backend);
+  }
 
   Result<> write(std::size_t /*range*/, Bytes piece) override {
     has_data = has_data || (inside && std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; }));
     inside = true;
-    return bridge.guard([&] { output.write(piece); });
+    if (decoder) TRY(decoder->feed(piece, false));
+    return bridge.guard([&] { output(piece); });
   }
+  Result<> close(std::size_t /*range*/) override { return decoder ? decoder->feed({}, true) : Result<>{}; }
+
   Result<> on_dispatch(const Dispatch& /*dispatch*/) override {
-    if (inside) ++summary.dispatches;
+    if (inside) ++dispatches;
     return {};
   }
   Result<> on_event(const Event& event) override {
-    if (inside && event.kind == EventKind::packet_loss) summary.faults.lost_packets.add(event.offset);
+    if (inside && event.kind == EventKind::packet_loss) faults.lost_packets.add({event.offset});
     return {};
   }
   Result<> on_unknown_token(const Token& token) override {
-    if (inside) summary.faults.unknown_tokens.add(token.offset);
+    if (inside) faults.unknown_tokens.add({token.offset});
     return {};
   }
 
-  Output& output;
+  ByteSink output;
   ExceptionBridge bridge;
-  CutSummary summary;
+  IdleDecodeListener idle;
+  std::unique_ptr<Decoder> decoder;
+  std::uint64_t dispatches = 0;
+  Faults faults;
   bool has_data = false;  ///< Some byte after the context is not zero.
   bool inside = false;    ///< The context has been written, and the cutter stops at the end of the range.
 };
 
-std::string explain_no_match(std::string_view name, const Selection& selection, const Scanner& scanner) {
+Failure nothing_located(const Folder& folder, const std::string& name, const Selection& selection,
+                        const Scanner& scanner) {
   const std::uint64_t dispatches = scanner.state.latched.dispatch_count;
   const bool by_time = selection.unit == Selection::Unit::cycles;
-  if (!scanner.progress.has_data || (!by_time && dispatches == 0))
-    return explain_no_dispatch(name, scanner.progress.has_data);
-  if (!by_time) return explain_missing_dispatch(name, "trace", selection.begin, dispatches);
+  if (!scanner.progress.has_data || (!by_time && dispatches == 0)) {
+    return {Failure::Kind::no_match, name + ": " + no_dispatch_in(name, scanner.progress.has_data).detail};
+  }
+  if (!by_time) return no_such_dispatch(folder, selection.begin, dispatches);
   const std::uint64_t reached = scanner.progress.reader.time().value;
-  return printable(name) + ": no token at those times; " +
-         (reached < selection.begin ? "the trace ends at cycle " + std::to_string(reached)
-                                    : "they fall into an idle gap");
+  const std::string why =
+      reached < selection.begin ? "the trace ends at cycle " + std::to_string(reached) : "they fall into an idle gap";
+  return {Failure::Kind::no_match, name + ": no token at those times; " + why};
 }
 
 }  // namespace
 
-CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanBackend backend,
-                    Output& output) {
-  Memory memory(heap, default_memory_budget);
-  Locator locator(memory, selection, options, backend);
-  Cutter cutter(memory, options, backend);
-  FileSink sink(output);
+TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& selection, ByteSink write) {
+  const TraceOptions options = folder.options_for(trace);
+  Memory memory(heap, folder.options().memory_budget);
+  Locator locator(memory, selection, options, folder.backend());
+  Cutter cutter(memory, options, folder.backend());
+  Input input = folder.open(trace);
 
   // The cutter keeps pace with the locator up to the chunk in which the range begins. It goes on from there once the
   // locator has found the end, so only that stretch is read twice.
   bool begun = false;
   while (!locator.done()) {
     const Input::Chunk chunk = input.read();
-    check(locator.feed(chunk.bytes, chunk.last), input.name());
+    check(locator.feed(chunk.bytes, chunk.last), trace.name);
     if (begun) continue;
     begun = locator.begin().has_value();
-    begun ? input.mark() : check(cutter.follow(chunk.bytes, locator.scanner().position()), input.name());
+    begun ? input.mark() : check(cutter.follow(chunk.bytes, locator.scanner().position()), trace.name);
   }
   const std::optional<ByteRange> range = locator.range();
-  if (!range) throw Failure(Failure::Kind::no_match, explain_no_match(input.name(), selection, locator.scanner()));
+  if (!range) throw nothing_located(folder, trace.name, selection, locator.scanner());
   input.rewind();
 
   // A file's size is known, so a range past its end need not wait for the cutter to get there.
-  const ByteOffset size{input.size().value_or(max_stream_size.value)};
-  if (input.size() && (range->begin >= size || range->end.value_or(size) > size)) {
-    check(detect_header(input.read().bytes), input.name());
-    throw Failure(Error{Cause::range_past_end, size}, input.name());
+  const ByteOffset size{trace.source->size().value_or(max_stream_size.value)};
+  if (trace.source->size() && (range->begin >= size || range->end.value_or(size) > size)) {
+    check(detect_header(input.read().bytes), trace.name);
+    throw Failure(Error{Cause::range_past_end, size}, trace.name);
   }
-  check(cutter.add(*range), input.name());
+  // The locator has followed the waves of dispatches. Other ranges cut through waves on purpose, but for those that
+  // reach the end of the trace.
+  const bool by_dispatch = selection.unit == Selection::Unit::dispatches;
+  RangeSink sink(write);
+  if (!by_dispatch && !range->end) sink.follow_waves(memory, options, folder.backend());
+  check(cutter.add(*range), trace.name);
   while (!cutter.done()) {
     const Input::Chunk chunk = input.read();
-    sink.bridge.check(cutter.feed(chunk.bytes, chunk.last, sink), input.name());
+    sink.bridge.check(cutter.feed(chunk.bytes, chunk.last, sink), trace.name);
   }
   if (!sink.has_data) {
     throw Failure(Failure::Kind::no_match,
-                  located(input.name(), range->begin, "no data: no token but padding starts in this range; widen it"));
+                  located(trace.name, range->begin, "no data: no token but padding starts in this range; widen it"));
   }
-  sink.summary.range = *range;
-  if (selection.unit == Selection::Unit::dispatches && !range->end) {
-    sink.summary.note =
-        printable(input.name()) + ": the trace ends before all of these waves do, so the cut runs to its end";
+  TraceCut cut{*range, sink.dispatches};
+  add_faults(sink.faults, trace.name, cut.diagnostics);
+  if (sink.decoder ? sink.decoder->verdict().waves_without_end != 0 : !range->end) {
+    cut.diagnostics.push_back({Code::cut_unfinished, trace.name});
   }
-  return std::move(sink.summary);
+  return cut;
+}
+
+Selector selector_for_cut(Selector selector) {
+  if (selector.is_all()) throw Failure(Failure::Kind::usage, "say what to cut: a range or a kernel");
+  if (selector.kernel && !selector.nth) selector.nth = 0;
+  return selector;
+}
+
+TraceCut cut_trace(Folder& folder, const Selector& selector, ByteSink write, Diagnostics& found) {
+  const SelectedTrace selected = select_traces(folder, selector_for_cut(selector), found)[0];
+  TraceCut cut = cut_range(folder, *selected.trace, *selected.range, write);
+  found.add(cut.diagnostics);
+  return cut;
 }
 
 }  // namespace wavescan::host

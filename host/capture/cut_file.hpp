@@ -1,22 +1,27 @@
-// One cut of a file or a pipe.
+// A part of one trace, as a trace of its own.
 #pragma once
 
-#include "core/cut/locator.hpp"
-#include "host/capture/fault_log.hpp"
-#include "host/sys/input.hpp"
-#include "host/sys/output.hpp"
+#include "host/capture/selection.hpp"
 
 namespace wavescan::host {
 
-struct CutSummary {
+struct TraceCut {
   ByteRange range;
-  std::uint64_t dispatches = 0;     ///< In the cut. Other queues' dispatches during the selected ones come along.
-  FaultLog faults;                  ///< Within the range.
-  std::optional<std::string> note;  ///< Printable. If the trace ends before the selected dispatches do.
+  std::uint64_t dispatches = 0;  ///< In the cut. Other queues' dispatches during the selected ones come along.
+  /// Faults within the range, and waves that the end of the trace cuts off.
+  std::vector<Diagnostic> diagnostics;
 };
 
-/// Reads no further than it must, and does not commit the output. A selection that matches nothing is a Failure.
-CutSummary cut_file(Input& input, const Selection& selection, const TraceOptions& options, ScanBackend backend,
-                    Output& output);
+using ByteSink = FunctionRef<void(Bytes)>;
+
+/// Dispatches are numbered as in the trace itself. It reads no further than it must. A selection that matches nothing
+/// is a Failure.
+TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& selection, ByteSink write);
+
+/// In a cut, a kernel without `nth` stands for its first dispatch, and selecting all is an error.
+[[nodiscard]] Selector selector_for_cut(Selector selector);
+
+/// For a folder with one trace. The diagnostics go to `found` as well.
+TraceCut cut_trace(Folder& folder, const Selector& selector, ByteSink write, Diagnostics& found);
 
 }  // namespace wavescan::host

@@ -1,15 +1,14 @@
 #include "host/capture/cut_folder.hpp"
 
 #include <filesystem>
-#include <set>
 
 #include "core/stitch/decoder.hpp"
 #include "host/capture/cut_file.hpp"
-#include "host/capture/decode.hpp"
-#include "host/capture/missing.hpp"
 #include "host/capture/protect.hpp"
+#include "host/capture/selected.hpp"
+#include "host/import/earlier_cut.hpp"
 #include "host/import/file_names.hpp"
-#include "host/sys/failure.hpp"
+#include "host/sys/output.hpp"
 #include "host/sys/output_folder.hpp"
 #include "host/text/text.hpp"
 
@@ -20,17 +19,14 @@ namespace {
 /// instruction, the decoder asks for just those.
 class PcCollector final : DecodeListener, InstructionSource {
  public:
-  std::set<Pc> collect(const std::string& path, const TraceOptions& options) {
-    Memory memory(heap, default_memory_budget);
-    DecodeListener& listener = *this;
-    InstructionSource& source = *this;
-    const auto decoder =
-        std::make_unique<Decoder>(memory, options, Wanted{.dispatches = true, .instructions = true}, listener, &source);
-    Input(path).for_each_chunk([&](Bytes chunk, bool last) { bridge_.check(decoder->feed(chunk, last), path); });
-    return std::move(pcs_);
-  }
+  PcCollector(const TraceOptions& options, std::set<Pc>& pcs)
+      : pcs_(pcs), decoder_(memory_, options, wanted, *this, this) {}
+
+  void feed(Bytes chunk, bool last, std::string_view name) { bridge_.check(decoder_.feed(chunk, last), name); }
 
  private:
+  static constexpr Wanted wanted{.dispatches = true, .instructions = true};
+
   Result<> on_dispatch(const Dispatch& dispatch) override {
     return bridge_.guard([&] { pcs_.insert(dispatch.entry); });
   }
@@ -39,94 +35,57 @@ class PcCollector final : DecodeListener, InstructionSource {
     return std::nullopt;
   }
 
+  std::set<Pc>& pcs_;
   ExceptionBridge bridge_;
-  std::set<Pc> pcs_;
-};
-
-/// Whether an earlier cut wrote a file. Its name cannot tell, since a profiler's own output has the same.
-class EarlierCut {
- public:
-  bool operator()(const std::string& path) {
-    const auto [folder, is_new] = written_.try_emplace(folder_part(path));
-    if (is_new) folder->second = written_in(folder->first);
-    return folder->second.contains(std::string(base_name(path)));
-  }
-
- private:
-  static std::set<std::string> written_in(const std::string& folder) {
-    std::set<std::string> names;
-    std::error_code error;
-    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, error)) {
-      const std::string& path = entry.path().native();
-      if (!path.ends_with(results_file_name("")) || !entry.is_regular_file(error)) continue;
-      try {
-        const Results results = parse_results(Input(path).read_all(largest_results_file), path).front();
-        if (!results.cut_files.empty()) names.emplace(base_name(path));
-        names.insert(results.cut_files.begin(), results.cut_files.end());
-      } catch (const Failure&) {
-        continue;  // Then it is someone else's.
-      }
-    }
-    return names;
-  }
-
-  std::map<std::string, std::set<std::string>> written_;  ///< By folder.
+  Memory memory_{heap, default_memory_budget};
+  Decoder decoder_;
 };
 
 std::string name_in_cut(const std::string& prefix, const Capture& capture, std::uint64_t engine) {
   return trace_file_name({true, prefix, capture.dispatch_id, capture.agent, engine});
 }
 
-/// Bytes that some trace of the folder has are no mistake, so a shorter trace gives what it has of them.
-Selection fitted(Selection range, std::uint64_t size, std::uint64_t longest) {
-  if (range.unit == Selection::Unit::bytes && range.end > size && range.end <= longest) range.end.reset();
-  return range;
-}
-
-Choice with_nth(Choice choice) {
-  if (choice.kernel && !choice.nth) choice.nth = 0;
-  return choice;
-}
-
 class FolderCutter {
  public:
-  FolderCutter(Folder& folder, OutputFolder& output, const Choice& choice)
-      : folder_(folder), output_(output), choice_(with_nth(choice)) {
-    const std::vector<ChosenCapture> chosen = choose_for_cut(folder, choice);
-    const Layout& layout = folder.layout();
-    const std::uint64_t longest = std::ranges::max(layout.traces, {}, &TraceFile::size).size;
-    const auto folder_of = [&](const ChosenCapture& part) {
-      return layout.processes[layout.captures[part.capture].process].folder;
+  FolderCutter(Folder& folder, OutputFolder& output, const Selector& selector, Diagnostics& found)
+      : folder_(folder), output_(output), selector_(selector), found_(found) {
+    const std::vector<SelectedTrace> selected = select_traces(folder, selector, found);
+    std::map<std::size_t, std::optional<Selection>> captures;
+    for (const SelectedTrace& part : selected) captures[part.trace->capture] = part.range;
+    // A capture that cannot be read may have had some of the selected dispatches.
+    for (const std::size_t capture : doubtful_captures(folder, selector, selected)) {
+      if (capture > selected[0].trace->capture) captures[capture];
+    }
+    const Manifest& manifest = folder.manifest();
+    const auto folder_of = [&](std::size_t capture) {
+      return manifest.processes[manifest.captures[capture].process].folder;
     };
-    for (const ChosenCapture& part : chosen) {
-      const Capture& capture = layout.captures[part.capture];
-      // Folders are kept only where they keep processes apart.
-      const std::string below = folder_of(chosen.front()) == folder_of(chosen.back()) ? "" : folder_of(part);
-      Group& group = group_for(capture, below);
+    // Folders are kept only where they keep processes apart.
+    const bool is_flat = folder_of(captures.begin()->first) == folder_of(captures.rbegin()->first);
+    for (const auto& [capture, range] : captures) {
+      Group& group = group_for(manifest.captures[capture], is_flat ? "" : folder_of(capture));
       std::uint64_t next_engine = 0;  // Two files can name one engine, as se1.att and se01.att do.
-      for (std::size_t index = capture.first_trace; index < capture.end_trace; ++index) {
-        const TraceFile& trace = layout.traces[index];
+      for (const TraceFile& trace : manifest.traces_of(capture)) {
         const std::uint64_t engine = std::max(trace.shader_engine.value_or(0), next_engine);
         next_engine = engine + 1;
-        pieces_.push_back(
-            {&trace, fitted(*part.range, trace.size, longest), &group, name_in_cut(group.prefix, capture, engine)});
+        pieces_.push_back({&trace, range, &group, name_in_cut(group.prefix, manifest.captures[capture], engine)});
+        longest_ = std::max(longest_, trace.size());
       }
     }
   }
 
   FolderCut run() {
     for_each_in_parallel(pieces_.size(), folder_.options().threads, [&](std::size_t index) { cut(pieces_[index]); });
-    if (std::ranges::all_of(pieces_, [](const Piece& piece) { return piece.failure.has_value(); })) {
-      throw Failure(*pieces_[0].failure);
+    if (std::ranges::none_of(pieces_, [](const Piece& piece) { return piece.size.has_value(); })) {
+      throw Failure(*std::ranges::find_if(pieces_, [](const Piece& piece) { return !!piece.failure; })->failure);
     }
     for (const Piece& piece : pieces_) record(piece);
-    record_gaps();
     for (const auto& [name, group] : groups_) {
       if (group.results.cut_files.empty()) continue;
       const std::string json = write_results(group.results);
       write(group.folder + results_file_name(group.prefix), gsl::as_bytes(gsl::span(json)));
     }
-    return std::move(summary_);
+    return summary_;
   }
 
  private:
@@ -142,13 +101,13 @@ class FolderCutter {
 
   struct Piece {
     const TraceFile* trace;
-    Selection range;
+    std::optional<Selection> range;
     Group* group;
     std::string name;
+    std::optional<std::uint64_t> size;  ///< None unless it has been written.
     std::optional<Failure> failure;
-    bool is_outside = false;  ///< It failed only because a whole trace has nothing in the range.
-    CutSummary summary;
-    std::uint64_t size = 0;
+    std::vector<Diagnostic> diagnostics;
+    bool is_short = false;  ///< It lacks some of what was selected.
     std::set<Pc> pcs;
   };
 
@@ -162,32 +121,55 @@ class FolderCutter {
     }
   }
 
-  [[nodiscard]] bool is_by_place() const { return choice_.range && choice_.range->unit != Selection::Unit::dispatches; }
+  /// The selection in the trace's own numbers, or none if the trace has none of the dispatches.
+  std::optional<Selection> own_range(Piece& piece) {
+    Selection range = *piece.range;
+    // Bytes that some trace of the folder has are no mistake, so a shorter trace gives what it has of them.
+    if (range.unit == Selection::Unit::bytes && range.end > piece.trace->size() && range.end <= longest_)
+      range.end.reset();
+    const EngineDispatches* const engine = folder_.dispatches_of(*piece.trace);
+    if (range.unit != Selection::Unit::dispatches || engine == nullptr) return range;
+    std::vector<std::uint64_t> own;
+    for (std::size_t index = 0; index < engine->numbers.size(); ++index) {
+      if (engine->numbers[index] >= range.begin && engine->numbers[index] < range.end) own.push_back(index);
+    }
+    piece.is_short = own.size() != *range.end - range.begin;
+    if (own.empty() && engine->failure) throw Failure(*engine->failure);
+    return own.empty() ? std::nullopt : std::optional(Selection{range.unit, own.front(), own.back() + 1});
+  }
 
-  /// A buffer that filled also ends before the range.
-  bool lies_outside(const Piece& piece, const Failure& failure) {
-    const bool is_past_end = piece.range.unit == Selection::Unit::bytes && piece.range.begin >= piece.trace->size;
-    if (!is_by_place() || (failure.kind != Failure::Kind::no_match && !is_past_end)) return false;
-    IdleTraceVisitor idle;
-    return !is_loss(decode_trace(folder_, *piece.trace, {.occupancy = true}, idle).completeness);
+  void write_piece(Piece& piece) {
+    const std::optional<Selection> range = own_range(piece);
+    if (!range) return;
+    Output file(output_.path_of(piece.group->folder + piece.name));
+    const auto collector = std::make_unique<PcCollector>(folder_.options_for(*piece.trace), piece.pcs);
+    const TraceCut cut = cut_range(folder_, *piece.trace, *range, [&](Bytes bytes) {
+      file.write(bytes);
+      collector->feed(bytes, false, piece.trace->name);
+    });
+    collector->feed({}, true, piece.trace->name);
+    file.commit();
+    piece.size = file.size();
+    const EngineDispatches* const engine = folder_.dispatches_of(*piece.trace);
+    const bool lacks_dispatches = engine != nullptr && !engine->differences.empty();
+    piece.is_short = piece.is_short || (lacks_dispatches && (engine->is_ambiguous || !cut.range.end));
+    if (!piece.is_short) excuse_being_cut_short(piece.diagnostics);
+    piece.diagnostics.insert(piece.diagnostics.end(), cut.diagnostics.begin(), cut.diagnostics.end());
   }
 
   void cut(Piece& piece) {
-    const std::string path = output_.path_of(piece.group->folder + piece.name);
-    const TraceOptions options = folder_.options_for(*piece.trace);
+    if (!piece.range) return;
     try {
-      Input input = folder_.open(*piece.trace);
-      Output file(path);
-      piece.summary = cut_file(input, piece.range, options, folder_.scan_backend(), file);
-      file.commit();
-      piece.size = file.size();
+      piece.failure = read_trace(folder_, *piece.trace, piece.diagnostics, [&] { write_piece(piece); });
     } catch (const Failure& failure) {
-      if (failure.kind == Failure::Kind::output) throw;
+      const bool is_past_end = piece.range->unit == Selection::Unit::bytes && piece.range->begin >= piece.trace->size();
+      if (failure.kind != Failure::Kind::no_match && !is_past_end) throw;
+      // The trace has nothing in the range, which is a loss if its buffer filled before.
       piece.failure = failure;
-      piece.is_outside = lies_outside(piece, failure);
-      return;
+      IdleTraceVisitor idle;
+      piece.diagnostics = decode_trace(folder_, *piece.trace, {}, idle).diagnostics;
+      piece.diagnostics.push_back({Code::trace_not_cut, piece.trace->name});
     }
-    piece.pcs = PcCollector().collect(path, options);
   }
 
   void write(const std::string& relative, Bytes bytes) {
@@ -198,76 +180,59 @@ class FolderCutter {
   }
 
   /// What the cut lacks stays in its results file, so that the cut is not taken for whole later.
-  void record_gaps() {
-    std::set<std::size_t> captures;
-    std::map<std::size_t, Group*> by_process;
-    for (const Piece& piece : pieces_) {
-      captures.insert(piece.trace->capture);
-      if (!piece.failure) by_process.emplace(piece.group->process, piece.group);
-    }
-    const ChoiceGaps gaps = find_gaps(folder_, choice_, captures);
-    summary_.findings.insert(summary_.findings.end(), gaps.doubts.begin(), gaps.doubts.end());
-    for (const MissingTrace& trace : gaps.missing) {
-      summary_.findings.push_back(trace.check.findings[0]);
-      const auto group = by_process.find(trace.process);
-      const bool is_before = !trace.capture && !is_by_place() && trace.captures_before <= *captures.begin();
-      if (group != by_process.end() && !is_before)
-        group->second->results.trace_names.emplace_back(base_name(trace.check.path));
-    }
-  }
-
   void record(const Piece& piece) {
     Results& results = piece.group->results;
-    if (!piece.is_outside) results.trace_names.push_back(piece.name);
-    if (piece.failure) {
-      std::vector<std::string>& lines = piece.is_outside ? summary_.notes : summary_.findings;
-      return lines.push_back(piece.failure->what() + std::string(" (left out of the cut)"));
+    found_.add(piece.diagnostics);
+    if (piece.is_short && judge(piece.diagnostics).is_complete) {
+      found_.add({Code::dispatches_missing, piece.trace->name, {}, 1});
     }
-    for (std::string& line : piece.summary.faults.describe(piece.trace->path))
-      summary_.findings.push_back(std::move(line));
-    if (piece.summary.note) summary_.notes.push_back(*piece.summary.note);
+    const bool is_outside = selector_.is_by_time_or_bytes() && !piece.size && judge(piece.diagnostics).is_complete;
+    if (!is_outside) results.trace_names.push_back(piece.name);
+    if (!piece.size) return;
     ++summary_.traces;
-    summary_.bytes += piece.size;
+    summary_.bytes += *piece.size;
     results.cut_files.push_back(piece.name);
-    ProcessCode& code = folder_.code_of(piece.trace->capture);
-    for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.place(piece.trace->capture, pc));
+    if (piece.is_short) results.short_traces.insert(piece.name);
+    CodeMap& code = folder_.code_of(piece.trace->capture);
+    for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.resolve(piece.trace->capture, pc));
     const std::optional<AgentEntry> agent = agent_for(piece, code);
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
   }
 
   /// The folder's own, unless the cut would then be read as another GPU's than the trace was.
-  std::optional<AgentEntry> agent_for(const Piece& piece, ProcessCode& code) {
+  std::optional<AgentEntry> agent_for(const Piece& piece, CodeMap& code) {
     const std::optional<std::uint64_t> id = folder_.capture_of(*piece.trace).agent;
-    const AgentEntry* const own = code.agent_of(id);
+    const std::optional<AgentEntry> own = code.agent_of(id);
     const std::optional<GpuTarget> target = folder_.options_for(*piece.trace).target;
     const Chip* const chip = target ? find_chip(*target) : nullptr;
-    if (own != nullptr && (chip == nullptr || own->agent.target() == target)) return *own;
-    const bool code_names_it = own == nullptr && !folder_.options().trace.target && !piece.group->copied.empty();
+    if (own && (chip == nullptr || own->agent.target() == target)) return own;
+    const bool code_names_it = !own && !folder_.options().trace.target && !piece.group->copied.empty();
     if (chip == nullptr || code_names_it) return std::nullopt;
     // An agent must have a shape.
     constexpr AgentShape unknown{.xccs = 1, .shader_engines = 1, .compute_units = 1, .arrays_per_engine = 1};
-    const AgentShape shape = own != nullptr ? own->agent.shape() : unknown;
-    return AgentEntry{.agent = check(Agent::create(chip->name, shape), piece.trace->path), .profiler_id = id};
+    const AgentShape shape = own ? own->agent.shape() : unknown;
+    return AgentEntry{.agent = check(Agent::create(chip->name, shape), piece.trace->name), .profiler_id = id};
   }
 
-  void record_code(Group& group, ProcessCode& code, const CodePlace& place) {
-    const std::uint64_t id = place.slot != nullptr ? copy_code(group, code, *place.slot) : place.pc.code_object_id;
+  void record_code(Group& group, CodeMap& code, const CodeLocation& location) {
+    const std::uint64_t id =
+        location.slot != nullptr ? copy_code(group, code, *location.slot) : location.pc.code_object_id;
     Results& results = group.results;
-    if (place.loaded) results.code_objects[id] = {id, place.loaded->address, place.loaded->size};
-    if (const auto* const listed = code.listed_kernel(place)) {
+    if (location.loaded) results.code_objects[id] = {id, location.loaded->address, location.loaded->size};
+    if (const auto* const listed = code.listed_kernel(location)) {
       results.code_objects.insert(*code.results().code_objects.find(listed->first.code_object_id));
       results.kernels.insert(*listed);
     }
   }
 
-  std::uint64_t copy_code(Group& group, ProcessCode& code, CodeSlot& slot) {
+  std::uint64_t copy_code(Group& group, CodeMap& code, CodeSlot& slot) {
     if (const auto known = group.copied.find(&slot); known != group.copied.end()) return known->second;
     // Only one file can have the id 0. Others without an id get one that no profiler reaches.
     constexpr std::uint64_t spare_ids = std::uint64_t{1} << 32U;
     const auto has_zero = [](const auto& entry) { return entry.second == 0; };
     const bool is_taken = slot.file.id == 0 && std::ranges::any_of(group.copied, has_zero);
     const std::uint64_t id = group.copied[&slot] = is_taken ? spare_ids + group.copied.size() : slot.file.id;
-    if (const CodeImage* const image = code.image(slot)) {
+    if (const CodeImage* const image = code.image(&slot)) {
       const std::optional<GpuTarget> given = folder_.options().trace.target;
       const std::optional<GpuTarget> target = given ? given : slot.file.target;
       const Chip* const chip = target ? find_chip(*target) : image->chip();
@@ -281,7 +246,9 @@ class FolderCutter {
 
   Folder& folder_;
   OutputFolder& output_;
-  Choice choice_;
+  const Selector& selector_;
+  Diagnostics& found_;
+  std::uint64_t longest_ = 0;
   std::map<std::string, Group> groups_;
   std::vector<Piece> pieces_;
   FolderCut summary_;
@@ -289,15 +256,11 @@ class FolderCutter {
 
 }  // namespace
 
-std::vector<ChosenCapture> choose_for_cut(Folder& folder, const Choice& choice) {
-  if (!choice.range && !choice.kernel) throw Failure(Failure::Kind::usage, "say what to cut: a range or a kernel");
-  return choose(folder, with_nth(choice));
-}
-
-FolderCut cut_folder(Folder& folder, const Choice& choice, const std::string& path, bool replace) {
+FolderCut cut_folder(Folder& folder, const Selector& selector, const std::string& path, bool replace,
+                     Diagnostics& found) {
   protect_inputs(folder, path);
   OutputFolder output(path, replace, EarlierCut{});
-  FolderCut summary = FolderCutter(folder, output, choice).run();
+  const FolderCut summary = FolderCutter(folder, output, selector_for_cut(selector), found).run();
   output.commit();
   return summary;
 }

@@ -1,9 +1,11 @@
 #include "host/capture/decode.hpp"
 
+#include <fmt/format.h>
+
 #include "core/stitch/decoder.hpp"
-#include "host/capture/missing.hpp"
-#include "host/capture/ranking.hpp"
-#include "host/sys/failure.hpp"
+#include "host/capture/scan_file.hpp"
+#include "host/code/labels.hpp"
+#include "host/import/import.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -14,11 +16,11 @@ class FolderDecoder final : DecodeListener, InstructionSource {
       : folder_(folder),
         trace_(trace),
         visitor_(visitor),
-        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.scan_backend()) {}
+        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.backend()) {}
 
   void run() {
     folder_.open(trace_).for_each_chunk(
-        [&](Bytes chunk, bool last) { bridge_.check(decoder.feed(chunk, last), trace_.path); });
+        [&](Bytes chunk, bool last) { bridge_.check(decoder.feed(chunk, last), trace_.name); });
   }
 
  private:
@@ -27,6 +29,9 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   }
   Result<> on_dispatch(const Dispatch& dispatch) override {
     return bridge_.guard([&] { visitor_.on_dispatch(dispatch); });
+  }
+  Result<> on_event(const Event& event) override {
+    return bridge_.guard([&] { visitor_.on_event(event); });
   }
   Result<> on_occupancy(gsl::span<const Occupancy> records) override {
     return bridge_.guard([&] { visitor_.on_occupancy(records); });
@@ -66,41 +71,128 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   Decoder decoder;
 };
 
+void explain_stitching(Folder& folder, TraceCheck& result) {
+  const TraceFile& trace = *result.trace;
+  const StitchFailure& failure = *result.verdict.first_stitch_failure;
+  const CodeLocation location = folder.resolve(trace.capture, failure.pc);
+  const std::string address = describe(location.pc);
+  const auto add = [&](Code code, std::string detail = {}) {
+    result.diagnostics.push_back({code, trace.name, {}, result.verdict.instructions_without_pc, std::move(detail)});
+  };
+  switch (failure.problem) {
+    case StitchProblem::mismatch: return add(Code::code_mismatch, address);
+    case StitchProblem::tokens_lost: return add(Code::tokens_missing);
+    case StitchProblem::no_entry: return add(Code::code_not_followed, "the trace does not say where a wave began");
+    case StitchProblem::too_much_search:
+      return add(Code::code_not_followed,
+                 "the code from address " + address + " on leaves too few tokens to be followed");
+    case StitchProblem::no_code: break;
+  }
+  if (location.slot != nullptr) return add(Code::code_not_followed, "no instruction is known at address " + address);
+  if (location.pc.code_object_id != 0) return add(Code::code_missing, std::to_string(location.pc.code_object_id));
+  add(Code::code_unplaced, address);
+  const std::string& database = folder.manifest().processes[folder.capture_of(trace).process].database;
+  if (!database.empty()) folder.diagnostics().add({Code::database_not_read, database});
+}
+
+void explain_verdict(Folder& folder, TraceCheck& result) {
+  const Verdict& verdict = result.verdict;
+  const std::string& file = result.trace->name;
+  add_faults({verdict.packet_losses, verdict.unknown_tokens}, file, result.diagnostics);
+  const auto add = [&](Code code, std::uint64_t count, std::optional<ByteOffset> offset = {}) {
+    if (count != 0) result.diagnostics.push_back({code, file, offset, count});
+  };
+  add(Code::waves_unfinished, verdict.waves_without_end, ByteOffset{verdict.bytes});
+  add(Code::waves_without_start, verdict.waves_without_start);
+  add(Code::waves_incomplete, verdict.incomplete_traced_waves);
+  if (verdict.first_stitch_failure) explain_stitching(folder, result);
+}
+
+std::string list_cus(const std::set<unsigned>& cus, bool is_gfx9) {
+  std::string text;
+  for (const unsigned cu : cus) text.append(text.empty() ? "" : ", ").append(cu_name(cu, is_gfx9));
+  return text;
+}
+
 }  // namespace
 
-TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor) {
-  TraceCheck result{trace.path, &trace};
-  const auto work = std::make_unique<FolderDecoder>(folder, trace, wanted, visitor);
-  try {
-    work->run();
-  } catch (const Failure& failure) {
-    if (failure.kind != Failure::Kind::input || !folder.layout().is_folder) throw;
-    result.findings.emplace_back(failure.what());
+std::vector<unsigned> TraceCheck::busy_cus() const {
+  std::vector<unsigned> cus;
+  for (std::size_t index = 0; index < verdict.waves_by_cu.size(); ++index) {
+    if (verdict.waves_by_cu[index] != 0) cus.push_back(Verdict::cu_at(index));
   }
+  return cus;
+}
+
+std::optional<Failure> read_trace(Folder& folder, const TraceFile& trace, std::vector<Diagnostic>& diagnostics,
+                                  FunctionRef<void()> read) {
+  if (!trace.source) {
+    diagnostics.push_back(missing_trace(trace));
+    return std::nullopt;
+  }
+  if (trace.suspicion) diagnostics.push_back(*trace.suspicion);
+  if (const EngineDispatches* const engine = folder.dispatches_of(trace)) {
+    diagnostics.insert(diagnostics.end(), engine->differences.begin(), engine->differences.end());
+  }
+  try {
+    refuse_foreign(*trace.source);
+    read();
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    if (failure.kind != Failure::Kind::input) throw;
+    diagnostics.push_back(Diagnostic::of(Code::trace_unreadable, trace.name, failure));
+    return failure;
+  }
+}
+
+TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor) {
+  TraceCheck result{&trace};
+  const auto work = std::make_unique<FolderDecoder>(folder, trace, wanted, visitor);
+  result.failure = read_trace(folder, trace, result.diagnostics, [&] { work->run(); });
   result.verdict = work->decoder.verdict();
-  result.completeness = result.findings.empty() ? judge(result.verdict) : Completeness::damaged;
   if (const std::optional<Header> header = work->decoder.header()) result.generation = header->generation;
   explain_verdict(folder, result);
+  std::ranges::sort(result.diagnostics);
+  const Judgement judgement = judge(result.diagnostics);
+  const bool is_empty = judgement.is_complete && result.verdict.dispatches == 0 && result.verdict.waves_started == 0;
+  result.completeness = is_empty ? Completeness::empty : judgement.verdict;
   return result;
 }
 
-void for_each_trace(const Folder& folder, const std::vector<const TraceFile*>& traces,
-                    FunctionRef<void(std::size_t)> work) {
-  const std::vector<std::size_t> order =
-      order_largest_first(traces, [](const TraceFile* trace) { return trace->size; });
-  for_each_in_parallel(order.size(), folder.options().threads, [&](std::size_t turn) { work(order[turn]); });
+void require_readable(const std::vector<TraceCheck>& checks) {
+  const auto is_read = [](const TraceCheck& result) { return result.trace->source && !result.failure; };
+  if (std::ranges::any_of(checks, is_read)) return;
+  for (const TraceCheck& result : checks) {
+    if (result.failure) throw Failure(*result.failure);
+  }
 }
 
-std::vector<TraceCheck> check_folder(Folder& folder) {
-  std::vector<const TraceFile*> traces;
-  for (const TraceFile& trace : folder.layout().traces) traces.push_back(&trace);
-  std::vector<TraceCheck> checks(traces.size());
-  for_each_trace(folder, traces, [&](std::size_t index) {
-    IdleTraceVisitor idle;
-    checks[index] = decode_trace(folder, *traces[index], {.instructions = true}, idle);
-  });
-  for (const MissingTrace& missing : missing_traces(folder)) checks.push_back(missing.check);
-  return checks;
+bool has_instructions(const std::vector<TraceCheck>& checks) {
+  return std::ranges::any_of(checks, &TraceCheck::instructions);
+}
+
+Diagnostic explain_no_instructions(const Folder& folder, const std::vector<TraceCheck>& checks) {
+  std::set<unsigned> busy;
+  std::set<unsigned> traced;
+  std::uint64_t traced_waves = 0;
+  bool is_gfx9 = false;
+  Diagnostic found{Code::no_instructions, folder.name()};
+  for (const TraceCheck& result : checks) {
+    if (result.instructions() != 0) found.detail = ": no selected wave ran on the traced CU";
+    const std::vector<unsigned> cus = result.busy_cus();
+    if (cus.empty()) continue;
+    busy.insert(cus.begin(), cus.end());
+    traced.insert(result.verdict.traced_cu);
+    traced_waves += result.verdict.traced_waves;
+    is_gfx9 = result.generation == Generation::gfx9;
+  }
+  if (busy.empty()) found.detail = ": no wave ran on the traced shader engines; trace more of them";
+  if (!found.detail.empty()) return found;
+  found.detail = fmt::format(", only occupancy: waves ran on {}, and {}{} was traced{}", list_cus(busy, is_gfx9),
+                             is_gfx9 ? "" : "one SIMD of ", list_cus(traced, is_gfx9),
+                             traced_waves != 0 ? ", but without instruction tokens"
+                                               : "; choose another with --att-target-cu, or launch a larger grid");
+  return found;
 }
 
 }  // namespace wavescan::host

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 
@@ -19,32 +18,19 @@ void protect_inputs(const Folder& folder, const std::string& path) {
   std::error_code ignored;
   const std::string inside = S_ISDIR(output.st_mode) ? (std::filesystem::canonical(path, ignored) / "").native() : "";
   const auto refuse = [&](const char* what) {
-    throw Failure(Failure::Kind::usage,
-                  printable(path) + ": " + what + " what is being read; give another file or folder");
+    throw Failure(Failure::Kind::usage, path + ": " + what + " what is being read; give another file or folder");
   };
-  const auto protect = [&](const std::optional<std::string>& name) {
+  const auto protect = [&](const std::string& name) {
     struct stat input{};
-    if (!name || !look_at(*name, STDIN_FILENO, input)) return;
+    if (!look_at(name, STDIN_FILENO, input)) return;
     if (input.st_dev == output.st_dev && input.st_ino == output.st_ino) refuse("is part of");
-    if (!inside.empty() && std::filesystem::canonical(*name, ignored).native().starts_with(inside)) refuse("holds");
+    if (!inside.empty() && std::filesystem::canonical(name, ignored).native().starts_with(inside)) refuse("holds");
   };
-  const auto protect_code = [&](const std::vector<CodeFile>& files) {
-    for (const CodeFile& file : files) protect(file.path);
-  };
-
-  const Layout& layout = folder.layout();
-  protect(folder.path());
-  protect(folder.options().listing);
-  protect_code(folder.options().code);
-  for (const TraceFile& trace : layout.traces) protect(trace.path);
-  for (const std::vector<CodeFile>& files : layout.loose_code) protect_code(files);
-  for (const Process& process : layout.processes) {
-    protect(process.results_path);
-    protect(process.agents_path);
-    protect_code(process.code);
-  }
-  if (layout.is_folder) return;
-  for (const std::string& sibling : sibling_traces(folder.path())) protect(sibling);
+  protect(folder.name());
+  for (const std::string& name : folder.manifest().paths) protect(name);
+  const GivenCode& given = folder.options().code;
+  if (given.listing) protect(given.listing->name());
+  for (const CodeFile& file : given.files) protect(file.source->name());
 }
 
 }  // namespace wavescan::host

@@ -19,14 +19,18 @@ struct Summariser final : ScanListener {
   }
 
   Result<> on_event(const Event& event) override {
-    if (event.kind == EventKind::packet_loss) summary.faults.lost_packets.add(event.offset);
+    if (event.kind == EventKind::packet_loss) TRY(add_fault(summary.faults.lost_packets, {event.offset, event.time}));
     summary.add(event);
     return callbacks.on_event ? bridge.guard([&] { callbacks.on_event(event); }) : Result<>{};
   }
 
   Result<> on_unknown_token(const Token& token) override {
-    summary.faults.unknown_tokens.add(token.offset);
-    return {};
+    return add_fault(summary.faults.unknown_tokens, {token.offset, token.time});
+  }
+
+  Result<> add_fault(Incidents& incidents, StreamPlace place) {
+    incidents.add(place);
+    return callbacks.on_fault ? bridge.guard(callbacks.on_fault) : Result<>{};
   }
 
   Result<> on_wave_token(const Token& token) override {
@@ -53,14 +57,14 @@ struct ChunkAhead {
 void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& scanner, Summariser& listener) {
   constexpr std::size_t most_matches = Input::chunk_size / 8;  // Enough for nothing but register writes.
   const Generation generation = scanner.header().generation;
-  const std::size_t count = (*input.size() - 1) / Input::chunk_size;
+  const std::size_t count = (*input.source().size() - 1) / Input::chunk_size;
   std::deque<ChunkAhead> ring;
   while (ring.size() < 2 * threads) ring.emplace_back(scanner.options());
   for_each_prepared(
       count, threads, ring.size(),
       [&](std::size_t index) {
         ChunkAhead& chunk = ring[index % ring.size()];
-        chunk.bytes = input.read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
+        chunk.bytes = input.source().read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
         // If this runs out of memory, `finish` does all the work.
         static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_matches, [] { return true; }));
       },
@@ -74,6 +78,20 @@ void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& sca
 
 }  // namespace
 
+void add_faults(const Faults& faults, const std::string& file, std::vector<Diagnostic>& diagnostics) {
+  for (const auto& [code, incidents] :
+       {std::pair(Code::packets_lost, &faults.lost_packets), std::pair(Code::unknown_tokens, &faults.unknown_tokens)}) {
+    if (incidents->count != 0) diagnostics.push_back({code, file, incidents->first[0].offset.byte(), incidents->count});
+  }
+}
+
+Diagnostic no_dispatch_in(const std::string& file, bool has_data) {
+  return {.code = Code::nothing_captured,
+          .file = file,
+          .detail = has_data ? "no dispatch in this trace; none was launched while it was being captured"
+                             : "no data: nothing but zeros follows the header, so the GPU wrote no tokens"};
+}
+
 ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks, std::size_t threads) {
   Memory memory(heap, default_memory_budget);
   Scanner scanner(memory, options);
@@ -82,7 +100,8 @@ ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallba
     listener.bridge.check(scanner.feed(chunk, last, listener), input.name());
   };
   // A thread is worth starting for a few chunks. With more than 16, memory would grow and speed would not.
-  threads = std::min({thread_count(threads), input.size().value_or(0) / (4 * Input::chunk_size), std::size_t{16}});
+  threads =
+      std::min({thread_count(threads), input.source().size().value_or(0) / (4 * Input::chunk_size), std::size_t{16}});
   if (threads > 1) {
     feed(input.read().bytes, false);
     scan_rest_in_parallel(input, threads, scanner, listener);

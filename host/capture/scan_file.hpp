@@ -5,10 +5,22 @@
 
 #include "core/scan/scanner.hpp"
 #include "core/scan/tally.hpp"
-#include "host/capture/fault_log.hpp"
+#include "core/wave/verdict.hpp"
+#include "host/sys/diagnostic.hpp"
 #include "host/sys/input.hpp"
 
 namespace wavescan::host {
+
+struct Faults {
+  Incidents lost_packets;
+  Incidents unknown_tokens;
+};
+
+/// Adds a diagnostic for each kind that `file` has.
+void add_faults(const Faults& faults, const std::string& file, std::vector<Diagnostic>& diagnostics);
+
+/// That `file` has no dispatch, and whether that is because it has no data at all.
+[[nodiscard]] Diagnostic no_dispatch_in(const std::string& file, bool has_data);
 
 struct ScanSummary : ScanTally {
   Header header;  ///< The last one.
@@ -18,13 +30,14 @@ struct ScanSummary : ScanTally {
   std::uint64_t leftover_bits = 0;
   std::optional<std::uint32_t> realtime_khz;
   std::optional<std::uint32_t> counter_interval;
-  FaultLog faults;
+  Faults faults;
 };
 
-/// Either may be empty, and either may throw.
+/// Any may be empty, and any may throw.
 struct ScanCallbacks {
   std::function<void(const Dispatch&)> on_dispatch;
   std::function<void(const Event&)> on_event;
+  std::function<void()> on_fault;  ///< A lost packet or an unknown token.
 };
 
 /// `input` has not been read from. A large file is scanned on `thread_count(threads)` threads; the callbacks still come

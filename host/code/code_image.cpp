@@ -4,9 +4,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/code/elf_writer.hpp"
-#include "host/sys/advice.hpp"
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -19,11 +17,11 @@ constexpr unsigned most_demangler_failures = 4;
 }  // namespace
 
 CodeImage::CodeImage(std::string name, std::vector<std::byte> bytes, std::optional<GpuTarget> target, LlvmTools& tools,
-                     Warnings& warnings, Allocator allocator)
+                     Diagnostics& diagnostics, Allocator allocator)
     : name_(std::move(name)),
       bytes_(std::move(bytes)),
       tools_(tools),
-      warnings_(warnings),
+      diagnostics_(diagnostics),
       memory_(allocator, default_memory_budget),
       elf_(check(ElfFile::parse(memory_, bytes_), name_)),
       chip_(elf_.is_bare() && target ? find_chip(*target) : find_chip_by_elf_machine(elf_.machine())) {}
@@ -61,8 +59,7 @@ std::pair<std::uint64_t, std::uint64_t> CodeImage::range_around(std::uint64_t ad
 
 std::expected<std::string, ToolProblem> CodeImage::run_objdump(std::uint64_t start, std::uint64_t stop) {
   if (!elf_.is_bare()) return tools_.disassemble(bytes_, chip_, start, stop);
-  if (chip_ == nullptr)
-    return std::unexpected(ToolProblem{"the file names no GPU; give it with " + option_name("target"), true});
+  if (chip_ == nullptr) return std::unexpected(ToolProblem{"the file names no GPU, so it needs a target", true});
   const Section& code = *elf_.section_at(start);
   const Buffer<std::byte> whole = check(write_elf(memory_, chip_->elf_machine, code.address, code.bytes, {}), name_);
   return tools_.disassemble(whole.span(), chip_, start, stop);
@@ -83,7 +80,7 @@ std::optional<DisassembledInstruction> CodeImage::instruction_at(std::uint64_t a
   }
   has_failed_ = true;
   const ToolProblem& problem = output.error();
-  warnings_.add(problem.concerns_file ? printable(name_) + ": " + problem.message : problem.message);
+  diagnostics_.add({.code = Code::tool_failed, .file = problem.concerns_file ? name_ : "", .detail = problem.message});
   return std::nullopt;
 }
 
@@ -101,6 +98,7 @@ std::string_view CodeImage::demangled_name(const Function& function) {
       break;
     }
     ++demangler_failures_;
+    diagnostics_.add({.code = Code::tool_failed, .detail = "llvm-cxxfilt is missing or failed, so names stay mangled"});
     if (singly) names_[&function] = function.name;
   }
   const auto found = names_.find(&function);

@@ -10,7 +10,7 @@
 #include "core/code/disassembly.hpp"
 #include "core/code/elf.hpp"
 #include "host/code/llvm_tools.hpp"
-#include "host/sys/warnings.hpp"
+#include "host/sys/diagnostic.hpp"
 
 namespace wavescan::host {
 
@@ -19,14 +19,14 @@ class CodeImage {
  public:
   /// Throws if `bytes` is no code object. `name` is for messages, and `target` for a file that names no GPU.
   CodeImage(std::string name, std::vector<std::byte> bytes, std::optional<GpuTarget> target, LlvmTools& tools,
-            Warnings& warnings, Allocator allocator = heap);
+            Diagnostics& diagnostics, Allocator allocator = heap);
 
   [[nodiscard]] const ElfFile& elf() const { return elf_; }
   [[nodiscard]] Bytes bytes() const { return bytes_; }
   /// Null for a generic target, and for one that we do not know.
   [[nodiscard]] const Chip* chip() const { return chip_; }
 
-  /// The first question about a function disassembles it. If that fails there is a warning, and no further attempt.
+  /// The first question about a function disassembles it. If that fails there is a diagnostic, and no further attempt.
   [[nodiscard]] std::optional<DisassembledInstruction> instruction_at(std::uint64_t address);
 
   /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name.
@@ -45,7 +45,7 @@ class CodeImage {
   std::string name_;
   std::vector<std::byte> bytes_;
   LlvmTools& tools_;
-  Warnings& warnings_;
+  Diagnostics& diagnostics_;
   Memory memory_;
   ElfFile elf_;
   const Chip* chip_;

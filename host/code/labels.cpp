@@ -1,5 +1,7 @@
 #include "host/code/labels.hpp"
 
+#include <filesystem>
+
 #include "host/text/text.hpp"
 
 namespace wavescan::host {
@@ -7,6 +9,8 @@ namespace wavescan::host {
 std::string describe(const SourceLine& source) {
   return source.file.empty() ? "" : std::string(source.file) + ':' + std::to_string(source.line);
 }
+
+std::string without_folder(std::string_view source_line) { return std::filesystem::path(source_line).filename(); }
 
 std::string describe(Pc pc) {
   return hexadecimal(pc.address) +

@@ -12,6 +12,9 @@ namespace wavescan::host {
 /// "file:line", or empty.
 [[nodiscard]] std::string describe(const SourceLine& source);
 
+/// The same without the folders.
+[[nodiscard]] std::string without_folder(std::string_view source_line);
+
 /// "0x1900 of code object 1", or just a GPU address.
 [[nodiscard]] std::string describe(Pc pc);
 

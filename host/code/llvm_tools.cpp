@@ -82,8 +82,7 @@ LlvmTools::LlvmTools(std::optional<std::string> objdump)
   if (!text) return;
   const std::uint64_t seconds = parse_number(*text).value_or(0);
   if (seconds == 0) {
-    throw Failure(Failure::Kind::usage,
-                  "WAVESCAN_TOOL_SECONDS=" + printable(*text) + " is not a whole number of seconds above 0");
+    throw Failure(Failure::Kind::usage, "WAVESCAN_TOOL_SECONDS=" + *text + " is not a whole number of seconds above 0");
   }
   time_limit_ = std::chrono::seconds(std::min<std::uint64_t>(seconds, 1'000'000));
 }
@@ -110,7 +109,7 @@ std::expected<std::string, ToolProblem> LlvmTools::disassemble(Bytes elf, const 
                   elf, {time_limit_, 256 * megabyte, 8192 * megabyte});
     if (result.succeeded()) return std::move(result.output);
 
-    const std::string failure = printable(program) + ' ' + result.describe();
+    const std::string failure = program + ' ' + result.describe();
     if (result.end == ChildResult::End::timed_out) {
       return std::unexpected(ToolProblem{
           failure + ", which is " + std::to_string(time_limit_.count()) + " s; raise WAVESCAN_TOOL_SECONDS", true});
@@ -122,8 +121,8 @@ std::expected<std::string, ToolProblem> LlvmTools::disassemble(Bytes elf, const 
     const std::optional<std::uint64_t> version = started ? version_of(program) : std::nullopt;
     if (version && chip != nullptr && *version < first_llvm_for(*chip)) {
       if (problem) continue;
-      problem = {printable(program) + " is LLVM " + std::to_string(*version) + ", too old for " +
-                 std::string(chip->name) + ", which needs " + std::to_string(first_llvm_for(*chip)) + " or later"};
+      problem = {program + " is LLVM " + std::to_string(*version) + ", too old for " + std::string(chip->name) +
+                 ", which needs " + std::to_string(first_llvm_for(*chip)) + " or later"};
     } else {
       problem = {failure, started};
     }

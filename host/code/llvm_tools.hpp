@@ -14,7 +14,7 @@
 namespace wavescan::host {
 
 struct ToolProblem {
-  std::string message;  ///< Printable. It says what to do.
+  std::string message;  ///< It says what to do.
   /// If not, the tool is missing or too old, whatever the file.
   bool concerns_file = false;
 };

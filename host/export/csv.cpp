@@ -28,6 +28,15 @@ std::string text_cell(std::string_view raw) {
   return cell + '"';
 }
 
+/// The measures stand between the first cells and the last.
+std::string line_of(std::string first_cells, const std::string& last_cell,
+                    FunctionRef<std::string(const Measure&)> cell_of) {
+  for (const Measure& measure : measures) {
+    if (!measure.csv_heading.empty()) first_cells += ',' + cell_of(measure);
+  }
+  return first_cells + ',' + last_cell + '\n';
+}
+
 class StatsWriter {
  public:
   explicit StatsWriter(Folder& folder) : folder_(folder) {}
@@ -37,12 +46,13 @@ class StatsWriter {
     while (!hotspots.empty()) hotspots = hotspots.subspan(add_function(hotspots));
     SourceNames names;
     for (const Row& row : rows_) names.add(row.source.file);
-    output.write(R"("CodeObj","Vaddr","Instruction","Hitcount","Latency","Stall","Idle","Source")"
-                 "\n");
-    for (const auto& [pc, text, totals, source, demangled] : rows_) {
-      output.write(fmt::format("{},{},{},{},{},{},{},{}\n", pc.code_object_id, pc.address, text_cell(text), totals.hits,
-                               totals.latency, totals.stall, totals.idle,
-                               text_cell(demangled.empty() ? names.describe(source) : std::string(demangled))));
+    output.write(line_of(R"("CodeObj","Vaddr","Instruction")", R"("Source")",
+                         [](const Measure& measure) { return text_cell(measure.csv_heading); }));
+    for (const Row& row : rows_) {
+      const std::string source = row.demangled.empty() ? names.describe(row.source) : std::string(row.demangled);
+      output.write(line_of(fmt::format("{},{},{}", row.pc.code_object_id, row.pc.address, text_cell(row.text)),
+                           text_cell(source),
+                           [&](const Measure& measure) { return std::to_string(row.totals.*measure.total); }));
     }
   }
 
@@ -58,15 +68,15 @@ class StatsWriter {
   /// Adds the function that holds the first of `rows`, and returns how many of them that took.
   std::size_t add_function(gsl::span<const Hotspot> rows) {
     const Hotspot& first = rows[0];
-    const CodePlace place = folder_.place(first.capture, first.pc);
-    CodeImage* const image = place.slot != nullptr ? folder_.code_of(first.capture).image(*place.slot) : nullptr;
-    const Function* const function = image != nullptr ? image->elf().function_at(place.elf_address) : nullptr;
+    const std::size_t capture = first.first->capture;
+    const CodeLocation location = folder_.resolve(capture, first.pc);
+    const Function* const function = folder_.code_of(capture).function_at(location);
     if (function == nullptr) {
       if (first.kernel != labelled_) add_label(first.pc, first.kernel);
       add_executed(first);
       return 1;
     }
-    Pc next{saturating_subtract(first.pc.address, place.elf_address - function->address), first.pc.code_object_id};
+    Pc next{saturating_subtract(first.pc.address, location.elf_address - function->address), first.pc.code_object_id};
     const std::uint64_t end = saturating_add(next.address, function->size);
     add_label(next, first.kernel);
     std::size_t taken = 0;
@@ -74,13 +84,13 @@ class StatsWriter {
       const bool is_inside =
           row.process == first.process && row.pc.code_object_id == next.code_object_id && row.pc.address < end;
       if (taken != 0 && !is_inside) break;
-      add_unused(first.capture, next, row.pc.address);
+      add_unused(capture, next, row.pc.address);
       add_executed(row);
-      const std::optional<DisassembledInstruction> line = folder_.instruction_at(first.capture, row.pc);
+      const std::optional<DisassembledInstruction> line = folder_.instruction_at(capture, row.pc);
       next.address = after(row.pc.address, line ? line->instruction.size : 0);
       ++taken;
     }
-    add_unused(first.capture, next, end);
+    add_unused(capture, next, end);
     return taken;
   }
 
@@ -114,28 +124,23 @@ class StatsWriter {
 
 }  // namespace
 
-ExportSummary write_csv(Folder& folder, const ExportRequest& request) {
+std::uint64_t write_csv(Folder& folder, const ExportRequest& request, Diagnostics& found) {
   Output output(request.path, request.replace);
-  const Hotspots found = find_hotspots(folder, request.choice, Grouping::instruction, Ranking::address);
-  if (found.grouping != Grouping::instruction) {
-    const auto cause =
-        std::ranges::find_if(found.checks, [](const TraceCheck& each) { return each.missing_code.has_value(); });
-    for (const TraceCheck& result : found.checks) {
-      for (const std::string& line : result.findings) folder.warnings().add(line);
-    }
+  FolderProfile profile(folder);
+  profile.add_all(request.selector, found);
+  const std::vector<Hotspot> rows = group_hotspots(profile, Grouping::instruction);
+  if (rows.empty()) {
     throw Failure(Failure::Kind::no_match,
-                  (cause != found.checks.end() ? *cause->missing_code : folder.path() + ": no instruction has a PC") +
-                      "; a CSV has a row for each address, so none was written");
+                  folder.name() + ": no instruction has a PC; a CSV has a row for each address, so none was written");
   }
-  ExportSummary summary{found.notes, found.is_complete};
-  if (!found.rows.empty() && found.rows.front().process != found.rows.back().process) {
-    summary.notes.emplace_back(
-        "the rows of several processes follow one another, each with code-object ids of its own");
+  report_instructions_without_pc(profile, found);
+  if (rows.front().process != rows.back().process) {
+    found.add({.code = Code::output_remark,
+               .detail = "the rows of several processes follow one another, each with code-object ids of its own"});
   }
-  StatsWriter(folder).write(found.rows, output);
+  StatsWriter(folder).write(rows, output);
   output.commit();
-  summary.bytes = output.size();
-  return summary;
+  return output.size();
 }
 
 }  // namespace wavescan::host

@@ -5,6 +5,6 @@
 namespace wavescan::host {
 
 /// The table of rocprofv3's stats_*.csv.
-ExportSummary write_csv(Folder& folder, const ExportRequest& request);
+std::uint64_t write_csv(Folder& folder, const ExportRequest& request, Diagnostics& found);
 
 }  // namespace wavescan::host

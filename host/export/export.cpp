@@ -5,7 +5,6 @@
 #include "host/export/html/report.hpp"
 #include "host/export/perfetto/perfetto.hpp"
 #include "host/export/viewer/viewer.hpp"
-#include "host/sys/advice.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/settings.hpp"
 #include "host/text/text.hpp"
@@ -14,7 +13,7 @@ namespace wavescan::host {
 namespace {
 
 struct ExportFormat {
-  ExportSummary (*write)(Folder&, const ExportRequest&);
+  std::uint64_t (*write)(Folder&, const ExportRequest&, Diagnostics&);
   bool takes_sources = false;
   bool takes_cycles = false;
 };
@@ -29,27 +28,33 @@ constexpr std::array<ExportFormat, format_names.size()> export_formats{{
 
 }  // namespace
 
-ExportSummary export_folder(Folder& folder, std::string_view format, const ExportRequest& request) {
+std::uint64_t export_folder(Folder& folder, std::string_view format, const ExportRequest& request, Diagnostics& found) {
   if (request.path.empty()) throw Failure(Failure::Kind::usage, "the output needs a name");
-  const ExportFormat& chosen = export_formats[pick("format", std::string(format), format_names)];
-  if (request.with_sources && !chosen.takes_sources) {
-    throw Failure(Failure::Kind::usage, option_name("sources") + " is only for the formats viewer and html");
+  const ExportFormat& wanted = export_formats[pick("format", std::string(format), format_names)];
+  if (request.with_sources && !wanted.takes_sources) {
+    throw Failure(Failure::Kind::usage, "the option sources is only for the formats viewer and html");
   }
-  if (request.as_cycles && !chosen.takes_cycles)
-    throw Failure(Failure::Kind::usage, option_name("cycles") + " is only for the format perfetto");
+  if (request.as_cycles && !wanted.takes_cycles)
+    throw Failure(Failure::Kind::usage, "the option cycles is only for the format perfetto");
   protect_inputs(folder, request.path);
-  return chosen.write(folder, request);
+  return wanted.write(folder, request, found);
 }
 
-ExportSummary judge_export(Folder& folder, const Choice& choice, std::vector<TraceCheck>& checks) {
-  ChoiceVerdict verdict = judge_choice(folder, choice, checks);
-  ExportSummary summary{std::move(verdict.notes), verdict.is_complete};
-  if (std::ranges::all_of(checks,
-                          [](const TraceCheck& result) { return result.completeness == Completeness::empty; })) {
-    summary.notes.push_back(printable(folder.path()) + ": no dispatch and no wave was captured");
-    summary.is_complete = false;
+ExportedVerdict verdict_to_export(Folder& folder, std::vector<Diagnostic> found) {
+  for (Diagnostic& diagnostic : folder.diagnostics().list()) {
+    found.push_back(std::move(diagnostic));
   }
-  return summary;
+  // rocprofv3 names the folder after the host.
+  for (Diagnostic& diagnostic : found) {
+    if (folder.manifest().is_folder && diagnostic.file == folder.name()) diagnostic.file.clear();
+  }
+  return {judge(found), messages_to_export(found)};
+}
+
+std::vector<std::string> messages_to_export(gsl::span<const Diagnostic> diagnostics) {
+  std::vector<std::string> lines;
+  for (const Message& message : messages_of(diagnostics, Paths::names_only)) lines.push_back(printable(message.text));
+  return lines;
 }
 
 }  // namespace wavescan::host

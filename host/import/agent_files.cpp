@@ -70,8 +70,9 @@ std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name) {
   return entries;
 }
 
-std::vector<AgentEntry> read_agents(const std::string& path) {
-  const std::vector<std::byte> bytes = Input(path).read_all(largest_agent_file);
+std::vector<AgentEntry> read_agents(const Source& file) {
+  const std::string& path = file->name();
+  const std::vector<std::byte> bytes = Input(file).read_all(largest_agent_file);
   const bool is_json = looks_like_json(as_text(bytes)) || path.ends_with(".json");
   return is_json ? parse_agent_json(bytes, path) : parse_agent_csv(bytes, path);
 }

@@ -1,13 +1,14 @@
-// The GPUs in rocprofv3's output, for AgentRegistry::add_all. CPUs are left out. All of these throw a Failure.
+// The GPUs in rocprofv3's output. CPUs are left out. All of these throw a Failure.
 #pragma once
 
 #include "core/base/bytes.hpp"
-#include "host/import/agent_registry.hpp"
+#include "host/import/agent_entry.hpp"
+#include "host/sys/byte_source.hpp"
 
 namespace wavescan::host {
 
 /// Reads an agent_info.csv or a results.json, whichever the file holds.
-[[nodiscard]] std::vector<AgentEntry> read_agents(const std::string& path);
+[[nodiscard]] std::vector<AgentEntry> read_agents(const Source& file);
 
 /// `name` is the file's, for messages.
 [[nodiscard]] std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name);

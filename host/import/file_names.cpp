@@ -1,14 +1,17 @@
 #include "host/import/file_names.hpp"
 
+#include <strings.h>
+
 #include "core/base/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
-// Names are matched from the right, since a prefix is free text.
+// Names are matched from the right, since a prefix is free text, and in any letter case.
 
 bool take_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
+  const std::string_view end = after(text, text.size() - std::min(text.size(), suffix.size()));
+  if (end.size() < suffix.size() || strncasecmp(end.data(), suffix.data(), suffix.size()) != 0) return false;
   text.remove_suffix(suffix.size());
   return true;
 }
@@ -29,7 +32,25 @@ std::string with_prefix(std::string_view prefix, const std::string& rest) {
 
 }  // namespace
 
+std::string_view without_compression(std::string_view name) {
+  for (const std::string_view ending : {".gz", ".xz", ".zst", ".bz2", ".lz4"}) {
+    if (take_suffix(name, ending)) break;
+  }
+  return name;
+}
+
+bool is_trace_name(std::string_view name) {
+  name = without_compression(name);
+  return take_suffix(name, ".att");
+}
+
+std::string listed_name(std::string_view name) {
+  name = without_compression(name);
+  return take_suffix(name, ".att") ? std::string(name) + ".att" : std::string(name);
+}
+
 TraceName read_trace_name(std::string_view name) {
+  name = without_compression(name);
   const bool is_att = take_suffix(name, ".att");
   std::string_view rest = name;
   const std::optional<std::uint64_t> last = is_att ? take_last_number(rest) : std::nullopt;
@@ -51,6 +72,11 @@ SideFileName read_side_file_name(std::string_view name) {
   const auto prefixed = [&](SideFileName::Kind kind) {
     return take_end_of_prefix(name) ? SideFileName{kind, std::string(name)} : SideFileName{};
   };
+  // A compressed file is taken for what it holds, so that the attempt to read it says what is wrong.
+  name = without_compression(name);
+  if (take_suffix(name, ".tar") || take_suffix(name, ".tgz") || take_suffix(name, ".zip")) return {archive};
+  if (take_suffix(name, ".rgp")) return {rgp};
+  if (take_suffix(name, "results.db")) return prefixed(database);
   if (take_suffix(name, "results.json")) return prefixed(results);
   if (take_suffix(name, "agent_info.csv")) return prefixed(agents);
   const bool needs_id = take_suffix(name, ".out");

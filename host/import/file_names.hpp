@@ -18,8 +18,14 @@ struct TraceName {
   std::optional<std::uint64_t> shader_engine;
 
   /// Orders the captures of one folder.
-  [[nodiscard]] auto capture() const { return std::tie(is_rocprofv3, stem, dispatch_id, agent); }
+  [[nodiscard]] auto capture() const { return std::tuple(is_rocprofv3, stem, dispatch_id, agent); }
 };
+
+/// Whether it ends in .att, in any case, and with or without the ending of a compressed file after that.
+[[nodiscard]] bool is_trace_name(std::string_view name);
+[[nodiscard]] std::string_view without_compression(std::string_view name);
+/// As a results file would list the trace: not compressed, and with .att in lower case.
+[[nodiscard]] std::string listed_name(std::string_view name);
 
 /// PREFIX_AGENT_shader_engine_SE_N.att; or, from other tools, STEMseSE.att, or a capture of one file.
 [[nodiscard]] TraceName read_trace_name(std::string_view name);
@@ -28,8 +34,11 @@ struct TraceName {
 struct SideFileName {
   enum class Kind : std::uint8_t {
     other,
-    results,     ///< PREFIX_results.json
-    agents,      ///< PREFIX_agent_info.csv
+    results,   ///< PREFIX_results.json
+    agents,    ///< PREFIX_agent_info.csv
+    database,  ///< PREFIX_results.db
+    archive,
+    rgp,
     code,        ///< PREFIX_GFX_code_object_id_ID.out
     loose_code,  ///< From other tools: any name that ends in an id or, but for .out, in none.
   };

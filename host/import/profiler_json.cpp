@@ -3,6 +3,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
+#include "core/token/header.hpp"
 #include "host/import/agent_files.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"
@@ -61,7 +62,8 @@ class JsonAgent {
 
 }  // namespace
 
-ProfilerJson::ProfilerJson(Bytes json, std::string_view name, Root expected) : name_(printable(name)) {
+ProfilerJson::ProfilerJson(Bytes json, std::string_view name, Root expected) : name_(name) {
+  if (const std::optional<Cause> format = foreign_format(json)) throw Failure(Error{*format}, name);
   const std::string_view text = without_byte_order_mark(as_text(json));
   if (first_of(text, 4).contains('\0')) refuse("the JSON is UTF-16; save it as UTF-8");
   const JsonValue document = parser_.parse(simdjson::padded_string(text));

@@ -4,7 +4,7 @@
 #include <simdjson.h>
 
 #include "core/base/bytes.hpp"
-#include "host/import/agent_registry.hpp"
+#include "host/import/agent_entry.hpp"
 
 namespace wavescan::host {
 

@@ -69,6 +69,10 @@ std::vector<Results> parse_results(Bytes json, std::string_view name) {
       std::string_view file;
       if (item.get(file) == SUCCESS) results.cut_files.emplace_back(file);
     });
+    for_each_at(process, "/wavescan_short_traces", [&](element item) {
+      std::string_view file;
+      if (item.get(file) == SUCCESS) results.short_traces.emplace(file);
+    });
   }
   if (all.empty()) document.refuse("the array \"rocprofiler-sdk-tool\" holds no process");
   return all;
@@ -94,6 +98,8 @@ std::string write_results(const Results& results) {
   }
   json.close(']').key("wavescan_cut_files").open('[');
   for (const std::string& name : results.cut_files) json.text(name);
+  json.close(']').key("wavescan_short_traces").open('[');
+  for (const std::string& name : results.short_traces) json.text(name);
   return json.close(']').close('}').close(']').close('}').take() + '\n';
 }
 

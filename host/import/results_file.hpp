@@ -2,12 +2,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/base/bytes.hpp"
 #include "core/state/records.hpp"
-#include "host/import/agent_registry.hpp"
+#include "host/import/agent_entry.hpp"
 
 namespace wavescan::host {
 
@@ -27,11 +28,12 @@ struct Results {
   std::vector<std::string> trace_names;              ///< Base names: none of them leaves the folder.
   /// If a cut wrote the file: the base names of all that it wrote with it, which another cut may replace.
   std::vector<std::string> cut_files;
+  std::set<std::string> short_traces;  ///< Those of a cut's traces that lack some of the selected dispatches.
   bool operator==(const Results&) const = default;
 };
 
-/// One for each process in the file. Throws a Failure if it is no results file; an entry that makes no sense is passed
-/// over. `name` is for messages.
+/// One for each process in the file. Throws a Failure if it is no results file; an entry that makes no sense is left
+/// out, and shows as missing code if a wave needs it. `name` is for messages.
 [[nodiscard]] std::vector<Results> parse_results(Bytes json, std::string_view name);
 
 /// A results file with just these facts, and so with nothing about the machine or its user.

@@ -1,17 +1,21 @@
-// What a message tells its reader to do next depends on whether they have flags or arguments.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <cstdint>
 
 namespace wavescan::host {
 
-/// The command calls this first, before it starts a thread.
-void advise_with_flags();
-
-[[nodiscard]] std::string advice(std::string_view for_command, std::string_view for_library);
-
-/// "--force" for the command, and "`force`" for C and Python.
-[[nodiscard]] std::string option_name(std::string_view name);
+/// An option that would help the reader of a message. The command words it with its flags, and C with its arguments.
+enum class Advice : std::uint8_t {
+  none,
+  force,
+  list_dispatches,
+  target,
+  code,
+  code_with_address,
+  select_kernel,
+  nth,
+  method,
+  kernel_trace,
+};
 
 }  // namespace wavescan::host

@@ -14,7 +14,6 @@
 #include <system_error>
 
 #include "host/sys/descriptor.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -153,7 +152,7 @@ std::string ChildResult::describe() const {
     case End::signalled: break;
   }
   const std::string how = (end == End::exited ? "ended with status " : "was ended by signal ") + std::to_string(code);
-  const std::string first_line = shortened(printable(errors.substr(0, errors.find('\n'))), 200);
+  const std::string first_line = errors.substr(0, std::min<std::size_t>(errors.find('\n'), 200));
   return first_line.empty() ? how : how + " (" + first_line + ")";
 }
 

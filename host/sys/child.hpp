@@ -23,7 +23,7 @@ struct ChildResult {
   std::string errors;  ///< Only their start.
 
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
-  /// Printable, and follows the program's name: "ended with status 1 (no such target)".
+  /// Follows the program's name: "ended with status 1 (no such target)".
   [[nodiscard]] std::string describe() const;
 };
 

@@ -1,4 +1,5 @@
 // Errors outside the core are exceptions. They name the file, the offset, the cause and what to do next.
+// Messages quote the input as it is: whoever shows one makes it printable.
 #pragma once
 
 #include <exception>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "core/base/result.hpp"
+#include "host/sys/advice.hpp"
 
 namespace wavescan::host {
 
@@ -21,14 +23,18 @@ class Failure : public std::runtime_error {
     reader_left,  ///< Whoever was reading our standard output has closed it.
   };
 
-  /// `message` must be printable already.
-  Failure(Kind what, const std::string& message) : std::runtime_error(message), kind(what) {}
+  Failure(Kind what, const std::string& message, Advice remedy = Advice::none)
+      : std::runtime_error(message), kind(what), advice(remedy) {}
   /// An error of the core, met in the file `name`.
   Failure(const Error& error, std::string_view name);
 
   Kind kind;
+  Advice advice = Advice::none;
   std::optional<Error> cause;  ///< If it came from the core.
 };
+
+/// "`name`: byte `offset`: `message`".
+[[nodiscard]] std::string located(std::string_view name, ByteOffset offset, std::string_view message);
 
 /// Throws "`name`: `action`: " and the text of errno.
 [[noreturn]] void throw_errno(Failure::Kind kind, std::string_view name, std::string_view action);

@@ -1,7 +1,6 @@
 #include "host/sys/output.hpp"
 
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include <cstdlib>
 
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -82,18 +80,5 @@ void Output::commit() {
 }
 
 bool Output::is_terminal() const { return isatty(file_.number()) != 0; }
-
-std::size_t Output::columns() const {
-  const char* const setting = std::getenv("COLUMNS");
-  if (const auto columns = parse_number(setting != nullptr ? setting : "")) return *columns;
-  winsize window{};
-  return ioctl(file_.number(), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
-}
-
-void say(std::string_view message) {
-  // On a terminal, first wipe any line of progress.
-  const char* const wipe = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
-  std::fprintf(stderr, "%swavescan: %.*s\n", wipe, static_cast<int>(message.size()), message.data());
-}
 
 }  // namespace wavescan::host

@@ -31,8 +31,6 @@ class Output {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] bool has_reader() const { return has_reader_; }
   [[nodiscard]] bool is_terminal() const;
-  /// The width that tables should fit: $COLUMNS, or the terminal's; 0 if there is neither.
-  [[nodiscard]] std::size_t columns() const;
 
  private:
   void send(Bytes data);
@@ -45,8 +43,5 @@ class Output {
   std::string pending_;
   std::uint64_t size_ = 0;
 };
-
-/// Writes "wavescan: " and a line of printable text to the standard error.
-void say(std::string_view message);
 
 }  // namespace wavescan::host

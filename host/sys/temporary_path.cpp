@@ -11,7 +11,6 @@
 #include <set>
 #include <thread>
 
-#include "host/sys/advice.hpp"
 #include "host/sys/failure.hpp"
 
 namespace wavescan::host {
@@ -47,7 +46,7 @@ void end_on(sigset_t signals) {
 }
 
 [[noreturn]] void throw_exists(const std::string& path) {
-  throw Failure(Failure::Kind::output, path + ": already exists; use " + option_name("force") + " to replace it");
+  throw Failure(Failure::Kind::output, path + ": already exists", Advice::force);
 }
 
 /// Does what renameat2 would, on a file system that lacks its flags, such as NFS.

@@ -88,7 +88,7 @@ constexpr std::string_view not_utf8 = "the file is UTF-16 or binary; save it as 
 void check(const CsvResult<>& result, std::string_view name) {
   if (result) return;
   const auto& [line, cause] = result.error();
-  throw Failure(Failure::Kind::input, printable(fmt::format("{}: line {}: {}", name, line, cause)));
+  throw Failure(Failure::Kind::input, fmt::format("{}: line {}: {}", name, line, cause));
 }
 
 CsvResult<std::uint64_t> CsvReader::Row::any_number(std::size_t column, std::uint64_t most) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <rapidjson/memorystream.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/text/text.hpp"
@@ -11,6 +12,10 @@ namespace wavescan::host {
 
 // RapidJSON's own strings would pass on bytes that are not UTF-8, and the marks that reorder text in a terminal.
 JsonWriter& JsonWriter::text(std::string_view value) {
+  if (std::ranges::all_of(value, [](char letter) { return letter >= ' ' && letter <= '~'; }) &&
+      value.size() < 1U << 16U) {
+    return wrote(writer_.String(value.empty() ? "" : value.data(), static_cast<rapidjson::SizeType>(value.size())));
+  }
   std::string quoted = "\"";
   while (!value.empty()) {
     rapidjson::MemoryStream stream(value.data(), value.size());

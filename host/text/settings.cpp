@@ -1,7 +1,6 @@
 #include "host/text/settings.hpp"
 
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 namespace wavescan::host {
 
@@ -12,7 +11,7 @@ std::size_t pick(std::string_view setting, const std::optional<std::string>& val
     if (!value || *value == names[index]) return index;
     expected.append(index == 0 ? "" : ", ").append(names[index]);
   }
-  throw Failure(Failure::Kind::usage, std::string(setting) + ' ' + printable(*value) + ": expected one of " + expected);
+  throw Failure(Failure::Kind::usage, std::string(setting) + ' ' + *value + ": expected one of " + expected);
 }
 
 }  // namespace wavescan::host

@@ -58,20 +58,6 @@ std::string printable(std::string_view text) {
   return out;
 }
 
-void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
-  while (!text.empty()) {
-    const Character character = take_character(text);
-    if (!character.is_printable) {
-      out += fmt::format("\\u{:04x}", character.code < 0 || character.code > 0xFFFF ? 0xFFFD : character.code);
-      continue;
-    }
-    if (character.bytes[0] == '"' || character.bytes[0] == '\\') out += '\\';
-    out += character.bytes;
-  }
-  out += '"';
-}
-
 std::size_t columns_of(std::string_view text) {
   if (std::ranges::all_of(text, is_plain)) return text.size();
   std::size_t columns = 0;
@@ -100,10 +86,6 @@ std::string shortened(std::string_view text, std::size_t columns) {
   return fmt::format("{}{}", head, gap);
 }
 
-std::string located(std::string_view name, ByteOffset offset, std::string_view message) {
-  return fmt::format("{}: byte {}: {}", printable(name), offset.value, message);
-}
-
 std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
   if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
   return fmt::format("{} {}{}", count, singular, count == 1 ? "" : "s");
@@ -114,14 +96,6 @@ std::string hexadecimal(std::uint64_t value) { return fmt::format(FMT_COMPILE("0
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool is_hex = take_prefix(text, "0x") || take_prefix(text, "0X");
   return parse_unsigned(text, is_hex ? 16 : 10);
-}
-
-std::string_view base_name(std::string_view path) {
-  return path.contains('/') ? after(path, path.rfind('/') + 1) : path;
-}
-
-std::string folder_part(std::string_view path) {
-  return std::string(first_of(path, path.size() - base_name(path).size()));
 }
 
 bool starts_in_any_case(std::string_view text, std::string_view start) {

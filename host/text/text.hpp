@@ -6,24 +6,16 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/units.hpp"
-
 namespace wavescan::host {
 
 /// Safe for a terminal: control characters, marks that reorder text, and bytes that are not UTF-8 become \xNN.
 [[nodiscard]] std::string printable(std::string_view text);
-
-/// Appends a quoted JSON string. Bytes that are not UTF-8 become U+FFFD.
-void append_json_string(std::string& out, std::string_view text);
 
 /// The width of printable text on a terminal: a CJK character takes 2 columns, and a combining mark none.
 [[nodiscard]] std::size_t columns_of(std::string_view text);
 
 /// Printable text in at most `columns` columns, with "..." in place of its middle if need be.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t columns);
-
-/// "`name`: byte `offset`: `message`".
-[[nodiscard]] std::string located(std::string_view name, ByteOffset offset, std::string_view message);
 
 /// "1 wave", "2 waves". `plural` is needed where it is not the singular and an s.
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
@@ -33,11 +25,6 @@ void append_json_string(std::string& out, std::string_view text);
 
 /// Decimal, or hexadecimal after "0x". None for anything else, and past 2^64 - 1.
 [[nodiscard]] std::optional<std::uint64_t> parse_number(std::string_view text);
-
-/// What follows the last slash.
-[[nodiscard]] std::string_view base_name(std::string_view path);
-/// The rest: empty, or ending in a slash.
-[[nodiscard]] std::string folder_part(std::string_view path);
 
 [[nodiscard]] bool starts_in_any_case(std::string_view text, std::string_view start);
 

@@ -59,7 +59,7 @@ def test_losses_and_unknown_prefixes_are_findings_with_offsets(wavescan):
     for name, *flags in (["info"], ["ls"], ["tokens"], ["cut", "--dispatch", "0:2", "-o", "-"]):
         result = wavescan(name, "-", *flags, stdin=trace, status=1)
         assert "byte 16: the GPU lost packets" in result.message
-        assert "byte 24: unknown token prefix" in result.message and "2 more unknown tokens" in result.message
+        assert "byte 24: unknown token prefix (12 in all)" in result.message
         assert result.stdout
     wavescan("cut", "-", "--dispatch", 1, "-o", "-", stdin=trace)
 

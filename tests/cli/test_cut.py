@@ -101,9 +101,9 @@ def test_a_killed_cut_leaves_no_output(wavescan, captures, tmp_path):
     assert [path.name[:10] for path in tmp_path.iterdir()] == [".wavescan-"]
 
 
-def test_waves_that_never_end_are_mentioned(wavescan, captures):
+def test_waves_that_never_end_are_a_finding(wavescan, captures):
     data = captures["gfx11"].read_bytes()[:-100]
-    result = wavescan("cut", "-", "--dispatch", 5, "-o", "-", stdin=data)
+    result = wavescan("cut", "-", "--dispatch", 5, "-o", "-", stdin=data, status=1)
     assert "ends before all of these waves" in result.message
     assert result.stdout.endswith(data[-50:])
 

@@ -91,7 +91,7 @@ def test_an_interrupted_export_leaves_nothing(wavescan, sample, out, tmp_path, n
 @pytest.mark.parametrize(("flag", "formats"), [("--sources", {"viewer", "html"}), ("--cycles", {"perfetto"})])
 def test_a_flag_that_the_format_would_ignore_is_bad_usage(wavescan, sample, out, flag, formats):
     for to in set(FORMATS) - formats:
-        assert f"{flag} is only for" in wavescan("export", sample, "--to", to, "-o", out, flag, status=2).message
+        assert f"{flag[2:]} is only for" in wavescan("export", sample, "--to", to, "-o", out, flag, status=2).message
     assert not out.exists()
 
 
@@ -195,7 +195,8 @@ def test_a_source_file_is_no_formula(wavescan, sample):
 
 def test_a_csv_needs_code(wavescan, captures, sample, out):
     (sample / CODE).unlink()
-    assert "--code 1:FILE; a CSV has" in wavescan("export", sample, "--to", "csv", "-o", out, status=1).message
+    message = wavescan("export", sample, "--to", "csv", "-o", out, status=1).message
+    assert "--code 1:FILE" in message and "a CSV has a row for each address" in message
     assert "--code" in wavescan("export", captures["gfx12"], "--to", "csv", "-o", out, status=1).message
     assert not out.exists()
 

@@ -222,8 +222,8 @@ def test_nothing_of_a_single_traces_capture_is_replaced(wavescan, sample):
 def test_traces_whose_names_would_collide_are_all_cut(wavescan, sample, tmp_path):
     folder = tmp_path / "folder"
     folder.mkdir()
-    for name in ("foo.att", "foo_se0.att", "foo_se00.att", "foo-2.att", os.fsdecode(b"z\xff.att")):
-        shutil.copy(sample / trace(0, 1), folder / name)
+    for index, name in enumerate(("foo.att", "foo_se0.att", "foo_se00.att", "foo-2.att", os.fsdecode(b"z\xff.att"))):
+        (folder / name).write_bytes((sample / trace(0, 1)).read_bytes() + bytes(8 * index))
     for _ in range(2):
         wavescan("cut", folder, "--dispatch", "0:", "-o", tmp_path / "cut", "--force")
     assert [row["index"] for row in wavescan.json("ls", tmp_path / "cut")] == [0, 1, 1, 2, 3]
@@ -255,7 +255,7 @@ def test_binaries_that_share_a_symbol_are_kept_apart(wavescan, sample):
     for path in sample.glob("*_5.att"):
         path.unlink()
     rows = wavescan.json("top", sample, "--by", "kernel", "--kernel", "gather")
-    assert pick(rows, "lds_bytes", "hits") == [(alone["lds_bytes"], 2 * alone["hits"]), (4096, alone["hits"])]
+    assert pick(rows, "process", "hits") == [("same", 2 * alone["hits"]), ("tuned", alone["hits"])]
     rows = wavescan.json("diff", sample, sample, "--kernel", "gather")
     assert pick([row for row in rows if row["measure"] == "dispatches"], "before", "after") == [(2, 2), (1, 1)]
     assert "share a kernel's name" in wavescan("diff", sample, sample).message
@@ -299,8 +299,9 @@ def test_ls_and_cut_go_on_past_an_unreadable_trace(wavescan, sample, tmp_path):
 
 def test_a_trace_that_the_results_file_lists_is_missed(wavescan, sample):
     (sample / "sample_results.json").write_text(results(traces=[trace(0, 1), trace(2, 1), "../outside.att"]))
-    assert pick(wavescan.json("check", sample, status=1)[6:], "file", "verdict") == [
-        (str(sample / trace(2, 1)), "missing")
+    assert pick(wavescan.json("check", sample, status=1), "file", "verdict") == [
+        (str(sample / trace(0, 1)), "whole"),
+        (str(sample / trace(2, 1)), "missing"),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -33,7 +34,7 @@ def test_a_capture_that_cannot_be_counted_is_a_finding(choose, sample):
     choose("--dispatch", 2, status=0)  # The other engine tells how many there were.
     (sample / trace(1, 2)).write_bytes(b"garbage!")
     for selector in (["--dispatch", 1], ["--kernel", "gather", "--nth", 1], ["--kernel", "iterate"], ["--dispatch", 2]):
-        assert f"{trace(1, 2)}: byte 0" in choose(*selector, status=1)
+        assert re.search(f"{trace(0, 2)}: byte 0.*likewise {trace(1, 2)}", choose(*selector, status=1))
     choose("--kernel", "gather", "--nth", 0, status=0)
     for path in sample.glob("*.att"):
         path.write_bytes(b"garbage!")
@@ -90,7 +91,7 @@ def test_a_buffer_that_filled_before_the_choice_is_a_loss(wavescan, sample, tmp_
 def test_a_folder_cut_says_that_it_runs_to_the_end(wavescan, sample, tmp_path):
     path = sample / trace(0, 1)
     path.write_bytes(path.read_bytes()[:5000])
-    lines = wavescan("cut", sample, "--dispatch", 0, "-o", tmp_path / "cut").message.splitlines()
+    lines = wavescan("cut", sample, "--dispatch", 0, "-o", tmp_path / "cut", status=1).message.splitlines()
     assert lines[1:] == [f"wavescan: {path}: the trace ends before all of these waves do, so the cut runs to its end"]
 
 

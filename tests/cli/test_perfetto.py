@@ -152,7 +152,7 @@ def test_slices_nest_where_data_is_lost(wavescan, export, root, generation):
     file = export(path, "--time", "0:", status=1)
     [verdict], [overall] = file.on("Verdict"), file.on("Capture")
     assert (verdict.name, overall.name) == ("data_lost", "not whole")
-    assert row["findings"][0] in verdict.args["findings"]
+    assert row["findings"][0].rsplit("/", 1)[1] in verdict.args["findings"]
     assert [mark.name for mark in verdict.children].count("packets lost") == row["packet_losses"]
     assert len(file.on("Instructions")) == row["traced_waves"]
 

@@ -82,7 +82,7 @@ def test_the_kernel_trace_beside_a_csv_names_its_kernels(wavescan, stochastic, t
     assert [row["samples"] for row in wavescan.json("samples", path, "--by", "source")] == [4, 1]
     assert b"\x1b" not in wavescan("samples", path).stdout
     trace.write_text("nonsense")
-    assert "this kernel trace is left out" in wavescan("samples", path).message
+    assert "this file is left out" in wavescan("samples", path).message
     wavescan("samples", path, "--kernel-trace", trace, status=3)
 
 
@@ -184,7 +184,7 @@ def test_what_the_viewers_sums_do_not_tell_is_counted(wavescan):
         (b'{"code":[["s_nop",0,1,"",2,256,1,4,0,0]]}', 3, "has no counts of PC samples"),
         (viewer_file(0, 9, [1] * 10), 3, "Stall_Reasons add up to more than PC_Stalled"),
         (viewer_file(2**64 - 1, 10, [1] * 10), 3, "more than 2^64 - 1"),
-        (b"SQLite format 3\0", 3, "--output-format"),
+        (b"SQLite format 3\0", 3, "an SQLite database"),
         (record(BASE), 2, "--target"),
     ],
 )

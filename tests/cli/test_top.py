@@ -145,7 +145,7 @@ def test_real_results_file_names_its_kernel(wavescan, real_data, tmp_path):
         was, now = ((address >> shift & 0xFFFFFFFF).to_bytes(4, "little") for address in (old, new))
         data = data.replace(was, now)
     (tmp_path / "out_32235_shader_engine_0_44.att").write_bytes(data)
-    [row] = wavescan.json("ls", tmp_path)
+    [row] = wavescan.json("ls", tmp_path, status=1)  # The other traces that it lists are missing.
     assert (row["kernel"], row["code_object_id"], row["entry_address"]) == ("flash_attn_func_kernel_0", 4, hex(5888))
 
 

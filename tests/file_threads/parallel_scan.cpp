@@ -45,7 +45,7 @@ void check_as_on_one_thread(const ByteVector& trace) {
   REQUIRE(expected.dispatches.size() > 20);
 
   const ScratchFolder folder;
-  host::Input input(saved(folder, trace));
+  host::Input input(host::open_source(saved(folder, trace)));
   ScanLog log;
   const std::thread::id caller = std::this_thread::get_id();
   const host::ScanSummary summary = host::scan_file(input, {},
@@ -99,7 +99,7 @@ TEST_CASE("a file that shrinks meanwhile gives what was read before, and an erro
   const ScratchFolder folder;
   const ByteVector trace = long_trace(Generation::gfx12, 12 * chunk_size);
   const std::string path = saved(folder, trace);
-  host::Input input(path);
+  host::Input input(host::open_source(path));
   std::filesystem::resize_file(path, 5 * chunk_size + 7);
   std::vector<Dispatch> dispatches;
   CHECK_THROWS_WITH_AS(host::scan_file(input, {}, {[&](const Dispatch& one) { dispatches.push_back(one); }}, 3),

@@ -1,8 +1,5 @@
-// rocprofv3's agent files, and the registry.
+// rocprofv3's agent files.
 #include <doctest/doctest.h>
-
-#include <atomic>
-#include <thread>
 
 #include "core/base/text.hpp"
 #include "host/import/agent_files.hpp"
@@ -25,10 +22,6 @@ std::string agent_refusal(const Parse& parse, std::string_view text) {
     return failure.what();
   }
   return "";
-}
-
-AgentEntry agent_entry(std::string_view name, std::uint32_t compute_units, std::optional<std::uint64_t> id = {}) {
-  return {must(Agent::create(name, {1, 4, compute_units, 2})), "a product name too long to be stored in place", id};
 }
 
 }  // namespace
@@ -64,41 +57,4 @@ TEST_CASE("the GPUs of an agent CSV and of a results JSON are the same agents") 
   CHECK(agent_refusal(parse_agent_json, first_of(whole, 90)).starts_with("f: not whole, valid JSON"));
   CHECK(agent_refusal(parse_agent_json, std::string(100000, '[')).starts_with("f: not whole, valid JSON"));
   CHECK(agent_refusal(parse_agent_json, "{}").starts_with("f: no array"));
-}
-
-TEST_CASE("the registry keeps each agent under its own handle") {
-  AgentRegistry registry;
-  CHECK((registry.find(0) == nullptr && !registry.target_of(7)));
-  CHECK(registry.add(agent_entry("gfx950", 256, 7)) == 0);
-  CHECK(registry.add(agent_entry("gfx950", 256)) == 1);
-  CHECK(registry.target_of({}) == GpuTarget{9, 5, 0});
-  CHECK(registry.add_all({agent_entry("gfx1100", 96, 8), agent_entry("npu", 1, 9)}) == 2);
-  CHECK((registry.find(1)->agent.chip()->family == Family::mi350 &&
-         registry.find(2)->agent.chip()->family == Family::gfx11));
-  CHECK((registry.find(4) == nullptr && registry.find(~0ULL) == nullptr));
-  CHECK((registry.target_of(7) == GpuTarget{9, 5, 0} && registry.target_of(8) == GpuTarget{11, 0, 0}));
-  CHECK((!registry.target_of(9) && !registry.target_of(10) && !registry.target_of({})));
-}
-
-TEST_CASE("threads add to the registry and read it at once") {
-  constexpr std::uint32_t thread_count = 4;
-  constexpr std::uint32_t rounds = 500;
-  AgentRegistry registry;
-  const AgentEntry* const first = registry.find(registry.add(agent_entry("gfx942", 304)));
-  std::atomic<unsigned> wrong = 0;
-  const auto work = [&](std::uint32_t thread) {
-    for (std::uint32_t id = 1 + thread * rounds; id <= (thread + 1) * rounds; ++id) {
-      const AgentRegistry::Handle handle = registry.add_all({agent_entry("gfx942", id), agent_entry("gfx942", id, id)});
-      const bool right = registry.find(handle)->agent.shape().compute_units == id &&
-                         registry.find_by_profiler_id(id) == registry.find(handle + 1) &&
-                         registry.find(registry.size() - 1)->product_name == first->product_name &&
-                         registry.target_of({}) == first->agent.target();
-      if (!right) ++wrong;
-    }
-  };
-  std::vector<std::thread> threads;
-  for (std::uint32_t thread = 0; thread < thread_count; ++thread) threads.emplace_back(work, thread);
-  for (std::thread& thread : threads) thread.join();
-  CHECK(wrong == 0);
-  CHECK((registry.size() == 1 + 2 * thread_count * rounds && registry.find(0) == first));
 }

@@ -11,8 +11,7 @@ TEST_CASE("JSON has a value of each kind, and null for what is not known") {
   JsonWriter json;
   json.open('{').key(7).row(-1, UINT64_MAX, 0.1, std::numeric_limits<double>::infinity());
   json.key("a").open('[').number(std::optional<int>()).number(std::optional(2.5)).boolean(true).null().raw("{}");
-  CHECK(json.close(']').close('}').take() ==
-        R"({"7":[-1,18446744073709551615,0.1,null],"a":[null,2.5,true,null,{}]})");
+  CHECK(json.close(']').close('}').take() == R"({"7":[-1,18446744073709551615,0.1,null],"a":[null,2.5,true,null,{}]})");
   CHECK(json.row(1).take() == "[1]");
 }
 

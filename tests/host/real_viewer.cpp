@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "core/base/text.hpp"
+#include "core/profile/profile.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "tests/host/scratch_folder.hpp"
 #include "tests/support/real_data.hpp"
@@ -38,10 +39,13 @@ T as_number(std::string_view digits) {
   return static_cast<T>(parse_unsigned(digits, 10).value());
 }
 
-void add_listing(viewer::CodeTable& table, std::string_view code) {
+/// Returns the address of each row.
+std::vector<Pc> add_listing(viewer::CodeTable& table, std::string_view code) {
+  std::vector<Pc> pcs;
   const std::vector<std::string_view> cells = values_at(code, "code");
   for (std::size_t row = 0; row < cells.size(); row += 10) {
     const Pc pc{as_number(cells[row + 5]), as_number(cells[row + 4])};
+    pcs.push_back(pc);
     std::string_view text = cells[row];
     std::string_view source = cells[row + 3];
     if (take_prefix(text, "; ")) {
@@ -51,9 +55,10 @@ void add_listing(viewer::CodeTable& table, std::string_view code) {
       table.add_instruction(pc, text, {file, file.empty() ? 0 : as_number(source)});
     }
   }
+  return pcs;
 }
 
-void add_wave(viewer::FolderWriter& writer, std::string_view json) {
+void add_wave(viewer::FolderWriter& writer, Profile& profile, const std::vector<Pc>& pcs, std::string_view json) {
   std::vector<Instruction> instructions;
   std::vector<viewer::Line> lines;
   std::vector<std::string_view> cells = values_at(json, "instructions");
@@ -61,20 +66,22 @@ void add_wave(viewer::FolderWriter& writer, std::string_view json) {
     instructions.push_back(Instruction::of(as_number<Category>(cells[row + 1]), {as_number(cells[row])},
                                            as_number<int>(cells[row + 2]), as_number<int>(cells[row + 3])));
     lines.push_back(as_number<viewer::Line>(cells[row + 4]));
+    instructions.back().pc = pcs.at(lines.back());
   }
   std::vector<TimelineEntry> timeline;
   cells = values_at(json, "timeline");
   for (std::size_t row = 0; row < cells.size(); row += 2) {
     timeline.push_back({as_number<WaveState>(cells[row]), as_number<int>(cells[row + 1])});
   }
-  writer.add({.cu = as_number<std::uint8_t>(values_at(json, "cu")[0]),
-              .simd = as_number<std::uint8_t>(values_at(json, "simd")[0]),
-              .slot = as_number<std::uint8_t>(values_at(json, "slot")[0]),
-              .begin_time = {as_number(values_at(json, "begin")[0])},
-              .end_time = {as_number(values_at(json, "end")[0])},
-              .timeline = timeline,
-              .instructions = instructions},
-             lines);
+  const Wave wave{.cu = as_number<std::uint8_t>(values_at(json, "cu")[0]),
+                  .simd = as_number<std::uint8_t>(values_at(json, "simd")[0]),
+                  .slot = as_number<std::uint8_t>(values_at(json, "slot")[0]),
+                  .begin_time = {as_number(values_at(json, "begin")[0])},
+                  .end_time = {as_number(values_at(json, "end")[0])},
+                  .timeline = timeline,
+                  .instructions = instructions};
+  REQUIRE(profile.add(wave, {}));
+  writer.add(wave, lines);
 }
 
 }  // namespace
@@ -91,7 +98,9 @@ TEST_SUITE("real") {
 
       const std::string code = theirs("code.json");
       viewer::CodeTable table;
-      add_listing(table, code);
+      const std::vector<Pc> pcs = add_listing(table, code);
+      Memory memory(heap, default_memory_budget);
+      Profile profile(memory);
       viewer::Destination destination{scratch.path, scratch.path};
       viewer::FolderWriter writer(destination, table);
       writer.begin_engine(engine, Generation::gfx9);
@@ -99,9 +108,14 @@ TEST_SUITE("real") {
       for (int index = 0; index < 4; ++index) {
         files.push_back("wstates" + std::to_string(index + 1) + ".json");
         files.push_back("se" + std::to_string(engine) + "_sm" + std::to_string(index) + "_sl0_wv0.json");
-        add_wave(writer, theirs(files.back()));
+        add_wave(writer, profile, pcs, theirs(files.back()));
       }
-      writer.finish({});
+      profile.finish();
+      REQUIRE(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {
+        table.totals[key.pc] += totals;
+        return {};
+      }));
+      writer.finish({}, Completeness::whole);
 
       for (const std::string& file : files) {
         // We leave out the common root of the source files.

@@ -96,7 +96,7 @@ TEST_CASE("shader data, the other SIMD's instructions and counters get files tha
   writer.add(std::vector<PerfSample>{{{4}, {1, 2, 3, 65535}, 7, 0}});
   writer.begin_engine(3, Generation::gfx11);
   writer.add(Wave{}, {});
-  writer.finish({});
+  writer.finish({}, Completeness::whole);
   REQUIRE(writer.notes.size() == 2);
   CHECK(writer.notes.begin()->contains("named COUNTER_0"));
   CHECK(writer.notes.rbegin()->contains("only in the occupancy"));

@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "core/code/traits.hpp"
-#include "core/profile/completeness.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -236,22 +235,4 @@ TEST_CASE("a profile reports every failed allocation") {
   const KernelRun run = run_kernel(Generation::gfx11, 1, {.waves = 3, .loop_length = 6});
   CHECK(fail_each_allocation([&](Memory& memory) { return profile_of(memory, run.trace, nullptr, false).result; }) >
         10);
-}
-
-TEST_CASE("a verdict is judged by its worst fault, and missing code is none") {
-  Verdict verdict;
-  CHECK(judge(verdict) == Completeness::empty);
-  verdict.dispatches = 1;
-  verdict.first_stitch_failure = {StitchProblem::no_code};
-  CHECK(judge(verdict) == Completeness::whole);
-  verdict.first_stitch_failure = {StitchProblem::tokens_lost};
-  CHECK(judge(verdict) == Completeness::cut_short);
-  verdict.first_stitch_failure = {StitchProblem::mismatch};
-  CHECK(judge(verdict) == Completeness::wrong_code);
-  verdict.waves_without_end = 1;
-  CHECK(judge(verdict) == Completeness::cut_short);
-  verdict.unknown_tokens.add({});
-  CHECK(judge(verdict) == Completeness::damaged);
-  verdict.packet_losses.add({});
-  CHECK(judge(verdict) == Completeness::data_lost);
 }

@@ -168,9 +168,9 @@ TEST_CASE("the limits on a CSV file's rows and on the line of its header") {
 
 TEST_CASE("the limit on a file that is read whole") {
   const CpuCap cap;
-  const std::size_t size = host::Input("/proc/self/cmdline").read_all(mebibyte).size();
-  CHECK(host::Input("/proc/self/cmdline").read_all(size).size() == size);
-  CHECK_THROWS_AS(std::ignore = host::Input("/proc/self/cmdline").read_all(size - 1), host::Failure);
+  const std::size_t size = host::Input(host::open_source("/proc/self/cmdline")).read_all(mebibyte).size();
+  CHECK(host::Input(host::open_source("/proc/self/cmdline")).read_all(size).size() == size);
+  CHECK_THROWS_AS(std::ignore = host::Input(host::open_source("/proc/self/cmdline")).read_all(size - 1), host::Failure);
 }
 
 TEST_CASE("the worst inputs take memory and lines of code in proportion to their size") {

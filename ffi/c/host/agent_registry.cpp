@@ -1,9 +1,30 @@
-#include "host/import/agent_registry.hpp"
+#include <deque>
+#include <mutex>
 
 #include "ffi/c/host/edge.hpp"
 #include "host/import/agent_files.hpp"
 
-struct wavescan_agent_registry : wavescan::host::AgentRegistry {};
+struct wavescan_agent_registry {
+  /// Returns the index of the first. If memory runs out, none is added.
+  std::uint64_t add(const std::vector<wavescan::host::AgentEntry>& more) {
+    const std::scoped_lock lock(mutex_);
+    entries_.insert(entries_.end(), more.begin(), more.end());
+    return entries_.size() - more.size();
+  }
+  [[nodiscard]] std::uint64_t size() const {
+    const std::scoped_lock lock(mutex_);
+    return entries_.size();
+  }
+  /// Null if there is none. Growing a deque moves nothing, so the entry lasts as long as the registry.
+  [[nodiscard]] const wavescan::host::AgentEntry* find(std::uint64_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return index < entries_.size() ? &entries_[index] : nullptr;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::deque<wavescan::host::AgentEntry> entries_;
+};
 
 using namespace wavescan;
 using namespace wavescan::ffi;
@@ -50,7 +71,7 @@ wavescan_status wavescan_agent_registry_create(wavescan_agent_registry** registr
 wavescan_status wavescan_agent_registry_add(wavescan_agent_registry* registry, const wavescan_agent* agent,
                                             uint64_t* index, wavescan_error* error) {
   return report_thrown(error, [&] {
-    const std::uint64_t added = required(registry).add(agent_from_c(read_request(&required(agent))));
+    const std::uint64_t added = required(registry).add({agent_from_c(read_request(&required(agent)))});
     if (index != nullptr) *index = added;
   });
 }
@@ -58,10 +79,10 @@ wavescan_status wavescan_agent_registry_add(wavescan_agent_registry* registry, c
 wavescan_status wavescan_agent_registry_load(wavescan_agent_registry* registry, const char* path, uint64_t* first,
                                              uint64_t* count, wavescan_error* error) {
   return report_thrown(error, [&] {
-    host::AgentRegistry& agents = required(registry);
-    std::vector<host::AgentEntry> entries = host::read_agents(&required(path));
+    wavescan_agent_registry& agents = required(registry);
+    const std::vector<host::AgentEntry> entries = host::read_agents(host::open_source(&required(path)));
     const std::uint64_t size = entries.size();
-    const std::uint64_t added = agents.add_all(std::move(entries));
+    const std::uint64_t added = agents.add(entries);
     if (first != nullptr) *first = added;
     if (count != nullptr) *count = size;
   });

@@ -1,6 +1,6 @@
 #include "ffi/c/host/edge.hpp"
 
-#include "host/sys/failure.hpp"
+#include "host/text/text.hpp"
 
 namespace wavescan::ffi {
 namespace {
@@ -21,13 +21,46 @@ wavescan_status status_of(const host::Failure& failure) {
   return WAVESCAN_OUTPUT_FAILED;
 }
 
+std::string with_advice(const host::Message& message) {
+  const auto words = [&]() -> std::string {
+    using enum host::Advice;
+    switch (message.advice) {
+      case none:
+      case list_dispatches: break;
+      case force: return "; use `force` to replace it";
+      case target: return "; name it with `target`, such as gfx942";
+      case code: return "; give its file in `code`, with the id " + message.code_object_id;
+      case code_with_address:
+        return "; open the folder that holds the code, or give it in `code`: with the id 0 if it has one kernel, and "
+               "else with its load address; or give a `listing`";
+      case select_kernel: return "; select one of each with `dispatch` or `kernel`";
+      case nth: return "; select one with `nth`";
+      case method: return "; see `method`";
+      case kernel_trace: return "; give `kernel_trace` for a CSV, or else `code`";
+    }
+    return "";
+  };
+  return host::printable(message.text) + words();
+}
+
 }  // namespace
 
+void RecordCallback::say(const host::Diagnostics& found) const {
+  for (const host::Message& message : host::messages_of(found.list())) {
+    const std::string text = with_advice(message);
+    send(WAVESCAN_MESSAGES, wavescan_message{text.c_str(), name(message.code).data(), name(message.severity).data()});
+  }
+}
+
 wavescan_status report_thrown(wavescan_error* error, FunctionRef<void()> body) {
-  thread_local std::exception_ptr latest;  // It owns the message.
-  const auto keep = [&](wavescan_status status, std::uint64_t offset, const std::exception& thrown) {
-    latest = std::current_exception();
-    if (error != nullptr) *error = {status, 0, offset, thrown.what()};
+  thread_local std::string latest;
+  const auto keep = [&](wavescan_status status, std::uint64_t offset, const char* message, host::Advice advice) {
+    try {
+      latest = with_advice({.text = message, .advice = advice});
+    } catch (const std::bad_alloc&) {
+      return report_core(error, {Cause::allocation_failed});
+    }
+    if (error != nullptr) *error = {status, 0, offset, latest.c_str()};
     return status;
   };
   try {
@@ -38,9 +71,10 @@ wavescan_status report_thrown(wavescan_error* error, FunctionRef<void()> body) {
   } catch (const std::bad_alloc&) {
     return report_core(error, {Cause::allocation_failed});
   } catch (const host::Failure& failure) {
-    return keep(status_of(failure), failure.cause.value_or(Error{}).offset.value, failure);
+    return keep(status_of(failure), failure.cause.value_or(Error{}).offset.value, failure.what(), failure.advice);
   } catch (const std::exception& other) {
-    return keep(WAVESCAN_LIMIT_EXCEEDED, 0, other);  // The standard library's: a length, or the system's resources.
+    // The standard library's: a length, or the system's resources.
+    return keep(WAVESCAN_LIMIT_EXCEEDED, 0, other.what(), host::Advice::none);
   }
 }
 

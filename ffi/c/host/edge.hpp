@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ffi/c/lib/edge.hpp"
+#include "host/sys/diagnostic.hpp"
 
 #pragma GCC visibility push(default)
 #include "wavescan_host.h"
@@ -63,10 +64,8 @@ class RecordCallback {
     argument(go_on_if_zero(callback_(context_, &records)));
   }
 
-  void say(const std::string& line) const { send(WAVESCAN_MESSAGES, wavescan_message{line.c_str()}); }
-  void say(const std::vector<std::string>& lines) const {
-    for (const std::string& line : lines) say(line);
-  }
+  /// Sends their messages.
+  void say(const host::Diagnostics& found) const;
 
  private:
   wavescan_records_callback callback_;

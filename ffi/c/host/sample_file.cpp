@@ -4,7 +4,7 @@
 #include "ffi/c/host/edge.hpp"
 #include "ffi/c/lib/pc_samples.hpp"
 #include "host/capture/folder.hpp"
-#include "host/sys/failure.hpp"
+#include "host/import/import.hpp"
 
 using namespace wavescan;
 using namespace wavescan::ffi;
@@ -17,10 +17,8 @@ host::SampleOptions sample_options(const wavescan_sample_file_request* given) {
   const auto request = given != nullptr ? argument(read_sized(given)) : wavescan_sample_file_request{};
   if (request.method > WAVESCAN_SAMPLING_STOCHASTIC) throw Error{Cause::unknown_request};
   const host::FolderOptions code = folder_options(nullptr, request.code);
-  host::SampleOptions options{.kernel_trace = text_of(request.kernel_trace),
-                              .code = code.code,
-                              .listing = code.listing,
-                              .objdump = code.objdump};
+  host::SampleOptions options{.code = code.code, .objdump = code.objdump};
+  if (text_of(request.kernel_trace)) options.kernel_trace = host::import_given_file(request.kernel_trace);
   if (text_of(request.target)) options.target = argument(parse_known_target(request.target));
   if (request.method != WAVESCAN_SAMPLING_DETECT) options.method = static_cast<SamplingMethod>(request.method);
   return options;
@@ -47,9 +45,10 @@ wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sampl
     const RecordCallback receiver(on_records, context);
     const host::SampleOptions options = sample_options(request);
     if (counts != nullptr) argument(write_sized({}, counts));
-    host::Input input(path);
+    host::Input input(host::open_source(path));
 
     host::SampleSet set;
+    host::Diagnostics found;
     std::vector<wavescan_pc_sample> held;
     std::uint64_t valid = 0;
     const auto send_held = [&] {
@@ -65,14 +64,13 @@ wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sampl
     const auto finish = [&] {
       send_held();
       send_sites(set, receiver);
-      receiver.say(set.notes);
+      receiver.say(found);
       const host::SampleOmissions& left_out = set.omissions;
-      receiver.say(left_out.describe());
       if (counts != nullptr)
         argument(write_sized({0, valid, left_out.invalid, left_out.blank, left_out.partial_bytes}, counts));
     };
     try {
-      host::read_samples(input, options, set);
+      host::read_samples(input, options, set, found);
     } catch (const host::Failure&) {
       finish();
       throw;

@@ -60,6 +60,25 @@ typedef enum wavescan_host_record_kind {
   WAVESCAN_SAMPLE_SITES = 0x40000006       /* wavescan_sample_site */
 } wavescan_host_record_kind;
 
+typedef enum wavescan_cell_type {
+  WAVESCAN_CELL_NULL = 0,     /* Not known, or not in this row. */
+  WAVESCAN_CELL_BOOL = 1,     /* In `integer`. */
+  WAVESCAN_CELL_UNSIGNED = 2, /* In `integer`. Addresses are of this type. */
+  WAVESCAN_CELL_REAL = 3,     /* In `real`. */
+  WAVESCAN_CELL_TEXT = 4,     /* In `text`. */
+  WAVESCAN_CELL_JSON = 5      /* A list or an object, in `text`. */
+} wavescan_cell_type;
+
+/* One key of the row that the command prints with --json. A record with `cells` has them all, so a later release's
+ * keys are there before they have a field. It never grows. */
+typedef struct wavescan_cell {
+  const char* key;
+  uint64_t type; /* A wavescan_cell_type. */
+  uint64_t integer;
+  double real;
+  const char* text;
+} wavescan_cell;
+
 typedef struct wavescan_folder_file {
   const char* file;
   const char* process; /* Its folder and prefix. Code-object ids mean something only within one. */
@@ -75,7 +94,8 @@ typedef struct wavescan_folder_file {
 typedef struct wavescan_folder_dispatch {
   uint64_t file_index; /* The position of its wavescan_folder_file. */
   const char* kernel;
-  /* Its `index` counts through the folder, and a capture's engines share it. */
+  /* Its `index` counts through the folder, and a capture's engines share it. It is unknown if this engine
+   * lost a dispatch, and nothing shows which. */
   const wavescan_dispatch* dispatch;
 } wavescan_folder_dispatch;
 
@@ -98,8 +118,10 @@ typedef struct wavescan_folder_check {
   size_t busy_cu_count;
   uint64_t file_index;         /* The position of its wavescan_folder_file; unknown if it is missing. */
   uint64_t size_bytes;         /* As far as it could be read. */
-  const char* const* findings; /* The messages about it. */
+  const char* const* findings; /* Its losses, in words. */
   size_t finding_count;
+  const wavescan_cell* cells;
+  size_t cell_count;
 } wavescan_folder_check;
 
 /* What a row's grouping does not tell is unknown. */
@@ -118,12 +140,14 @@ typedef struct wavescan_folder_hotspot {
   uint64_t idle;
   uint64_t cycles;  /* Idle and latency, less what overlaps the wave's instructions before. */
   uint64_t exposed; /* Those of `cycles` in which no other wave of the SIMD was at work. */
-  uint64_t waves;   /* From here on by kernel only. The rest is from its descriptor. */
+  uint64_t waves;   /* From here on by kernel only. */
   uint64_t vgprs;
   uint64_t accumulator_vgprs;
   uint64_t sgprs;
   uint64_t lds_bytes;
   uint64_t scratch_bytes;
+  const wavescan_cell* cells;
+  size_t cell_count;
 } wavescan_folder_hotspot;
 
 /* One measure of one kernel in two runs. */
@@ -137,11 +161,15 @@ typedef struct wavescan_folder_change {
   const char* source; /* "file:line". */
   double before;      /* NaN means unknown. */
   double after;
+  const wavescan_cell* cells;
+  size_t cell_count;
 } wavescan_folder_change;
 
-/* What the command would print on its standard error. A warning about the folder comes again with every later call. */
+/* What the command would print on its standard error. A message about the folder comes again with every later call. */
 typedef struct wavescan_message {
   const char* text;
+  const char* code;     /* Such as "packets_lost". More may come. */
+  const char* severity; /* "note", "guess" or "loss". `complete` is false if there is a loss. */
 } wavescan_message;
 
 /* ---- Ask ---------------------------------------------------------------------------------------------------------
@@ -150,12 +178,14 @@ typedef struct wavescan_message {
  * a finding: data was lost, a trace cannot be read, or there is nothing to show. The messages say which.
  */
 
-/* Which part of a folder is meant: a range, a kernel or, with neither or NULL in place of it, the whole. */
+/* Which part of a folder is meant: a range, a kernel, the last dispatch or, with none of them or NULL in place of it,
+ * the whole. */
 typedef struct wavescan_choice {
   size_t struct_size;
   uint32_t unit; /* A wavescan_unit, or 0. Cycles and bytes are those of each trace. */
   bool has_nth;
-  uint8_t reserved[3];
+  bool last_dispatch;
+  uint8_t reserved[2];
   uint64_t begin;     /* This and `end` must be 0 if `unit` is. */
   uint64_t end;       /* Excluded; may be WAVESCAN_NONE. */
   const char* kernel; /* A shell-style pattern. */
@@ -169,8 +199,8 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
 /* Decodes every trace. */
 wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                        bool* complete, wavescan_error* error);
-/* `by` is "instruction", "source", "kernel" or "category", and `sort` "latency", "stall", "idle", "exposed", "hits" or
- * "address". NULL stands for the first. Every row comes, the highest first. */
+/* `by` is "instruction", "source", "kernel" or "category", and `sort` "cycles", "hits", "latency", "stall", "idle",
+ * "exposed" or "address". NULL stands for the first. Every row comes, the highest first. */
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error);
@@ -207,7 +237,7 @@ wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file
  * becomes an ELF address if the folder knows what was loaded there. Any other stays as it is. */
 wavescan_status wavescan_folder_place_address(wavescan_folder* folder, uint64_t file_index, uint64_t* code_object_id,
                                               uint64_t* address, wavescan_error* error);
-/* Only the warnings so far, such as why wavescan_folder_find_code found nothing. */
+/* Only the messages about the folder so far, such as why wavescan_folder_find_code found nothing. */
 wavescan_status wavescan_folder_messages(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                          wavescan_error* error);
 

@@ -14,7 +14,8 @@ void DispatchTable::add(const TraceFile& trace, const TraceDigest& digest) {
   std::uint64_t& count = counts_[trace.capture];
   count = std::max(count, digest.dispatches.size() + digest.later_dispatches);
   for (const DispatchDigest& own : digest.dispatches) {
-    auto& [sum, described_by] = rows_[{trace.capture, own.dispatch.index}];
+    if (!own.number) continue;
+    auto& [sum, described_by] = rows_[*own.number];
     if (described_by == nullptr || &trace < described_by) {
       described_by = &trace;
       sum.dispatch = own.dispatch;
@@ -28,18 +29,20 @@ void DispatchTable::add(const TraceFile& trace, const TraceDigest& digest) {
   }
 }
 
-void DispatchTable::write(Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) const {
+void DispatchTable::write(Folder& folder, PageData& page) const {
   JsonList list(budget::dispatches);
-  for (const auto& [key, row] : rows_) {
-    const auto [capture, index] = key;
+  for (const auto& [number, row] : rows_) {
+    const std::size_t capture = row.described_by->capture;
     const DispatchDigest& sum = row.sum;
     const Dispatch& dispatch = sum.dispatch;
     JsonWriter json;
-    json.open('[').number(first_numbers[capture] + index).number(folder.layout().captures[capture].dispatch_id);
+    json.open('[').number(number).number(folder.manifest().captures[capture].dispatch_id);
     json.number(page.refer(folder.kernel_at(capture, dispatch.entry)));
-    json.text(fmt::format("{:#x}", folder.place(capture, dispatch.entry).pc.address));
+    json.text(fmt::format("{:#x}", folder.resolve(capture, dispatch.entry).pc.address));
     json.row(dispatch.workgroup[0], dispatch.workgroup[1], dispatch.workgroup[2]);
-    json.number(dispatch.vgprs).number(dispatch.sgprs).number(dispatch.lds_bytes);
+    dispatch.vgprs_are_known ? json.number(dispatch.vgprs) : json.null();
+    json.number(dispatch.sgprs);
+    dispatch.lds_is_known ? json.number(dispatch.lds_bytes) : json.null();
     json.number(sum.waves).number(sum.duration).number(sum.traced_waves).number(sum.traced_cycles);
     for (const std::uint64_t cycles : sum.states) json.number(cycles);
     if (!list.add(json.close(']'))) break;

@@ -7,7 +7,7 @@
 #include "host/code/kernel.hpp"
 #include "host/export/html/budget.hpp"
 #include "host/export/html/encoding.hpp"
-#include "host/export/source_text.hpp"
+#include "host/import/source_text.hpp"
 
 namespace wavescan::host::html {
 

@@ -11,15 +11,16 @@ constexpr std::size_t cached_places = 1U << 14U;
 
 }  // namespace
 
-WavePacker::WavePacker(Folder& folder, std::size_t capture, std::size_t weight)
-    : waves(budget::waves / weight), detail(budget::detail / weight), folder_(folder), capture_(capture) {}
+WavePacker::WavePacker(Folder& folder, const TraceFile& trace, std::size_t weight)
+    : waves(budget::waves / weight), detail(budget::detail / weight), folder_(folder), trace_(trace) {}
 
 void WavePacker::add(const Wave& wave, const StateCycles& states) {
   const std::uint64_t begin = moment(wave.begin_time);
   if (!waves.wants(begin)) return;
-  waves.add(begin, varints({++serial_, begin, life_of(wave), wave.simd, wave.slot, wave.is_complete() ? 1U : 0U,
-                            wave.dispatch == no_dispatch ? 0 : wave.dispatch + 1, wave.instructions.size(), states[0],
-                            states[1], states[2], states[3]}));
+  const std::optional<std::uint64_t> number = folder_.number_in_folder(trace_, wave.dispatch);
+  waves.add(begin,
+            varints({++serial_, begin, life_of(wave), wave.simd, wave.slot, wave.is_complete() ? 1U : 0U,
+                     number ? *number + 1 : 0, wave.instructions.size(), states[0], states[1], states[2], states[3]}));
   add_states(wave);
   add_instructions(wave.instructions);
 }
@@ -52,7 +53,7 @@ void WavePacker::add_instructions(gsl::span<const Instruction> instructions) {
 }
 
 std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
-  const Pc first = placed(instructions[0].pc);
+  const Pc first = resolved(instructions[0].pc);
   const std::uint64_t begin = moment(instructions[0].time);
   std::uint64_t address = first.address;
   auto finish = static_cast<std::int64_t>(begin);
@@ -61,7 +62,7 @@ std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
   std::size_t count = 0;
   for (; count < std::min(instructions.size(), longest_run); ++count) {
     const Instruction& instruction = instructions[count];
-    const Pc pc = placed(instruction.pc);
+    const Pc pc = resolved(instruction.pc);
     if (pc.code_object_id != first.code_object_id) break;
     const auto time = static_cast<std::int64_t>(moment(instruction.time));
     const std::int64_t stall = instruction.stall();
@@ -86,11 +87,11 @@ std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
   return varints({serial_, begin, 0, count, first.code_object_id, first.address}) + bytes;
 }
 
-Pc WavePacker::placed(Pc pc) {
+Pc WavePacker::resolved(Pc pc) {
   if (pc.code_object_id != 0 || pc.address == 0) return pc;
   places_.resize(cached_places);
   auto& [address, place] = places_[pc.address / 4 % cached_places];
-  if (std::exchange(address, pc.address) != pc.address) place = folder_.place(capture_, pc).pc;
+  if (std::exchange(address, pc.address) != pc.address) place = folder_.resolve(trace_.capture, pc).pc;
   return place;
 }
 

@@ -53,7 +53,7 @@ constexpr void add_to(StateCycles& sum, const StateCycles& more) {
 class WavePacker {
  public:
   /// The stores get the budgets of all traces, divided by `weight`.
-  WavePacker(Folder& folder, std::size_t capture, std::size_t weight);
+  WavePacker(Folder& folder, const TraceFile& trace, std::size_t weight);
 
   void add(const Wave& wave, const StateCycles& states);
 
@@ -66,10 +66,10 @@ class WavePacker {
   void add_instructions(gsl::span<const Instruction> instructions);
   /// Takes a run off the front.
   [[nodiscard]] std::string pack_run(gsl::span<const Instruction>& instructions);
-  [[nodiscard]] Pc placed(Pc pc);
+  [[nodiscard]] Pc resolved(Pc pc);
 
   Folder& folder_;
-  std::size_t capture_;
+  const TraceFile& trace_;
   std::uint64_t serial_ = 0;
   std::vector<std::pair<std::uint64_t, Pc>> places_;  ///< A cache, by GPU address.
 };

@@ -5,6 +5,6 @@
 
 namespace wavescan::host {
 
-ExportSummary write_html(Folder& folder, const ExportRequest& request);
+std::uint64_t write_html(Folder& folder, const ExportRequest& request, Diagnostics& found);
 
 }  // namespace wavescan::host

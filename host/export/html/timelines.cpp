@@ -33,7 +33,7 @@ void Timelines::add(std::size_t position, std::size_t rank, const TraceCheck& ch
   }
   shown_[position].trace = checked.trace;
   JsonWriter& json = shown_[position].json.open('{');
-  json.key("name").text(fitted(std::filesystem::path(checked.path).filename().native(), 100));
+  json.key("name").text(fitted(std::filesystem::path(checked.trace->name).filename().native(), 100));
   json.key("verdict").text(name(checked.completeness)).key("traced").text(traced_unit(checked, digest));
   json.key("traced_waves").number(digest.traced_waves).key("begin").number(curves.begin());
   json.key("end").number(curves.end()).key("start").number(curves.start()).key("step").number(curves.step());
@@ -43,14 +43,13 @@ void Timelines::add(std::size_t position, std::size_t rank, const TraceCheck& ch
   detail_.merge(std::move(digest.packer.detail), position, rank);
 }
 
-void Timelines::write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page) {
+void Timelines::write(const Folder& folder, PageData& page) {
   std::map<std::size_t, KeptPieces> launches = launches_.kept();
   std::map<std::size_t, KeptPieces> waves = waves_.kept();
   std::map<std::size_t, KeptPieces> detail = detail_.kept();
   page.json.key("traces").open('[');
   for (auto& [position, shown] : shown_) {
     JsonWriter& json = shown.json.key("process").number(folder.capture_of(*shown.trace).process);
-    json.key("first_dispatch").number(first_numbers[shown.trace->capture]);
     json.key("launches").raw(json_base64(launches[position].bytes));
     json.key("waves").raw(json_base64(waves[position].bytes)).key("waves_until").number(waves[position].until);
     json.key("detail").raw(json_base64(detail[position].bytes)).key("detail_until").number(detail[position].until);

@@ -10,8 +10,7 @@ class Timelines {
  public:
   /// Takes the digest's pieces. `position` orders the traces, and `rank` is the one that the digest was made with.
   void add(std::size_t position, std::size_t rank, const TraceCheck& checked, TraceDigest& digest);
-  /// `first_numbers` are those of `first_dispatch_numbers`.
-  void write(const Folder& folder, const std::vector<std::uint64_t>& first_numbers, PageData& page);
+  void write(const Folder& folder, PageData& page);
 
  private:
   struct Shown {

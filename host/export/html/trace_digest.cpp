@@ -2,12 +2,11 @@
 
 #include "host/export/html/budget.hpp"
 #include "host/export/html/encoding.hpp"
-#include "host/sys/failure.hpp"
 
 namespace wavescan::host::html {
 namespace {
 
-/// More than fit the page's table, even after 4,096 that precede a chosen range.
+/// More than fit the page's table, even after 4,096 that precede a selected range.
 constexpr std::size_t most_digested_dispatches = 1U << 15U;
 
 void extend(DispatchDigest& digest, std::uint64_t end) {
@@ -16,19 +15,16 @@ void extend(DispatchDigest& digest, std::uint64_t end) {
 
 }  // namespace
 
-TraceDigest::TraceDigest(Folder& folder, const ChosenTrace& chosen, std::size_t rank)
+TraceDigest::TraceDigest(Folder& folder, const SelectedTrace& selected, std::size_t rank)
     : folder_(folder),
-      chosen_(chosen),
-      memory_(heap, folder.options().memory_budget),
+      selected_(selected),
       has_timeline(rank <= budget::traces),
-      profile(memory_),
       curves(budget::steps(rank)),
-      packer(folder, chosen.trace->capture, rank),
+      packer(folder, *selected.trace, rank),
       launches(budget::launches / rank) {}
 
-TraceCheck TraceDigest::gather() {
-  TraceCheck result =
-      decode_chosen(folder_, chosen_, {.dispatches = true, .occupancy = true, .instructions = true}, *this);
+TraceCheck TraceDigest::gather(FolderProfile& profile) {
+  TraceCheck result = profile.add(selected_, {}, *this);
   finish(moment(result.verdict.end_time));
   return result;
 }
@@ -41,7 +37,7 @@ void TraceDigest::on_time_range(Cycles first, Cycles last) {
 
 void TraceDigest::on_dispatch(const Dispatch& dispatch) {
   if (dispatches.size() < most_digested_dispatches) {
-    dispatches.push_back({dispatch});
+    dispatches.push_back({dispatch, folder_.number_in_folder(*selected_.trace, dispatch.index)});
   } else if (++later_dispatches == 1) {
     launches.drop_from(moment(dispatch.time));
   }
@@ -64,8 +60,8 @@ void TraceDigest::on_occupancy(gsl::span<const Occupancy> records) {
   }
 }
 
-void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> earliest_open) {
-  check(profile.add(wave, earliest_open), chosen_.trace->path);
+void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) {
+  if (wave.instructions.empty()) return;
   ++traced_waves;
   StateCycles states{};
   std::uint64_t time = moment(wave.begin_time);
@@ -86,26 +82,21 @@ void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> earliest_open)
   }
 }
 
-void TraceDigest::on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) {
-  check(profile.add(wave, earliest_open, false), chosen_.trace->path);
-}
-
 bool TraceDigest::is_bygone(const DispatchDigest& digest) const {
-  const std::optional<Selection>& range = chosen_.range;
+  const std::optional<Selection>& range = selected_.range;
   if (!range || range->unit == Selection::Unit::dispatches || digest.waves != 0) return false;
   const Dispatch& dispatch = digest.dispatch;
   return (range->unit == Selection::Unit::bytes ? dispatch.offset.byte().value : dispatch.time.value) < range->begin;
 }
 
 void TraceDigest::finish(std::uint64_t end) {
-  profile.finish();
   if (waves > ended_waves_) curves.reach(period_.clamp(end));
   std::erase_if(dispatches, [&](const DispatchDigest& digest) { return is_bygone(digest); });
   for (DispatchDigest& digest : dispatches) {
     if (digest.waves > digest.ended_waves) extend(digest, end);
     const std::uint64_t time = moment(digest.dispatch.time);
     curves.reach(period_.clamp(time));
-    launches.add(time, varints({digest.dispatch.index, time, digest.duration}));
+    launches.add(time, varints({digest.number ? *digest.number + 1 : 0, time, digest.duration}));
   }
 }
 

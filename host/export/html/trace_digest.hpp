@@ -1,8 +1,7 @@
 // What the page needs of one trace, gathered in one pass.
 #pragma once
 
-#include "core/profile/profile.hpp"
-#include "host/capture/chosen.hpp"
+#include "host/analysis/profile.hpp"
 #include "host/export/html/curves.hpp"
 #include "host/export/html/pieces.hpp"
 
@@ -11,7 +10,8 @@ namespace wavescan::host::html {
 /// A dispatch on one engine, or on all.
 struct DispatchDigest {
   Dispatch dispatch;
-  std::uint64_t duration = 0;  ///< To the end of its last wave, or of the trace if a wave has no end.
+  std::optional<std::uint64_t> number;  ///< In the folder.
+  std::uint64_t duration = 0;           ///< To the end of its last wave, or of the trace if a wave has no end.
   std::uint64_t waves = 0;
   std::uint64_t ended_waves = 0;
   std::uint64_t traced_waves = 0;
@@ -22,35 +22,32 @@ struct DispatchDigest {
 class TraceDigest final : TraceVisitor {
  public:
   /// `rank` is the trace's by size, from 1.
-  TraceDigest(Folder& folder, const ChosenTrace& chosen, std::size_t rank);
+  TraceDigest(Folder& folder, const SelectedTrace& selected, std::size_t rank);
 
-  /// Decodes the trace, once.
-  [[nodiscard]] TraceCheck gather();
+  /// Decodes the trace, once, and adds it to the profile.
+  [[nodiscard]] TraceCheck gather(FolderProfile& profile);
 
  private:
   void on_time_range(Cycles first, Cycles last) override;
   void on_dispatch(const Dispatch& dispatch) override;
   void on_occupancy(gsl::span<const Occupancy> records) override;
   void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override;
-  void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override;
 
   [[nodiscard]] DispatchDigest* find(std::uint64_t dispatch);
-  /// Of a dispatch that is there only because it might have had waves in the chosen range.
+  /// Of a dispatch that is there only because it might have had waves in the selected range.
   [[nodiscard]] bool is_bygone(const DispatchDigest& digest) const;
   void finish(std::uint64_t end);
 
   Folder& folder_;
-  const ChosenTrace& chosen_;
+  const SelectedTrace& selected_;
   Period period_;
-  Memory memory_;
   std::uint64_t ended_waves_ = 0;
 
  public:
   const bool has_timeline;
-  Profile profile;
   Curves curves;
   WavePacker packer;
-  /// For each of `dispatches`, as varints: its index, time and duration.
+  /// For each of `dispatches`, as varints: its number + 1 or 0, its time and its duration.
   PieceStore launches;
   std::vector<DispatchDigest> dispatches;  ///< The first ones.
   std::uint64_t later_dispatches = 0;

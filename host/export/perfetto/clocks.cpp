@@ -103,11 +103,13 @@ Nanoseconds EngineClock::at(Cycles time) const {
   return std::min(saturating_add(start, bounded), latest);
 }
 
-CaptureClocks align_clocks(Folder& folder, const std::vector<ChosenTrace>& traces, bool as_cycles, Nanoseconds start) {
+CaptureClocks align_clocks(Folder& folder, const std::vector<SelectedTrace>& traces, bool as_cycles,
+                           Nanoseconds start) {
   std::vector<PairCollector> engines(traces.size());
-  if (!folder.layout().is_stream && (!as_cycles || traces.size() > 1)) {
+  if (!as_cycles || traces.size() > 1) {
     for_each_trace(folder, traces, [&](std::size_t index) {
-      static_cast<void>(decode_chosen(folder, traces[index], {.occupancy = true, .realtime = true}, engines[index]));
+      if (const Source& source = traces[index].trace->source) source->keep({});
+      static_cast<void>(decode_selected(folder, traces[index], {.occupancy = true, .realtime = true}, engines[index]));
     });
   }
   std::vector<Curve> curves = curves_of(engines);
@@ -129,7 +131,7 @@ CaptureClocks align_clocks(Folder& folder, const std::vector<ChosenTrace>& trace
   lend_curves(curves);
 
   if (!clocks.is_real_time) {
-    // Cycles can agree at one moment only: the start of the first chosen wave.
+    // Cycles can agree at one moment only: the start of the first selected wave.
     const double moment = first_wave != std::numeric_limits<double>::max() ? first_wave : 0;
     for (Curve& curve : curves) {
       if (!curve.points.empty()) curve = {{{std::round(curve.inverse().at(moment)), 0}}};

@@ -1,7 +1,7 @@
 // One time axis for the shader engines of a capture, whose clocks start apart and drift.
 #pragma once
 
-#include "host/capture/chosen.hpp"
+#include "host/capture/selected.hpp"
 #include "host/export/perfetto/packets.hpp"
 
 namespace wavescan::host::perfetto {
@@ -31,11 +31,11 @@ struct CaptureClocks {
   std::vector<EngineClock> engines;
   bool is_real_time = false;  ///< If not, a nanosecond stands for a cycle.
   bool has_rate = false;      ///< A trace states the rate of the real-time clock.
-  bool is_aligned = false;    ///< Every engine that has chosen waves has been lined up by realtime pairs of its own.
+  bool is_aligned = false;    ///< Every engine that has selected waves has been lined up by realtime pairs of its own.
 };
 
-/// `traces` are those of one capture, which is to be shown from `start` on. It reads them, unless they are a stream.
-[[nodiscard]] CaptureClocks align_clocks(Folder& folder, const std::vector<ChosenTrace>& traces, bool as_cycles,
+/// `traces` are those of one capture, which is to be shown from `start` on. It reads them.
+[[nodiscard]] CaptureClocks align_clocks(Folder& folder, const std::vector<SelectedTrace>& traces, bool as_cycles,
                                          Nanoseconds start);
 
 }  // namespace wavescan::host::perfetto

@@ -18,15 +18,19 @@ auto numbered(std::string_view label, unsigned number) {
   return [label, number] { return std::string(label) + ' ' + std::to_string(number); };
 }
 
+Argument if_known(Key key, std::optional<std::uint64_t> value) {
+  return value ? Argument{key, *value} : Argument{key, Text{}};
+}
+
 class EngineWriter final : public TraceVisitor {
  public:
   EngineWriter(Folder& folder, const EngineJob& job, PacketWriter& packets, Track& engine)
-      : folder_(folder), job_(job), capture_(job.chosen.trace->capture), packets_(packets), engine_(engine) {}
+      : folder_(folder), job_(job), capture_(job.selected.trace->capture), packets_(packets), engine_(engine) {}
 
   WrittenEngine run() {
     const Wanted wanted{
         .dispatches = true, .occupancy = true, .instructions = job_.with_instructions, .perf_samples = true};
-    TraceCheck result = decode_chosen(folder_, job_.chosen, wanted, *this);
+    TraceCheck result = decode_selected(folder_, job_.selected, wanted, *this);
     for (auto& [place, slot] : slots_) end_wave(slot, result.verdict.end_time, true);
     if (pending_count_) write_count();
     for (const auto& [index, launch] : launches_) write_dispatch(launch);
@@ -77,22 +81,27 @@ class EngineWriter final : public TraceVisitor {
   const KernelLabel& kernel_label(Pc entry) {
     const auto [label, is_new] = kernels_.try_emplace(entry);
     if (!is_new) return label->second;
-    const CodePlace place = folder_.place(capture_, entry);
-    const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
+    const CodeLocation location = folder_.resolve(capture_, entry);
+    const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
     if (kernel != nullptr && !kernel->name.empty()) {
       label->second = {packets_.name(short_kernel_name(kernel->name)), packets_.text(printable(kernel->name))};
     } else {
-      label->second.brief = packets_.name(label_of_entry(place.pc));
+      label->second.brief = packets_.name(label_of_entry(location.pc));
     }
-    label->second.entry = place.pc;
+    label->second.entry = location.pc;
     return label->second;
+  }
+
+  Argument number_of(std::uint64_t dispatch) {
+    if (dispatch != latest_number_.first)
+      latest_number_ = {dispatch, folder_.number_in_folder(*job_.selected.trace, dispatch)};
+    return if_known(Key::dispatch, latest_number_.second);
   }
 
   void begin_wave_slice(Track& track, Cycles time, Pc entry, std::uint64_t dispatch) {
     const Name label = kernel_label(entry).brief;
-    const Argument number =
-        dispatch != no_dispatch ? Argument{Key::dispatch, job_.first_dispatch + dispatch} : Argument{{}, Text{}};
-    packets_.begin(track.id, track.advance(place_in_time(time)), label, {number, {Key::cycle, time.value}});
+    packets_.begin(track.id, track.advance(place_in_time(time)), label,
+                   {number_of(dispatch), {Key::cycle, time.value}});
   }
 
   void end_slice(Track& track, Cycles begin, Cycles end, bool is_unfinished) {
@@ -126,14 +135,14 @@ class EngineWriter final : public TraceVisitor {
     const Nanoseconds begin = place_in_time(dispatch.time);
     Track& track = engine_.row(dispatch_rank, called("Dispatches"), begin);
     packets_.begin(track.id, track.advance(begin), label.brief,
-                   {{Key::dispatch, job_.first_dispatch + dispatch.index},
+                   {number_of(dispatch.index),
                     {Key::kernel, label.whole},
                     {Key::cycle, dispatch.time.value},
                     {Key::waves, launch.waves},
                     {Key::workgroup, workgroup},
-                    {Key::vgprs, std::uint64_t{dispatch.vgprs}},
+                    if_known(Key::vgprs, dispatch.vgprs_are_known ? std::optional(dispatch.vgprs) : std::nullopt),
                     {Key::sgprs, std::uint64_t{dispatch.sgprs}},
-                    {Key::lds_bytes, std::uint64_t{dispatch.lds_bytes}},
+                    if_known(Key::lds_bytes, dispatch.lds_is_known ? std::optional(dispatch.lds_bytes) : std::nullopt),
                     {Key::code_object_id, label.entry.code_object_id},
                     {Key::address, Pointer{label.entry.address}}});
     end_slice(track, dispatch.time, launch.end, launch.running != 0);
@@ -223,7 +232,7 @@ class EngineWriter final : public TraceVisitor {
     if (line) label.line = line->source;
     job_.source_names.add(label.line.file);
     label.category = packets_.text(category);
-    label.pc = folder_.place(capture_, instruction.pc).pc;
+    label.pc = folder_.resolve(capture_, instruction.pc).pc;
     return label;
   }
 
@@ -270,6 +279,7 @@ class EngineWriter final : public TraceVisitor {
   Cycles first_;
   Cycles last_{std::numeric_limits<std::uint64_t>::max()};
   Extent extent_;
+  std::pair<std::uint64_t, std::optional<std::uint64_t>> latest_number_{no_dispatch, std::nullopt};
 
   std::map<Pc, KernelLabel> kernels_;
   std::map<std::pair<Pc, Category>, InstructionLabel> instructions_;

@@ -17,10 +17,9 @@ struct Extent {
 };
 
 struct EngineJob {
-  const ChosenTrace& chosen;
+  const SelectedTrace& selected;
   const EngineClock& clock;
   SourceNames& source_names;
-  std::uint64_t first_dispatch = 0;
   bool with_instructions = false;
 };
 

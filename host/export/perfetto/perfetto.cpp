@@ -28,42 +28,42 @@ std::string join_findings(const std::vector<std::string>& lines) {
 
 class FileWriter {
  public:
-  FileWriter(Folder& folder, const ExportRequest& request, Output& output)
-      : folder_(folder), request_(request), packets_(output), first_dispatches_(first_dispatch_numbers(folder)) {}
+  FileWriter(Folder& folder, const ExportRequest& request, Output& output, Diagnostics& found)
+      : folder_(folder), request_(request), found_(found), packets_(output) {}
 
-  ExportSummary run(const std::vector<ChosenTrace>& traces) {
+  void run(const std::vector<SelectedTrace>& traces) {
     for (auto from = traces.begin(); from != traces.end();) {
-      const auto is_of_another = [&](const ChosenTrace& part) { return part.trace->capture != from->trace->capture; };
+      const auto is_of_another = [&](const SelectedTrace& part) { return part.trace->capture != from->trace->capture; };
       const auto to = std::find_if(from, traces.end(), is_of_another);
       write_capture({from, to});
       from = to;
     }
-    ExportSummary summary = judge_export(folder_, request_.choice, checks_);
-    summary.notes.insert(summary.notes.end(), notes_.begin(), notes_.end());
+    conclude_decoding(folder_, request_.selector, checks_, found_);
     if (packets_.moved_events != 0) {
-      summary.notes.push_back("to keep the slices of a track from overlapping, " +
-                              counted(packets_.moved_events, "event is", "events are") + " drawn late");
+      found_.add({.code = Code::output_remark,
+                  .detail = "to keep the slices of a track from overlapping, " +
+                            counted(packets_.moved_events, "event is", "events are") + " drawn late"});
     }
-    if (with_instructions() && !has_instructions(checks_)) {
-      summary.notes.push_back(explain_no_instructions(folder_, checks_));
-    }
+    if (with_instructions() && !has_instructions(checks_)) found_.add(explain_no_instructions(folder_, checks_));
+    const ExportedVerdict found = verdict_to_export(folder_, found_.list());
     Track& track = root_.child(0, [] { return "Capture"; });
     const Extent shown = extent_.is_empty() ? Extent{0, 0} : extent_;
-    const Name verdict = packets_.name(summary.is_complete ? "whole" : "not whole");
-    packets_.begin(track.id, shown.first, verdict, {{Key::findings, packets_.text(join_findings(summary.notes))}});
+    const Name verdict = packets_.name(found.judgement.is_complete ? "whole" : "not whole");
+    packets_.begin(track.id, shown.first, verdict, {{Key::findings, packets_.text(join_findings(found.messages))}});
     packets_.end(track.id, shown.last);
-    return summary;
   }
 
  private:
-  [[nodiscard]] bool with_instructions() const { return request_.choice.range || request_.choice.nth; }
+  [[nodiscard]] bool with_instructions() const {
+    return request_.selector.range || request_.selector.nth || request_.selector.last_dispatch;
+  }
 
   Track& engine_track(const TraceFile& trace) {
     const Capture& capture = folder_.capture_of(trace);
     const auto gpu = gpus_.emplace(std::pair(capture.process, capture.agent), gpus_.size() + 1).first;
     Track& group = root_.child(gpu->second, [&] {
       // The process's folder is left out, since rocprofv3 names it after the host.
-      const std::string process = printable(folder_.layout().processes[capture.process].prefix);
+      const std::string process = printable(folder_.manifest().processes[capture.process].prefix);
       std::string label = capture.agent ? "GPU " + std::to_string(*capture.agent) : "GPU";
       if (!process.empty()) label += " of " + process;
       const std::size_t use = ++label_uses_[label];
@@ -76,15 +76,14 @@ class FileWriter {
     return group.child(rank, [&] { return trace.shader_engine ? "SE " + std::to_string(engine) : "SE ?"; });
   }
 
-  void write_capture(const std::vector<ChosenTrace>& traces) {
+  void write_capture(const std::vector<SelectedTrace>& traces) {
     const CaptureClocks clocks = align_clocks(folder_, traces, request_.as_cycles, next_start_);
     ranks_in_capture_.clear();
     std::vector<Track*> tracks;
     Extent extent;
-    for (const ChosenTrace& chosen : traces) {
-      const EngineJob job{chosen, clocks.engines[tracks.size()], source_names_,
-                          first_dispatches_[chosen.trace->capture], with_instructions()};
-      tracks.push_back(&engine_track(*chosen.trace));
+    for (const SelectedTrace& selected : traces) {
+      const EngineJob job{selected, clocks.engines[tracks.size()], source_names_, with_instructions()};
+      tracks.push_back(&engine_track(*selected.trace));
       WrittenEngine written = write_engine(folder_, job, packets_, *tracks.back());
       extent.add(written.extent);
       checks_.push_back(std::move(written.check));
@@ -103,23 +102,25 @@ class FileWriter {
   }
 
   void note_guesses(const CaptureClocks& clocks) {
-    if (!clocks.is_aligned) notes_.emplace("shader engines without realtime pairs may not line up exactly");
+    const auto assume = [&](const char* what) { found_.add({.code = Code::clock_assumed, .detail = what}); };
+    if (!clocks.is_aligned) assume("shader engines without realtime pairs may not line up exactly");
     if (clocks.is_real_time && !clocks.has_rate) {
-      notes_.emplace("no trace states the rate of the real-time clock, so times assume the usual 100 MHz");
+      assume("no trace states the rate of the real-time clock, so times assume the usual 100 MHz");
     } else if (!clocks.is_real_time && !request_.as_cycles) {
-      notes_.emplace("where the real time is not known, a nanosecond stands for a shader cycle");
+      assume("where the real time is not known, a nanosecond stands for a shader cycle");
     }
-    if (!extent_.is_empty()) notes_.emplace("captures are drawn one after another; the gaps between them are not real");
+    if (!extent_.is_empty()) assume("captures are drawn one after another; the gaps between them are not real");
   }
 
   void write_verdict(Track& engine, const TraceCheck& result, Extent extent, const EngineClock& clock,
                      bool is_real_time) {
     const TrackId track = engine.child(0, [] { return "Verdict"; }).id;
     const Name verdict = packets_.name(name(result.completeness));
-    packets_.begin(track, extent.first, verdict,
-                   {{Key::file, packets_.text(printable(std::filesystem::path(result.path).filename().native()))},
-                    {Key::clock, packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
-                    {Key::findings, packets_.text(join_findings(findings_of({result})))}});
+    packets_.begin(
+        track, extent.first, verdict,
+        {{Key::file, packets_.text(printable(std::filesystem::path(result.trace->name).filename().native()))},
+         {Key::clock, packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
+         {Key::findings, packets_.text(join_findings(messages_to_export(result.diagnostics)))}});
     for (const auto& [incidents, label] : {std::pair(&result.verdict.packet_losses, "packets lost"),
                                            std::pair(&result.verdict.unknown_tokens, "unknown token")}) {
       for (const StreamPlace& place : incidents->places()) {
@@ -133,9 +134,9 @@ class FileWriter {
 
   Folder& folder_;
   const ExportRequest& request_;
+  Diagnostics& found_;
   PacketWriter packets_;
   Track root_{packets_, 0};
-  std::vector<std::uint64_t> first_dispatches_;
   std::map<std::pair<std::size_t, std::optional<std::uint64_t>>, std::uint32_t> gpus_;  ///< Their ranks.
   std::set<std::uint32_t> ranks_in_capture_;
   std::vector<TraceCheck> checks_;
@@ -143,25 +144,23 @@ class FileWriter {
   Nanoseconds next_start_ = 0;
   std::map<std::string, std::size_t> label_uses_;
   SourceNames source_names_;
-  std::set<std::string> notes_;
 };
 
 }  // namespace
 }  // namespace perfetto
 
-ExportSummary write_perfetto(Folder& folder, const ExportRequest& request) {
+std::uint64_t write_perfetto(Folder& folder, const ExportRequest& request, Diagnostics& found) {
   Output output(request.path, request.replace);
   if (output.is_terminal()) {
     throw Failure(Failure::Kind::usage, "a Perfetto trace is binary; write it to a file or a pipe");
   }
-  const std::vector<ChosenTrace> traces = choose_traces(folder, request.choice);
-  ExportSummary summary = perfetto::FileWriter(folder, request, output).run(traces);
+  perfetto::FileWriter(folder, request, output, found).run(select_traces(folder, request.selector, found));
   output.commit();
-  summary.bytes = output.size();
-  if (summary.bytes > perfetto::comfortable_bytes) {
-    summary.notes.emplace_back("a file of this size may be too much for a browser; choose a dispatch or a range");
+  if (output.size() > perfetto::comfortable_bytes) {
+    found.add({.code = Code::output_remark,
+               .detail = "a file of this size may be too much for a browser; select a dispatch or a range"});
   }
-  return summary;
+  return output.size();
 }
 
 }  // namespace wavescan::host

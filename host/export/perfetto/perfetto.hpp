@@ -4,6 +4,6 @@
 
 namespace wavescan::host {
 
-ExportSummary write_perfetto(Folder& folder, const ExportRequest& request);
+std::uint64_t write_perfetto(Folder& folder, const ExportRequest& request, Diagnostics& found);
 
 }  // namespace wavescan::host

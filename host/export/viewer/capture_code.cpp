@@ -31,25 +31,25 @@ gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generat
 
 Line CaptureCode::find(Pc pc, bool is_entry, Generation generation) {
   if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return known->second;
-  const CodePlace place = folder_.place(capture_, pc);
-  const CodeImage* const image = place.slot != nullptr ? folder_.code_of(capture_).image(*place.slot) : nullptr;
-  const Function* const function = image != nullptr ? image->elf().function_at(place.elf_address) : nullptr;
-  if (function != nullptr && functions_.insert(function).second) add_function(pc, place, *function);
-  if (!by_place_.contains(place.pc)) {
+  const CodeLocation location = folder_.resolve(capture_, pc);
+  const Function* const function = folder_.code_of(capture_).function_at(location);
+  if (function != nullptr && functions_.insert(function).second) add_function(pc, location, *function);
+  if (!by_location_.contains(location.pc)) {
     if (is_entry || table_.size() == 0) {
-      const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
-      kernel != nullptr ? table_.add_label(place.pc, kernel->symbol, kernel->name) : table_.add_label(place.pc, {});
+      const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+      kernel != nullptr ? table_.add_label(location.pc, kernel->symbol, kernel->name)
+                        : table_.add_label(location.pc, {});
     }
     add_stretch(pc, generation);
   }
-  const auto added = by_place_.find(place.pc);
-  return by_pc_[pc] = added != by_place_.end() ? added->second : table_.unknown();
+  const auto added = by_location_.find(location.pc);
+  return by_pc_[pc] = added != by_location_.end() ? added->second : table_.unknown();
 }
 
-void CaptureCode::add_function(Pc pc, const CodePlace& place, const Function& function) {
-  const std::uint64_t back = wrapping_subtract(function.address, place.elf_address);
-  const Kernel* const kernel = folder_.code_of(capture_).kernel_at(place);
-  table_.add_label(advanced(place.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
+void CaptureCode::add_function(Pc pc, const CodeLocation& location, const Function& function) {
+  const std::uint64_t back = wrapping_subtract(function.address, location.elf_address);
+  const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+  table_.add_label(advanced(location.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
   for (std::uint64_t offset = 0; offset < function.size;) {
     const std::optional<InstructionText> instruction = add_instruction(advanced(advanced(pc, back), offset));
     offset = saturating_add(offset, std::max(instruction ? instruction->size : 0, word_size));
@@ -74,7 +74,7 @@ void CaptureCode::add_stretch(Pc pc, Generation generation) {
 std::optional<InstructionText> CaptureCode::add_instruction(Pc pc) {
   const std::optional<DisassembledInstruction> found = folder_.instruction_at(capture_, pc);
   if (!found) return std::nullopt;
-  const auto [row, is_new] = by_place_.try_emplace(folder_.place(capture_, pc).pc);
+  const auto [row, is_new] = by_location_.try_emplace(folder_.resolve(capture_, pc).pc);
   if (!is_new) return std::nullopt;
   row->second = table_.add_instruction(row->first, found->instruction.text, found->source);
   return found->instruction;

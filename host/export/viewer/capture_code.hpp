@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "core/wave/records.hpp"
 #include "host/capture/folder.hpp"
 #include "host/export/viewer/code_table.hpp"
 
@@ -18,7 +19,7 @@ class CaptureCode {
 
  private:
   [[nodiscard]] Line find(Pc pc, bool is_entry, Generation generation);
-  void add_function(Pc pc, const CodePlace& place, const Function& function);
+  void add_function(Pc pc, const CodeLocation& location, const Function& function);
   void add_stretch(Pc pc, Generation generation);
   /// None if no instruction is known there, or if it has its row already.
   std::optional<InstructionText> add_instruction(Pc pc);
@@ -26,7 +27,7 @@ class CaptureCode {
   Folder& folder_;
   std::size_t capture_;
   CodeTable& table_;
-  std::map<Pc, Line> by_place_;
+  std::map<Pc, Line> by_location_;
   std::set<const Function*> functions_;
   /// By the PC as a trace has it, which can differ between engines.
   std::map<Pc, Line> by_pc_;

@@ -13,7 +13,7 @@ constexpr std::size_t most_code_rows = std::size_t{1} << 24U;
 Line CodeTable::add(const Row& row) {
   if (rows_.size() == most_code_rows) {
     throw Failure(Failure::Kind::usage, "the waves entered more than " + counted(most_code_rows, "line") +
-                                            " of code; choose a dispatch or a kernel");
+                                            " of code; select a dispatch or a kernel");
   }
   rows_.push_back(row);
   return static_cast<Line>(rows_.size() - 1);
@@ -41,25 +41,6 @@ std::set<std::string_view> CodeTable::source_files() const {
   return files;
 }
 
-std::uint64_t CodeTable::count(const Wave& wave, gsl::span<const Line> lines) {
-  std::uint64_t without_pc = 0;
-  Cycles reached = wave.begin_time;
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const Instruction& instruction = wave.instructions[index];
-    const std::int64_t duration = std::max<std::int64_t>(instruction.duration, 0);
-    if (Row& row = rows_[lines[index]]; row.is_label) {
-      ++without_pc;
-    } else {
-      ++row.hits;
-      row.latency = wrapping_add(row.latency, static_cast<std::uint64_t>(duration));
-      row.stall = wrapping_add(row.stall, cycles_or_zero(instruction.stall()));
-      row.idle = wrapping_add(row.idle, saturating_subtract(instruction.time.value, reached.value));
-    }
-    reached = std::max(reached, instruction.time + duration);
-  }
-  return without_pc;
-}
-
 void CodeTable::write(Destination& folder, std::string_view remark) {
   JsonFile file(folder, "code.json");
   file.open('{').key("code").open('[');
@@ -74,7 +55,9 @@ void CodeTable::write(Destination& folder, std::string_view remark) {
       file.text(row.text).number(0).number(line).text(source_names.describe(row.source));
     }
     file.number(row.pc.code_object_id).number(row.pc.address);
-    file.number(row.hits).number(row.latency).number(row.stall).number(row.idle).close(']');
+    const auto ran = row.is_label ? totals.end() : totals.find(row.pc);
+    const Totals sums = ran != totals.end() ? ran->second : Totals{};
+    file.number(sums.hits).number(sums.latency).number(sums.stall).number(sums.idle).close(']');
   }
   file.close(']').key("header").text("ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
   file.key("version").text(format_version);

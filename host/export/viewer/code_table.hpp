@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/code/disassembly.hpp"
-#include "core/wave/records.hpp"
+#include "core/profile/totals.hpp"
 #include "host/export/source_names.hpp"
 #include "host/export/viewer/json_file.hpp"
 #include "host/export/viewer/waits.hpp"
@@ -25,8 +25,8 @@ class CodeTable {
   [[nodiscard]] const WaitRole& role(Line line) const { return rows_[line].role; }
   [[nodiscard]] std::set<std::string_view> source_files() const;
 
-  /// `lines` has the row of each of the wave's instructions. Returns how many of those have no PC.
-  std::uint64_t count(const Wave& wave, gsl::span<const Line> lines);
+  /// Of the instructions that ran, from the profile.
+  std::map<Pc, Totals> totals;
 
   /// `remark` is added to the first row, which is a label.
   void write(Destination& folder, std::string_view remark);
@@ -36,10 +36,6 @@ class CodeTable {
 
  private:
   struct Row {
-    std::uint64_t hits = 0;
-    std::uint64_t latency = 0;
-    std::uint64_t stall = 0;
-    std::uint64_t idle = 0;
     WaitRole role;
     bool is_label = false;
     Pc pc;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "host/export/export.hpp"
+
 namespace wavescan::host::viewer {
 namespace {
 
@@ -29,25 +31,15 @@ unsigned major_version(Generation generation) {
   return generation == Generation::gfx1250 ? 12 : 9 + static_cast<unsigned>(generation);
 }
 
-/// The worst verdict among the traces that lack something of what was chosen.
-Completeness overall_verdict(const std::vector<TraceCheck>& checks) {
-  const auto is_empty = [](const TraceCheck& result) { return result.completeness == Completeness::empty; };
-  Completeness worst = std::ranges::all_of(checks, is_empty) ? Completeness::empty : Completeness::whole;
-  for (const TraceCheck& result : checks) {
-    if (result.lacks_chosen_part()) worst = std::max(worst, result.completeness);
-  }
-  return worst;
-}
-
-void write_verdict(JsonFile& file, const std::vector<TraceCheck>& checks) {
+void write_verdict(JsonFile& file, const std::vector<TraceCheck>& checks, Completeness verdict) {
   file.key("wavescan").open('{').key("traces").open('[');
   for (const TraceCheck& result : checks) {
-    file.open('{').key("file").text(std::filesystem::path(result.path).filename().native());
+    file.open('{').key("file").text(std::filesystem::path(result.trace->name).filename().native());
     file.key("findings").open('[');
-    for (const std::string& finding : findings_of({result})) file.text(finding);
+    for (const std::string& finding : messages_to_export(result.diagnostics)) file.text(finding);
     file.close(']').key("verdict").text(name(result.completeness)).close('}');
   }
-  file.close(']').key("verdict").text(name(overall_verdict(checks))).close('}');
+  file.close(']').key("verdict").text(name(verdict)).close('}');
 }
 
 }  // namespace
@@ -83,7 +75,7 @@ void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
   const Slot slot{*engine_, wave.simd, wave.slot};
   std::vector<Interval>& earlier = waves_[slot];
   const Interval life{wave.begin_time, later(wave.begin_time, wave.end_time)};
-  const std::uint64_t without_pc = code_.count(wave, lines);
+  const auto without_pc = static_cast<std::size_t>(std::ranges::count(wave.instructions, Pc{}, &Instruction::pc));
   states_.add(wave);
 
   JsonFile file(folder_, wave_file_name(slot, earlier.size()));
@@ -180,7 +172,7 @@ void FolderWriter::add(gsl::span<const OtherSimdInstruction> records) {
   earlier.push_back(span);
 }
 
-void FolderWriter::finish(const std::vector<TraceCheck>& checks) {
+void FolderWriter::finish(const std::vector<TraceCheck>& checks, Completeness verdict) {
   end_engine();
   occupancy_.key("dispatches").open('{');
   for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) occupancy_.key(kernel).text(kernels_[kernel]);
@@ -192,13 +184,13 @@ void FolderWriter::finish(const std::vector<TraceCheck>& checks) {
   states_.write(folder_);
 
   // The viewer shows nothing of the index, so a loss is also told at the top of the listing.
-  const Completeness verdict = overall_verdict(checks);
-  if (is_loss(verdict) && code_.size() == 0) code_.unknown();
-  code_.write(folder_, is_loss(verdict) ? " [not whole: " + std::string(name(verdict)) + ']' : "");
-  write_index(checks);
+  const bool is_loss = verdict > Completeness::empty;
+  if (is_loss && code_.size() == 0) code_.unknown();
+  code_.write(folder_, is_loss ? " [not whole: " + std::string(name(verdict)) + ']' : "");
+  write_index(checks, verdict);
 }
 
-void FolderWriter::write_index(const std::vector<TraceCheck>& checks) {
+void FolderWriter::write_index(const std::vector<TraceCheck>& checks, Completeness verdict) {
   JsonFile file(folder_, "filenames.json");
   // The viewer plots only the counters that have a name.
   file.open('{').key("counter_names").open('[');
@@ -210,7 +202,7 @@ void FolderWriter::write_index(const std::vector<TraceCheck>& checks) {
   write_batch_names(file, "shaderdata_filenames", shader_data_stem, shader_data_);
   file.key("version").text(format_version);
   write_wave_names(file);
-  write_verdict(file, checks);
+  write_verdict(file, checks, verdict);
   file.finish();
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/wave/listener.hpp"
-#include "host/capture/check.hpp"
+#include "host/capture/decode.hpp"
 #include "host/export/viewer/code_table.hpp"
 #include "host/export/viewer/wave_states.hpp"
 
@@ -31,8 +31,8 @@ class FolderWriter {
   [[nodiscard]] std::size_t add_kernel(std::string name);
   void set_realtime_frequency(std::uint64_t hertz) { frequency_ = hertz; }
 
-  /// `checks` are those of the capture's traces.
-  void finish(const std::vector<TraceCheck>& checks);
+  /// `checks` are those of the capture's traces, and `verdict` is that of its selected part.
+  void finish(const std::vector<TraceCheck>& checks, Completeness verdict);
 
   std::set<std::string> notes;  ///< What the folder lacks.
 
@@ -47,7 +47,7 @@ class FolderWriter {
 
   void end_engine();
   void write_waits(JsonFile& file, gsl::span<const Line> lines) const;
-  void write_index(const std::vector<TraceCheck>& checks);
+  void write_index(const std::vector<TraceCheck>& checks, Completeness verdict);
   void write_wave_names(JsonFile& file) const;
   static void write_batch_names(JsonFile& file, std::string_view key, std::string_view stem, const Batches& batches);
 

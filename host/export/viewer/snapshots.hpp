@@ -1,8 +1,8 @@
 // snapshots.json, and copies of the source files that it names.
 #pragma once
 
-#include "host/export/source_text.hpp"
 #include "host/export/viewer/code_table.hpp"
+#include "host/import/source_text.hpp"
 
 namespace wavescan::host::viewer {
 

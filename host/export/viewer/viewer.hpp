@@ -5,7 +5,7 @@
 
 namespace wavescan::host {
 
-/// A viewer folder holds one capture. If the choice spans several, the output is a folder of viewer folders.
-ExportSummary write_viewer(Folder& folder, const ExportRequest& request);
+/// A viewer folder holds one capture. If the selection spans several, the output is a folder of viewer folders.
+std::uint64_t write_viewer(Folder& folder, const ExportRequest& request, Diagnostics& found);
 
 }  // namespace wavescan::host

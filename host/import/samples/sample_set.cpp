@@ -25,21 +25,21 @@ Enum find_name(std::string_view name, std::string_view prefix, const std::array<
 
 }  // namespace
 
-std::vector<std::string> SampleOmissions::describe() const {
-  std::vector<std::string> lines;
-  const auto tell = [&](std::uint64_t count, std::string_view unit, std::string_view what) {
-    if (count != 0) lines.push_back(counted(count, unit).append(what));
+void SampleOmissions::report(const std::string& file, Diagnostics& found) const {
+  const auto tell = [&](Code code, std::uint64_t count, std::string_view unit, std::string_view what) {
+    if (count != 0) found.add({code, file, {}, count, counted(count, unit).append(what)});
   };
-  tell(invalid, "invalid record", " left out: the GPU did not vouch for the snapshot");
-  tell(blank, "blank record", " left out: all zeros");
-  tell(partial_bytes, "byte", " of a partial last record left out: the file is cut short");
-  tell(lost, "sample", " lost to a full buffer");
-  tell(unsettled, "record", " left out: the buffer was being filled or drained");
-  tell(unknown_names, "unknown name", " of an instruction type or a stall reason, counted as none");
-  tell(untyped, "issued sample", " counted under the type none: the viewer's file has no instruction types");
-  tell(kernel_by_address, "sample",
+  tell(Code::samples_ignored, invalid, "invalid record", " left out: the GPU did not vouch for the snapshot");
+  tell(Code::samples_ignored, blank, "blank record", " left out: all zeros");
+  tell(Code::samples_lost, partial_bytes, "byte", " of a partial last record left out: the file is cut short");
+  tell(Code::samples_lost, lost, "sample", " lost to a full buffer");
+  tell(Code::samples_lost, unsettled, "record", " left out: the buffer was being filled or drained");
+  tell(Code::samples_guessed, unknown_names, "unknown name",
+       " of an instruction type or a stall reason, counted as none");
+  tell(Code::samples_guessed, untyped, "issued sample",
+       " counted under the type none: the viewer's file has no instruction types");
+  tell(Code::samples_guessed, kernel_by_address, "sample",
        " without a listed dispatch, given to the nearest kernel entry below the address; record with --kernel-trace");
-  return lines;
 }
 
 std::size_t SampleSet::index_of(const SampleSite& site) {

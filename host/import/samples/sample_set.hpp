@@ -8,6 +8,7 @@
 #include "core/sample/sample.hpp"
 #include "core/state/records.hpp"
 #include "host/import/samples/numbering.hpp"
+#include "host/sys/diagnostic.hpp"
 
 namespace wavescan::host {
 
@@ -40,9 +41,8 @@ struct SampleOmissions {
   std::uint64_t untyped = 0;        ///< Issued samples of the viewer's file, which has no types. They count as `none`.
   std::uint64_t kernel_by_address = 0;  ///< Samples whose dispatch the file does not list.
 
-  [[nodiscard]] bool is_loss() const { return partial_bytes != 0 || lost != 0 || unsettled != 0; }
-  /// A line for each that is not 0.
-  [[nodiscard]] std::vector<std::string> describe() const;
+  /// Adds a diagnostic for each that is not 0.
+  void report(const std::string& file, Diagnostics& found) const;
 };
 
 /// The values are those of `top`'s grouping.
@@ -77,8 +77,6 @@ class SampleSet {
   std::function<void(const Sample&, std::size_t)> on_sample;
   std::vector<SiteTotals> sites;
   SampleOmissions omissions;
-  /// Printable. What a reader of the rows should know.
-  std::vector<std::string> notes;
 
  private:
   Numbering<std::string, std::string_view> texts_;

@@ -5,7 +5,8 @@ const find = (selector) => document.querySelector(selector);
 const report = JSON.parse(find("#data").textContent);
 
 const STATES = ["idle", "exec", "wait", "stall"];
-const MEASURES = ["hits", "latency", "stall", "idle", "cycles", "exposed"];
+const HELP = Object.fromEntries(report.measures);
+const MEASURES = Object.keys(HELP);
 
 /** Long lists come as arrays of values. */
 function named(rows, keys) {

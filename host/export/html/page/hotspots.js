@@ -3,6 +3,8 @@
 
 function showHotspots() {
   const chooser = find("#measure");
+  chooser.append(...MEASURES.map((value) => make("option", { value, title: HELP[value] }, `by ${value}`)));
+  chooser.value = "cycles";
   const value = (row) => row[chooser.value];
   const describe = (row) => [`${row.address}  ${row.text}`, sourceOf(row), kernelOf(functions[row.owner]).short];
   const columns = [

@@ -4,8 +4,8 @@
 function listingColumns() {
   const widest = largest(instructions, costOf);
   const addressWidth = 16 + 7 * largest(instructions, (row) => Math.max(8, row.address.length));
-  const measure = (heading, key, width, help) => ({
-    heading, width, help, style: "number",
+  const measure = (heading, key, width) => ({
+    heading, width, help: HELP[key], style: "number",
     cell: (row) => (row.hits ? brief(row[key]) : ""),
     tip: (row) => count(row[key]),
   });
@@ -16,15 +16,15 @@ function listingColumns() {
     tip: (row) => (row.file === null ? "" : `${report.files[row.file].path}:${row.line}`),
   };
   const whereThereIsRoom = [
-    measure("Idle", "idle", 68, "The gap since the wave's earlier instructions ended"),
-    measure("Exposed", "exposed", 72, "Cycles in which no other wave of the SIMD was at work"),
+    measure("Idle", "idle", 68),
+    measure("Exposed", "exposed", 72),
   ];
   return [
     { heading: "Address", width: addressWidth, style: "code faint", cell: (row) => row.address },
     { heading: "Instruction", style: "code", cell: (row) => row.text, tip: (row) => row.text },
-    measure("Hits", "hits", 62, "Executions, by all traced waves"),
-    measure("Latency", "latency", 68, "Cycles from the first attempt to issue until it has issued (gfx9) or executed"),
-    measure("Stall", "stall", 64, "The part of the latency before it issued"),
+    measure("Hits", "hits", 62),
+    measure("Latency", "latency", 68),
+    measure("Stall", "stall", 64),
     { heading: "", width: hasSource ? 84 : 160, cell: (row) => costBar(row, widest) },
     ...(hasSource ? [line] : whereThereIsRoom),
   ];

@@ -73,7 +73,7 @@ function unpackRows(trace) {
   const waves = new Map();
   for (const numbers = new Numbers(trace.waves); !numbers.done; ) {
     const wave = numbers.record(keys);
-    wave.dispatch = wave.dispatch === 0 ? null : trace.first_dispatch + wave.dispatch - 1;
+    wave.dispatch = wave.dispatch === 0 ? null : wave.dispatch - 1;
     waves.set(wave.serial, { ...wave, end: wave.begin + wave.life, states: noSpans(), instructions: noSpans() });
   }
   for (const numbers = new Numbers(trace.detail); !numbers.done; ) {
@@ -93,7 +93,7 @@ function unpackLaunches(trace) {
   const launches = [];
   for (const numbers = new Numbers(trace.launches); !numbers.done; ) {
     const { index, begin, length } = numbers.record(["index", "begin", "length"]);
-    launches.push({ index: trace.first_dispatch + index, begin, end: begin + length });
+    launches.push({ index: index === 0 ? "?" : index - 1, begin, end: begin + length });
   }
   return launches;
 }

@@ -9,12 +9,12 @@ function showVerdict() {
   const losses = verdicts.filter(([name]) => name !== "whole" && name !== "empty");
   const words = losses.map(([name, number]) => `${count(number)} ${name.replace("_", " ")}`).join(", ");
   Object.assign(find("#verdict"), {
-    textContent: report.is_whole ? "Whole" : losses.length ? `Not whole: ${words}` : "Empty",
+    textContent: report.is_whole ? "Whole" : losses.length ? `Not whole: ${words}` : report.waves ? "Not whole" : "Empty",
     className: report.is_whole ? "whole" : "",
     title: "Whole means that nothing is known to be missing from the traces",
   });
   find("#facts").textContent = [
-    report.choice,
+    report.selector,
     report.gpu,
     counted(traces, "trace") + (report.verdicts.empty ? ` (${count(report.verdicts.empty)} empty)` : ""),
     counted(report.waves, "wave") + `, ${count(report.traced_waves)} traced`,
@@ -63,11 +63,11 @@ function showDispatches() {
       order: (row) => (row.wait + row.stall) / (stateCycles(row) || 1),
     },
   ];
-  let chosen = null;
+  let selected = null;
   const table = new Table("#dispatches", columns, {
-    classOf: (row) => (row === chosen ? "selected" : ""),
+    classOf: (row) => (row === selected ? "selected" : ""),
     onPick(row) {
-      chosen = row;
+      selected = row;
       table.draw();
       if (timeline.showDispatch(row.index)) return;
       find("#wave").textContent = `Dispatch ${row.index} was left out here; export it with --dispatch ${row.index}`;

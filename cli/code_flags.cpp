@@ -1,0 +1,36 @@
+#include "cli/code_flags.hpp"
+
+#include "cli/flag_values.hpp"
+#include "core/base/text.hpp"
+#include "host/import/import.hpp"
+#include "host/text/text.hpp"
+
+namespace wavescan::cli {
+
+Flag CodeFlags::code_flag() {
+  return {"--code", &code_, "ID[@ADDRESS]:FILE",
+          "A code object, with where it was loaded if the input does not say; it may be repeated"};
+}
+
+void CodeFlags::declare_text_flags(std::vector<Flag>& flags) {
+  flags.push_back({"--listing", &listing_, "FILE", "Instructions as lines of address, code object, size and text"});
+  flags.push_back(
+      {"--objdump", &objdump, "PROGRAM", "The llvm-objdump to run (default: ROCm's, or the newest on PATH)"});
+}
+
+host::GivenCode CodeFlags::open() const {
+  host::GivenCode given{.listing = listing_ ? host::import_given_file(*listing_) : nullptr};
+  for (const std::string& text : code_) {
+    std::string_view file = text;
+    std::string_view address = take_until(file, ':');
+    const bool has_address = address.contains('@');
+    const std::optional<std::uint64_t> id = host::parse_number(take_until(address, '@'));
+    if (!id || file.empty() || (has_address && !host::parse_number(address))) {
+      reject("--code", text, "ID:FILE or ID@ADDRESS:FILE, such as 3@0x7f081dc6a000:kernel.hsaco");
+    }
+    given.files.push_back({*id, host::import_given_file(std::string(file)), host::parse_number(address)});
+  }
+  return given;
+}
+
+}  // namespace wavescan::cli

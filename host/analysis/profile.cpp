@@ -1,0 +1,110 @@
+#include "host/analysis/profile.hpp"
+
+#include <fmt/format.h>
+
+#include "host/code/labels.hpp"
+
+namespace wavescan::host {
+namespace {
+
+std::optional<std::uint32_t> declared(const Kernel* kernel, std::uint32_t KernelResources::* resource) {
+  return kernel != nullptr && kernel->resources ? std::optional(*kernel->resources.*resource) : std::nullopt;
+}
+
+/// Only one CU of each engine is traced, and its waves may have had other work than the rest.
+void judge_typicality(const KernelProfile& kernel, Diagnostics& found) {
+  if (kernel.traced_lives.cycles == 0 || kernel.lives.cycles == 0) return;
+  const double ratio = *kernel.traced_lives.mean() / *kernel.lives.mean();
+  if (ratio >= 0.5 && ratio <= 2) return;
+  const std::string length = ratio < 1 ? fmt::format("1/{:.1f}", 1 / ratio) : fmt::format("{:.1f} times", ratio);
+  found.add({.code = Code::waves_untypical,
+             .detail = fmt::format("{} live {} as long", short_kernel_name(kernel.name()), length)});
+}
+
+}  // namespace
+
+std::string KernelProfile::name() const { return kernel != nullptr ? kernel->name : label_of_entry(entry); }
+
+std::optional<std::uint32_t> KernelProfile::given_vgprs() const {
+  return vgprs ? vgprs : declared(kernel, &KernelResources::vgprs);
+}
+std::optional<std::uint32_t> KernelProfile::given_sgprs() const {
+  return sgprs ? sgprs : declared(kernel, &KernelResources::sgprs);
+}
+std::optional<std::uint32_t> KernelProfile::accumulator_vgprs() const {
+  return declared(kernel, &KernelResources::accumulator_vgprs);
+}
+std::optional<std::uint32_t> KernelProfile::scratch_bytes() const {
+  return declared(kernel, &KernelResources::scratch_bytes);
+}
+
+TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, TraceVisitor& visitor) {
+  wanted.dispatches = wanted.occupancy = wanted.instructions = true;
+  const auto profiler = std::make_unique<TraceProfiler>(folder_.options().memory_budget, selected.trace->name, visitor);
+  TraceCheck result = decode_selected(folder_, selected, wanted, *profiler);
+  profiler->finish();
+  const std::scoped_lock lock(mutex_);
+  merge(*selected.trace, *profiler);
+  return result;
+}
+
+void FolderProfile::add_all(const Selector& selector, Diagnostics& found) {
+  const std::vector<SelectedTrace> traces = select_traces(folder_, selector, found);
+  std::vector<TraceCheck> checks(traces.size());
+  for_each_trace(folder_, traces, [&](std::size_t index) {
+    IdleTraceVisitor idle;
+    checks[index] = add(traces[index], {}, idle);
+  });
+  conclude(selector, checks, found);
+}
+
+std::pair<const KernelKey, KernelProfile>& FolderProfile::kernel_at(std::size_t capture, Pc entry) {
+  const CodeLocation location = folder_.resolve(capture, entry);
+  const Kernel* const known = folder_.code_of(capture).kernel_at(location);
+  const std::size_t process = folder_.manifest().captures[capture].process;
+  const auto [found, is_new] = kernels.try_emplace(KernelKey(known, process, location.pc));
+  KernelProfile& kernel = found->second;
+  if (is_new || std::tie(process, location.pc) < std::tie(kernel.process, kernel.entry)) {
+    kernel.kernel = known;
+    kernel.process = process;
+    kernel.entry = location.pc;
+  }
+  return *found;
+}
+
+void FolderProfile::merge(const TraceFile& trace, const TraceProfiler& profiler) {
+  const std::size_t capture = trace.capture;
+  is_exposure_exact_ = is_exposure_exact_ && profiler.is_exposure_exact();
+  std::map<Pc, std::pair<const KernelKey, KernelProfile>*> by_entry;
+  std::map<KernelProfile*, std::uint64_t> dispatches;
+  for (const auto& [entry, counts] : profiler.by_entry()) {
+    KernelProfile& kernel = (by_entry[entry] = &kernel_at(capture, entry))->second;
+    kernel.add_engine(counts);
+    dispatches[&kernel] += counts.dispatches;
+  }
+  // Every engine of a capture sees the same dispatches.
+  for (const auto& [kernel, count] : dispatches) {
+    std::uint64_t& known = dispatches_by_capture_[{capture, kernel}];
+    kernel->dispatches += saturating_subtract(count, known);
+    known = std::max(known, count);
+  }
+  profiler.for_each_row([&](const ProfileKey& from, const Totals& totals) {
+    auto& [kernel_key, kernel] = *by_entry.at(from.entry);
+    const InstructionProfile::Key key{folder_.capture_of(trace).process, folder_.resolve(capture, from.pc).pc,
+                                      from.category, kernel_key};
+    InstructionProfile& row = instructions.try_emplace(key, InstructionProfile{{}, capture, from.pc}).first->second;
+    if (std::tie(capture, from.pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, from.pc};
+    for (Totals* const sum : {&row.totals, &kernel.totals, &total}) *sum += totals;
+  });
+}
+
+void FolderProfile::conclude(const Selector& selector, const std::vector<TraceCheck>& checks, Diagnostics& found) {
+  conclude_decoding(folder_, selector, checks, found);
+  if (total.hits == 0) found.add(explain_no_instructions(folder_, checks));
+  if (!is_exposure_exact_) found.add({Code::exposure_inexact});
+  // A range of times has only some of a dispatch's waves.
+  if (selector.is_by_time_or_bytes()) return;
+  for (const auto& [key, kernel] : kernels) judge_typicality(kernel, found);
+}
+
+}  // namespace wavescan::host

@@ -1,0 +1,40 @@
+// The dispatches of one capture. Every shader engine should have seen them all, so the engines are held against each
+// other: a dispatch gets a number only where it is certain to be the one that has that number on the other engines.
+#pragma once
+
+#include "core/scan/scanner.hpp"
+#include "host/code/load_map.hpp"
+#include "host/import/manifest.hpp"
+
+namespace wavescan::host {
+
+struct EngineDispatches {
+  /// For each dispatch of the trace, its number in the capture, or `no_dispatch`.
+  std::vector<std::uint64_t> numbers;
+  /// How the engine differs from the one that saw the most.
+  std::vector<Diagnostic> differences;
+  /// It lacks some of several equal dispatches, and nothing shows that they are the last ones.
+  bool is_ambiguous = false;
+  /// Why it is missing, or cannot be read to its end. What precedes the damage counts.
+  std::optional<Failure> failure;
+};
+
+struct DispatchIndex {
+  std::vector<Pc> entries;  ///< Of each dispatch, by its number.
+  std::vector<EngineDispatches> engines;
+  /// No engine that could be read to its end saw all of `entries`, so there may have been more.
+  bool is_doubtful = false;
+
+  std::map<std::uint64_t, std::uint64_t> load_addresses;  ///< By id, from the markers of any engine.
+  LoadMap loads;
+  std::optional<std::uint64_t> only_entry;  ///< If every dispatch begins at this GPU address.
+};
+
+/// Scans the traces, on up to `threads` threads.
+[[nodiscard]] DispatchIndex index_dispatches(gsl::span<const TraceFile> traces, ScanOptions options,
+                                             std::size_t threads);
+
+/// Why a trace that has no source is known to be missing.
+[[nodiscard]] Diagnostic missing_trace(const TraceFile& trace);
+
+}  // namespace wavescan::host

@@ -1,0 +1,48 @@
+#include "host/capture/scan_folder.hpp"
+
+#include "host/capture/decode.hpp"
+
+namespace wavescan::host {
+
+void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks, Diagnostics& found) {
+  std::vector<TraceCheck> checks;
+  bool has_data = false;
+  // Counted here, so that captures of one engine need no index.
+  std::uint64_t first_number = 0;
+  std::uint64_t end_number = 0;
+  for (const TraceFile& trace : folder.manifest().traces) {
+    if (&trace == folder.manifest().traces_of(trace.capture).data()) first_number = end_number;
+    TraceCheck& result = checks.emplace_back(&trace);
+    bool has_unknown_size = false;
+    ScanCallbacks own;
+    if (callbacks.on_dispatch) {
+      own.on_dispatch = [&](const Dispatch& dispatch) {
+        const CodeLocation location = folder.resolve(trace.capture, dispatch.entry);
+        ListedDispatch listed{dispatch, folder.number_in_capture(trace, dispatch.index),
+                              folder.code_of(trace.capture).kernel_at(location)};
+        listed.dispatch.entry = location.pc;
+        if (listed.number) end_number = std::max(end_number, (*listed.number += first_number) + 1);
+        has_unknown_size = has_unknown_size || !dispatch.vgprs_are_known || !dispatch.lds_is_known;
+        callbacks.on_dispatch(trace, listed);
+      };
+    }
+    if (callbacks.on_event) own.on_event = [&](const Event& event) { callbacks.on_event(trace, event); };
+    result.failure = read_trace(folder, trace, result.diagnostics, [&] {
+      Input input = folder.open(trace);
+      const ScanOptions options{.trace = folder.options_for(trace), .interest = interest, .backend = folder.backend()};
+      const ScanSummary summary = scan_file(input, options, own, folder.options().threads);
+      has_data = has_data || summary.has_data;
+      add_faults(summary.faults, trace.name, result.diagnostics);
+      if (const std::uint64_t running = saturating_subtract(summary.wave_starts, summary.wave_ends); running != 0) {
+        result.diagnostics.push_back({Code::waves_unfinished, trace.name, ByteOffset{summary.size}, running});
+      }
+      if (callbacks.on_trace) callbacks.on_trace(trace, summary);
+    });
+    if (has_unknown_size) found.add({Code::gpu_unknown, trace.name});
+  }
+  require_readable(checks);
+  for (const TraceCheck& result : checks) found.add(result.diagnostics);
+  if (callbacks.on_dispatch ? end_number == 0 : !has_data) found.add(no_dispatch_in(folder.name(), has_data));
+}
+
+}  // namespace wavescan::host

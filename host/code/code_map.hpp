@@ -1,0 +1,102 @@
+// From an address of one process to its code object, its kernel and its instruction.
+#pragma once
+
+#include <deque>
+
+#include "core/code/listing.hpp"
+#include "host/code/code_image.hpp"
+#include "host/code/kernel.hpp"
+#include "host/code/load_map.hpp"
+#include "host/import/manifest.hpp"
+
+namespace wavescan::host {
+
+/// A code object's file, which is read when it is first needed.
+struct CodeSlot {
+  explicit CodeSlot(CodeFile code_file) : file(std::move(code_file)) {}
+
+  CodeFile file;
+  Lazy<std::unique_ptr<CodeImage>> image;
+  Lazy<std::optional<GpuTarget>> target;
+};
+
+/// Code files, by what is known of where they belong.
+struct CodeSlots {
+  explicit CodeSlots(const std::vector<CodeFile>& files);
+
+  std::deque<CodeSlot> all;
+  std::map<std::uint64_t, CodeSlot*> by_id;
+  std::map<std::uint64_t, CodeSlot*> by_address;
+  std::vector<CodeSlot*> unplaced;  ///< With neither.
+};
+
+/// All that is known of where a PC points.
+struct CodeLocation {
+  /// As it is shown. A GPU address stays one unless it lies in a code object that has an id.
+  Pc pc;
+  std::uint64_t elf_address = 0;
+  CodeSlot* slot = nullptr;  ///< Null if there is no file for it.
+  /// If a GPU address was translated: the object that was loaded there.
+  std::optional<CodeObject> loaded;
+};
+
+/// What the processes of one input share: the code that the user gave, and the tools.
+struct SharedCode {
+  /// `target` is the GPU that the user named. `objdump` outranks $WAVESCAN_OBJDUMP.
+  SharedCode(const GivenCode& code, std::optional<GpuTarget> target, std::optional<std::string> objdump,
+             Diagnostics& sink);
+
+  CodeSlots given;
+  std::optional<GpuTarget> given_target;
+  LlvmTools tools;
+  Diagnostics& diagnostics;
+  Memory listing_memory{heap, default_memory_budget};
+  Listing listing{listing_memory};
+};
+
+/// Any number of threads may use it at once. A file that cannot be read costs a diagnostic.
+class CodeMap {
+ public:
+  /// The given code outranks the process's own, and that the `loose` code of its folder. All three outlive the map.
+  CodeMap(const Process& process, SharedCode& shared, CodeSlots& loose);
+
+  [[nodiscard]] const Results& results() const { return process_.results; }
+  /// The agent with this id or else, without any id, the one chip that all agents are.
+  [[nodiscard]] std::optional<AgentEntry> agent_of(std::optional<std::uint64_t> agent) const;
+  /// The GPUs that the code objects were built for, but for generic targets.
+  [[nodiscard]] const std::vector<GpuTarget>& targets_of_code();
+  /// Null if it cannot be read.
+  [[nodiscard]] CodeImage* image(CodeSlot* slot);
+
+  /// For a PC that names its code object.
+  [[nodiscard]] CodeLocation resolve(Pc pc) const;
+  // For a GPU address, by each source of load addresses.
+  [[nodiscard]] CodeLocation resolve_in(const CodeObject& object, std::uint64_t address) const;
+  [[nodiscard]] std::optional<CodeLocation> resolve_as_given(std::uint64_t address);
+  [[nodiscard]] std::optional<CodeLocation> resolve_by_results(std::uint64_t address) const;
+  /// Takes `entry` for that of the only kernel of the only file with neither id nor address, if that fits.
+  [[nodiscard]] std::optional<CodeLocation> resolve_by_entry(std::uint64_t entry, std::uint64_t address);
+  [[nodiscard]] bool has_unplaced_file() const { return unplaced_ != nullptr; }
+
+  // These three give null if there is none.
+  [[nodiscard]] const Function* function_at(const CodeLocation& location);
+  [[nodiscard]] const Kernel* kernel_at(const CodeLocation& location);
+  /// The results file's kernel whose entry is there.
+  [[nodiscard]] const std::pair<const Pc, KernelSymbol>* listed_kernel(const CodeLocation& location) const;
+
+ private:
+  [[nodiscard]] std::optional<CodeLocation> resolve_in(CodeSlot& slot, std::uint64_t base, std::uint64_t address);
+
+  const Process& process_;
+  SharedCode& shared_;
+  CodeSlots own_;
+  std::array<CodeSlots*, 3> by_rank_;
+  CodeSlot* unplaced_ = nullptr;
+  LoadMap listed_loads_;
+  Lazy<std::vector<GpuTarget>> targets_;
+
+  std::mutex kernels_mutex_;
+  std::map<const void*, Kernel> kernels_;  ///< By the Function or the KernelSymbol that it was made from.
+};
+
+}  // namespace wavescan::host
