@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "core/code/machine_code.hpp"
-#include "core/profile/completeness.hpp"
 #include "core/stitch/code_trial.hpp"
 #include "tests/support/decoded.hpp"
 #include "tests/support/profiled.hpp"
@@ -89,7 +88,7 @@ TEST_SUITE("real") {
         const Decoded by_bytes = decode_with(code);
         CHECK(by_bytes.waves == decode_with(listing).waves);
         if (quirks.wrong_code_tolerated) continue;
-        CHECK((by_bytes.verdict.instructions_without_pc == 0 && !is_loss(judge(by_bytes.verdict))));
+        CHECK(by_bytes.verdict.is_complete());
         with_pc += by_bytes.verdict.instructions_with_pc;
         const CodeFit fit = try_code(bytes, kernel.elf, kernel.id, kernel.load_address);
         CHECK((fit.other_waves == 0 && fit.fitting_instructions == by_bytes.verdict.instructions_with_pc));
@@ -125,8 +124,9 @@ TEST_SUITE("real") {
         code.start = other.elf.functions()[0].address;
         code.entry = right.waves[0].wave.entry.address;
         const Decoded wrong = decode(bytes, {.wanted = {.instructions = true}, .source = &code});
-        ++outcomes[std::string(name(judge(wrong.verdict)))];
-        if (judge(wrong.verdict) == Completeness::wrong_code) {
+        const bool is_wrong = wrong.verdict.waves_with_wrong_code != 0;
+        ++outcomes[is_wrong ? "wrong_code" : "whole"];
+        if (is_wrong) {
           CHECK(wrong.verdict.instructions_with_pc == 0);
           continue;
         }

@@ -1,7 +1,6 @@
 // The walk through the code, on synthetic waves and listings.
 #include <doctest/doctest.h>
 
-#include "core/profile/completeness.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/wave_script.hpp"
 
@@ -89,7 +88,7 @@ TEST_CASE("a walk that would have to pass over an instruction is a mismatch, and
     CHECK(lines_of(all.waves.at(0)) == "? ? ? ?");
     CHECK(all.verdict.first_stitch_failure == StitchFailure{StitchProblem::mismatch, {0x1004}, {16}});
     CHECK((all.verdict.instructions_with_pc == 0 && all.verdict.instructions_without_pc == 4));
-    CHECK((all.verdict.waves_with_wrong_code == 1 && judge(all.verdict) == Completeness::wrong_code));
+    CHECK((all.verdict.waves_with_wrong_code == 1 && !all.verdict.is_complete()));
   }
   CHECK(walked(gfx11, {salu, salu}, {s_add, "s_code_end"}) == "? ?");
   CHECK(walked(gfx11, {salu, message}, {s_add, "s_nop 0"}) == "? ?");
