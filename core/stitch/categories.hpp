@@ -13,7 +13,9 @@ using Categories = std::uint16_t;
 [[nodiscard]] constexpr Categories only(Category category) {
   return static_cast<Categories>(1U << (static_cast<unsigned>(category) % 16));
 }
-[[nodiscard]] constexpr bool is_in(Categories set, Category category) { return (set & only(category)) != 0; }
+[[nodiscard]] constexpr bool is_in(Categories set, Category category) {
+  return (unsigned{set} >> std::to_underlying(category) % 32U & 1U) != 0;
+}
 
 /// The category that has the name of the class, if there is one.
 [[nodiscard]] constexpr Categories namesake(TokenClass token) {

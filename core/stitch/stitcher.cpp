@@ -105,6 +105,7 @@ class Stitcher::Walk {
     std::size_t position = position_;
     std::size_t last = last_;
     std::size_t next = graph_.line(last_).next[std::to_underlying(exit_)];
+#pragma GCC unroll 4
     for (; position < records.size(); ++position) {
       const CodeGraph::Line& line = lines[next];
       Instruction& record = records[position];

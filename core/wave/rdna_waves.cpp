@@ -234,9 +234,6 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
 
 Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time) {
   const InstructionType& type = types_[op];
-  if (type.effect == InstructionType::Effect::other_simd) {
-    return recorder_->add_other_simd(time, static_cast<std::uint16_t>(type.cycles), type.category);
-  }
   if (!recorder_->wanted().instructions) return {};
   if (op == short_valu_type) return slot.take_short_valu(passes, time);
   if (type.effect == InstructionType::Effect::unlisted && slot.is_open()) ++recorder_->verdict.unlisted_instructions;
@@ -295,6 +292,8 @@ Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
       const InstructionType& type = types_[op];
       if (type.effect == InstructionType::Effect::issue && slot.is_plain() && builds_instructions) [[likely]] {
         TRY(slot.issue(type.category, type.cycles * passes, time));
+      } else if (type.effect == InstructionType::Effect::other_simd) {
+        TRY(recorder_->add_other_simd(time, static_cast<std::uint16_t>(type.cycles), type.category));
       } else {
         TRY(take_rare_inst(slot, op, passes, time));
       }

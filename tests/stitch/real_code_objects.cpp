@@ -58,7 +58,9 @@ CodeFit try_code(Bytes trace, const ElfFile& elf, std::uint64_t id, std::uint64_
 
 /// Serves the code of a kernel from the place where the waves began.
 struct MovedKernel final : InstructionSource {
-  Result<MachineCode> code_at(Pc pc) override { return wavescan::code_at(*elf, wrapping_add(wrapping_subtract(pc.address, entry), start)); }
+  Result<MachineCode> code_at(Pc pc) override {
+    return wavescan::code_at(*elf, wrapping_add(wrapping_subtract(pc.address, entry), start));
+  }
   const ElfFile* elf = nullptr;
   std::uint64_t start = 0;
   std::uint64_t entry = 0;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace wavescan::rocprof {
@@ -99,47 +100,51 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
-/// The first 8 bytes of both of AMD's records: 32 bits that say what it is, and a duration.
-std::uint64_t with_duration(std::uint64_t kind, std::int64_t duration) {
-  return kind | wrapping_shift_left(wrapping_cast<std::uint64_t>(duration), 32);
+void put_narrowed(AbiTimelineEntry* to, const TimelineEntry& from) {
+  AbiTimelineEntry entry{std::to_underlying(from.state), wrapping_cast<std::int32_t>(from.duration)};
+  if (entry.duration != from.duration) [[unlikely]] {
+    entry.duration = saturating_cast<std::int32_t>(from.duration);
+  }
+  std::memcpy(&to->type, &entry.type, sizeof(entry.type));
+  std::memcpy(&to->duration, &entry.duration, sizeof(entry.duration));
 }
 
-/// An instruction's kind is its category and 24 bits of stall.
-[[gnu::cold, gnu::noinline]] std::uint64_t saturated(std::uint64_t kind, std::int64_t duration) {
-  return with_duration(kind > UINT32_MAX ? (kind & 0xFFU) | 0xFFFF'FF00U : kind,
-                       saturating_cast<std::int32_t>(duration));
+[[gnu::cold, gnu::noinline]] void saturate(Instruction& record) {
+  record.set_stall(std::min<std::int64_t>(record.stall(), 0xFF'FFFF));
+  record.duration = saturating_cast<std::int32_t>(record.duration);
 }
 
-std::uint64_t first_word(std::uint64_t kind, std::int64_t duration) {
+/// AMD's record has the low halves of our first two words, and then the same as ours. One shuffle makes its first 16
+/// bytes; a record put together on the stack would stall when it is copied.
+[[gnu::always_inline]] inline void put_narrowed(AbiInstruction* to, Instruction& from) {
   // Nearly always both numbers are small and not negative, which one test shows.
-  const bool fits = (kind | wrapping_cast<std::uint64_t>(duration)) <= INT32_MAX;
-  return fits ? with_duration(kind, duration) : saturated(kind, duration);
+  if ((from.category_and_stall | wrapping_cast<std::uint64_t>(from.duration)) > INT32_MAX) saturate(from);
+  using Halves [[gnu::vector_size(16)]] = std::uint32_t;
+  Halves cost;
+  Halves time;
+  Halves pc;
+  std::memcpy(&cost, &from, sizeof(cost));
+  std::memcpy(&time, static_cast<std::byte*>(static_cast<void*>(&from)) + offsetof(Instruction, time), sizeof(time));
+  std::memcpy(&pc, &from.pc, sizeof(pc));
+  const Halves cost_and_time = __builtin_shufflevector(cost, time, 0, 2, 4, 5);
+  std::memcpy(static_cast<void*>(to), &cost_and_time, sizeof(cost_and_time));
+  std::memcpy(&to->pc, &pc, sizeof(pc));
 }
-
-std::array<std::uint64_t, 1> narrowed(const TimelineEntry& from) {
-  return {first_word(static_cast<std::uint32_t>(from.state), from.duration)};
-}
-
-std::array<std::uint64_t, 4> narrowed(const Instruction& from) {
-  return {first_word(from.category_and_stall, from.duration), from.time.value, from.pc.address, from.pc.code_object_id};
-}
+static_assert(offsetof(Instruction, category_and_stall) == 0 && offsetof(Instruction, duration) == 8);
 
 /// Writes AMD's smaller records over ours, which stitching has just brought into the cache; a second array would have
-/// to be fetched. It goes word by word, since a record put together on the stack would stall when it is copied.
+/// to be fetched.
 template <class Theirs, class Ours>
 Theirs* narrow_in_place(gsl::span<Ours> records) {
-  static_assert(sizeof(Theirs) == sizeof(narrowed(records[0])) && sizeof(Theirs) <= sizeof(Ours));
+  static_assert(sizeof(Theirs) <= sizeof(Ours) && alignof(Theirs) <= alignof(Ours));
   // SAFETY: each record is read before one that is no larger is written at or before its place.
   auto* const converted = reinterpret_cast<Theirs*>(records.data());
-  auto* next = static_cast<std::byte*>(static_cast<void*>(converted));
-  const Ours* const end = records.data() + records.size();
+  Theirs* next = converted;
 #pragma GCC unroll 4
-  for (const Ours* record = records.data(); record != end; ++record) {
-#pragma GCC unroll 4
-    for (const std::uint64_t word : narrowed(*record)) {
-      std::memcpy(next, &word, sizeof(word));
-      next += sizeof(word);
-    }
+  for (Ours& record : std::span(records.data(), records.size())) {
+    // A long wave has left the first-level cache.
+    __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(&record) + 1024), 1);
+    put_narrowed(next++, record);
   }
   return converted;
 }

@@ -25,8 +25,7 @@ struct Destination {
 /// The file is whole only after `finish`.
 class JsonFile final : public JsonWriter {
  public:
-  JsonFile(Destination& folder, const std::string& name)
-      : folder_(folder), file_(folder.create(name)) {}
+  JsonFile(Destination& folder, const std::string& name) : folder_(folder), file_(folder.create(name)) {}
 
   /// Closes the outermost object, and the file.
   void finish();
