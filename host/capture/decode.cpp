@@ -98,13 +98,23 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
 void explain_verdict(Folder& folder, TraceCheck& result) {
   const Verdict& verdict = result.verdict;
   const std::string& file = result.trace->name;
-  add_faults({verdict.packet_losses, verdict.unknown_tokens}, file, result.diagnostics);
+  add_faults({verdict.packet_losses, verdict.unknown_tokens, verdict.unknown_clock_gaps, verdict.ignored_code_objects},
+             file, result.diagnostics);
   const auto add = [&](Code code, std::uint64_t count, std::optional<ByteOffset> offset = {}) {
     if (count != 0) result.diagnostics.push_back({code, file, offset, count});
   };
   add(Code::waves_unfinished, verdict.waves_without_end, ByteOffset{verdict.bytes});
   add(Code::waves_without_start, verdict.waves_without_start);
   add(Code::waves_incomplete, verdict.incomplete_traced_waves);
+  add(Code::token_flood, verdict.bounds_reached);
+  add(Code::instructions_unlisted, verdict.unlisted_instructions);
+  const StitchGuesses& guesses = verdict.stitch_guesses;
+  for (const auto& [count, what] :
+       {std::pair(guesses.dropped_lines, "of the code's instructions that the waves did not run"),
+        std::pair(guesses.unknown_lines, "of the code's instructions that are of no known kind"),
+        std::pair(guesses.barrier_waits, "of the waits at barriers, which may or may not have left a token")}) {
+    if (count != 0) result.diagnostics.push_back({Code::pcs_guessed, file, {}, count, what});
+  }
   if (verdict.first_stitch_failure) explain_stitching(folder, result);
 }
 

@@ -83,6 +83,9 @@ void add_faults(const Faults& faults, const std::string& file, std::vector<Diagn
        {std::pair(Code::packets_lost, &faults.lost_packets), std::pair(Code::unknown_tokens, &faults.unknown_tokens)}) {
     if (incidents->count != 0) diagnostics.push_back({code, file, incidents->first[0].offset.byte(), incidents->count});
   }
+  if (faults.unknown_clock_gaps != 0) diagnostics.push_back({Code::time_unknown, file, {}, faults.unknown_clock_gaps});
+  if (faults.ignored_code_objects != 0)
+    diagnostics.push_back({Code::marker_ignored, file, {}, faults.ignored_code_objects});
 }
 
 Diagnostic no_dispatch_in(const std::string& file, bool has_data) {
@@ -114,6 +117,8 @@ ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallba
   summary.size = scanner.joiner.size().value;
   summary.has_data = scanner.progress.has_data;
   summary.duration = scanner.progress.reader.time();
+  summary.faults.unknown_clock_gaps = scanner.unknown_clock_gaps();
+  summary.faults.ignored_code_objects = scanner.ignored_code_objects();
   summary.leftover_bits = scanner.leftover_bits();
   summary.realtime_khz = scanner.state.latched.markers.realtime_khz;
   summary.counter_interval = scanner.state.latched.markers.counter_interval;

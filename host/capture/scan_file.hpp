@@ -14,6 +14,8 @@ namespace wavescan::host {
 struct Faults {
   Incidents lost_packets;
   Incidents unknown_tokens;
+  std::uint64_t unknown_clock_gaps = 0;
+  std::uint64_t ignored_code_objects = 0;
 };
 
 /// Adds a diagnostic for each kind that `file` has.

@@ -25,6 +25,10 @@ enum class Code : std::uint8_t {
   waves_without_start,
   waves_incomplete,
   tokens_missing,
+  time_unknown,
+  token_flood,
+  instructions_unlisted,
+  marker_ignored,
   // The engines of a capture, held against each other.
   dispatches_missing,
   dispatches_unmatched,
@@ -41,6 +45,7 @@ enum class Code : std::uint8_t {
   code_missing,
   code_unplaced,
   code_not_followed,
+  pcs_guessed,
   code_placed_by_entry,
   database_not_read,
   tool_failed,
