@@ -55,10 +55,15 @@ class FolderDecoder final : DecodeListener, InstructionSource {
     return bridge_.guard([&] { visitor_.on_wave(wave, decoder.earliest_open(wave.simd)); });
   }
 
+  Result<MachineCode> code_at(Pc pc) override {
+    MachineCode found;
+    TRY(bridge_.guard([&] { found = folder_.code_at(trace_.capture, pc); }));
+    return found;
+  }
   Result<std::optional<InstructionText>> read(Pc pc) override {
-    std::optional<DisassembledInstruction> found;
-    TRY(bridge_.guard([&] { found = folder_.instruction_at(trace_.capture, pc); }));
-    return found ? std::optional(found->instruction) : std::nullopt;
+    std::optional<InstructionText> found;
+    TRY(bridge_.guard([&] { found = folder_.listed_instruction(trace_.capture, pc); }));
+    return found;
   }
 
   Folder& folder_;

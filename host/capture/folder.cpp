@@ -1,5 +1,6 @@
 #include "host/capture/folder.hpp"
 
+#include "core/code/elf_source.hpp"
 #include "host/sys/environment.hpp"
 
 namespace wavescan::host {
@@ -155,6 +156,13 @@ std::optional<InstructionText> Folder::listed_instruction(std::size_t capture, P
   const std::map<std::uint64_t, std::uint64_t>& addresses = index(capture).load_addresses;
   const auto base = addresses.find(pc.code_object_id);
   return base == addresses.end() ? std::nullopt : listing.find({wrapping_add(base->second, pc.address), 0});
+}
+
+MachineCode Folder::code_at(std::size_t capture, Pc pc) {
+  if (listed_instruction(capture, pc)) return {};
+  const CodeLocation found = resolve(capture, pc);
+  const CodeImage* const image = code_of(capture).image(found.slot);
+  return image != nullptr ? wavescan::code_at(image->elf(), found.elf_address) : MachineCode{};
 }
 
 std::optional<DisassembledInstruction> Folder::instruction_at(std::size_t capture, Pc pc) {

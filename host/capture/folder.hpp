@@ -52,6 +52,10 @@ class Folder {
   [[nodiscard]] CodeLocation resolve(std::size_t capture, Pc pc);
   /// The function that holds the PC, or null.
   [[nodiscard]] const Kernel* kernel_at(std::size_t capture, Pc pc);
+  /// The bytes of the code object from the PC on. Empty where the listing has the instruction, since that outranks
+  /// them.
+  [[nodiscard]] MachineCode code_at(std::size_t capture, Pc pc);
+  [[nodiscard]] std::optional<InstructionText> listed_instruction(std::size_t capture, Pc pc);
   /// From the listing or, failing that, the code object.
   [[nodiscard]] std::optional<DisassembledInstruction> instruction_at(std::size_t capture, Pc pc);
 
@@ -60,7 +64,6 @@ class Folder {
 
  private:
   [[nodiscard]] std::optional<GpuTarget> find_target(const TraceFile& trace, Generation generation);
-  [[nodiscard]] std::optional<InstructionText> listed_instruction(std::size_t capture, Pc pc);
 
   Manifest manifest_;
   FolderOptions options_;

@@ -1,5 +1,6 @@
 """How llvm-objdump and llvm-cxxfilt are found, and what happens when they fail."""
 
+import json
 import shutil
 
 import pytest
@@ -10,6 +11,10 @@ def program(path, script):
     path.write_text(f"#!/bin/sh\n{script}\n")
     path.chmod(0o755)
     return str(path)
+
+
+def numbers(rows):
+    return [{key: row[key] for key in row.keys() - {"instruction", "source", "kernel"}} for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +28,7 @@ def program(path, script):
         ("exit 0", "printed no instructions"),
     ],
 )
-def test_without_a_working_objdump_time_is_given_by_category(wavescan, sample, tmp_path, script, words):
+def test_without_a_working_objdump_every_number_is_the_same(wavescan, sample, tmp_path, script, words):
     if script is not None:
         program(tmp_path / "bin" / "llvm-objdump-16", script)
     env = {"PATH": str(tmp_path / "bin"), "ROCM_PATH": str(tmp_path)}
@@ -32,7 +37,7 @@ def test_without_a_working_objdump_time_is_given_by_category(wavescan, sample, t
     result = wavescan("top", sample, "--json", env=env)
     assert result.message.count(words) == 1
     assert "WAVESCAN_" in result.message
-    assert result.stdout == wavescan("top", sample, "--by", "category", "--json").stdout
+    assert numbers(map(json.loads, result.stdout.splitlines())) == numbers(wavescan.json("top", sample))
 
 
 def test_objdump_is_found_in_rocm_and_runs_only_on_code_that_ran(wavescan, sample, tmp_path):
@@ -60,4 +65,4 @@ def test_real_llvm_19_is_too_old_for_gfx950(wavescan, real_data):
         pytest.skip("no llvm-objdump-19")
     result = wavescan("top", real_data / "traces/gfx950/rocprofv3-fill_buffer", "--objdump", "llvm-objdump-19")
     assert "LLVM 19, too old for gfx950" in result.message
-    assert b"CATEGORY" in result.stdout
+    assert b"ADDRESS" in result.stdout
