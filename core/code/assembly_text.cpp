@@ -64,11 +64,43 @@ constexpr auto mnemonic_rows = [] {
 }();
 // clang-format on
 
-const MnemonicRow* row_of(std::string_view mnemonic) {
-  for (const MnemonicRow& row : mnemonic_rows) {
-    for (std::string_view rest = row.prefixes; !rest.empty();) {
-      if (mnemonic.starts_with(take_until(rest, ','))) return &row;
+/// The first 8 letters as a number, so that one comparison rules out nearly every prefix.
+constexpr std::uint64_t head_of(std::string_view text) {
+  std::uint64_t head = 0;
+  unsigned shift = 0;
+  for (const char letter : first_of(text, 8)) {
+    head |= std::uint64_t{wrapping_cast<std::uint8_t>(letter)} << std::exchange(shift, shift + 8);
+  }
+  return head;
+}
+
+struct MnemonicPrefix {
+  std::uint64_t head = 0;
+  std::uint64_t head_mask = 0;
+  std::string_view text{""};
+  std::size_t row = 0;
+};
+
+/// The rows' prefixes one by one. The unused entries at the end match any mnemonic, and name no row.
+constexpr auto mnemonic_prefixes = []() consteval {
+  std::array<MnemonicPrefix, 100> all{};
+  all.fill({.row = mnemonic_rows.size()});
+  std::size_t used = 0;
+  for (std::size_t row = 0; row < mnemonic_rows.size(); ++row) {
+    for (std::string_view rest = mnemonic_rows[row].prefixes; !rest.empty();) {
+      const std::string_view text = first_of(rest, rest.find(','));
+      all[used++] = {head_of(text), head_of(first_of("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF", text.size())), text, row};
+      rest = after(rest, text.size() + 1);
     }
+  }
+  return all;
+}();
+
+const MnemonicRow* row_of(std::string_view mnemonic) {
+  const std::uint64_t head = head_of(mnemonic);
+  for (const MnemonicPrefix& prefix : mnemonic_prefixes) {
+    if ((head & prefix.head_mask) != prefix.head || !mnemonic.starts_with(prefix.text)) continue;
+    return prefix.row < mnemonic_rows.size() ? &mnemonic_rows[prefix.row] : nullptr;
   }
   return nullptr;
 }
@@ -140,7 +172,7 @@ InstructionTraits read_immediate_text(std::string_view mnemonic, std::string_vie
 
 std::optional<InstructionTraits> read_assembly(std::string_view text, Isa isa) {
   text = trimmed(text);
-  const std::string_view mnemonic = first_of(text, text.find_first_of(" \t"));
+  const std::string_view mnemonic = first_of(text, std::min(text.find(' '), text.find('\t')));
   const std::string_view operands = trimmed(after(text, mnemonic.size()));
   if (mnemonic.empty() || mnemonic.starts_with('.')) return std::nullopt;
   const MnemonicRow* const row = row_of(mnemonic);

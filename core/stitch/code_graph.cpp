@@ -57,11 +57,15 @@ Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
   const bool is_in_doubt = features.can_omit_barrier_waits && is_barrier_wait(traits);
   const bool needs_care = is_in_doubt || traits.token == TokenClass::scaled_matrix ||
                           traits.operation == Operation::wide_move || (features.drops_messages && is_message(traits));
+  const Categories ran = agreeing(traits, quirks_);
+  const bool may_be_skipped = features.reports_masked_as_immediate && is_maskable(traits, quirks_);
+  const auto fitting = static_cast<Categories>(may_be_skipped ? ran | only(Category::immediate) : ran);
   const bool is_silent = traits.token == TokenClass::none;
   Store& store = is_silent ? silent_ : emitting_;
   const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
-  TRY(store.details.push({.traits = traits, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
-  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : agreeing(traits, quirks_)}));
+  TRY(store.details.push(
+      {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
+  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : fitting}));
   return index;
 }
 

@@ -36,6 +36,8 @@ class CodeGraph final : public KnownCode {
     InstructionTraits traits;
     /// By Exit: the very next line.
     std::array<LineIndex, 2> neighbours{};
+    /// Every record that it can have left, as an instruction that ran or as one that was skipped.
+    Categories fitting = 0;
     Tracing tracing = Tracing::traced;
   };
 

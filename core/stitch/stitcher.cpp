@@ -191,6 +191,7 @@ class Stitcher::Walk {
 
     if (graph_.details(line).tracing != Tracing::traced && barrier_waits_excluded_ && TRY(wait_left_no_token(line))) {
       graph_.details(line).tracing = Tracing::left_out;
+      graph_.details(line).fitting = 0;
       pass_over(line);
       if (!TRY(stitcher_.barrier_waits_.add(position_, graph_.line(line).pc))) ++outcome_.guesses.barrier_waits;
       return {};
@@ -214,13 +215,7 @@ class Stitcher::Walk {
     return {};
   }
 
-  [[nodiscard]] bool fits(LineIndex line, Category category) {
-    if (graph_.details(line).tracing == Tracing::left_out) return false;
-    const InstructionTraits& traits = graph_.traits(line);
-    const bool may_be_masked = category == Category::immediate && features_.reports_masked_as_immediate;
-    return is_in(agreeing(traits, graph_.quirks()), category) ||
-           (may_be_masked && is_maskable(traits, graph_.quirks()));
-  }
+  [[nodiscard]] bool fits(LineIndex line, Category category) { return is_in(graph_.details(line).fitting, category); }
 
   Result<> match(LineIndex line, const InstructionTraits& traits) {
     Instruction& record = records_[position_];
@@ -233,7 +228,7 @@ class Stitcher::Walk {
     } else if (graph_.details(line).tracing == Tracing::in_doubt) {
       // Once it has left a token it is taken always to.
       graph_.details(line).tracing = Tracing::traced;
-      graph_.line(line).accepts = agreeing(traits, graph_.quirks());
+      graph_.line(line).accepts = graph_.details(line).fitting;
     }
     record.pc = graph_.line(line).pc;
     pass(line, exit_of(traits.token, record.category()));

@@ -31,13 +31,13 @@ inline constexpr std::size_t longest_token_nibbles = 18;
 class TokenTable {
  public:
   consteval TokenTable(Generation generation, gsl::span<const TokenFormat> formats)
-      : generation_(generation), formats_(formats) {
+      : traits_(traits_of(generation)), formats_(formats) {
     shapes_.fill(TokenShape{.nibbles = unit_nibbles()});
     for (const TokenFormat& format : formats) add(format);
   }
 
-  [[nodiscard]] constexpr Generation generation() const { return generation_; }
-  [[nodiscard]] constexpr const GenerationTraits& traits() const { return traits_of(generation_); }
+  [[nodiscard]] constexpr Generation generation() const { return traits_.generation; }
+  [[nodiscard]] constexpr const GenerationTraits& traits() const { return traits_; }
   [[nodiscard]] constexpr gsl::span<const TokenFormat> formats() const { return formats_; }
 
   /// Tokens start at multiples of this. An unassigned prefix is skipped by as much.
@@ -122,7 +122,7 @@ class TokenTable {
 
   std::array<TokenShape, 256> shapes_{};
   std::array<std::array<Bits, field_names.size()>, kind_names.size()> fields_{};
-  Generation generation_;
+  GenerationTraits traits_;
   gsl::span<const TokenFormat> formats_;
 };
 
