@@ -80,6 +80,7 @@ class FolderCutter {
       throw Failure(*std::ranges::find_if(pieces_, [](const Piece& piece) { return !!piece.failure; })->failure);
     }
     for (const Piece& piece : pieces_) record(piece);
+    record_other_losses();
     for (const auto& [name, group] : groups_) {
       if (group.results.cut_files.empty()) continue;
       const std::string json = write_results(group.results);
@@ -152,8 +153,12 @@ class FolderCutter {
     piece.size = file.size();
     const EngineDispatches* const engine = folder_.dispatches_of(*piece.trace);
     const bool lacks_dispatches = engine != nullptr && !engine->differences.empty();
-    piece.is_short = piece.is_short || (lacks_dispatches && (engine->is_ambiguous || !cut.range.end));
-    if (!piece.is_short) excuse_being_cut_short(piece.diagnostics);
+    // The dispatch in which a trace stops may have had more waves to launch.
+    const bool reaches_stop =
+        lacks_dispatches &&
+        (!cut.range.end || (range->unit == Selection::Unit::dispatches && range->end == engine->numbers.size()));
+    piece.is_short = piece.is_short || reaches_stop || (lacks_dispatches && engine->is_ambiguous);
+    if (!piece.is_short && !piece.trace->suspicion) excuse_being_cut_short(piece.diagnostics);
     piece.diagnostics.insert(piece.diagnostics.end(), cut.diagnostics.begin(), cut.diagnostics.end());
   }
 
@@ -192,11 +197,23 @@ class FolderCutter {
     ++summary_.traces;
     summary_.bytes += *piece.size;
     results.cut_files.push_back(piece.name);
-    if (piece.is_short) results.short_traces.insert(piece.name);
+    if (piece.is_short || !judge(piece.diagnostics).is_complete) results.short_traces.insert(piece.name);
     CodeMap& code = folder_.code_of(piece.trace->capture);
     for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.resolve(piece.trace->capture, pc));
     const std::optional<AgentEntry> agent = agent_for(piece, code);
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
+  }
+
+  /// A loss that no trace of the cut shows, such as a doubt about the dispatches' numbers, bears on all of them.
+  void record_other_losses() {
+    if (judge(found_.list()).is_complete && judge(folder_.diagnostics().list()).is_complete) return;
+    const auto shows_loss = [](const Piece& piece) {
+      const Results& results = piece.group->results;
+      return piece.size ? results.short_traces.contains(piece.name)
+                        : !results.cut_files.empty() && std::ranges::count(results.trace_names, piece.name) != 0;
+    };
+    if (std::ranges::any_of(pieces_, shows_loss)) return;
+    for (const Piece& piece : pieces_) piece.group->results.short_traces.insert(piece.name);
   }
 
   /// The folder's own, unless the cut would then be read as another GPU's than the trace was.

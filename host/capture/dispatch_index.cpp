@@ -15,10 +15,12 @@ struct EngineScan {
   const TraceFile* trace = nullptr;
   std::vector<Signature> signatures;
   std::vector<Pc> entries;
+  std::vector<Queue> queues;
   std::vector<CodeObject> loads;
   /// How many dispatches precede the first lost packet, unknown token or failure, if there is one.
   std::optional<std::size_t> before_fault;
   std::optional<Failure> failure;
+  bool has_data = false;
 
   [[nodiscard]] std::size_t sure_count() const { return before_fault.value_or(signatures.size()); }
 };
@@ -35,6 +37,7 @@ EngineScan scan_engine(const TraceFile& trace, const ScanOptions& options, std::
     }
     scan.signatures.push_back(hash);
     scan.entries.push_back(dispatch.entry);
+    scan.queues.push_back(dispatch.queue);
   };
   const auto on_event = [&](const Event& event) {
     if (event.kind != EventKind::code_object_load) return;
@@ -46,7 +49,7 @@ EngineScan scan_engine(const TraceFile& trace, const ScanOptions& options, std::
     if (!trace.source) throw Failure(Failure::Kind::input, messages_of(std::array{missing_trace(trace)})[0].text);
     trace.source->keep({});
     Input input(trace.source);
-    scan_file(input, options, {on_dispatch, on_event, on_fault}, threads);
+    scan.has_data = scan_file(input, options, {on_dispatch, on_event, on_fault}, threads).has_data;
   } catch (const Failure& failure) {
     if (failure.kind != Failure::Kind::input) throw;
     scan.failure = failure;
@@ -79,15 +82,15 @@ class Matcher {
     if (sure < own.size()) match_by_signature(engine, matched.numbers);
     if (engine.failure) return matched;
 
+    // The engines of a cut differ: in what other queues launched meanwhile, and in what a range of times held.
+    if (engine.trace->is_whole_cut && engine.has_data && !engine.before_fault) return matched;
     const auto unmatched = static_cast<std::uint64_t>(std::ranges::count(matched.numbers, no_dispatch));
-    // What other queues launched during a cut's dispatches comes along, and that differs from engine to engine.
-    const bool may_end_sooner = engine.trace->is_whole_cut && sure == own.size() && !own.empty();
-    const std::uint64_t lacking = may_end_sooner ? 0 : lead_.signatures.size() - own.size();
+    const std::uint64_t lacking = lead_.signatures.size() - own.size();
     if (lacking != 0) matched.differences.push_back({Code::dispatches_missing, engine.trace->name, {}, lacking});
     if (unmatched != 0) matched.differences.push_back({Code::dispatches_unmatched, engine.trace->name, {}, unmatched});
-    matched.is_ambiguous = lacking != 0 && !own.empty() && numbers_of(own.back()).size() > 1 &&
-                           numbers_of(own.back()).back() >= own.size() &&
-                           !ends_with_running_waves(*engine.trace, options_);
+    if (matched.differences.empty() || own.empty()) return matched;
+    matched.is_ambiguous = common < own.size() || (numbers_of(own.back()).back() >= own.size() &&
+                                                   !ends_with_running_waves(*engine.trace, options_));
     return matched;
   }
 
@@ -102,6 +105,14 @@ class Matcher {
       const std::vector<std::uint64_t>& leads = numbers_of(signature);
       if (own.size() != leads.size() || (!lead_has_all && own.size() > 1)) continue;
       for (std::size_t nth = 0; nth < own.size(); ++nth) numbers[own[nth]] = leads[nth];
+    }
+    // Engines may interleave queues differently, but each sees the dispatches of one queue in their order.
+    std::array<std::uint64_t, Queue::count> latest{};
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+      const std::uint64_t number = numbers[index];
+      if (number != no_dispatch && std::exchange(latest[engine.queues[index].index()], number) > number) {
+        std::ranges::fill(numbers, no_dispatch);
+      }
     }
   }
 
@@ -147,8 +158,10 @@ DispatchIndex index_dispatches(gsl::span<const TraceFile> traces, ScanOptions op
     loads.insert(loads.end(), scan.loads.begin(), scan.loads.end());
   }
   // Without a list, what looks like the rest of a capture may be a renamed engine of another.
-  const auto is_inferred = [](const TraceFile& trace) { return !trace.source && trace.listed_in.empty(); };
-  index.is_doubtful = index.is_doubtful || std::any_of(traces.begin(), traces.end(), is_inferred);
+  const auto is_odd = [&](const TraceFile& trace) {
+    return trace.source ? trace.suspicion && traces.size() == 1 : trace.listed_in.empty();
+  };
+  index.is_doubtful = index.is_doubtful || std::any_of(traces.begin(), traces.end(), is_odd);
 
   for (const CodeObject& object : loads) {
     index.load_addresses[object.id] = std::max(index.load_addresses[object.id], object.address);

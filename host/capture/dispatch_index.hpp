@@ -13,7 +13,7 @@ struct EngineDispatches {
   std::vector<std::uint64_t> numbers;
   /// How the engine differs from the one that saw the most.
   std::vector<Diagnostic> differences;
-  /// It lacks some of several equal dispatches, and nothing shows that they are the last ones.
+  /// It differs from the others, and nothing shows that it only stops sooner.
   bool is_ambiguous = false;
   /// Why it is missing, or cannot be read to its end. What precedes the damage counts.
   std::optional<Failure> failure;

@@ -105,13 +105,13 @@ class SelectionFilter final : public ForwardingVisitor {
   /// A buffer that filled early has nothing of the selection, and so no partial wave of it either.
   bool has_all_of_selection(const Verdict& verdict) {
     const EngineDispatches* const engine = folder_.dispatches_of(*selected_.trace);
-    if (engine != nullptr && engine->is_ambiguous) return false;
+    if (selected_.trace->suspicion || (engine != nullptr && engine->is_ambiguous)) return false;
     const bool is_finished = verdict.waves_without_end == 0 && (engine == nullptr || engine->differences.empty());
     if (window_) return is_finished || (window_->first <= window_->last && verdict.end_time >= window_->last);
     if (selected_.range && !selected_.range->end) return is_finished;
     if (engine != nullptr && launches_ != launches_in_capture()) return false;
     // Until a later dispatch begins, the last selected one may have more waves to launch.
-    return verdict.waves_without_end == 0 || (launches_ != 0 && verdict.dispatches > last_launch_ + 1);
+    return is_finished || (launches_ != 0 && verdict.dispatches > last_launch_ + 1);
   }
 
   std::uint64_t launches_in_capture() {

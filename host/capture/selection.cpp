@@ -118,7 +118,18 @@ class Selecting {
     return folder_.index(trace.capture).engines[engine].failure;
   }
 
+  /// The dispatches of a cut that have no number are no loss, until a selector has to count them.
+  void report_unnumbered() {
+    if (selector_.is_all() || selector_.is_by_time_or_bytes()) return;
+    for (const TraceFile& trace : folder_.manifest().traces) {
+      const EngineDispatches* const engine = trace.is_whole_cut ? folder_.dispatches_of(trace) : nullptr;
+      const auto count = engine != nullptr ? std::ranges::count(engine->numbers, no_dispatch) : 0;
+      if (count != 0) found_.add({Code::dispatches_unmatched, trace.name, {}, static_cast<std::uint64_t>(count)});
+    }
+  }
+
   void report_doubts() {
+    report_unnumbered();
     for (const std::size_t capture : doubtful_captures(folder_, selector_, selected_)) {
       const gsl::span<const TraceFile> traces = folder_.manifest().traces_of(capture);
       found_.add({Code::numbering_doubtful, traces[0].name});

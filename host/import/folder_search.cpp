@@ -48,6 +48,8 @@ FolderContents read_contents(const std::string& path, const std::string& relativ
       skip("it is not a regular file");
     } else if (is_trace_name(name)) {
       contents.found.files.push_back({name, file_source(file, 0)});  // A broken link is a trace that cannot be read.
+    } else if (!fs::status_known(status) && error != std::errc::too_many_symbolic_link_levels) {
+      contents.skipped.push_back({.code = Code::folder_unreadable, .file = file, .detail = error.message()});
     } else {
       contents.skipped.push_back({.code = Code::file_ignored, .file = file, .detail = "it leads nowhere"});
     }

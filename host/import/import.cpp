@@ -10,6 +10,16 @@
 namespace wavescan::host {
 namespace {
 
+/// Where an engine is missing, a trace that stands alone may be that engine under another name, and no capture.
+void suspect_lone_traces(Manifest& manifest) {
+  if (std::ranges::all_of(manifest.traces, [](const TraceFile& trace) { return trace.source != nullptr; })) return;
+  for (TraceFile& trace : manifest.traces) {
+    if (trace.listed_in.empty() && manifest.traces_of(trace.capture).size() == 1) {
+      trace.suspicion = {Code::numbering_doubtful, trace.name};
+    }
+  }
+}
+
 Manifest import_folder(const std::string& path) {
   Manifest manifest{.name = path, .is_folder = true};
   const FolderSearch search = search_folder(path, manifest.diagnostics);
@@ -17,6 +27,7 @@ Manifest import_folder(const std::string& path) {
   for (const FoundFolder& found : search.folders) folders.push_back(read_profiler_folder(found, manifest));
   drop_repeats(folders, manifest.diagnostics);
   for (ProfilerFolder& folder : folders) add_to_manifest(std::move(folder), manifest);
+  suspect_lone_traces(manifest);
   if (std::ranges::any_of(manifest.traces, [](const TraceFile& trace) { return trace.source != nullptr; })) {
     return manifest;
   }

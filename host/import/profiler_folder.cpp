@@ -139,7 +139,8 @@ class FolderReader {
       if (!listed) continue;
       const Results& results = process(trace.prefix).results;
       trace.file.listed_in = listed.mapped();
-      trace.file.is_whole_cut = !results.cut_files.empty() && !results.short_traces.contains(listed.key());
+      if (results.short_traces.contains(listed.key())) trace.file.suspicion = {Code::cut_incomplete, trace.file.name};
+      trace.file.is_whole_cut = !results.cut_files.empty() && !trace.file.suspicion;
       with_listed_trace.insert(trace.prefix);
     }
     std::erase_if(folder_.traces, [&](const NamedTrace& trace) {

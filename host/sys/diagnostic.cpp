@@ -112,6 +112,8 @@ constexpr auto rules = [] {
 
       {cut_unfinished, "cut_unfinished", loss,
        "the trace ends before all of these waves do, so the cut runs to its end", cut_short},
+      {cut_incomplete, "cut_incomplete", loss, "was cut from a capture that had lost some of what was selected",
+       cut_short},
       {trace_not_cut, "trace_not_cut", note, "is left out of the cut, since it has nothing in that range"},
       {output_shortened, "output_shortened", note, "to keep the page small: {detail}"},
       {clock_assumed, "clock_assumed", guess, "{detail}"},
@@ -145,8 +147,11 @@ std::string last_name(const std::filesystem::path& path) {
 std::string without_folders(std::string_view text) {
   std::string kept;
   while (!text.empty()) {
-    const std::string_view word = take_until(text, ' ');
-    kept.append(word.starts_with('/') ? last_name(word) : word).append(text.empty() ? "" : " ");
+    // A folder's name can have spaces, so a path is taken to go on to the end of its clause.
+    const std::size_t clause_end = std::min({text.find(": "), text.find("; "), text.find(", ")});
+    if (text.starts_with('/')) text.remove_prefix(text.rfind('/', clause_end) + 1);
+    kept.append(take_until(text, ' '));
+    if (!text.empty()) kept += ' ';
   }
   return kept;
 }

@@ -64,6 +64,7 @@ enum class Code : std::uint8_t {
   kernel_variants,
   // Cuts and exports.
   cut_unfinished,
+  cut_incomplete,
   trace_not_cut,
   output_shortened,
   clock_assumed,
