@@ -29,6 +29,28 @@ void try_as_file(const std::string& text, Random& random) {
   ensure(results.kind == SideFileName::Kind::results && results.prefix == text);
 }
 
+/// Neither compression nor the case of .att changes what a name says.
+void try_endings(const std::string& text) {
+  const std::string_view plain = without_compression(text);
+  const std::string listed = listed_name(text);
+  ensure(text.starts_with(plain) && listed.size() == plain.size());
+  ensure(is_trace_name(text) ? listed.ends_with(".att") && listed_name(listed) == listed : listed == plain);
+
+  const TraceName expected = read_trace_name(text + ".att");
+  for (const char* const ending : {".att", ".ATT", ".att.gz", ".Att.ZST"}) {
+    const std::string name = text + ending;
+    const TraceName found = read_trace_name(name);
+    ensure(is_trace_name(name) && listed_name(name) == text + ".att");
+    ensure(without_compression(name).size() == text.size() + 4);
+    ensure(found.capture() == expected.capture() && found.shader_engine == expected.shader_engine);
+    ensure(read_side_file_name(name).kind == SideFileName::Kind::other);
+  }
+  using enum SideFileName::Kind;
+  for (const auto& [ending, kind] : {std::pair{".tar.gz", archive}, {".rgp", rgp}, {"_results.db", database}}) {
+    ensure(read_side_file_name(text + ending).kind == kind && !is_trace_name(text + ending));
+  }
+}
+
 void try_as_kernel(const std::string& text) {
   const std::string shown = short_kernel_name(text);
   ensure(columns_of(shown) <= 80 && printable(shown) == shown);
@@ -42,6 +64,7 @@ WAVESCAN_FUZZ(input) {
   const std::string text(as_text(input));
   Random random = choices_for(input);
   try_as_file(text, random);
+  try_endings(text);
   try_as_kernel(text);
   const viewer::WaitRole role = viewer::wait_role(text);
   ensure(role.kind == viewer::WaitRole::Kind::wait || (!role.lgkmcnt && !role.vmcnt));
