@@ -74,11 +74,11 @@ def test_a_buffer_that_filled_before_the_choice_is_a_loss(wavescan, sample, tmp_
     folder.mkdir()
     shutil.copy(next(sample.glob("*.out")), folder)
     gather, iterate = ((sample / trace(0, number)).read_bytes() for number in (1, 2))
-    (folder / trace(0, 1)).write_bytes(gather + iterate[8:])
+    (folder / trace(0, 1)).write_bytes(gather + iterate[18:])  # Without its header and the start of its clock.
     start = wavescan.json("ls", folder)[1]["time"]
     export = ["export", folder, "--to", "perfetto", "-o", "-"]
     selectors = (["--dispatch", 1], ["--kernel", "iterate"], ["--time", f"{start}:"], ["--bytes", f"{len(gather)}:"])
-    for data, status in ((gather + iterate[8:], 0), (gather[:5000], 1)):
+    for data, status in ((gather + iterate[18:], 0), (gather[:5000], 1)):
         (folder / trace(1, 1)).write_bytes(data)
         for selector in selectors:
             wavescan(*export, *selector, status=status)
