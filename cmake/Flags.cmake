@@ -29,8 +29,8 @@ endif()
 if(WAVESCAN_SANITIZE STREQUAL "address")
   add_compile_options(-fsanitize=address,undefined,integer -fno-sanitize-recover=all -fno-omit-frame-pointer
                       -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer_ignorelist.txt
-                      # These two need RTTI, which core/ is built without.
-                      -fno-sanitize=vptr,function)
+                      # These two need RTTI, which core/ is built without. CMake would drop an option spelt as above.
+                      -fno-sanitize=function,vptr)
   add_link_options(-fsanitize=address,undefined,integer)
 elseif(WAVESCAN_SANITIZE STREQUAL "thread")
   add_compile_options(-fsanitize=thread)
