@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import wavescan
@@ -22,7 +23,7 @@ def compare_scans(program: str, path: Path) -> None:
             peer.stdin.write(b"\n")
             in_c.append(float(peer.stdout.readline()))
             start = time.thread_time()
-            found = len(wavescan.open(data).dispatches)
+            found = len(wavescan.open(data, threads=1).dispatches)
             in_python.append(time.thread_time() - start)
     c, python = min(in_c), min(in_python)
     print(f"{path.stem}: {found} dispatches, C {c * 1e3:.2f} ms, Python {python * 1e3:.2f} ms, ratio {python / c:.3f}")
@@ -46,6 +47,7 @@ def decode_many(folder: Path) -> None:
 
 def main() -> None:
     program = sys.argv[1]
+    warnings.simplefilter("ignore", wavescan.FolderWarning)  # The scans' inputs are random tokens.
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([program, "write", folder], check=True)
         for path in sorted(Path(folder).glob("dense-*.att")):

@@ -1,5 +1,7 @@
 #include "host/capture/cut_file.hpp"
 
+#include <set>
+
 #include "core/stitch/decoder.hpp"
 #include "host/capture/scan_file.hpp"
 
@@ -9,42 +11,53 @@ namespace {
 struct IdleDecodeListener final : DecodeListener {};
 
 struct RangeSink final : CutSink {
-  explicit RangeSink(ByteSink target) : output(target) {}
+  explicit RangeSink(FunctionRef<void(std::size_t, Bytes)> target) : output(target) {}
 
   /// Decodes the cut as it is written, without its instructions.
   void follow_waves(Memory& memory, const TraceOptions& options, ScanBackend backend) {
     decoder = std::make_unique<Decoder>(memory, options, Wanted{}, idle, nullptr, backend);
   }
 
-  Result<> write(std::size_t /*range*/, Bytes piece) override {
-    has_data = has_data || (inside && std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; }));
-    inside = true;
+  Result<> write(std::size_t range, Bytes piece) override {
+    const bool is_context = open.insert(range).second;
+    has_data =
+        has_data || (!is_context && std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; }));
     if (decoder) TRY(decoder->feed(piece, false));
-    return bridge.guard([&] { output(piece); });
+    return bridge.guard([&] { output(range, piece); });
   }
-  Result<> close(std::size_t /*range*/) override { return decoder ? decoder->feed({}, true) : Result<>{}; }
+  Result<> close(std::size_t range) override {
+    open.erase(range);
+    return decoder ? decoder->feed({}, true) : Result<>{};
+  }
+
+  void feed(Cutter& cutter, Input& input) {
+    while (!cutter.done()) {
+      const Input::Chunk chunk = input.read();
+      bridge.check(cutter.feed(chunk.bytes, chunk.last, *this), input.name());
+    }
+  }
 
   Result<> on_dispatch(const Dispatch& /*dispatch*/) override {
-    if (inside) ++dispatches;
+    if (!open.empty()) ++dispatches;
     return {};
   }
   Result<> on_event(const Event& event) override {
-    if (inside && event.kind == EventKind::packet_loss) faults.lost_packets.add({event.offset});
+    if (!open.empty() && event.kind == EventKind::packet_loss) faults.lost_packets.add({event.offset});
     return {};
   }
   Result<> on_unknown_token(const Token& token) override {
-    if (inside) faults.unknown_tokens.add({token.offset});
+    if (!open.empty()) faults.unknown_tokens.add({token.offset});
     return {};
   }
 
-  ByteSink output;
+  FunctionRef<void(std::size_t, Bytes)> output;
   ExceptionBridge bridge;
   IdleDecodeListener idle;
   std::unique_ptr<Decoder> decoder;
   std::uint64_t dispatches = 0;
   Faults faults;
-  bool has_data = false;  ///< Some byte after the context is not zero.
-  bool inside = false;    ///< The context has been written, and the cutter stops at the end of the range.
+  bool has_data = false;       ///< Some byte after the context is not zero.
+  std::set<std::size_t> open;  ///< The ranges whose context has been written, until their ends.
 };
 
 Failure nothing_located(const Folder& folder, const std::string& name, const Selection& selection,
@@ -93,13 +106,11 @@ TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& sele
   // The locator has followed the waves of dispatches. Other ranges cut through waves on purpose, but for those that
   // reach the end of the trace.
   const bool by_dispatch = selection.unit == Selection::Unit::dispatches;
-  RangeSink sink(write);
+  const auto write_only = [&](std::size_t /*range*/, Bytes piece) { write(piece); };
+  RangeSink sink(write_only);
   if (!by_dispatch && !range->end) sink.follow_waves(memory, options, folder.backend());
   check(cutter.add(*range), trace.name);
-  while (!cutter.done()) {
-    const Input::Chunk chunk = input.read();
-    sink.bridge.check(cutter.feed(chunk.bytes, chunk.last, sink), trace.name);
-  }
+  sink.feed(cutter, input);
   if (!sink.has_data) {
     throw Failure(Failure::Kind::no_match,
                   located(trace.name, range->begin, "no data: no token but padding starts in this range; widen it"));
@@ -110,6 +121,21 @@ TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& sele
     cut.diagnostics.push_back({Code::cut_unfinished, trace.name});
   }
   return cut;
+}
+
+void cut_extents(Folder& folder, const TraceFile& trace, gsl::span<const ByteRange> extents,
+                 FunctionRef<void(std::size_t, Bytes)> write, std::vector<Diagnostic>& diagnostics) {
+  if (extents.empty()) return;
+  Memory memory(heap, folder.options().memory_budget);
+  Cutter cutter(memory, folder.options_for(trace), folder.backend());
+  for (const ByteRange& range : extents) {
+    check(cutter.add(range), trace.name);
+    if (!range.end) diagnostics.push_back({Code::cut_unfinished, trace.name});
+  }
+  Input input = folder.open(trace);
+  RangeSink sink(write);
+  sink.feed(cutter, input);
+  add_faults(sink.faults, trace.name, diagnostics);
 }
 
 Selector selector_for_cut(Selector selector) {

@@ -18,6 +18,10 @@ using ByteSink = FunctionRef<void(Bytes)>;
 /// is a Failure.
 TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& selection, ByteSink write);
 
+/// All in one pass, which stops at the end of the last. `write` is told the position of the extent.
+void cut_extents(Folder& folder, const TraceFile& trace, gsl::span<const ByteRange> extents,
+                 FunctionRef<void(std::size_t, Bytes)> write, std::vector<Diagnostic>& diagnostics);
+
 /// In a cut, a kernel without `nth` stands for its first dispatch, and selecting all is an error.
 [[nodiscard]] Selector selector_for_cut(Selector selector);
 

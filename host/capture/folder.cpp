@@ -22,19 +22,46 @@ std::string name_of_gpu(GpuTarget target) {
   return std::string(chip != nullptr ? chip->name : name(target.generation()));
 }
 
+Manifest manifest_of_part(Folder& whole, const TraceFile& original, const Source& cut) {
+  TraceFile trace = original;
+  const EngineDispatches* const engine = whole.dispatches_of(original);
+  if (engine != nullptr && !engine->differences.empty() && !trace.suspicion) trace.suspicion = engine->differences[0];
+  const Capture& capture = whole.capture_of(trace);
+  const Process& process = whole.manifest().processes[capture.process];
+  if (cut) trace = {cut->name(), cut, trace.shader_engine};
+  trace.capture = 0;
+  return {.name = trace.name,
+          .processes = {{.folder = process.folder, .prefix = process.prefix, .database = process.database}},
+          .captures = {{0, capture.agent, capture.dispatch_id, capture.stem, 0, 1}},
+          .traces = {trace}};
+}
+
 }  // namespace
+
+Folder::Shared::Shared(const Manifest& manifest, const FolderOptions& options)
+    : paths(manifest.paths),
+      processes(manifest.processes),
+      code(options.code, options.trace.target, options.objdump, diagnostics) {
+  diagnostics.add(manifest.diagnostics);
+  for (const std::vector<CodeFile>& files : manifest.loose_code) loose.emplace_back(files);
+  for (const Process& process : processes) maps.emplace_back(process, code, loose[process.loose_code]);
+}
+
+Folder::Folder(Folder& whole, const TraceFile& trace, const Source& cut)
+    : manifest_(manifest_of_part(whole, trace, cut)),
+      options_(whole.options_),
+      backend_(whole.backend_),
+      shared_(whole.shared_),
+      first_process_(whole.first_process_ + whole.capture_of(trace).process),
+      loads_of_whole_(whole.dispatches_of(trace) != nullptr ? whole.index(trace.capture).loads : whole.loads_of_whole_),
+      indexes_(1) {}
 
 Folder::Folder(Manifest manifest, FolderOptions options)
     : manifest_(std::move(manifest)),
       options_(std::move(options)),
       backend_(options_.backend ? *options_.backend : backend_of_environment()),
-      shared_code_(options_.code, options_.trace.target, options_.objdump, diagnostics_),
+      shared_(std::make_shared<Shared>(manifest_, options_)),
       indexes_(manifest_.captures.size()) {
-  diagnostics_.add(manifest_.diagnostics);
-  for (const std::vector<CodeFile>& files : manifest_.loose_code) loose_code_.emplace_back(files);
-  for (const Process& process : manifest_.processes) {
-    code_.emplace_back(process, shared_code_, loose_code_[process.loose_code]);
-  }
   // Such code is placed by the index, which is made in the middle of decoding.
   const Listing& listing = shared_code_.listing;
   if (shared_code_.given.unplaced.empty() && (listing.size() == 0 || listing.pc(0).code_object_id != 0)) return;
@@ -137,6 +164,7 @@ CodeLocation Folder::resolve(std::size_t capture, Pc pc) {
   if (manifest_.traces_of(capture).size() > 1) {
     if (const auto object = index(capture).loads.find(pc.address)) return code.resolve_in(*object, pc.address);
   }
+  if (const auto object = loads_of_whole_.find(pc.address)) return code.resolve_in(*object, pc.address);
   if (const std::optional<CodeLocation> found = code.resolve_by_results(pc.address)) return *found;
   if (code.has_unplaced_file() && index(capture).only_entry) {
     if (const auto found = code.resolve_by_entry(*index(capture).only_entry, pc.address)) return *found;
@@ -149,13 +177,15 @@ const Kernel* Folder::kernel_at(std::size_t capture, Pc pc) { return code_of(cap
 // A listing may go by code object where the trace has GPU addresses, or the other way round.
 std::optional<InstructionText> Folder::listed_instruction(std::size_t capture, Pc pc) {
   const Listing& listing = shared_code_.listing;
-  if (listing.size() == 0) return std::nullopt;
-  if (const std::optional<InstructionText> found = listing.find(pc)) return found;
-  if (pc.code_object_id == 0) return listing.find(resolve(capture, pc).pc);
-  if (listing.pc(0).code_object_id != 0) return std::nullopt;
+  const auto& function = options_.code.find_listed;
+  if (listing.size() == 0 && !function) return std::nullopt;
+  const auto find = [&](Pc place) { return function ? function(place) : listing.find(place); };
+  if (const std::optional<InstructionText> found = find(pc)) return found;
+  if (pc.code_object_id == 0) return find(resolve(capture, pc).pc);
+  if (!function && listing.pc(0).code_object_id != 0) return std::nullopt;
   const std::map<std::uint64_t, std::uint64_t>& addresses = index(capture).load_addresses;
   const auto base = addresses.find(pc.code_object_id);
-  return base == addresses.end() ? std::nullopt : listing.find({wrapping_add(base->second, pc.address), 0});
+  return base == addresses.end() ? std::nullopt : find({wrapping_add(base->second, pc.address), 0});
 }
 
 MachineCode Folder::code_at(std::size_t capture, Pc pc) {

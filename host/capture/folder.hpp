@@ -23,15 +23,22 @@ struct FolderOptions {
 class Folder {
  public:
   Folder(Manifest manifest, FolderOptions options);
+  /// One trace of `whole` on its own or, if `cut` is not null, that cut of it. It has the code, the GPU and the
+  /// `diagnostics` of `whole`, which it may outlive.
+  Folder(Folder& whole, const TraceFile& trace, const Source& cut);
 
   [[nodiscard]] const std::string& name() const { return manifest_.name; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+  /// Manifest::paths, of the whole if this is a part.
+  [[nodiscard]] const std::vector<std::string>& paths() const { return shared_->paths; }
   [[nodiscard]] const FolderOptions& options() const { return options_; }
   [[nodiscard]] ScanBackend backend() const { return backend_; }
   /// Those that bear on every answer: files that were left out, and what went wrong in the search for code.
   [[nodiscard]] Diagnostics& diagnostics() { return diagnostics_; }
   [[nodiscard]] const Capture& capture_of(const TraceFile& trace) const { return manifest_.captures[trace.capture]; }
-  [[nodiscard]] CodeMap& code_of(std::size_t capture) { return code_[manifest_.captures[capture].process]; }
+  [[nodiscard]] CodeMap& code_of(std::size_t capture) {
+    return shared_->maps[first_process_ + manifest_.captures[capture].process];
+  }
 
   /// The options that were given. If they name no GPU, the agent does or else the code, if that fits the header.
   [[nodiscard]] TraceOptions options_for(const TraceFile& trace);
@@ -63,15 +70,28 @@ class Folder {
   std::function<void(std::uint64_t)> on_progress;
 
  private:
+  /// It holds no trace, so that a cut does not keep its original open.
+  struct Shared {
+    Shared(const Manifest& manifest, const FolderOptions& options);
+
+    Diagnostics diagnostics;
+    std::vector<std::string> paths;
+    std::vector<Process> processes;
+    SharedCode code;
+    std::deque<CodeSlots> loose;
+    std::deque<CodeMap> maps;
+  };
+
   [[nodiscard]] std::optional<GpuTarget> find_target(const TraceFile& trace, Generation generation);
 
   Manifest manifest_;
   FolderOptions options_;
   ScanBackend backend_;
-  Diagnostics diagnostics_;
-  SharedCode shared_code_;
-  std::deque<CodeSlots> loose_code_;
-  std::deque<CodeMap> code_;
+  std::shared_ptr<Shared> shared_;
+  Diagnostics& diagnostics_ = shared_->diagnostics;
+  SharedCode& shared_code_ = shared_->code;
+  std::size_t first_process_ = 0;  ///< Where the manifest's processes begin among the shared ones.
+  LoadMap loads_of_whole_;         ///< For a trace on its own: from the markers of the other engines.
   std::vector<Lazy<DispatchIndex>> indexes_;
   Lazy<std::vector<std::uint64_t>> first_numbers_;
   std::mutex progress_mutex_;

@@ -27,7 +27,7 @@ void protect_inputs(const Folder& folder, const std::string& path) {
     if (!inside.empty() && std::filesystem::canonical(name, ignored).native().starts_with(inside)) refuse("holds");
   };
   protect(folder.name());
-  for (const std::string& name : folder.manifest().paths) protect(name);
+  for (const std::string& name : folder.paths()) protect(name);
   const GivenCode& given = folder.options().code;
   if (given.listing) protect(given.listing->name());
   for (const CodeFile& file : given.files) protect(file.source->name());

@@ -11,10 +11,16 @@ namespace wavescan::host {
 namespace {
 
 struct Summariser final : ScanListener {
-  explicit Summariser(const ScanCallbacks& targets) : callbacks(targets) {}
+  Summariser(Memory& memory, const Scanner& source, const ScanCallbacks& targets)
+      : scanner(source), callbacks(targets), extents(memory) {}
+
+  auto extent_sink() {
+    return [this](const DispatchExtent& extent) { return bridge.guard([&] { callbacks.on_extent(extent); }); };
+  }
 
   Result<> on_dispatch(const Dispatch& dispatch) override {
     summary.add(dispatch);
+    if (callbacks.on_extent) TRY(extents.on_dispatch(dispatch, extent_sink()));
     return callbacks.on_dispatch ? bridge.guard([&] { callbacks.on_dispatch(dispatch); }) : Result<>{};
   }
 
@@ -35,10 +41,12 @@ struct Summariser final : ScanListener {
 
   Result<> on_wave_token(const Token& token) override {
     summary.add_wave_token(token);
-    return {};
+    return callbacks.on_extent ? extents.on_wave_token(token, scanner.header(), extent_sink()) : Result<>{};
   }
 
+  const Scanner& scanner;
   const ScanCallbacks& callbacks;
+  ExtentTracker extents;
   ExceptionBridge bridge;
   ScanSummary summary;
 };
@@ -64,7 +72,7 @@ void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& sca
       count, threads, ring.size(),
       [&](std::size_t index) {
         ChunkAhead& chunk = ring[index % ring.size()];
-        chunk.bytes = input.source().read_at((index + 1) * Input::chunk_size, chunk.buffer.bytes());
+        chunk.bytes = input.source().view_at((index + 1) * Input::chunk_size, Input::chunk_size, chunk.buffer.bytes());
         // If this runs out of memory, `finish` does all the work.
         static_cast<void>(chunk.head_start.run(generation, chunk.bytes, most_matches, [] { return true; }));
       },
@@ -98,7 +106,7 @@ Diagnostic no_dispatch_in(const std::string& file, bool has_data) {
 ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallbacks& callbacks, std::size_t threads) {
   Memory memory(heap, default_memory_budget);
   Scanner scanner(memory, options);
-  Summariser listener(callbacks);
+  Summariser listener(memory, scanner, callbacks);
   const auto feed = [&](Bytes chunk, bool last) {
     listener.bridge.check(scanner.feed(chunk, last, listener), input.name());
   };
@@ -106,11 +114,12 @@ ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallba
   threads =
       std::min({thread_count(threads), input.source().size().value_or(0) / (4 * Input::chunk_size), std::size_t{16}});
   if (threads > 1) {
-    feed(input.read().bytes, false);
+    feed(input.read().bytes.first(Input::chunk_size), false);
     scan_rest_in_parallel(input, threads, scanner, listener);
   } else {
     input.for_each_chunk(feed);
   }
+  if (callbacks.on_extent) listener.bridge.check(listener.extents.finish(listener.extent_sink()), input.name());
 
   ScanSummary& summary = listener.summary;
   summary.header = scanner.header();

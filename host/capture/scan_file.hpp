@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "core/cut/extents.hpp"
 #include "core/scan/scanner.hpp"
 #include "core/scan/tally.hpp"
 #include "core/wave/verdict.hpp"
@@ -39,7 +40,8 @@ struct ScanSummary : ScanTally {
 struct ScanCallbacks {
   std::function<void(const Dispatch&)> on_dispatch;
   std::function<void(const Event&)> on_event;
-  std::function<void()> on_fault;  ///< A lost packet or an unknown token.
+  std::function<void()> on_fault;                        ///< A lost packet or an unknown token.
+  std::function<void(const DispatchExtent&)> on_extent;  ///< It needs Interest::state_and_waves.
 };
 
 /// `input` has not been read from. A large file is scanned on `thread_count(threads)` threads; the callbacks still come

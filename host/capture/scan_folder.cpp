@@ -14,7 +14,7 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
     if (&trace == folder.manifest().traces_of(trace.capture).data()) first_number = end_number;
     TraceCheck& result = checks.emplace_back(&trace);
     bool has_unknown_size = false;
-    ScanCallbacks own;
+    ScanCallbacks own{.on_extent = callbacks.on_extent};
     if (callbacks.on_dispatch) {
       own.on_dispatch = [&](const Dispatch& dispatch) {
         const CodeLocation location = folder.resolve(trace.capture, dispatch.entry);
@@ -29,7 +29,7 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
     if (callbacks.on_event) own.on_event = [&](const Event& event) { callbacks.on_event(trace, event); };
     result.failure = read_trace(folder, trace, result.diagnostics, [&] {
       Input input = folder.open(trace);
-      const ScanOptions options{.trace = folder.options_for(trace), .interest = interest, .backend = folder.backend()};
+      const ScanOptions options{folder.options_for(trace), callbacks.times, interest, folder.backend()};
       const ScanSummary summary = scan_file(input, options, own, folder.options().threads);
       has_data = has_data || summary.has_data;
       add_faults(summary.faults, trace.name, result.diagnostics);

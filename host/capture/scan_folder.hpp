@@ -20,6 +20,8 @@ struct FolderCallbacks {
   std::function<void(const TraceFile&, const Event&)> on_event;
   /// After the trace's last record, unless it cannot be read to its end.
   std::function<void(const TraceFile&, const ScanSummary&)> on_trace;
+  std::function<void(const DispatchExtent&)> on_extent;  ///< As in ScanCallbacks.
+  ScanTimes times = ScanTimes::exact;
 };
 
 /// A trace that cannot be read costs a diagnostic, unless none can. So does a folder without data or, if dispatches

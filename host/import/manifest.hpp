@@ -1,7 +1,10 @@
 // What an input holds, whatever its form. A single trace is a manifest with one capture.
 #pragma once
 
+#include <functional>
+
 #include "core/base/target.hpp"
+#include "core/code/listing.hpp"
 #include "host/import/results_file.hpp"
 #include "host/sys/byte_source.hpp"
 #include "host/sys/diagnostic.hpp"
@@ -54,6 +57,8 @@ struct Capture {
 struct GivenCode {
   std::vector<CodeFile> files;
   Source listing;  ///< May be null.
+  /// A listing as a function, or empty. Any thread may call it, and its texts last as long as it does.
+  std::function<std::optional<InstructionText>(Pc)> find_listed;
 };
 
 /// In the order of folder, prefix, dispatch id, agent and shader engine.

@@ -14,6 +14,8 @@
 namespace wavescan::host {
 namespace {
 
+constexpr std::string_view kept_name = "the temporary copy of the pipe (set TMPDIR)";
+
 /// Copies what `bytes` has from `offset` on, and returns how much that was.
 std::size_t copy_from(Bytes bytes, std::uint64_t offset, MutableBytes into) {
   const std::size_t count = std::min(into.size(), saturating_subtract(bytes.size(), offset));
@@ -29,6 +31,7 @@ class MemorySource final : public ByteSource {
   [[nodiscard]] Bytes read_at(std::uint64_t offset, MutableBytes into) const override {
     return into.first(copy_from(bytes_, offset, into));
   }
+  [[nodiscard]] std::optional<Bytes> in_memory() const override { return bytes_; }
 
  private:
   Bytes bytes_;
@@ -103,8 +106,6 @@ class StreamSource final : public ByteSource {
   }
 
  private:
-  static constexpr std::string_view kept_name = "the temporary copy of the pipe (set TMPDIR)";
-
   void store(Bytes bytes) const {
     if (!kept_.is_open()) kept_ = Descriptor::temporary();
     kept_.write(bytes, kept_name);
@@ -120,6 +121,13 @@ class StreamSource final : public ByteSource {
 };
 
 }  // namespace
+
+Bytes ByteSource::view_at(std::uint64_t offset, std::size_t most, MutableBytes into) const {
+  const std::optional<Bytes> all = in_memory();
+  if (!all) return read_at(offset, into);
+  const Bytes rest = all->last(saturating_subtract(all->size(), offset));
+  return rest.first(std::min(most, rest.size()));
+}
 
 std::vector<std::byte> ByteSource::head(std::size_t most) const {
   std::vector<std::byte> bytes(most);
@@ -142,5 +150,15 @@ Source open_source(const std::string& path) {
 Source file_source(std::string path, std::uint64_t size) { return std::make_shared<FileSource>(std::move(path), size); }
 
 Source memory_source(std::string name, Bytes bytes) { return std::make_shared<MemorySource>(std::move(name), bytes); }
+
+Source spooled_source(std::string name, FunctionRef<Bytes()> next) {
+  const auto file = std::make_shared<const Descriptor>(Descriptor::temporary());
+  std::uint64_t size = 0;
+  for (Bytes chunk = next(); !chunk.empty(); chunk = next()) {
+    file->write(chunk, kept_name);
+    size += chunk.size();
+  }
+  return std::make_shared<FileSource>(std::move(name), size, file);
+}
 
 }  // namespace wavescan::host

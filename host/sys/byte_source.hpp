@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/bytes.hpp"
+#include "core/base/function_ref.hpp"
 
 namespace wavescan::host {
 
@@ -24,6 +25,10 @@ class ByteSource {
   /// Fills `into`, unless the source ends first. A stream can be read once, in order, apart from its first
   /// `head_size` bytes and what it was told to `keep`.
   [[nodiscard]] virtual Bytes read_at(std::uint64_t offset, MutableBytes into) const = 0;
+  /// All of it, if it can be read without a copy.
+  [[nodiscard]] virtual std::optional<Bytes> in_memory() const { return std::nullopt; }
+  /// As `read_at`, but a source that is `in_memory` gives up to `most` of its own bytes, and needs no room in `into`.
+  [[nodiscard]] Bytes view_at(std::uint64_t offset, std::size_t most, MutableBytes into) const;
 
   /// Makes a stream keep, in a temporary file, the bytes that it delivered `latest` and all that follow them.
   virtual void keep(Bytes /*latest*/) const {}
@@ -46,5 +51,7 @@ using Source = std::shared_ptr<const ByteSource>;
 [[nodiscard]] Source file_source(std::string path, std::uint64_t size);
 /// The bytes must outlive the source.
 [[nodiscard]] Source memory_source(std::string name, Bytes bytes);
+/// A temporary file with what `next` returns until that is empty.
+[[nodiscard]] Source spooled_source(std::string name, FunctionRef<Bytes()> next);
 
 }  // namespace wavescan::host

@@ -1,6 +1,7 @@
 #include "host/sys/input.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "host/sys/failure.hpp"
@@ -10,12 +11,13 @@ namespace wavescan::host {
 Input::Input(Source source)
     : source_(std::move(source)),
       held_open_(source_->hold_open()),
-      buffer_(std::min(source_->size().value_or(chunk_size), chunk_size)) {}
+      buffer_(source_->in_memory() ? 0 : std::min(source_->size().value_or(chunk_size), chunk_size)) {}
 
 Input::Chunk Input::read() {
   if (std::exchange(repeat_chunk_, false)) return chunk_;
   if (mark_) source_->keep(chunk_.bytes);
-  const Bytes bytes = source_->read_at(offset_, buffer_.bytes());
+  // Memory comes whole, since the end of a chunk slows a scan.
+  const Bytes bytes = source_->view_at(offset_, std::numeric_limits<std::size_t>::max(), buffer_.bytes());
   offset_ += bytes.size();
   chunk_ = {bytes, bytes.size() < chunk_size || offset_ == source_->size()};
   if (on_progress) on_progress(offset_);

@@ -164,3 +164,26 @@ def test_the_host_library_needs_no_callback_to_write_and_a_unit_to_choose(enviro
     run(tmp_path / "write", sample, cwd=tmp_path, env=environment)
     assert (tmp_path / "out.csv").stat().st_size > 0
     assert len(list((tmp_path / "cut").glob("*.att"))) == 2
+
+
+def test_the_host_library_cuts_one_trace_of_a_folder_and_refuses_the_folder(environment, wavescan, sample, tmp_path):
+    (tmp_path / "cut.c").write_text("""
+        #include <stdio.h>
+        #include <wavescan_host.h>
+        static int print(void* out, size_t cut, const void* data, size_t size, bool last) {
+          return fwrite(data, 1, size, out) != size;
+        }
+        int main(int argc, char** argv) {
+          wavescan_folder *folder, *trace;
+          const wavescan_choice last = {.struct_size = sizeof last, .last_dispatch = true};
+          if (argc != 2 || wavescan_folder_open(argv[1], NULL, NULL, &folder, NULL)) return 1;
+          if (wavescan_trace_cut(folder, &last, print, NULL, stdout, NULL, NULL) != WAVESCAN_INVALID_ARGUMENT) return 2;
+          if (wavescan_folder_open_trace(folder, 6, NULL, &trace, NULL) != WAVESCAN_INVALID_ARGUMENT) return 3;
+          if (wavescan_folder_open_trace(folder, 0, NULL, &trace, NULL) || wavescan_folder_destroy(folder)) return 4;
+          if (wavescan_trace_scan(trace, NULL, NULL, NULL, NULL) != WAVESCAN_INVALID_ARGUMENT) return 5;
+          return wavescan_trace_cut(trace, &last, print, NULL, stdout, NULL, NULL) || wavescan_folder_destroy(trace);
+        }""")
+    flags = run("pkg-config", "--cflags", "--libs", "wavescan-host", env=environment).split()
+    run("cc", tmp_path / "cut.c", *flags, "-o", tmp_path / "cut")
+    printed = subprocess.check_output([tmp_path / "cut", sample], env=environment)
+    assert printed == wavescan("cut", sample / "sample_4711_shader_engine_0_1.att", "--dispatch", 0, "-o", "-").stdout

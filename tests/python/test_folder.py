@@ -93,12 +93,13 @@ def test_loss_and_errors_are_reported(sample, tmp_path):
     for arguments in ({"by": "x"}, {"nth": 0}, {"dispatch": (2, 1)}, {"dispatch": 0, "kernel": "*"}, {"kernel": "\0"}):
         with pytest.raises(wavescan.InvalidArgumentError):
             folder.top(**arguments)
-    with pytest.raises(FileNotFoundError):
-        wavescan.Folder(tmp_path / "absent")
+    for path, listing in ((tmp_path / "absent", None), (sample, tmp_path / "absent")):
+        with pytest.raises(FileNotFoundError, match="absent"):
+            wavescan.Folder(path, listing=listing)
     with pytest.raises(wavescan.InvalidInputError) as caught:
-        wavescan.Folder(sample, listing=tmp_path / "absent")
-    assert str(pickle.loads(pickle.dumps(caught.value))).startswith(f"{tmp_path}/absent: cannot open")
-    assert caught.value.path == str(tmp_path / "absent")
+        wavescan.Folder(sample, listing=bad)
+    assert str(pickle.loads(pickle.dumps(caught.value))).startswith(f"{bad}: byte 8: a listing")
+    assert caught.value.path == str(bad)
 
 
 def test_the_dask_example(root, build, sample, tmp_path):
@@ -143,7 +144,8 @@ def test_a_trace_has_the_folders_gpu(sample, captures):
     assert {file.target for file in folder.files} == {"gfx950"}
     row = max(folder.dispatches, key=lambda row: row.lds_bytes)
     assert folder.trace(row).dispatches["lds_bytes"].max() == row.lds_bytes
-    assert wavescan.open(row.file).dispatches["lds_bytes"].max() < row.lds_bytes
+    assert wavescan.open(row.file).dispatches["lds_bytes"].max() == row.lds_bytes
+    assert wavescan.open(bytes(folder.trace(row))).dispatches["lds_bytes"].max() < row.lds_bytes
 
 
 def test_a_trace_places_gpu_addresses_as_its_folder_does(real_data):
@@ -206,6 +208,8 @@ def test_a_cut_keeps_the_target(command, sample, captures, tmp_path, has_code):
     def lds(*arguments):
         return [row["lds_bytes"] for row in command.json("ls", *arguments)]
 
+    for trace in sample.glob("*_shader_engine_1_*"):
+        trace.unlink()
     shutil.copy(captures["gfx9"], sample / "sample_4711_shader_engine_0_9.att")  # It uses LDS.
     if not has_code:
         (sample / CODE).unlink()
@@ -215,9 +219,9 @@ def test_a_cut_keeps_the_target(command, sample, captures, tmp_path, has_code):
 
 def test_a_trace_warns_of_a_disassembler_that_fails(sample):
     trace = wavescan.open(sample, objdump="/nonexistent").trace(0)
-    for action in (trace.instructions, trace.verdict):
-        with pytest.warns(wavescan.FolderWarning, match="/nonexistent"):
-            action()
+    assert trace.instructions()["address"].all()
+    with pytest.warns(wavescan.FolderWarning, match="/nonexistent"):
+        trace.top()
 
 
 def test_without_code_a_whole_trace_lacks_only_addresses(sample):
@@ -225,7 +229,7 @@ def test_without_code_a_whole_trace_lacks_only_addresses(sample):
     folder = wavescan.open(sample)
     check, verdict = folder.check(), folder.trace(0).verdict()
     assert check
-    assert (verdict.complete, verdict.stitch_problem) == (False, "no_code")
+    assert (verdict.complete, verdict.stitch_problem) == (True, "no_code")
     assert "give its file in `code`, with the id 1" in check.messages[0]
 
 

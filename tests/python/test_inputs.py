@@ -152,7 +152,7 @@ def test_a_file_that_shrinks(data, tmp_path):
     path.write_bytes(data)
     trace = wavescan.open(path)
     os.truncate(path, 1000)
-    with pytest.raises(wavescan.InvalidInputError, match="shrunk") as caught:
+    with pytest.raises(wavescan.InvalidInputError, match="shrank") as caught:
         trace.waves()
     assert caught.value.offset == 1000
 

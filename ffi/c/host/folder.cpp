@@ -3,7 +3,6 @@
 #include "core/base/chips.hpp"
 #include "ffi/c/host/cells.hpp"
 #include "ffi/c/lib/records.hpp"
-#include "ffi/c/lib/settings.hpp"
 #include "ffi/c/lib/unit.hpp"
 #include "host/analysis/check.hpp"
 #include "host/analysis/comparison.hpp"
@@ -11,7 +10,6 @@
 #include "host/capture/cut_folder.hpp"
 #include "host/capture/scan_folder.hpp"
 #include "host/export/export.hpp"
-#include "host/import/import.hpp"
 #include "host/text/settings.hpp"
 
 using namespace wavescan;
@@ -19,15 +17,6 @@ using namespace wavescan::ffi;
 using host::Failure;
 
 namespace {
-
-std::optional<std::uint64_t> unless_none(std::uint64_t value) {
-  return value != WAVESCAN_NONE ? std::optional(value) : std::nullopt;
-}
-
-wavescan_records_callback or_ignore(wavescan_records_callback callback) {
-  if (callback != nullptr) return callback;
-  return [](void*, const wavescan_records*) { return 0; };
-}
 
 void send_check(const RecordCallback& receiver, const wavescan_folder& folder, const Cells& cells,
                 const host::CheckRow& row) {
@@ -93,11 +82,12 @@ void send_change(const RecordCallback& receiver, const Cells& cells) {
 
 }  // namespace
 
-wavescan_folder::wavescan_folder(host::Manifest manifest, host::FolderOptions options)
-    : Folder(std::move(manifest), std::move(options)) {
-  for (const host::TraceFile& trace : this->manifest().traces) {
-    if (trace.source) files.push_back(&trace);
+std::vector<const host::TraceFile*> wavescan_folder::find_files() const {
+  std::vector<const host::TraceFile*> found;
+  for (const host::TraceFile& trace : manifest().traces) {
+    if (trace.source) found.push_back(&trace);
   }
+  return found;
 }
 
 const host::TraceFile& wavescan_folder::file_at(std::uint64_t index) const {
@@ -142,42 +132,6 @@ wavescan_status ffi::answer(wavescan_folder* folder, wavescan_records_callback c
     conclude();
     if (complete != nullptr) *complete = judge(found.list()).is_complete;
   });
-}
-
-host::FolderOptions ffi::folder_options(const wavescan_options* options, const wavescan_folder_request* given) {
-  const Settings settings = argument(read_settings(options));
-  if (options != nullptr && argument(read_sized(options)).allocate != nullptr) {
-    throw Failure(Failure::Kind::usage, "a folder cannot use an allocator; replace operator new");
-  }
-  const wavescan_folder_request request = given != nullptr ? argument(read_sized(given)) : wavescan_folder_request{};
-  host::FolderOptions made{settings.trace,        {}, text_of(request.objdump), request.threads, settings.backend,
-                           settings.memory_budget};
-  if (text_of(request.listing)) made.code.listing = host::import_given_file(request.listing);
-  if (request.code_count == 0) return made;
-  // SAFETY: the C caller promises `code_count` elements.
-  for (const wavescan_code_file& file : gsl::span(&required(request.code), request.code_count)) {
-    made.code.files.push_back(
-        {file.code_object_id, host::import_given_file(&required(file.path)), unless_none(file.load_address)});
-  }
-  return made;
-}
-
-wavescan_status wavescan_folder_open(const char* path, const wavescan_options* options,
-                                     const wavescan_folder_request* request, wavescan_folder** folder,
-                                     wavescan_error* error) {
-  return report_thrown(error, [&] {
-    required(folder) = nullptr;
-    host::FolderOptions settings = folder_options(options, request);
-    auto made = std::make_unique<wavescan_folder>(host::import_path(&required(path)), std::move(settings));
-    // A caller may ask any number of questions, and a pipe delivers its bytes once.
-    for (const host::TraceFile* const trace : made->files) trace->source->keep({});
-    *folder = made.release();
-  });
-}
-
-wavescan_status wavescan_folder_destroy(wavescan_folder* folder) {
-  delete folder;
-  return WAVESCAN_OK;
 }
 
 wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_callback on_records, void* context,

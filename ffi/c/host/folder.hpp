@@ -6,16 +6,29 @@
 #include "host/capture/selector.hpp"
 
 struct wavescan_folder : wavescan::host::Folder {
-  wavescan_folder(wavescan::host::Manifest manifest, wavescan::host::FolderOptions options);
+  using Folder::Folder;
 
   [[nodiscard]] const wavescan::host::TraceFile& file_at(std::uint64_t index) const;
   /// WAVESCAN_NONE for a trace that is missing.
   [[nodiscard]] std::uint64_t index_of(const wavescan::host::TraceFile& trace) const;
 
-  std::vector<const wavescan::host::TraceFile*> files;  ///< The traces that are not missing.
+  /// The traces that are not missing.
+  std::vector<const wavescan::host::TraceFile*> files = find_files();
+
+ private:
+  [[nodiscard]] std::vector<const wavescan::host::TraceFile*> find_files() const;
 };
 
 namespace wavescan::ffi {
+
+[[nodiscard]] inline std::optional<std::uint64_t> unless_none(std::uint64_t value) {
+  return value != WAVESCAN_NONE ? std::optional(value) : std::nullopt;
+}
+
+[[nodiscard]] inline wavescan_records_callback or_ignore(wavescan_records_callback callback) {
+  if (callback != nullptr) return callback;
+  return [](void*, const wavescan_records*) { return 0; };
+}
 
 [[nodiscard]] host::Selector selector_of(const wavescan_choice* given);
 

@@ -38,12 +38,39 @@ typedef struct wavescan_folder_request {
   const char* listing; /* The path of a listing, which outranks the code objects. */
   const char* objdump; /* The llvm-objdump to run. */
   uint64_t threads;    /* Traces that one call works on at once. The default is one for each CPU. */
+  /* A listing as a function, in place of `listing`. Unless `threads` is 1, other threads may call it, several at once.
+   * What it finds is remembered. Its context must outlive the folder, and those that are opened from it. */
+  wavescan_code_callback find_code;
+  void* code_context;
 } wavescan_folder_request;
 
 /* `path` is a folder, which is searched to any depth, or one trace file. Files are opened as they are needed. */
 wavescan_status wavescan_folder_open(const char* path, const wavescan_options* options,
                                      const wavescan_folder_request* request, wavescan_folder** folder,
                                      wavescan_error* error);
+
+/* Stores the next bytes of a stream, which need only last until the next call. A `size` of 0 ends the stream. */
+typedef int (*wavescan_read_callback)(void* context, const void** data, size_t* size);
+
+/* A trace that has no path. */
+typedef struct wavescan_source {
+  size_t struct_size;
+  const char* name; /* What messages call it. */
+  const void* data; /* It is not copied, and must stay as it is while the folder lives. */
+  size_t size;
+  wavescan_read_callback read; /* In place of `data`. The stream is copied to a temporary file at once. */
+  void* context;
+} wavescan_source;
+
+wavescan_status wavescan_folder_open_source(const wavescan_source* source, const wavescan_options* options,
+                                            const wavescan_folder_request* request, wavescan_folder** folder,
+                                            wavescan_error* error);
+/* Opens the trace at `file_index` on its own or, unless `cut` is NULL, that cut of the trace. `trace` shares the code,
+ * the GPU and the messages of `folder`, and may outlive it. Its dispatches are numbered from 0. */
+wavescan_status wavescan_folder_open_trace(wavescan_folder* folder, uint64_t file_index, const wavescan_source* cut,
+                                           wavescan_folder** trace, wavescan_error* error);
+/* Whether one trace was opened, and not a folder. The wavescan_trace_ functions take only such a one. */
+bool wavescan_folder_is_trace(const wavescan_folder* folder);
 /* Accepts NULL. No call on the folder may be in progress. */
 wavescan_status wavescan_folder_destroy(wavescan_folder* folder);
 
@@ -240,6 +267,33 @@ wavescan_status wavescan_folder_place_address(wavescan_folder* folder, uint64_t 
 /* Only the messages about the folder so far, such as why wavescan_folder_find_code found nothing. */
 wavescan_status wavescan_folder_messages(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                          wavescan_error* error);
+
+/* ---- One trace ---------------------------------------------------------------------------------------------------
+ *
+ * As the functions of wavescan.h, but with the code and the messages of a folder. Addresses are those of its rows.
+ */
+
+wavescan_status wavescan_trace_header(wavescan_folder* trace, wavescan_header* header, wavescan_error* error);
+/* In these two the request's `on_records` also gets the messages. `info` and `verdict` may be NULL. */
+wavescan_status wavescan_trace_scan(wavescan_folder* trace, const wavescan_scan_request* request,
+                                    wavescan_scan_info* info, bool* complete, wavescan_error* error);
+/* The request may name no code. The verdict counts the whole trace, but its `complete` is that of the call. */
+wavescan_status wavescan_trace_decode(wavescan_folder* trace, const wavescan_choice* choice,
+                                      const wavescan_decode_request* request, wavescan_verdict* verdict,
+                                      wavescan_error* error);
+/* `write` and `on_records` share the context. Only messages come, so `on_records` may be NULL. A kernel without
+ * `has_nth` stands for its first dispatch. */
+wavescan_status wavescan_trace_cut(wavescan_folder* trace, const wavescan_choice* choice, wavescan_write_callback write,
+                                   wavescan_records_callback on_records, void* context, bool* complete,
+                                   wavescan_error* error);
+/* The same for any number of dispatches, in one pass. `bounds` has the `begin` and the `end` of `count` extents. */
+wavescan_status wavescan_trace_cut_extents(wavescan_folder* trace, const uint64_t* bounds, size_t count,
+                                           wavescan_write_callback write, wavescan_records_callback on_records,
+                                           void* context, bool* complete, wavescan_error* error);
+/* These two give the trace's own bytes. The file appears whole or not at all, and replaces one only with `force`. */
+wavescan_status wavescan_trace_read(wavescan_folder* trace, wavescan_write_callback write, void* context,
+                                    wavescan_error* error);
+wavescan_status wavescan_trace_save(wavescan_folder* trace, const char* path, bool force, wavescan_error* error);
 
 /* ---- Agents ------------------------------------------------------------------------------------------------------ */
 

@@ -13,20 +13,20 @@ from ._errors import (
     InvalidArgumentError,
     InvalidInputError,
     LimitExceededError,
+    Message,
     NoMatchError,
     OutOfMemoryError,
     OutputError,
     UnsupportedError,
 )
-from ._folder import Folder
+from ._folder import Folder, open
 from ._listing import Listing
 from ._native import ffi as _ffi
 from ._native import lib as _lib
-from ._open import open
 from ._options import Options
 from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
-from ._records import NONE, Category, DispatchFlag, EventKind, WaveState
-from ._rows import Change, Changes, Check, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
+from ._records import NONE, UNKNOWN_SIZE, Category, DispatchFlag, EventKind, WaveState
+from ._rows import Change, Changes, Check, Diagnostic, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
 from ._samples import ArbiterPipe, IssuedType, Samples, SampleSite, StallReason, read_samples
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
@@ -37,6 +37,7 @@ __version__: str = _ffi.string(_lib.wavescan_version()).decode()
 
 __all__ = [
     "NONE",
+    "UNKNOWN_SIZE",
     "Agent",
     "AgentRegistry",
     "ArbiterPipe",
@@ -47,6 +48,7 @@ __all__ = [
     "CommandBuilder",
     "CommandLayout",
     "Decoder",
+    "Diagnostic",
     "DispatchFlag",
     "Dump",
     "Error",
@@ -64,6 +66,7 @@ __all__ = [
     "IssuedType",
     "LimitExceededError",
     "Listing",
+    "Message",
     "NoMatchError",
     "Options",
     "OutOfMemoryError",

@@ -9,9 +9,8 @@ from typing import SupportsIndex, overload
 
 from ._calls import c_string, call, sized, text, unsigned
 from ._errors import InvalidArgumentError
-from ._host import call_host, optional_string
+from ._host import PathLike, call_host, optional_string
 from ._native import ffi, lib
-from ._paths import PathLike
 
 
 @dataclass(frozen=True)

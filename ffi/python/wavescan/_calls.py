@@ -112,11 +112,3 @@ class Handle:
     def call(self, name: str, *arguments: object) -> None:
         with self.lock:
             call(self._function(name), self.pointer, *arguments, path=self._path)
-
-    def feed(self, chunk: Buffer, last: bool) -> None:
-        with ffi.from_buffer(as_bytes(chunk)) as data:
-            self.call("feed", data, len(data), bool(last))
-
-    def done(self) -> bool:
-        with self.lock:
-            return bool(self._function("done")(self.pointer))

@@ -58,5 +58,21 @@ class OutputError(Error, OSError):
     """A cut or an export cannot be written."""
 
 
+class Message(str):
+    """A sentence of the host library's, with a `code` such as "packets_lost" and a `severity`: note, guess or loss."""
+
+    code: str
+    severity: str
+
+    def __new__(cls, text: str, code: str = "", severity: str = "") -> Message:
+        message = super().__new__(cls, text)
+        message.code, message.severity = code, severity
+        return message
+
+
 class FolderWarning(UserWarning):
-    """Something in a folder is missing or damaged, and the answer was made without it."""
+    """Something in a folder or a trace is missing, damaged or guessed. `code` and `severity` are its `Message`'s."""
+
+    def __init__(self, text: str, code: str = "", severity: str = "") -> None:
+        super().__init__(text)
+        self.code, self.severity = code, severity

@@ -5,15 +5,22 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
-from ._calls import c_string, call, sized, unsigned
-from ._errors import Error, FolderWarning, InvalidArgumentError
+from ._calls import c_string, call, records_in, sized, text, unsigned
+from ._errors import Error, FolderWarning, InvalidArgumentError, Message
+from ._listing import FindCode, request_fields
 from ._native import ffi, lib
-from ._paths import PathLike
 
+PathLike: TypeAlias = str | os.PathLike[str]
 CodeFiles: TypeAlias = Mapping[int | tuple[int, int], PathLike]
+
+
+def absolute(path: PathLike) -> str:
+    """It survives a change of directory. It is not normalised: after a link, ".." does not lead back."""
+    name = os.fsdecode(path)
+    return name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
 
 
 def call_host(function: Any, *arguments: object, paths: Iterable[PathLike]) -> None:
@@ -28,13 +35,18 @@ def call_host(function: Any, *arguments: object, paths: Iterable[PathLike]) -> N
         raise
 
 
-def warn(messages: Iterable[str]) -> None:
+def messages_in(batch: Any) -> Iterator[Message]:
+    for record in records_in(batch, "wavescan_message"):
+        yield Message(text(record.text), text(record.code), text(record.severity))
+
+
+def warn(messages: Iterable[Message]) -> None:
     """In the name of the first caller outside this package."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
     for message in messages:
-        warnings.warn(message, FolderWarning, stacklevel=level)
+        warnings.warn(FolderWarning(message, message.code, message.severity), stacklevel=level)
 
 
 def optional_string(value: PathLike | None, what: str) -> Any:
@@ -55,13 +67,14 @@ class CodeRequest:
     """A wavescan_folder_request, and what it points to."""
 
     def __init__(
-        self, files: CodeFiles, listing: PathLike | None, objdump: PathLike | None, threads: int | None
+        self, files: CodeFiles, listing: PathLike | FindCode | None, objdump: PathLike | None, threads: int | None
     ) -> None:
         self._entries = [_code_file(key, file) for key, file in files.items()]
+        self._listing = listing
         self._pointers = {
             "code": ffi.new("wavescan_code_file[]", self._entries),
-            "listing": optional_string(listing, "listing"),
             "objdump": optional_string(objdump, "objdump"),
+            **(request_fields(listing) if callable(listing) else {"listing": optional_string(listing, "listing")}),
         }
         self.pointer = sized(
             "wavescan_folder_request",

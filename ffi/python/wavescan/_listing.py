@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,13 +17,6 @@ if TYPE_CHECKING:
 
 FindCode: TypeAlias = Callable[[int, int], tuple[str, int] | None]
 ListingLike: TypeAlias = "FindCode | str | os.PathLike[str] | Buffer"
-
-
-def instruction_of(found: Any) -> tuple[str, int] | None:
-    """From a wavescan_instruction_text."""
-    if found.text == ffi.NULL:
-        return None
-    return str(ffi.unpack(found.text, found.text_size), "utf-8", "replace"), found.size_bytes
 
 
 class Listing:
@@ -42,14 +36,12 @@ class Listing:
         found = ffi.new("wavescan_instruction_text*")
         place = unsigned(code_object_id, "code_object_id"), unsigned(address, "address")
         lib.wavescan_listing_find(self._handle.pointer, *place, found)
-        return instruction_of(found)
+        if found.text == ffi.NULL:
+            return None
+        return str(ffi.unpack(found.text, found.text_size), "utf-8", "replace"), found.size_bytes
 
 
-def as_function(listing: ListingLike | None, options: Options) -> FindCode | None:
-    return listing if listing is None or callable(listing) else Listing(listing, **options)
-
-
-class _Asker:
+class _Asker(threading.local):
     def __init__(self, find: FindCode) -> None:
         self.find = find
         self.latest_text: Any = None  # C reads it after the callback has returned.
@@ -67,7 +59,7 @@ def ask_for_code(context: Any, code_object_id: int, address: int, found: Any) ->
 
 
 def request_fields(find: FindCode | None) -> dict[str, Any]:
-    """Those of a wavescan_decode_request. They keep the code alive, and must outlive the decoder."""
+    """Those of a request for a decoder or a folder. They keep the code alive, and must outlive either."""
     if find is None:
         return {}
     if type(find) is Listing:

@@ -7,12 +7,14 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._calls import as_bytes, call, callback, records_in, sized, text, unsigned
+from ._calls import as_bytes, call, records_in, sized, text, unsigned
 from ._errors import Error, InvalidArgumentError
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
+from ._records import keep_records
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
@@ -117,6 +119,11 @@ class _Gatherer:
         self.findings: list[Finding] = []
         self.thread_traces: list[ThreadTrace] = []
 
+    def add(self, batch: Any) -> None:
+        struct, add = _KINDS[batch.kind]
+        for record in records_in(batch, struct):
+            add(self, record)
+
     def add_packet(self, record: Any) -> None:
         packet = Packet(
             source=record.source,
@@ -173,14 +180,6 @@ _KINDS = {
 }
 
 
-@callback
-def keep_dump_records(context: Any, records: Any) -> int:
-    struct, add = _KINDS[records.kind]
-    for record in records_in(records, struct):
-        add(ffi.from_handle(context), record)
-    return 0
-
-
 def _bytes_of(source: str | os.PathLike[str] | Buffer) -> Any:
     return ffi.from_buffer(as_bytes(Path(source).read_bytes() if isinstance(source, str | os.PathLike) else source))
 
@@ -209,7 +208,7 @@ def explain_dump(
     if format is not None and format not in _FORMATS:
         raise InvalidArgumentError(f"{format!r} is no format; the formats are {', '.join(_FORMATS)}")
     native, gatherer, info = NativeOptions(options), _Gatherer(), sized("wavescan_dump_info")
-    context = ffi.new_handle(gatherer)
+    context = ffi.new_handle(SimpleNamespace(kept={}, on_other=gatherer.add))
     with contextlib.ExitStack() as held:
         data = held.enter_context(_bytes_of(source))
         copies = [(unsigned(at, "an address"), held.enter_context(_bytes_of(it))) for at, it in (mapped or {}).items()]
@@ -217,7 +216,7 @@ def explain_dump(
         request = sized(
             "wavescan_dump_request",
             kinds=sum(_KINDS),
-            on_records=keep_dump_records,
+            on_records=keep_records,
             context=context,
             mapped=ranges,
             mapped_count=len(ranges),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any, Literal
 
 import numpy as np
@@ -30,6 +31,8 @@ Kind = Literal[
 
 NONE: int = lib.WAVESCAN_NONE
 """In a record: no dispatch, or as the end of an extent, the end of the trace."""
+UNKNOWN_SIZE: int = lib.WAVESCAN_UNKNOWN_SIZE
+"""A dispatch's `vgprs` or `lds_bytes` that depends on the GPU, if nothing names the GPU."""
 
 
 class DispatchFlag(enum.IntFlag):
@@ -90,7 +93,9 @@ class WaveState(enum.IntEnum):
 def dtype_of(struct: str) -> np.dtype[np.void]:
     """The layout of a flat C struct, as the compiler gave it, without its reserved fields."""
     fields = {name: field for name, field in ffi.typeof(struct).fields if name != "reserved"}
-    formats = [np.dtype(field.type.cname.strip("_").removesuffix("_t").lower()) for field in fields.values()]
+    types = {name: field.type.cname.strip("_").removesuffix("_t").lower() for name, field in fields.items()}
+    # Durations are signed, and NumPy makes a float of uint64 + int64.
+    formats = ["int64" if name in ("time", "begin_time", "end_time") else each for name, each in types.items()]
     offsets = [field.offset for field in fields.values()]
     return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": ffi.sizeof(struct)})
 
@@ -112,7 +117,12 @@ DTYPES = {
 
 @callback
 def keep_records(context: Any, records: Any) -> int:
-    ffi.from_handle(context)[records.kind] += ffi.buffer(records.data, records.count * records.stride)
+    """The context has a bytearray for each kind that is `kept`, and a function for any other batch."""
+    inbox = ffi.from_handle(context)
+    if records.kind in inbox.kept:
+        inbox.kept[records.kind] += ffi.buffer(records.data, records.count * records.stride)
+    else:
+        inbox.on_other(records)
     return 0
 
 
@@ -126,11 +136,10 @@ class Collector:
                 raise InvalidArgumentError(f"{kind!r} is no kind of record; the kinds are {', '.join(DTYPES)}")
             self._bits[kind] = getattr(lib, f"WAVESCAN_{kind.upper()}")
         self._kept = {bit: bytearray() for bit in self._bits.values()}
-        self.request_fields = {
-            "kinds": sum(self._kept),
-            "on_records": keep_records,
-            "context": ffi.new_handle(self._kept),
-        }
+        # Not `self`: a handle to that would be a cycle, and keep the records until the next collection.
+        self.inbox = SimpleNamespace(kept=self._kept)
+        self.context = ffi.new_handle(self.inbox)
+        self.request_fields = {"kinds": sum(self._kept), "on_records": keep_records, "context": self.context}
 
     def take(self) -> dict[str, Records]:
         """What has come since the last call."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import json
 import math
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, make_dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from ._errors import Message
 from ._native import ffi, lib
 
 if TYPE_CHECKING:
@@ -21,7 +24,7 @@ Row = TypeVar("Row", bound="DataclassInstance")
 class _Rows(Sequence[Row]):
     _rows: tuple[Row, ...]
     complete: bool
-    messages: tuple[str, ...]
+    messages: tuple[Message, ...]
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -57,14 +60,14 @@ class TraceFile:
 
 @dataclass(frozen=True)
 class FolderDispatch:
-    """One shader engine's view of a dispatch. The engines of a capture share its `index`."""
+    """One shader engine's view of a dispatch. The engines of a capture share its `index`. What is unknown is None."""
 
     file: str
     process: str
     agent: int | None
     dispatch_id: int | None
     shader_engine: int | None
-    index: int
+    index: int | None
     kernel: str | None
     byte_offset: int
     time: int
@@ -73,13 +76,24 @@ class FolderDispatch:
     workgroup_x: int
     workgroup_y: int
     workgroup_z: int
-    vgprs: int
+    vgprs: int | None
     sgprs: int
-    lds_bytes: int
+    lds_bytes: int | None
     user_sgprs: int
     wave_size: int
     me: int
     pipe: int
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """A note, a guess or a loss, as data."""
+
+    code: str
+    severity: str
+    file: str | None
+    byte_offset: int | None
+    count: int
 
 
 @dataclass(frozen=True)
@@ -106,6 +120,7 @@ class TraceCheck:
     traced_cu: int | None
     busy_cus: tuple[int, ...]
     findings: tuple[str, ...]
+    diagnostics: tuple[Diagnostic, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,6 +148,8 @@ class Hotspot:
     idle: int
     cycles: int
     exposed: int
+    time_percent: float | None
+    exposed_percent: float | None
     exposed_share: float | None
     waves: int | None
     vgprs: int | None
@@ -182,3 +199,38 @@ def row_of(kind: type[Row], record: Any, **known: Any) -> Row:
     return kind(
         *(known[each.name] if each.name in known else plain(getattr(record, each.name)) for each in fields(kind))
     )
+
+
+@functools.cache
+def _with_fields(kind: Any, keys: tuple[str, ...]) -> Any:
+    """`kind` or, if the host library has columns that it does not declare, a subclass that has them too."""
+    extra = [key for key in keys if key not in kind.__annotations__]
+    namespace = {"__module__": __name__, "__reduce__": lambda row: (make_row, (kind, vars(row)))}
+    return make_dataclass(kind.__name__, extra, bases=(kind,), namespace=namespace, frozen=True) if extra else kind
+
+
+def make_row(kind: Any, values: dict[str, Any]) -> Any:
+    return _with_fields(kind, tuple(values))(**values)
+
+
+def _frozen(value: Any) -> Any:
+    """From JSON. Its only objects are diagnostics."""
+    if isinstance(value, dict):
+        return make_row(Diagnostic, value)
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+_CELLS: dict[int, Callable[[Any], Any]] = {
+    lib.WAVESCAN_CELL_NULL: lambda _cell: None,
+    lib.WAVESCAN_CELL_BOOL: lambda cell: bool(cell.integer),
+    lib.WAVESCAN_CELL_UNSIGNED: lambda cell: cell.integer,
+    lib.WAVESCAN_CELL_REAL: lambda cell: cell.real,
+    lib.WAVESCAN_CELL_TEXT: lambda cell: plain(cell.text),
+    lib.WAVESCAN_CELL_JSON: lambda cell: _frozen(json.loads(plain(cell.text))),
+}
+
+
+def row_of_cells(kind: Any, record: Any) -> Any:
+    """It has a field for each of the record's cells."""
+    cells = record.cells[0 : record.cell_count]
+    return make_row(kind, {ffi.string(cell.key).decode(): _CELLS[cell.type](cell) for cell in cells})

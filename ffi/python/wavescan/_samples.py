@@ -5,17 +5,17 @@ from __future__ import annotations
 import enum
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ._calls import as_bytes, call, callback, records_in, sized, text
-from ._errors import Error, InvalidArgumentError
-from ._host import CodeFiles, CodeRequest, call_host, optional_string
+from ._calls import as_bytes, call, sized
+from ._errors import Error, InvalidArgumentError, Message
+from ._host import CodeFiles, CodeRequest, PathLike, call_host, optional_string
 from ._native import ffi, lib
-from ._paths import PathLike
-from ._records import Records, dtype_of
+from ._records import Records, dtype_of, keep_records
 from ._rows import row_of
+from ._view import Answer
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -108,29 +108,10 @@ class Samples:
     invalid: int
     blank: int
     partial_bytes: int
-    messages: tuple[str, ...]
+    messages: tuple[Message, ...]
 
     def __repr__(self) -> str:
         return f"<wavescan.Samples: {len(self.records)} records, {len(self.sites)} sites, {self.invalid} invalid>"
-
-
-class _Delivery:
-    def __init__(self) -> None:
-        self.records = bytearray()
-        self.sites: list[SampleSite] = []
-        self.messages: list[str] = []
-
-
-@callback
-def keep_samples(context: Any, records: Any) -> int:
-    delivery = ffi.from_handle(context)
-    if records.kind == lib.WAVESCAN_PC_SAMPLES:
-        delivery.records += ffi.buffer(records.data, records.count * records.stride)
-    elif records.kind == lib.WAVESCAN_SAMPLE_SITES:
-        delivery.sites.extend(row_of(SampleSite, each) for each in records_in(records, "wavescan_sample_site"))
-    else:
-        delivery.messages.extend(text(each.text) for each in records_in(records, "wavescan_message"))
-    return 0
 
 
 def read_samples(
@@ -149,9 +130,10 @@ def read_samples(
     """
     if method not in _METHODS:
         raise InvalidArgumentError(f"method must be 'host-trap', 'stochastic' or None, not {method!r}")
-    delivery = _Delivery()
+    answer = Answer(struct="wavescan_sample_site", convert=lambda record: row_of(SampleSite, record))
+    records = answer.inbox.kept[lib.WAVESCAN_PC_SAMPLES] = bytearray()
     counts = sized("wavescan_pc_sample_counts")
-    receiver = keep_samples, ffi.new_handle(delivery), counts
+    receiver = keep_records, answer.context, counts
     if isinstance(source, str | os.PathLike):
         given = CodeRequest(code or {}, listing, objdump, None)
         strings = {
@@ -164,25 +146,19 @@ def read_samples(
                 lib.wavescan_read_sample_file, optional_string(source, "source"), request, *receiver, paths=[source]
             )
         except Error as error:
-            error.records = {"pc_samples": np.frombuffer(delivery.records, _DTYPE)}
+            error.records = {"pc_samples": np.frombuffer(records, _DTYPE)}
             raise
     elif target is None or any((kernel_trace, code, listing, objdump)):
         raise InvalidArgumentError("a buffer holds raw records: it needs a target, and takes only a method besides")
     else:
         with ffi.from_buffer(as_bytes(source)) as data:
-            call(
-                lib.wavescan_decode_pc_samples,
-                optional_string(target, "target"),
-                _METHODS[method],
-                data,
-                len(data),
-                *receiver,
-            )
+            how = optional_string(target, "target"), _METHODS[method]
+            call(lib.wavescan_decode_pc_samples, *how, data, len(data), *receiver)
     return Samples(
-        records=np.frombuffer(delivery.records, _DTYPE),
-        sites=tuple(delivery.sites),
+        records=np.frombuffer(records, _DTYPE),
+        sites=tuple(answer.rows),
         invalid=counts.invalid,
         blank=counts.blank,
         partial_bytes=counts.partial_bytes,
-        messages=tuple(delivery.messages),
+        messages=tuple(answer.messages),
     )

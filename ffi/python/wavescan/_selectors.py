@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -17,8 +17,20 @@ from ._rows import FolderDispatch
 
 Range: TypeAlias = tuple[SupportsIndex | None, SupportsIndex | None] | range | slice
 Dispatch: TypeAlias = SupportsIndex | np.void
-TraceDispatches: TypeAlias = Dispatch | Records | Range
-FolderDispatches: TypeAlias = SupportsIndex | FolderDispatch | Sequence[FolderDispatch] | Range
+Dispatches: TypeAlias = Dispatch | Records | FolderDispatch | Sequence[FolderDispatch] | Range | Literal["last"]
+
+
+class OtherSelectors(TypedDict, total=False):
+    kernel: str | None
+    nth: int | None
+    time: Range | None
+    bytes: Range | None
+
+
+class Selectors(OtherSelectors, total=False):
+    """Which part is meant. At most one is given, but `nth` goes with `kernel`."""
+
+    dispatch: Dispatches | None
 
 
 def _number(value: Any, what: str) -> int:
@@ -59,8 +71,7 @@ def _span_of(indices: Any) -> tuple[int, int]:
     return int(indices[0]), int(indices[-1]) + 1
 
 
-def index_of(dispatch: Any) -> int:
-    """In a trace."""
+def index_in_trace(dispatch: Any) -> int:
     if isinstance(dispatch, FolderDispatch):
         raise InvalidArgumentError("a folder's dispatch is numbered through the folder; give a row of this trace's")
     return _number(_indices(dispatch) if _are_records(dispatch) else dispatch, "a dispatch's index")
@@ -69,21 +80,23 @@ def index_of(dispatch: Any) -> int:
 def _dispatch_range(selected: Any) -> tuple[int, int]:
     if isinstance(selected, tuple | range | slice):
         return range_of(selected, "dispatch")
-    index = index_of(selected)
+    index = index_in_trace(selected)
     return index, min(index + 1, NONE)
 
 
-def range_in_trace(selected: TraceDispatches) -> tuple[int, int]:
+def _range_in_trace(selected: Any) -> tuple[int, int]:
     if isinstance(selected, np.ndarray) and _are_records(selected):
         return _span_of(_indices(selected).ravel())
     return _dispatch_range(selected)
 
 
-def _range_in_folder(selected: FolderDispatches) -> tuple[int, int]:
+def _range_in_folder(selected: Any) -> tuple[int, int]:
     rows = selected if isinstance(selected, tuple | list) else [selected]
     if any(map(_are_records, rows)):
         raise InvalidArgumentError("a trace's records are numbered within that trace; give rows of Folder.dispatches")
-    indices = [row.index for row in rows if isinstance(row, FolderDispatch)]
+    indices: list[Any] = [row.index for row in rows if isinstance(row, FolderDispatch)]
+    if None in indices:
+        raise InvalidArgumentError("that dispatch has no index: nothing shows which one of its capture it is")
     # Each shader engine has a row of its own for a dispatch.
     return _span_of(np.unique(indices)) if len(indices) == len(rows) else _dispatch_range(selected)
 
@@ -93,24 +106,28 @@ class Choice:
 
     def __init__(
         self,
-        dispatch: FolderDispatches | None,
-        kernel: str | None,
-        nth: int | None,
-        time: Range | None,
-        offsets: Range | None,
+        in_trace: bool,
+        /,
+        dispatch: Dispatches | None = None,
+        kernel: str | None = None,
+        nth: int | None = None,
+        time: Range | None = None,
+        bytes: Range | None = None,
     ) -> None:
-        if sum(each is not None for each in (dispatch, kernel, time, offsets)) > 1:
+        if sum(each is not None for each in (dispatch, kernel, time, bytes)) > 1:
             raise InvalidArgumentError("give only one of dispatch, kernel, time and bytes")
         self._kernel = optional_string(kernel, "kernel")
         self.pointer = sized(
             "wavescan_choice", kernel=self._kernel, has_nth=nth is not None, nth=_number(nth or 0, "nth")
         )
-        if dispatch is not None:
+        if isinstance(dispatch, str) and dispatch == "last":
+            self.pointer.last_dispatch = True
+        elif dispatch is not None:
             self.pointer.unit = lib.WAVESCAN_UNIT_DISPATCHES
-            self.pointer.begin, self.pointer.end = _range_in_folder(dispatch)
-        if time is not None:
+            self.pointer.begin, self.pointer.end = (_range_in_trace if in_trace else _range_in_folder)(dispatch)
+        elif time is not None:
             self.pointer.unit = lib.WAVESCAN_UNIT_CYCLES
             self.pointer.begin, self.pointer.end = range_of(time, "time")
-        if offsets is not None:
+        elif bytes is not None:
             self.pointer.unit = lib.WAVESCAN_UNIT_BYTES
-            self.pointer.begin, self.pointer.end = range_of(offsets, "bytes")
+            self.pointer.begin, self.pointer.end = range_of(bytes, "bytes")

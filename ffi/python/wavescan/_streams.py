@@ -5,86 +5,53 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from . import _listing
-from ._calls import Handle, sized
+from ._calls import Handle, as_bytes, sized
 from ._errors import Error
-from ._native import lib
+from ._listing import Listing, ListingLike, request_fields
+from ._native import ffi, lib
 from ._options import NativeOptions, Options
 from ._records import Collector, Kind, Records
-from ._summaries import Info, Verdict, info_of, verdict_of
+from ._summaries import Info, Verdict, summary_of
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
 
 
-class Reader:
-    """A scanner or a decoder, with all that its callbacks need."""
-
-    def __init__(
-        self,
-        handle: str,
-        request: str,
-        kinds: Iterable[str],
-        fields: dict[str, Any],
-        options: Options,
-        path: str | None,
-    ) -> None:
-        self._collector = Collector(kinds)
-        self._fields = fields | self._collector.request_fields
+class _Stream:
+    def __init__(self, handle: str, request: str, kinds: Iterable[str], options: Options, **fields: Any) -> None:
+        self._collector, self._fields = Collector(kinds), fields
         native = NativeOptions(options)
-        self.handle = Handle(handle, native.pointer, sized(request, **self._fields), path=path)
+        self._handle = Handle(handle, native.pointer, sized(request, **fields, **self._collector.request_fields))
 
-    def read(self, chunks: Iterable[tuple[Buffer, bool]]) -> dict[str, Records]:
-        with self.handle.lock:
+    def feed(self, chunk: Buffer = b"", *, last: bool = False) -> dict[str, Records]:
+        """Takes the next bytes, and gives by kind the records that are ready. The rest come with the `last` chunk."""
+        with self._handle.lock, ffi.from_buffer(as_bytes(chunk)) as data:
             try:
-                for chunk, last in chunks:
-                    self.handle.feed(chunk, last)
+                self._handle.call("feed", data, len(data), bool(last))
             except Error as error:
                 error.records = error.records or self._collector.take()
                 raise
             return self._collector.take()
 
 
-def scan_reader(
-    kinds: Iterable[str], options: Options, path: str | None = None, *, times: bool = True, count_waves: bool = False
-) -> Reader:
-    flags = (0 if times else lib.WAVESCAN_SCAN_NO_TIMES) | (lib.WAVESCAN_SCAN_COUNT_WAVES if count_waves else 0)
-    return Reader("scanner", "wavescan_scan_request", kinds, {"flags": flags}, options, path)
-
-
-def decode_reader(
-    kinds: Iterable[str],
-    options: Options,
-    path: str | None = None,
-    *,
-    listing: _listing.FindCode | None,
-    count_instructions: bool,
-) -> Reader:
-    flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
-    fields = {"flags": flags, **_listing.request_fields(listing)}
-    return Reader("decoder", "wavescan_decode_request", kinds, fields, options, path)
-
-
-class Scanner:
+class Scanner(_Stream):
     """Scans one stream for records of the given kinds: "dispatches", "events" or "extents".
 
     Without `times` every time is 0, which is faster. `count_waves` fills in the wave counts of `info`, which is slower.
     """
 
     def __init__(self, *kinds: Kind, times: bool = True, count_waves: bool = False, **options: Unpack[Options]) -> None:
-        self._reader = scan_reader(kinds, options, times=times, count_waves=count_waves)
-
-    def feed(self, chunk: Buffer = b"", *, last: bool = False) -> dict[str, Records]:
-        """Takes the next bytes, and gives by kind the records that they complete. `last` marks the end."""
-        return self._reader.read([(chunk, last)])
+        flags = (0 if times else lib.WAVESCAN_SCAN_NO_TIMES) | (lib.WAVESCAN_SCAN_COUNT_WAVES if count_waves else 0)
+        super().__init__("scanner", "wavescan_scan_request", kinds, options, flags=flags)
 
     @property
     def info(self) -> Info:
         """What has been seen so far."""
-        return info_of(self._reader.handle)
+        self._handle.call("info", info := sized("wavescan_scan_info"))
+        return summary_of(Info, info)
 
 
-class Decoder:
+class Decoder(_Stream):
     """Decodes one stream into records of the given kinds, which may be any but "extents".
 
     `count_instructions` counts them for the waves and the verdict even if neither they nor the timeline are asked for.
@@ -93,17 +60,15 @@ class Decoder:
     def __init__(
         self,
         *kinds: Kind,
-        listing: _listing.ListingLike | None = None,
+        listing: ListingLike | None = None,
         count_instructions: bool = False,
         **options: Unpack[Options],
     ) -> None:
-        find = _listing.as_function(listing, options)
-        self._reader = decode_reader(kinds, options, listing=find, count_instructions=count_instructions)
-
-    def feed(self, chunk: Buffer = b"", *, last: bool = False) -> dict[str, Records]:
-        """Takes the next bytes, and gives by kind the records that are ready. The rest come with the `last` chunk."""
-        return self._reader.read([(chunk, last)])
+        find = listing if listing is None or callable(listing) else Listing(listing, **options)
+        flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
+        super().__init__("decoder", "wavescan_decode_request", kinds, options, flags=flags, **request_fields(find))
 
     def verdict(self) -> Verdict:
         """Final once the last chunk has been fed."""
-        return verdict_of(self._reader.handle)
+        self._handle.call("verdict", verdict := sized("wavescan_verdict"))
+        return summary_of(Verdict, verdict)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._calls import Handle, as_bytes, call, sized, text
+from ._calls import as_bytes, call, sized, text
 from ._native import ffi, lib
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ class Info:
     packet_losses: int
     unknown_tokens: int
     leftover_bits: int
+    unknown_clock_gaps: int
+    ignored_code_objects: int
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,13 @@ class Verdict:
     stitch_code_object_id: int
     stitch_address: int
     stitch_time: int
+    unknown_clock_gaps: int
+    bounds_reached: int
+    ignored_code_objects: int
+    unlisted_instructions: int
+    dropped_lines: int
+    unknown_lines: int
+    guessed_barrier_waits: int
 
     def __bool__(self) -> bool:
         return self.complete
@@ -85,35 +94,21 @@ _ABSENT = {
 _NAMED = {"generation": lib.wavescan_generation_name, "stitch_problem": lib.wavescan_stitch_problem_name}
 
 
-def _values(summary: type[Header | Info | Verdict], struct: Any) -> dict[str, Any]:
-    def value_of(name: str) -> object:
+Summary = TypeVar("Summary", Header, Info, Verdict)
+
+
+def summary_of(summary: type[Summary], struct: Any) -> Summary:
+    def value_of(name: str) -> Any:
         value = getattr(struct, name)
         if value == _ABSENT.get(name):
             return None
         return text(_NAMED[name](value)) if name in _NAMED else value
 
-    return {field.name: value_of(field.name) for field in fields(summary)}
-
-
-def header_of(data: Buffer, path: str | None) -> Header:
-    struct = sized("wavescan_header")
-    with ffi.from_buffer(as_bytes(data)) as first:
-        call(lib.wavescan_detect, first, len(first), struct, path=path)
-    return Header(**_values(Header, struct))
+    return summary(*(value_of(field.name) for field in fields(summary)))
 
 
 def detect(data: Buffer) -> Header:
     """Reads the first 8 bytes of a trace. If they are no header, the exception says what the data is instead."""
-    return header_of(data, None)
-
-
-def info_of(scanner: Handle) -> Info:
-    struct = sized("wavescan_scan_info")
-    scanner.call("info", struct)
-    return Info(**_values(Info, struct))
-
-
-def verdict_of(decoder: Handle) -> Verdict:
-    struct = sized("wavescan_verdict")
-    decoder.call("verdict", struct)
-    return Verdict(**_values(Verdict, struct))
+    with ffi.from_buffer(as_bytes(data)) as first:
+        call(lib.wavescan_detect, first, len(first), header := sized("wavescan_header"))
+    return summary_of(Header, header)

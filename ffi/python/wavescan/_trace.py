@@ -2,57 +2,69 @@
 
 from __future__ import annotations
 
-import dataclasses
 import errno
 import os
 from collections.abc import Iterable
-from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _cuts
-from ._errors import InvalidArgumentError, NoMatchError
-from ._folder_code import FolderCode
-from ._listing import FindCode
-from ._native import lib
-from ._options import Options
+from ._calls import callback, sized
+from ._errors import InvalidArgumentError, NoMatchError, OutputError
+from ._host import PathLike, absolute, optional_string
+from ._native import ffi, lib
+from ._opened import Opened
 from ._records import Kind, Records
-from ._selectors import Dispatch, Range, TraceDispatches, index_of, range_in_trace, range_of
-from ._sources import HEADER_SIZE, MemorySource, Source
-from ._streams import Reader, decode_reader, scan_reader
-from ._summaries import Header, Info, Verdict, header_of, info_of, verdict_of
+from ._selectors import Dispatch, Dispatches, OtherSelectors, Selectors, index_in_trace
+from ._summaries import Header, Info, Verdict, summary_of
+from ._view import Answer, View
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from typing_extensions import Self, Unpack
 
 
-class Trace:
-    """The trace of one shader engine, from `wavescan.open` or a cut. Several threads may use one at once.
+@callback
+def keep_piece(context: Any, cut: int, data: Any, size: int, _last: bool) -> int:
+    ffi.from_handle(context).pieces[cut] += ffi.buffer(data, size)
+    return 0
+
+
+def part_of(whole: View, position: int, path: str | None, cut: bytearray | None = None) -> Trace:
+    """One file of `whole`, or a cut of that file."""
+    opened = Opened(whole._opened.settings, path, path or "<cut>")
+    with whole._opened.pointer(whole._what) as pointer:
+        opened.open(cut, (pointer, position))
+    return Trace.__new__(Trace)._attach(opened)
+
+
+class Trace(View):
+    """The trace of one shader engine, from `wavescan.open`, a folder or a cut. Several threads may use one at once.
 
     Properties scan it when first read, and keep their result. Methods read it anew each time.
     """
 
-    def __init__(self, source: Source, listing: FindCode | None, options: Options) -> None:
-        self._source = source
-        self._listing = listing
-        self._options = options
-        with closing(source.chunks()) as chunks:
-            first = next(chunks)[0][:HEADER_SIZE].tobytes()
-        self._header = header_of(first, source.path)
+    _what = "trace"
+
+    def _attach(self, opened: Opened) -> Self:
         # Not cached_property, which before Python 3.12 makes the scans of all traces take turns.
-        self._scanned: dict[str, Records] = {}
-        self._info: Info | None = None
+        self._scanned: dict[str, Any] = {}
+        header = sized("wavescan_header")
+        try:
+            super()._attach(opened)._ask(Answer(), lib.wavescan_trace_header, header)
+        except BaseException:
+            opened.close()
+            raise
+        self._header = summary_of(Header, header)
+        return self
 
     @property
     def path(self) -> str | None:
         """Of the file that it was opened from."""
-        return self._source.path
+        return self._opened.path
 
     @property
     def size_bytes(self) -> int:
-        return self._source.size
+        return self._files[0].size_bytes
 
     @property
     def header(self) -> Header:
@@ -61,68 +73,43 @@ class Trace:
     @property
     def info(self) -> Info:
         """What was captured, in numbers."""
-        if self._info is None:
-            reader = scan_reader([], self._options, self.path, count_waves=True)
-            self._read(reader)
-            self._info = info_of(reader.handle)
-        return self._info
+        return summary_of(Info, self._scan_once("info", [], lib.WAVESCAN_SCAN_COUNT_WAVES))
 
     @property
     def dispatches(self) -> Records:
         """One row for each dispatch, in order. Read-only."""
-        return self._scan_once("dispatches", "events")
+        return np.asarray(self._scan_once("dispatches", ["dispatches", "events"]))
 
     @property
     def events(self) -> Records:
         """Flushes, code-object loads and unloads, and lost packets. Read-only."""
-        return self._scan_once("events", "dispatches")
+        return np.asarray(self._scan_once("events", ["dispatches", "events"]))
 
     @property
     def extents(self) -> Records:
         """For each dispatch, in order: the bytes from its token to the end of its last wave. Read-only."""
-        return self._scan_once("extents")
+        return np.asarray(self._scan_once("extents", ["extents"], lib.WAVESCAN_SCAN_NO_TIMES))
 
-    def _read(self, reader: Reader) -> dict[str, Records]:
-        with closing(self._source.chunks()) as chunks:
-            found = reader.read(chunks)
-        if isinstance(self._listing, FolderCode):
-            for records in found.values():
-                self._listing.place_all(records)
-            self._listing.warn()
-        return found
-
-    def _scan_once(self, kind: Kind, *others: Kind) -> Records:
-        if kind not in self._scanned:
-            reader = scan_reader([kind, *others], self._options, self.path, times=kind != "extents")
-            found = self._read(reader)
-            if kind == "extents":
-                found[kind] = found[kind][np.argsort(found[kind]["dispatch"], kind="stable")]
+    def _scan_once(self, wanted: str, kinds: list[Kind], flags: int = 0) -> Any:
+        if wanted not in self._scanned:
+            answer, info = Answer(kinds), sized("wavescan_scan_info")
+            request = sized("wavescan_scan_request", flags=flags, **answer.request_fields)
+            found = self._ask(answer, lib.wavescan_trace_scan, request, info, answer.complete).take()
+            if wanted == "extents":
+                found[wanted] = found[wanted][np.argsort(found[wanted]["dispatch"], kind="stable")]
             for records in found.values():
                 records.flags.writeable = False
-            self._scanned.update(found)
-        return self._scanned[kind]
+            self._scanned.update(found or {"info": info})
+        return self._scanned[wanted]
 
-    def cut(
-        self,
-        dispatch: TraceDispatches | None = None,
-        *,
-        time: Range | None = None,
-        bytes: Range | None = None,
-    ) -> Trace:
-        """A part of the trace as a trace of its own, in memory, with the same listing and options.
+    def cut(self, dispatch: Dispatches | None = None, **selectors: Unpack[OtherSelectors]) -> Trace:
+        """A part of the trace as a trace of its own, in memory, with the same code and options.
 
-        `dispatch` is an index, a row of `dispatches`, consecutive rows, or a range of indices; the cut runs until their
-        last wave ends. A range is a `range`, a `slice` or `(begin, end)`; `end` is excluded, and either may be None.
+        `dispatch` is an index, "last", a row of `dispatches`, consecutive rows, or a range of indices; the cut runs
+        until their last wave ends. A `kernel` without `nth` stands for its first dispatch.
         """
-        if dispatch is not None and time is None and bytes is None:
-            selected = self._locate(lib.WAVESCAN_UNIT_DISPATCHES, range_in_trace(dispatch))
-        elif time is not None and dispatch is None and bytes is None:
-            selected = self._locate(lib.WAVESCAN_UNIT_CYCLES, range_of(time, "time"))
-        elif bytes is not None and dispatch is None and time is None:
-            selected = range_of(bytes, "bytes")
-        else:
-            raise InvalidArgumentError("give exactly one of dispatch, time and bytes")
-        return self._cut_ranges([selected])[0]
+        choice = self._choose({"dispatch": dispatch, **selectors})
+        return self._cut_by(lib.wavescan_trace_cut, choice.pointer)[0]
 
     def cuts(self, dispatches: Iterable[Dispatch] | slice) -> list[Trace]:
         """A cut of each of these dispatches. However many they are, the trace is read at most twice."""
@@ -132,84 +119,61 @@ class Trace:
             raise InvalidArgumentError(
                 f"cuts() takes a list, a range, a slice or rows of dispatches, not a {type(dispatches).__name__}"
             )
-        ranges = []
-        for index in map(index_of, dispatches):
+        bounds = []
+        for index in map(index_in_trace, dispatches):
             if index >= len(self.extents):
                 raise NoMatchError(f"no dispatch {index}; the trace has {len(self.extents)}", path=self.path)
-            ranges.append((int(self.extents["begin"][index]), int(self.extents["end"][index])))
-        return self._cut_ranges(ranges)
+            bounds += [int(self.extents["begin"][index]), int(self.extents["end"][index])]
+        return self._cut_by(lib.wavescan_trace_cut_extents, ffi.new("uint64_t[]", bounds), len(bounds) // 2)
 
-    def _locate(self, unit: int, selected: tuple[int, int]) -> tuple[int, int]:
-        return _cuts.locate(self._source, self._options, unit, selected)
+    def _cut_by(self, function: Any, *selection: object) -> list[Trace]:
+        answer = Answer()
+        pieces = self._ask(answer, function, *selection, keep_piece, *answer.receiver).pieces
+        return [part_of(self, 0, None, pieces[cut]) for cut in range(len(pieces))]
 
-    def _cut_ranges(self, ranges: list[tuple[int, int]]) -> list[Trace]:
-        cuts = _cuts.cut_ranges(self._source, self._options, ranges)
-        return [Trace(MemorySource(data), self._listing, self._options) for data in cuts]
+    def _decode(self, answer: Answer, selectors: Selectors, count_instructions: bool) -> Any:
+        choice, verdict = self._choose(selectors), sized("wavescan_verdict")
+        flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
+        request = sized("wavescan_decode_request", flags=flags, **answer.request_fields)
+        self._ask(answer, lib.wavescan_trace_decode, choice.pointer, request, verdict)
+        return verdict
 
-    def decode(self, *kinds: Kind) -> dict[str, Records]:
-        """Records of several kinds from one pass, such as `decode("waves", "timeline")`."""
-        return self._read(self._decoder(kinds, count_instructions="waves" in kinds))
+    def decode(self, *kinds: Kind, **selectors: Unpack[Selectors]) -> dict[str, Records]:
+        """Records of several kinds from one pass, such as `decode("waves", "timeline", dispatch="last")`."""
+        self._decode(answer := Answer(kinds), selectors, "waves" in kinds)
+        return answer.take()
 
-    def waves(self) -> Records:
+    def waves(self, **selectors: Unpack[Selectors]) -> Records:
         """The waves that were traced in detail, in the order of their ends."""
-        return self.decode("waves")["waves"]
+        return self.decode("waves", **selectors)["waves"]
 
-    def instructions(self) -> Records:
-        """One row for each instruction that those waves ran. They have addresses if the trace has a listing."""
-        return self.decode("instructions")["instructions"]
+    def instructions(self, **selectors: Unpack[Selectors]) -> Records:
+        """One row for each instruction that those waves ran. They have addresses if the trace has its code."""
+        return self.decode("instructions", **selectors)["instructions"]
 
-    def occupancy(self) -> Records:
+    def occupancy(self, **selectors: Unpack[Selectors]) -> Records:
         """The start and the end of every wave of the shader engine."""
-        return self.decode("occupancy")["occupancy"]
+        return self.decode("occupancy", **selectors)["occupancy"]
 
     def verdict(self) -> Verdict:
-        """Whether the capture is whole and, if not, what it lacks. With a listing, that includes addresses."""
-        reader = self._decoder(["realtime"], count_instructions=True)
-        with closing(self._source.chunks()) as chunks:
-            for chunk in chunks:
-                reader.read([chunk])
-        verdict = verdict_of(reader.handle)
-        if not isinstance(self._listing, FolderCode):
-            return verdict
-        self._listing.warn()
-        code_object_id, address = self._listing.place(verdict.stitch_code_object_id, verdict.stitch_address)
-        return dataclasses.replace(verdict, stitch_code_object_id=code_object_id, stitch_address=address)
+        """What the capture lacks, in numbers. It is true when `check()` is."""
+        return summary_of(Verdict, self._decode(Answer(), {}, True))
 
-    def _decoder(self, kinds: Iterable[Kind], count_instructions: bool) -> Reader:
-        return decode_reader(
-            kinds, self._options, self.path, listing=self._listing, count_instructions=count_instructions
-        )
-
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         """Writes an .att file, which appears only when it is whole. An existing one is replaced only with `force`."""
-        target = Path(path)
-        if not force and os.path.lexists(target):
-            raise FileExistsError(errno.EEXIST, "the file exists; pass force=True to replace it", str(target))
-        partial = target.with_name(f".wavescan-{os.urandom(8).hex()}")
+        target = absolute(path)
         try:
-            with partial.open("xb") as file, closing(self._source.chunks()) as chunks:
-                file.writelines(chunk for chunk, _ in chunks)
-            if not force:
-                target.touch(exist_ok=False)  # Fails if the name has been taken meanwhile.
-            partial.replace(target)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(target)) from None  # Not the temporary's name.
-        finally:
-            if os.path.lexists(partial):
-                partial.unlink()
+            self._ask(Answer(), lib.wavescan_trace_save, optional_string(target, "path"), bool(force), path=target)
+        except OutputError as error:
+            if not force and os.path.lexists(target):
+                raise FileExistsError(errno.EEXIST, "it exists; pass force=True to replace it", str(path)) from None
+            for number in (each for each in errno.errorcode if error.message.endswith(f": {os.strerror(each)}")):
+                raise OSError(number, os.strerror(number), os.fsdecode(path)) from None
+            raise
 
     def __bytes__(self) -> bytes:
-        return b"".join(chunk.tobytes() for chunk, _ in self._source.chunks())
-
-    def close(self) -> None:
-        """Lets go of the file or the buffer now, and not when the trace is collected. Results and cuts stay valid."""
-        self._source.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
+        answer = Answer()
+        return bytes(self._ask(answer, lib.wavescan_trace_read, keep_piece, answer.context).pieces[0])
 
     def __repr__(self) -> str:
         name = "" if self.path is None else f" {self.path!r}"
