@@ -26,15 +26,17 @@ def without(value, *keys):
 
 
 def content_of(name, out):
-    """What an output says, but for its notes and the names of traces."""
+    """What an output says, but for the names of traces and what it notes of damage outside the selection."""
     if name == "perfetto":
         file = PerfettoFile(out.read_bytes())
-        return [each for each in file.slices if each.track != ("Capture",)], file.counters
+        slices = [each for each in file.slices if each.name not in ("whole", "cut_short")]
+        return repr((slices, file.counters)).replace(".ATT", ".att")
     if name == "html":
-        return without(page_data(out.read_bytes()), "messages", "name")
-    if out.is_dir():
-        return {path.relative_to(out): path.read_bytes() for path in out.rglob("*.*") if path.suffix != ".txt"}
-    return out.read_bytes()
+        return without(page_data(out.read_bytes()), "messages", "name", "verdict", "verdicts")
+    if name == "viewer":
+        files = {str(path.relative_to(out)): json.loads(path.read_text()) for path in out.rglob("*.json")}
+        return without(files, "wavescan")
+    return {path.name: path.read_bytes() for path in out.iterdir()} if out.is_dir() else out.read_bytes()
 
 
 @pytest.fixture(scope="module")
