@@ -32,7 +32,9 @@ def content_of(name, out):
         slices = [each for each in file.slices if each.name not in ("whole", "cut_short")]
         return repr((slices, file.counters)).replace(".ATT", ".att")
     if name == "html":
-        return without(page_data(out.read_bytes()), "messages", "name", "verdict", "verdicts")
+        # How finely each trace's curves are drawn depends on the sizes of the others.
+        drawing = "curves", "start", "step"
+        return without(page_data(out.read_bytes()), "messages", "name", "verdict", "verdicts", *drawing)
     if name == "viewer":
         files = {str(path.relative_to(out)): json.loads(path.read_text()) for path in out.rglob("*.json")}
         return without(files, "wavescan")
