@@ -29,8 +29,12 @@ Result<TraceOptions> trace_options_of(const wavescan_options& options) {
     trace.target = TRY(parse_known_target(target));
   if (const std::string_view compat = text_of(options.compat); !compat.empty())
     trace.quirks = TRY(parse_compat(compat));
-  if (const std::string_view reading = text_of(options.wave_start_ext); !reading.empty())
-    trace.extension_reading = TRY(parse_extension_reading(reading));
+  if (const std::string_view reading = text_of(options.wave_start_ext); !reading.empty()) {
+    // With TRY, GCC 12 warns that the error's padding is uninitialised.
+    const Result<ExtensionReading> parsed = parse_extension_reading(reading);
+    if (!parsed) return fail(parsed.error().cause);
+    trace.extension_reading = *parsed;
+  }
   return trace;
 }
 
