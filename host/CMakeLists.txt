@@ -6,8 +6,8 @@ wavescan_use_utf8proc()
 wavescan_use_simdjson()
 find_package(Threads REQUIRED)
 
-# Several libraries, so that the drop-in links little of this folder, and the fuzzers and the tests under
-# ThreadSanitizer build little of it. The last has all that the others leave.
+# Several libraries, so that the fuzzers and the tests under ThreadSanitizer build little of this folder. The last has
+# all that the others leave.
 file(GLOB_RECURSE rest CONFIGURE_DEPENDS *.cpp)
 function(wavescan_add_host_library name)
   cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "SOURCES;LINK")
@@ -19,13 +19,8 @@ function(wavescan_add_host_library name)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
 endfunction()
 
-wavescan_add_host_library(wavescan_head_start SOURCES capture/clock_shortcut.cpp capture/head_start.cpp LINK wavescan_core)
-wavescan_add_host_library(wavescan_code
-                          SOURCES code/code_image.cpp code/llvm_tools.cpp sys/child.cpp sys/descriptor.cpp
-                                  sys/diagnostic.cpp sys/failure.cpp text/text.cpp
+wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture/scan_file.cpp
                           LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
-wavescan_add_host_library(wavescan_files SOURCES capture/scan_file.cpp sys/byte_source.cpp sys/input.cpp sys/parallel.cpp
-                          LINK wavescan_head_start wavescan_code)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
                                   code/kernel.cpp export/viewer/waits.cpp

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/base/heap.hpp"
-#include "host/capture/head_start.hpp"
+#include "core/scan/head_start.hpp"
 #include "host/sys/failure.hpp"
 #include "host/sys/parallel.hpp"
 

@@ -1,8 +1,8 @@
 // The ways in which a chunk's scan saves time must change nothing.
 #include <doctest/doctest.h>
 
+#include "core/scan/head_start.hpp"
 #include "ffi/c/rocprof/chunks/chunked_stream.hpp"
-#include "host/capture/head_start.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/scan_log.hpp"
 
@@ -33,7 +33,7 @@ TEST_CASE("a head start changes nothing, whether it falls into step or not") {
         Scanner ahead(memory, options);
         std::array<ScanLog, 2> logs;
         must(plain.feed(trace, false, logs[0]));
-        host::HeadStart head_start(memory, options);
+        HeadStart head_start(memory, options);
         const Bytes rest = Bytes(trace).subspan(split);
         must(head_start.run(generation, rest, split % 2 == 0 ? 1 : 1'000'000, [] { return true; }));
         must(ahead.feed(Bytes(trace).first(split), false, logs[1]));

@@ -16,7 +16,7 @@ target_compile_definitions(wavescan_rocprof_abi INTERFACE WAVESCAN_ROCPROF_ENUM_
 
 file(GLOB chunk_sources CONFIGURE_DEPENDS chunks/*.cpp)
 add_library(wavescan_chunks STATIC ${chunk_sources})
-target_link_libraries(wavescan_chunks PUBLIC wavescan_head_start Threads::Threads)
+target_link_libraries(wavescan_chunks PUBLIC wavescan_core Threads::Threads)
 target_compile_options(wavescan_chunks PRIVATE $<$<CONFIG:Release>:-O2>)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -38,7 +38,7 @@ add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${major_link}
 
 # One archive with all that it needs.
 add_library(${name}-static STATIC $<TARGET_OBJECTS:wavescan_rocprof> $<TARGET_OBJECTS:wavescan_chunks>
-                                  $<TARGET_OBJECTS:wavescan_head_start> $<TARGET_OBJECTS:wavescan_core>)
+                                  $<TARGET_OBJECTS:wavescan_core>)
 target_link_libraries(${name}-static INTERFACE Threads::Threads)
 set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name})
 

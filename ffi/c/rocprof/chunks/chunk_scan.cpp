@@ -1,5 +1,5 @@
+#include "core/scan/head_start.hpp"
 #include "ffi/c/rocprof/chunks/chunked_stream.hpp"
-#include "host/capture/head_start.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "core/scan/scanner.hpp"
 
-namespace wavescan::host {
+namespace wavescan {
 
 /// Does what Scanner::advance does up to the end of the window, and faster with ScanTimes::clock_only.
 ///
@@ -12,4 +12,4 @@ namespace wavescan::host {
 [[nodiscard]] Result<> advance_to_end(Scanner& scanner, MatchFinder& finder, const Window& window,
                                       ScanListener& listener);
 
-}  // namespace wavescan::host
+}  // namespace wavescan

@@ -3,7 +3,7 @@
 
 #include "core/scan/scanner.hpp"
 
-namespace wavescan::host {
+namespace wavescan {
 
 /// Finding matches takes nearly all the time, and needs no state but where a token starts. Even that is unknown if a
 /// token straddles into the chunk, but a walk from a wrong place soon falls into step. So matches are kept from some
@@ -33,4 +33,4 @@ class HeadStart {
   Buffer<Match> matches_;
 };
 
-}  // namespace wavescan::host
+}  // namespace wavescan

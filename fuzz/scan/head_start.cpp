@@ -1,5 +1,5 @@
 // Finding a chunk's matches ahead of its turn, from a guessed start, changes nothing in what the scan says.
-#include "host/capture/head_start.hpp"
+#include "core/scan/head_start.hpp"
 
 #include "fuzz/support/input.hpp"
 #include "tests/support/scan_log.hpp"
@@ -32,7 +32,7 @@ WAVESCAN_FUZZ(input) {
   ScanLog found;
   if (!plain.feed(first, false, expected)) return;
   must(ahead.feed(first, false, found));
-  host::HeadStart head_start(memory, options);
+  HeadStart head_start(memory, options);
   must(head_start.run(header->generation, rest, random.one_in(4) ? random.below(100) : rest.size(),
                       [] { return true; }));
 

@@ -1,8 +1,8 @@
-#include "host/capture/head_start.hpp"
+#include "core/scan/head_start.hpp"
 
-#include "host/capture/clock_shortcut.hpp"
+#include "core/scan/clock_shortcut.hpp"
 
-namespace wavescan::host {
+namespace wavescan {
 namespace {
 
 /// In nibbles: the way that is allowed for falling into step, and how far to go between looks at the other threads.
@@ -70,4 +70,4 @@ Result<> HeadStart::catch_up(Scanner& scanner, const Window& window, NibbleOffse
   return {};
 }
 
-}  // namespace wavescan::host
+}  // namespace wavescan

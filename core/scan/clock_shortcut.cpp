@@ -1,6 +1,6 @@
-#include "host/capture/clock_shortcut.hpp"
+#include "core/scan/clock_shortcut.hpp"
 
-namespace wavescan::host {
+namespace wavescan {
 namespace {
 
 /// In nibbles: what is not worth the trouble, and the way that is timed in the hope of the stream's first reset.
@@ -76,4 +76,4 @@ Result<> advance_to_end(Scanner& scanner, MatchFinder& finder, const Window& win
   return scanner.advance(window, Scanner::no_stop, listener);
 }
 
-}  // namespace wavescan::host
+}  // namespace wavescan
