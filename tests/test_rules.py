@@ -101,5 +101,12 @@ def test_docs_link_to_files_that_exist(root):
     assert {page.name for page in pages[2:]} <= {link.removeprefix("docs/") for page, link in links if page == pages[0]}
 
 
+def test_the_manual_has_every_diagnostic_with_its_severity(root):
+    rules = re.findall(r'\{\w+, "(\w+)", (note|guess|loss),', (root / "host/sys/diagnostic.cpp").read_text())
+    rows = re.findall(r"^\| `(\w+)` \| (note|guess|loss) \|", (root / "docs/diagnostics.md").read_text(), re.M)
+    assert len(rules) > 50
+    assert sorted(rows) == sorted(rules)
+
+
 def test_the_chart_shows_the_speed_pages_figures(root):
     assert runpy.run_path(str(root / "bench/chart.py"))["chart"]() == (root / "docs/speed.svg").read_text()
