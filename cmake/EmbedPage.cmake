@@ -16,7 +16,7 @@ endfunction()
 inline("<link rel=\"stylesheet\" href=\"([a-z_]+\\.css)\">" style)
 inline("<script src=\"([a-z_]+\\.js)\"></script>" script)
 
-file(WRITE ${OUTPUT} "#include \"host/export/html/page.hpp\"
+file(WRITE ${OUTPUT} "#include \"host/export/html/encoding.hpp\"
 
 std::string_view wavescan::host::html::page_template() { return R\"embedded(${page})embedded\"; }
 ")

@@ -71,11 +71,7 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   }
   HeldWave held(rows_.memory());
   held.begin = wave.begin_time.value;
-  if (counted) {
-    const std::uint64_t* const before = waves_.find(wave.entry);
-    TRY(waves_.insert(wave.entry, before != nullptr ? *before + 1 : 1));
-    TRY(held.shares.reserve_more(wave.instructions.size()));
-  }
+  if (counted) TRY(held.shares.reserve_more(wave.instructions.size()));
   if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
     rows_[0].next = {};
     rows_without_pc_ = {};

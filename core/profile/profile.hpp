@@ -25,7 +25,6 @@ class Profile {
       : rows_(memory),
         exposed_(memory),
         by_key_(memory),
-        waves_(memory),
         wrong_code_(memory),
         simds_{Overlap(memory), Overlap(memory), Overlap(memory), Overlap(memory)} {}
 
@@ -38,10 +37,6 @@ class Profile {
   /// In the order of their keys. If a wave did not fit its code, no row of its entry has a PC: the waves that fitted
   /// the same code did so by chance.
   [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
-  /// How many of the counted waves began at each entry.
-  [[nodiscard]] const OrderedMap<Pc, std::uint64_t>& waves() const { return waves_; }
-  /// The entries of the waves that did not fit their code, each with the first such failure.
-  [[nodiscard]] const OrderedMap<Pc, StitchFailure>& wrong_code() const { return wrong_code_; }
   /// If not, some hidden cycles count as exposed, so exposed time is an upper bound. See Overlap::is_exact.
   [[nodiscard]] bool is_exposure_exact() const;
 
@@ -63,8 +58,7 @@ class Profile {
   Buffer<Row> rows_;
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
-  OrderedMap<Pc, std::uint64_t> waves_;
-  OrderedMap<Pc, StitchFailure> wrong_code_;
+  OrderedMap<Pc, StitchFailure> wrong_code_;  ///< The entries of the waves that did not fit their code.
   std::array<Overlap, 4> simds_;
   /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
   Pc latest_entry_;

@@ -5,6 +5,7 @@
 
 #include "core/base/function_ref.hpp"
 #include "core/base/target.hpp"
+#include "core/base/units.hpp"
 #include "core/sample/record_format.hpp"
 
 namespace wavescan {
@@ -30,6 +31,10 @@ class RecordFormat {
 
 /// Buffers start as zeros, and only a stochastic sample writes its snapshot.
 [[nodiscard]] SamplingMethod guess_method(GpuTarget target, Bytes records);
+
+/// Records have no magic number, so only their fields tell them from another binary file. Returns the offset of the
+/// first 64 bytes of `start` that no trap handler can have written, or none if all may be records.
+[[nodiscard]] std::optional<ByteOffset> find_implausible_record(Bytes start, const RecordFormat& format);
 
 struct RecordCounts {
   std::uint64_t valid = 0;

@@ -2,8 +2,8 @@
 // records.
 #include "host/import/samples/sample_csv.hpp"
 
+#include "core/sample/record.hpp"
 #include "fuzz/support/input.hpp"
-#include "host/import/samples/raw_records.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;

@@ -17,6 +17,7 @@ WAVESCAN_FUZZ(input) {
   if (!found.result || !expected) return;
   ensure(found.rows.size() == expected->size());
   for (auto [key, totals] : found.rows) {
+    ensure(found.kernels.at(key.entry).traced_waves != 0);
     ensure(totals.exposed <= totals.cycles && totals.exposed >= expected->at(key).exposed);
     totals.exposed = expected->at(key).exposed;
     ensure(totals == expected->at(key));

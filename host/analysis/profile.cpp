@@ -2,10 +2,48 @@
 
 #include <fmt/format.h>
 
+#include "core/base/heap.hpp"
 #include "host/code/labels.hpp"
 
 namespace wavescan::host {
 namespace {
+
+/// Sums the selected records of one trace, and passes them on.
+class TraceProfiler final : public ForwardingVisitor {
+  Memory memory_;
+
+ public:
+  TraceProfiler(std::size_t memory_budget, std::string_view name, TraceVisitor& next)
+      : ForwardingVisitor(next), memory_(heap, memory_budget), name_(name) {}
+
+  KernelTally kernels{memory_};
+  Profile rows{memory_};
+
+ private:
+  void on_time_range(Cycles first, Cycles last) override {
+    first_time_ = first;
+    ForwardingVisitor::on_time_range(first, last);
+  }
+  void on_dispatch(const Dispatch& dispatch) override {
+    check(kernels.add(dispatch, dispatch.time >= first_time_), name_);
+    ForwardingVisitor::on_dispatch(dispatch);
+  }
+  void on_occupancy(gsl::span<const Occupancy> records) override {
+    check(kernels.add(records), name_);
+    ForwardingVisitor::on_occupancy(records);
+  }
+  void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
+    check(rows.add(wave, earliest_open), name_);
+    check(kernels.add(wave), name_);
+    ForwardingVisitor::on_wave(wave, earliest_open);
+  }
+  void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
+    check(rows.add(wave, earliest_open, false), name_);
+  }
+
+  std::string_view name_;
+  Cycles first_time_;
+};
 
 std::optional<std::uint32_t> declared(const Kernel* kernel, std::uint32_t KernelResources::* resource) {
   return kernel != nullptr && kernel->resources ? std::optional(*kernel->resources.*resource) : std::nullopt;
@@ -42,9 +80,9 @@ TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, Trac
   wanted.dispatches = wanted.occupancy = wanted.instructions = true;
   const auto profiler = std::make_unique<TraceProfiler>(folder_.options().memory_budget, selected.trace->name, visitor);
   TraceCheck result = decode_selected(folder_, selected, wanted, *profiler);
-  profiler->finish();
+  profiler->rows.finish();
   const std::scoped_lock lock(mutex_);
-  merge(*selected.trace, *profiler);
+  merge(*selected.trace, profiler->kernels, profiler->rows);
   return result;
 }
 
@@ -72,30 +110,33 @@ std::pair<const KernelKey, KernelProfile>& FolderProfile::kernel_at(std::size_t 
   return *found;
 }
 
-void FolderProfile::merge(const TraceFile& trace, const TraceProfiler& profiler) {
+void FolderProfile::merge(const TraceFile& trace, const KernelTally& tally, const Profile& rows) {
   const std::size_t capture = trace.capture;
-  is_exposure_exact_ = is_exposure_exact_ && profiler.is_exposure_exact();
+  is_exposure_exact_ = is_exposure_exact_ && rows.is_exposure_exact();
   std::map<Pc, std::pair<const KernelKey, KernelProfile>*> by_entry;
   std::map<KernelProfile*, std::uint64_t> dispatches;
-  for (const auto& [entry, counts] : profiler.by_entry()) {
+  ExceptionBridge bridge;
+  const auto add_kernel = [&](Pc entry, const KernelCounts& counts) {
     KernelProfile& kernel = (by_entry[entry] = &kernel_at(capture, entry))->second;
     kernel.add_engine(counts);
     dispatches[&kernel] += counts.dispatches;
-  }
+  };
+  bridge.check(tally.for_each(bridge.guarded(add_kernel)), trace.name);
   // Every engine of a capture sees the same dispatches.
   for (const auto& [kernel, count] : dispatches) {
     std::uint64_t& known = dispatches_by_capture_[{capture, kernel}];
     kernel->dispatches += saturating_subtract(count, known);
     known = std::max(known, count);
   }
-  profiler.for_each_row([&](const ProfileKey& from, const Totals& totals) {
+  const auto add_row = [&](const ProfileKey& from, const Totals& totals) {
     auto& [kernel_key, kernel] = *by_entry.at(from.entry);
     const InstructionProfile::Key key{folder_.capture_of(trace).process, folder_.resolve(capture, from.pc).pc,
                                       from.category, kernel_key};
     InstructionProfile& row = instructions.try_emplace(key, InstructionProfile{{}, capture, from.pc}).first->second;
     if (std::tie(capture, from.pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, from.pc};
     for (Totals* const sum : {&row.totals, &kernel.totals, &total}) *sum += totals;
-  });
+  };
+  bridge.check(rows.for_each_row(bridge.guarded(add_row)), trace.name);
 }
 
 void FolderProfile::conclude(const Selector& selector, const std::vector<TraceCheck>& checks, Diagnostics& found) {

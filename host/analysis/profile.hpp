@@ -1,8 +1,9 @@
 // The one sum of a selection's waves, by kernel and by instruction. `top`, `diff` and the exports all read it.
 #pragma once
 
-#include "core/profile/totals.hpp"
-#include "host/analysis/trace_profiler.hpp"
+#include "core/profile/kernel_tally.hpp"
+#include "core/profile/profile.hpp"
+#include "host/analysis/table.hpp"
 #include "host/capture/selected.hpp"
 #include "host/code/kernel_key.hpp"
 
@@ -79,7 +80,7 @@ class FolderProfile {
 
  private:
   [[nodiscard]] std::pair<const KernelKey, KernelProfile>& kernel_at(std::size_t capture, Pc entry);
-  void merge(const TraceFile& trace, const TraceProfiler& profiler);
+  void merge(const TraceFile& trace, const KernelTally& tally, const Profile& rows);
 
   Folder& folder_;
   std::mutex mutex_;

@@ -6,7 +6,6 @@
 #include "host/code/code_map.hpp"
 #include "host/code/labels.hpp"
 #include "host/import/import.hpp"
-#include "host/import/samples/raw_records.hpp"
 #include "host/import/samples/sample_csv.hpp"
 #include "host/import/samples/sample_json.hpp"
 #include "host/text/text.hpp"

@@ -24,36 +24,19 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   }
 
  private:
-  Result<> on_header(const Header& header) override {
-    return bridge_.guard([&] { visitor_.on_header(header); });
-  }
-  Result<> on_dispatch(const Dispatch& dispatch) override {
-    return bridge_.guard([&] { visitor_.on_dispatch(dispatch); });
-  }
-  Result<> on_event(const Event& event) override {
-    return bridge_.guard([&] { visitor_.on_event(event); });
-  }
-  Result<> on_occupancy(gsl::span<const Occupancy> records) override {
-    return bridge_.guard([&] { visitor_.on_occupancy(records); });
-  }
-  Result<> on_realtime(gsl::span<const RealtimePair> records) override {
-    return bridge_.guard([&] { visitor_.on_realtime(records); });
-  }
-  Result<> on_shader_data(gsl::span<const ShaderData> records) override {
-    return bridge_.guard([&] { visitor_.on_shader_data(records); });
-  }
-  Result<> on_other_simd(gsl::span<const OtherSimdInstruction> records) override {
-    return bridge_.guard([&] { visitor_.on_other_simd(records); });
-  }
-  Result<> on_perf_samples(gsl::span<const PerfSample> records) override {
-    return bridge_.guard([&] { visitor_.on_perf_samples(records); });
-  }
-  Result<> on_realtime_frequency(std::uint64_t hertz) override {
-    return bridge_.guard([&] { visitor_.on_realtime_frequency(hertz); });
-  }
-  Result<> on_wave(const Wave& wave) override {
-    return bridge_.guard([&] { visitor_.on_wave(wave, decoder.earliest_open(wave.simd)); });
-  }
+  using To = TraceVisitor;
+  Result<> pass(auto receiver, const auto&... values) { return bridge_.guard(receiver, visitor_, values...); }
+
+  Result<> on_header(const Header& it) override { return pass(&To::on_header, it); }
+  Result<> on_dispatch(const Dispatch& it) override { return pass(&To::on_dispatch, it); }
+  Result<> on_event(const Event& it) override { return pass(&To::on_event, it); }
+  Result<> on_occupancy(gsl::span<const Occupancy> it) override { return pass(&To::on_occupancy, it); }
+  Result<> on_realtime(gsl::span<const RealtimePair> it) override { return pass(&To::on_realtime, it); }
+  Result<> on_shader_data(gsl::span<const ShaderData> it) override { return pass(&To::on_shader_data, it); }
+  Result<> on_other_simd(gsl::span<const OtherSimdInstruction> it) override { return pass(&To::on_other_simd, it); }
+  Result<> on_perf_samples(gsl::span<const PerfSample> it) override { return pass(&To::on_perf_samples, it); }
+  Result<> on_realtime_frequency(std::uint64_t it) override { return pass(&To::on_realtime_frequency, it); }
+  Result<> on_wave(const Wave& wave) override { return pass(&To::on_wave, wave, decoder.earliest_open(wave.simd)); }
 
   Result<MachineCode> code_at(Pc pc) override {
     MachineCode found;

@@ -1,8 +1,8 @@
-#include "host/export/csv.hpp"
-
+// The table of rocprofv3's stats_*.csv.
 #include <fmt/format.h>
 
 #include "host/analysis/hotspots.hpp"
+#include "host/export/export.hpp"
 #include "host/export/source_names.hpp"
 #include "host/sys/failure.hpp"
 #include "host/sys/output.hpp"

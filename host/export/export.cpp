@@ -1,10 +1,6 @@
 #include "host/export/export.hpp"
 
 #include "host/capture/protect.hpp"
-#include "host/export/csv.hpp"
-#include "host/export/html/report.hpp"
-#include "host/export/perfetto/perfetto.hpp"
-#include "host/export/viewer/viewer.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/settings.hpp"
 #include "host/text/text.hpp"

@@ -17,6 +17,13 @@ struct ExportRequest {
 /// matches the selector.
 std::uint64_t export_folder(Folder& folder, std::string_view format, const ExportRequest& request, Diagnostics& found);
 
+// One for each format. `export_folder` has checked the request.
+std::uint64_t write_csv(Folder& folder, const ExportRequest& request, Diagnostics& found);
+std::uint64_t write_html(Folder& folder, const ExportRequest& request, Diagnostics& found);
+std::uint64_t write_perfetto(Folder& folder, const ExportRequest& request, Diagnostics& found);
+/// A viewer folder holds one capture. If the selection spans several, the output is a folder of viewer folders.
+std::uint64_t write_viewer(Folder& folder, const ExportRequest& request, Diagnostics& found);
+
 /// What an export says of itself.
 struct ExportedVerdict {
   Judgement judgement;

@@ -101,7 +101,7 @@ constexpr auto rules = [] {
        "{detail} needs code with source lines; build it with -g or -gline-tables-only"},
       {grouped_by_category, "grouped_by_category", note, "{detail}"},
       {exposure_inexact, "exposure_inexact", guess,
-       "too many waves overlapped one that ran on and on, so exposed time is an upper bound"},
+       "a wave or an instruction ran too long to be followed in full, so exposed time is an upper bound"},
       {waves_untypical, "waves_untypical", note,
        "the traced waves of {detail} as its mean wave, so they are not typical of the dispatch; trace another CU "
        "with --att-target-cu"},

@@ -3,15 +3,29 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "core/base/result.hpp"
-#include "host/sys/advice.hpp"
 
 namespace wavescan::host {
+
+/// An option that would help the reader of a message. The command words it with its flags, and C with its arguments.
+enum class Advice : std::uint8_t {
+  none,
+  force,
+  list_dispatches,
+  target,
+  code,
+  code_with_address,
+  select_kernel,
+  nth,
+  method,
+  kernel_trace,
+};
 
 class Failure : public std::runtime_error {
  public:
@@ -50,15 +64,20 @@ T check(Result<T> result, std::string_view name) {
 class ExceptionBridge {
  public:
   /// For the body of a callback.
-  template <class Body>
-  [[nodiscard]] Result<> guard(const Body& body) noexcept {
+  template <class Body, class... Arguments>
+  [[nodiscard]] Result<> guard(const Body& body, Arguments&&... arguments) noexcept {
     try {
-      body();
+      std::invoke(body, std::forward<Arguments>(arguments)...);
       return {};
     } catch (...) {
       caught_ = std::current_exception();
       return fail(Cause::stopped_by_caller);
     }
+  }
+
+  /// `body`, which must outlive the result, as a callback for the core.
+  [[nodiscard]] auto guarded(const auto& body) {
+    return [this, &body](const auto&... arguments) { return this->guard(body, arguments...); };
   }
 
   /// For the call that led to the callback.

@@ -5,7 +5,6 @@
 #include <gsl/util>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <thread>
@@ -69,11 +68,12 @@ class Pipeline {
     std::exception_ptr failure;
     try {
       prepare_(index);
-    } catch (const std::exception&) {
+    } catch (...) {
       failure = std::current_exception();
     }
     lock.lock();
     outcomes_[index % outcomes_.size()] = failure;
+    if (failure) end_ = std::min(end_, next_);
     changed_.notify_all();
     return true;
   }
@@ -108,22 +108,7 @@ void for_each_prepared(std::size_t count, std::size_t threads, std::size_t lead,
 }
 
 void for_each_in_parallel(std::size_t count, std::size_t threads, FunctionRef<void(std::size_t)> work) {
-  std::atomic<std::size_t> next = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr first_failure;
-  const auto serve = [&]() noexcept {
-    try {
-      for (std::size_t index = next++; index < count && !failed; index = next++) work(index);
-    } catch (...) {
-      if (!failed.exchange(true)) first_failure = std::current_exception();
-    }
-  };
-
-  if (count != 0) {
-    const Helpers helpers(std::min(count, thread_count(threads)) - 1, serve);
-    serve();
-  }
-  if (first_failure) std::rethrow_exception(first_failure);
+  if (count != 0) for_each_prepared(count, std::min(count, thread_count(threads)), count, work, [](std::size_t) {});
 }
 
 }  // namespace wavescan::host

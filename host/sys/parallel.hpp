@@ -12,7 +12,7 @@ namespace wavescan::host {
 [[nodiscard]] std::size_t thread_count(std::size_t threads);
 
 /// Calls `work` with each number below `count`, on up to `thread_count(threads)` threads.
-/// After an exception no further call begins, and it is thrown once the others have ended.
+/// After an exception no further call begins, and that of the lowest number is thrown once all have ended.
 void for_each_in_parallel(std::size_t count, std::size_t threads, FunctionRef<void(std::size_t)> work);
 
 /// Calls `prepare` with each number below `count` on any of `threads` threads, and after it `consume`, in order and on

@@ -10,9 +10,15 @@ namespace {
 
 struct Profiler final : DecodeListener {
   Profiler(Memory& memory, InstructionSource* source, bool keep)
-      : profile(memory), decoder(memory, {}, {.instructions = true}, *this, source), keep_waves(keep) {}
+      : profile(memory),
+        kernels(memory),
+        decoder(memory, {}, {.dispatches = true, .occupancy = true, .instructions = true}, *this, source),
+        keep_waves(keep) {}
 
+  Result<> on_dispatch(const Dispatch& dispatch) override { return kernels.add(dispatch); }
+  Result<> on_occupancy(gsl::span<const Occupancy> records) override { return kernels.add(records); }
   Result<> on_wave(const Wave& wave) override {
+    TRY(kernels.add(wave));
     if (keep_waves) made.waves.push_back({wave, {wave.instructions.begin(), wave.instructions.end()}});
     for (const Instruction& instruction : wave.instructions) {
       if (keep_waves && instruction.has_pc())
@@ -22,6 +28,7 @@ struct Profiler final : DecodeListener {
   }
 
   Profile profile;
+  KernelTally kernels;
   Decoder decoder;
   bool keep_waves;
   Profiled made;
@@ -50,6 +57,10 @@ Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool
   made.is_exact = profiler->profile.is_exposure_exact();
   must(profiler->profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {
     made.rows[key] = totals;
+    return {};
+  }));
+  must(profiler->kernels.for_each([&](Pc entry, const KernelCounts& counts) -> Result<> {
+    made.kernels[entry] = counts;
     return {};
   }));
   return made;

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "core/profile/kernel_tally.hpp"
 #include "core/profile/profile.hpp"
 #include "tests/support/decoded.hpp"
 
@@ -11,6 +12,7 @@ namespace wavescan::support {
 struct Profiled {
   Result<> result;
   std::map<ProfileKey, Totals> rows;
+  std::map<Pc, KernelCounts> kernels;
   bool is_exact = true;
   std::vector<KeptWave> waves;                ///< Unless they were not to be kept.
   std::map<Pc, std::uint64_t> matrix_cycles;  ///< Of their instructions.

@@ -8,6 +8,9 @@
 
 namespace wavescan::host::html {
 
+/// The files of page/ as one document, with "@DATA@" where its JSON goes. cmake/EmbedPage.cmake defines it.
+[[nodiscard]] std::string_view page_template();
+
 /// The text, printable and in at most `columns` characters.
 [[nodiscard]] std::string fitted(std::string_view text, std::size_t columns);
 /// The same JSON without a '<', so that it cannot end its script element.

@@ -1,14 +1,13 @@
-#include "host/export/html/report.hpp"
-
+// One self-contained web page about a capture. docs/report.md describes it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <filesystem>
 
 #include "host/capture/ranking.hpp"
+#include "host/export/export.hpp"
 #include "host/export/html/code_listing.hpp"
 #include "host/export/html/dispatch_table.hpp"
-#include "host/export/html/page.hpp"
 #include "host/export/html/timelines.hpp"
 #include "host/export/source_names.hpp"
 #include "host/sys/output.hpp"

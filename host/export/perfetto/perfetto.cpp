@@ -1,8 +1,7 @@
-#include "host/export/perfetto/perfetto.hpp"
-
 #include <filesystem>
 #include <set>
 
+#include "host/export/export.hpp"
 #include "host/export/perfetto/engine_writer.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"

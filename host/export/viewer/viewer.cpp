@@ -1,8 +1,8 @@
-#include "host/export/viewer/viewer.hpp"
-
+// The folder that ROCprof Compute Viewer opens. docs/viewer.md describes it.
 #include <filesystem>
 
 #include "host/analysis/profile.hpp"
+#include "host/export/export.hpp"
 #include "host/export/viewer/capture_code.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "host/export/viewer/snapshots.hpp"

@@ -1,4 +1,4 @@
-#include "host/import/samples/raw_records.hpp"
+#include "core/sample/record.hpp"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +13,7 @@ TEST_CASE("bytes that no trap handler writes are told from raw records") {
   const RecordFormat format = support::must(RecordFormat::of({9, 4, 2}, SamplingMethod::stochastic));
   const auto offset_with = [&](const Words& third) {
     const std::array records{good, Words{}, third};
-    const std::optional<ByteOffset> found = host::find_implausible_record(gsl::as_bytes(gsl::span(records)), format);
+    const std::optional<ByteOffset> found = find_implausible_record(gsl::as_bytes(gsl::span(records)), format);
     return found ? found->value : 0;
   };
   CHECK(offset_with(good) == 0);
