@@ -23,7 +23,7 @@ wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture
                           LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
-                                  code/kernel.cpp export/viewer/waits.cpp
+                                  code/kernel.cpp
                           LINK wavescan_files RapidJSON::RapidJSON fccp::fccp)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
 wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers protozero::protozero)

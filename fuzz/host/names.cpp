@@ -1,8 +1,7 @@
-// Any text is safe as the name of a file or a kernel, or as an instruction; the names that we write read back.
+// Any text is safe as the name of a file or a kernel; the names that we write read back.
 #include "core/base/text.hpp"
 #include "fuzz/support/input.hpp"
 #include "host/code/kernel.hpp"
-#include "host/export/viewer/waits.hpp"
 #include "host/import/file_names.hpp"
 #include "host/text/text.hpp"
 
@@ -66,6 +65,4 @@ WAVESCAN_FUZZ(input) {
   try_as_file(text, random);
   try_endings(text);
   try_as_kernel(text);
-  const viewer::WaitRole role = viewer::wait_role(text);
-  ensure(role.kind == viewer::WaitRole::Kind::wait || (!role.lgkmcnt && !role.vmcnt));
 }

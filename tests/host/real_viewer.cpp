@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "core/base/text.hpp"
+#include "core/code/assembly_text.hpp"
 #include "core/profile/profile.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "tests/host/scratch_folder.hpp"
@@ -52,7 +53,8 @@ std::vector<Pc> add_listing(viewer::CodeTable& table, std::string_view code) {
       table.add_label(pc, text, source);
     } else {
       const std::string_view file = take_until(source, ':');
-      table.add_instruction(pc, text, {file, file.empty() ? 0 : as_number(source)});
+      table.add_instruction(pc, text, {file, file.empty() ? 0 : as_number(source)},
+                            read_assembly(text, {Generation::gfx9}).value_or(InstructionTraits{}));
     }
   }
   return pcs;

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "core/code/assembly_text.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "tests/host/scratch_folder.hpp"
 #include "tests/support/random.hpp"
@@ -20,7 +21,8 @@ std::string arrows_of(std::initializer_list<std::string_view> program) {
   };
   viewer::WaitTracker tracker;
   viewer::Line line = 0;
-  for (const std::string_view text : program) tracker.execute(line++, viewer::wait_role(text), note);
+  for (const std::string_view text : program)
+    tracker.execute(line++, read_assembly(text, {Generation::gfx9}).value_or(InstructionTraits{}), note);
   return arrows;
 }
 

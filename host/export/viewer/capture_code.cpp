@@ -1,6 +1,7 @@
 #include "host/export/viewer/capture_code.hpp"
 
 #include "core/code/assembly_text.hpp"
+#include "core/code/machine_code.hpp"
 
 namespace wavescan::host::viewer {
 namespace {
@@ -12,6 +13,7 @@ Pc advanced(Pc pc, std::uint64_t bytes) { return {wrapping_add(pc.address, bytes
 }  // namespace
 
 gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generation) {
+  generation_ = generation;
   lines_.clear();
   Line line = 0;
   for (const Instruction& instruction : wave.instructions) {
@@ -20,7 +22,7 @@ gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generat
       continue;
     }
     if (++line >= latest_pcs_.size() || latest_pcs_[line] != instruction.pc) {
-      line = find(instruction.pc, lines_.empty(), generation);
+      line = find(instruction.pc, lines_.empty());
       latest_pcs_.resize(table_.size());
       latest_pcs_[line] = instruction.pc;
     }
@@ -29,7 +31,7 @@ gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generat
   return lines_;
 }
 
-Line CaptureCode::find(Pc pc, bool is_entry, Generation generation) {
+Line CaptureCode::find(Pc pc, bool is_entry) {
   if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return known->second;
   const CodeLocation location = folder_.resolve(capture_, pc);
   const Function* const function = folder_.code_of(capture_).function_at(location);
@@ -40,7 +42,7 @@ Line CaptureCode::find(Pc pc, bool is_entry, Generation generation) {
       kernel != nullptr ? table_.add_label(location.pc, kernel->symbol, kernel->name)
                         : table_.add_label(location.pc, {});
     }
-    add_stretch(pc, generation);
+    add_stretch(pc);
   }
   const auto added = by_location_.find(location.pc);
   return by_pc_[pc] = added != by_location_.end() ? added->second : table_.unknown();
@@ -51,33 +53,35 @@ void CaptureCode::add_function(Pc pc, const CodeLocation& location, const Functi
   const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
   table_.add_label(advanced(location.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
   for (std::uint64_t offset = 0; offset < function.size;) {
-    const std::optional<InstructionText> instruction = add_instruction(advanced(advanced(pc, back), offset));
-    offset = saturating_add(offset, std::max(instruction ? instruction->size : 0, word_size));
+    const std::optional<InstructionTraits> instruction = add_instruction(advanced(advanced(pc, back), offset));
+    offset = saturating_add(offset, instruction ? instruction->size : word_size);
   }
 }
 
 // Where no symbol says how far the code goes, as in a listing, it goes to an `s_endpgm` that no branch jumps over.
-void CaptureCode::add_stretch(Pc pc, Generation generation) {
-  std::uint64_t offset = 0;
+void CaptureCode::add_stretch(Pc pc) {
   std::uint64_t furthest_target = 0;
-  while (const std::optional<InstructionText> instruction = add_instruction(advanced(pc, offset))) {
-    offset = saturating_add(offset, std::max(instruction->size, word_size));
-    const std::optional<InstructionTraits> traits = read_assembly(instruction->text, {generation});
-    if (traits && traits->token == TokenClass::branch && traits->branch_words >= 0) {
-      const std::uint64_t distance = static_cast<std::uint64_t>(traits->branch_words) * word_size;
-      furthest_target = std::max(furthest_target, saturating_add(offset, distance));
+  while (const std::optional<InstructionTraits> traits = add_instruction(pc)) {
+    if (traits->token == TokenClass::branch && traits->branch_words >= 0) {
+      furthest_target = std::max(furthest_target, traits->branch_target(pc.address));
     }
-    if (instruction->text.starts_with("s_endpgm") && offset > furthest_target) return;
+    pc = advanced(pc, traits->size);
+    if (traits->operation == Operation::end && pc.address > furthest_target) return;
   }
 }
 
-std::optional<InstructionText> CaptureCode::add_instruction(Pc pc) {
+std::optional<InstructionTraits> CaptureCode::add_instruction(Pc pc) {
   const std::optional<DisassembledInstruction> found = folder_.instruction_at(capture_, pc);
   if (!found) return std::nullopt;
   const auto [row, is_new] = by_location_.try_emplace(folder_.resolve(capture_, pc).pc);
   if (!is_new) return std::nullopt;
-  row->second = table_.add_instruction(row->first, found->instruction.text, found->source);
-  return found->instruction;
+  const Bytes bytes = folder_.code_at(capture_, pc).bytes;
+  InstructionTraits traits =
+      (bytes.empty() ? read_assembly(found->instruction.text, {generation_}) : read_instruction(bytes, {generation_}))
+          .value_or(InstructionTraits{});
+  traits.size = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(found->instruction.size, word_size, UINT32_MAX));
+  row->second = table_.add_instruction(row->first, found->instruction.text, found->source, traits);
+  return traits;
 }
 
 }  // namespace wavescan::host::viewer

@@ -18,15 +18,16 @@ class CaptureCode {
   [[nodiscard]] gsl::span<const Line> lines_of(const Wave& wave, Generation generation);
 
  private:
-  [[nodiscard]] Line find(Pc pc, bool is_entry, Generation generation);
+  [[nodiscard]] Line find(Pc pc, bool is_entry);
   void add_function(Pc pc, const CodeLocation& location, const Function& function);
-  void add_stretch(Pc pc, Generation generation);
+  void add_stretch(Pc pc);
   /// None if no instruction is known there, or if it has its row already.
-  std::optional<InstructionText> add_instruction(Pc pc);
+  std::optional<InstructionTraits> add_instruction(Pc pc);
 
   Folder& folder_;
   std::size_t capture_;
   CodeTable& table_;
+  Generation generation_{};
   std::map<Pc, Line> by_location_;
   std::set<const Function*> functions_;
   /// By the PC as a trace has it, which can differ between engines.

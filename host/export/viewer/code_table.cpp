@@ -23,9 +23,9 @@ Line CodeTable::add_label(Pc pc, std::string_view symbol, std::string_view deman
   return add({.is_label = true, .pc = pc, .text = symbol, .source = {demangled == symbol ? "" : demangled}});
 }
 
-Line CodeTable::add_instruction(Pc pc, std::string_view text, SourceLine source) {
+Line CodeTable::add_instruction(Pc pc, std::string_view text, SourceLine source, const InstructionTraits& traits) {
   source_names.add(source.file);
-  return add({.role = wait_role(text), .pc = pc, .text = text, .source = source});
+  return add({.traits = traits, .pc = pc, .text = text, .source = source});
 }
 
 Line CodeTable::unknown() {

@@ -17,12 +17,12 @@ class CodeTable {
  public:
   /// Heads a function. Without a `symbol` it shows the address.
   Line add_label(Pc pc, std::string_view symbol, std::string_view demangled = {});
-  Line add_instruction(Pc pc, std::string_view text, SourceLine source = {});
+  Line add_instruction(Pc pc, std::string_view text, SourceLine source, const InstructionTraits& traits);
   /// A label for the instructions that have no PC. It is added when it is first asked for.
   Line unknown();
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  [[nodiscard]] const WaitRole& role(Line line) const { return rows_[line].role; }
+  [[nodiscard]] const InstructionTraits& traits(Line line) const { return rows_[line].traits; }
   [[nodiscard]] std::set<std::string_view> source_files() const;
 
   /// Of the instructions that ran, from the profile.
@@ -36,7 +36,7 @@ class CodeTable {
 
  private:
   struct Row {
-    WaitRole role;
+    InstructionTraits traits;
     bool is_label = false;
     Pc pc;
     std::string_view text;

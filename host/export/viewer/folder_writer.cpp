@@ -108,7 +108,7 @@ void FolderWriter::write_waits(JsonFile& file, gsl::span<const Line> lines) cons
     file.close(']').close(']');
   };
   WaitTracker tracker;
-  for (const Line line : lines) tracker.execute(line, code_.role(line), write);
+  for (const Line line : lines) tracker.execute(line, code_.traits(line), write);
 }
 
 std::size_t FolderWriter::add_kernel(std::string name) {
