@@ -39,7 +39,7 @@ TEST_CASE("the GPUs of an agent CSV and of a results JSON are the same agents") 
   CHECK(agent_refusal(parse_agent_csv, header + "2,GPU,8,4294967296,32,1,0,0,0,gfx950,x\n")
             .starts_with("f: line 2: Cu_Count is \"4294967296\""));
   CHECK(agent_refusal(parse_agent_csv, header + "2,GPU,\x1b[2J,1,32,1,0,0,0,gfx950,x\n")
-            .starts_with("f: line 2: Num_Xcc is \"\\x1"));
+            .starts_with("f: line 2: Num_Xcc is \"\x1b"));
 
   const auto results = [](const std::string& members) {
     return R"({"rocprofiler-sdk-tool":[{"agents":[{"type":1},{"type":2,"name":"gfx950","cu_count":256,"num_shader_banks":32,"simd_arrays_per_engine":1)" +
