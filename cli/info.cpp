@@ -1,10 +1,51 @@
 #include "host/analysis/info.hpp"
+
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/rows.hpp"
 
 namespace wavescan::cli {
 namespace {
+
+using host::AgentEntry;
+using host::CodeFile;
+using host::Folder;
+using host::Process;
+using host::TraceFile;
+
+/// Such as "gfx950 (AMD Instinct MI350X)".
+Cell describe_gpus(Folder* folder) {
+  std::set<std::string> names;
+  for (const TraceFile& trace : folder->manifest().traces) {
+    const std::optional<GpuTarget> target = folder->options_for(trace).target;
+    const Chip* const chip = target ? find_chip(*target) : nullptr;
+    const std::optional<AgentEntry> agent = folder->code_of(trace.capture).agent_of(folder->capture_of(trace).agent);
+    const bool has_product = agent && agent->agent.chip() == chip && !agent->product_name.empty();
+    if (chip != nullptr) names.insert(std::string(chip->name) + (has_product ? " (" + agent->product_name + ")" : ""));
+  }
+  return names.empty() ? Cell() : fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::uint64_t count_code_files(Folder* folder) {
+  std::uint64_t count = 0;
+  for (const Process& process : folder->manifest().processes) count += process.code.size();
+  for (const std::vector<CodeFile>& files : folder->manifest().loose_code) count += files.size();
+  return count;
+}
+
+/// What stands above the table of a folder's traces.
+host::Table<Folder*> overview_table() {
+  host::Table<Folder*> table;
+  table.add({.help = "folder"}, [](Folder* folder) { return std::string_view(folder->name()); });
+  table.add({.help = "GPU"}, describe_gpus);
+  table.add({.help = "processes"}, [](Folder* folder) { return folder->manifest().processes.size(); });
+  table.add({.help = "captures"}, [](Folder* folder) { return folder->manifest().captures.size(); });
+  table.add({.help = "traces"}, [](Folder* folder) { return folder->manifest().traces.size(); });
+  table.add({.help = "code objects"}, count_code_files);
+  return table;
+}
 
 /// A line for each property of one thing.
 template <class Item>
@@ -35,7 +76,7 @@ class Info final : public FolderCommand {
     const bool is_folder = folder.manifest().is_folder;
     Output output;
     if (is_folder && !json_) {
-      print_properties(output, host::overview_table(), &folder);
+      print_properties(output, overview_table(), &folder);
       output.write("\n");
     }
     RowWriter rows(output, json_, columns);

@@ -6,9 +6,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/messages.hpp"
+#include "cli/signals.hpp"
 #include "host/sys/environment.hpp"
 #include "host/sys/output.hpp"
-#include "host/sys/temporary_path.hpp"
 
 namespace wavescan::cli {
 namespace {
@@ -81,7 +81,7 @@ ExitStatus run(int argc, char** argv, host::Diagnostics& found) {
     return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::backend_of_environment())) + ")\n");
   for (const auto& command : commands) {
     if (!app.got_subcommand(command->name)) continue;
-    if (command->writes_files) host::remove_temporary_paths_on_signals();
+    if (command->writes_files) clean_up_on_signals();
     command->run(found);
     return host::judge(found.list()).is_complete ? ExitStatus::fine : ExitStatus::finding;
   }

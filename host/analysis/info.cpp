@@ -1,33 +1,11 @@
 #include "host/analysis/info.hpp"
 
-#include <fmt/format.h>
-
 namespace wavescan::host {
 namespace {
 
 /// A setting that markers give. 0 means unknown too.
 Cell marker_setting(std::optional<std::uint32_t> value, std::uint64_t scale = 1) {
   return value.value_or(0) != 0 ? number(*value * scale) : nullptr;
-}
-
-/// Such as "gfx950 (AMD Instinct MI350X)".
-Cell describe_gpus(Folder* folder) {
-  std::set<std::string> names;
-  for (const TraceFile& trace : folder->manifest().traces) {
-    const std::optional<GpuTarget> target = folder->options_for(trace).target;
-    const Chip* const chip = target ? find_chip(*target) : nullptr;
-    const std::optional<AgentEntry> agent = folder->code_of(trace.capture).agent_of(folder->capture_of(trace).agent);
-    const bool has_product = agent && agent->agent.chip() == chip && !agent->product_name.empty();
-    if (chip != nullptr) names.insert(std::string(chip->name) + (has_product ? " (" + agent->product_name + ")" : ""));
-  }
-  return names.empty() ? Cell() : fmt::format("{}", fmt::join(names, ", "));
-}
-
-std::uint64_t count_code_files(Folder* folder) {
-  std::uint64_t count = 0;
-  for (const Process& process : folder->manifest().processes) count += process.code.size();
-  for (const std::vector<CodeFile>& files : folder->manifest().loose_code) count += files.size();
-  return count;
 }
 
 }  // namespace
@@ -58,17 +36,6 @@ Table<InfoRow> info_table() {
   add({"realtime_hz", "", keep, "realtime clock, Hz"}, [](Scan it) { return marker_setting(it.realtime_khz, 1000); });
   add({"counter_interval", "", keep, "counter interval"}, [](Scan it) { return marker_setting(it.counter_interval); });
   add({"leftover_bits", "", keep, "bits after the last token"}, &ScanSummary::leftover_bits);
-  return table;
-}
-
-Table<Folder*> overview_table() {
-  Table<Folder*> table;
-  table.add({.help = "folder"}, [](Folder* folder) { return std::string_view(folder->name()); });
-  table.add({.help = "GPU"}, describe_gpus);
-  table.add({.help = "processes"}, [](Folder* folder) { return folder->manifest().processes.size(); });
-  table.add({.help = "captures"}, [](Folder* folder) { return folder->manifest().captures.size(); });
-  table.add({.help = "traces"}, [](Folder* folder) { return folder->manifest().traces.size(); });
-  table.add({.help = "code objects"}, count_code_files);
   return table;
 }
 

@@ -12,6 +12,5 @@ struct InfoRow : Origin {
 
 /// The help of these columns is short enough to label a line.
 [[nodiscard]] Table<InfoRow> info_table();
-[[nodiscard]] Table<Folder*> overview_table();
 
 }  // namespace wavescan::host

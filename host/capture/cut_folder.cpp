@@ -276,7 +276,7 @@ class FolderCutter {
 FolderCut cut_folder(Folder& folder, const Selector& selector, const std::string& path, bool replace,
                      Diagnostics& found) {
   protect_inputs(folder, path);
-  OutputFolder output(path, replace, EarlierCut{});
+  OutputFolder output(path, replace, files_of_earlier_cuts());
   const FolderCut summary = FolderCutter(folder, output, selector_for_cut(selector), found).run();
   output.commit();
   return summary;

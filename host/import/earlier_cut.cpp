@@ -1,7 +1,5 @@
 #include "host/import/earlier_cut.hpp"
 
-#include <filesystem>
-
 #include "host/import/file_names.hpp"
 #include "host/import/folder_search.hpp"
 #include "host/import/results_file.hpp"
@@ -9,20 +7,22 @@
 
 namespace wavescan::host {
 
-bool EarlierCut::operator()(const std::string& path) {
-  const auto [folder, is_new] = written_.try_emplace(std::filesystem::path(path).remove_filename());
-  std::set<std::string>& names = folder->second;
-  for (const FoundFile& file : is_new ? list_folder(folder->first).files : std::vector<FoundFile>()) {
-    if (read_side_file_name(file.name).kind != SideFileName::Kind::results) continue;
-    try {
-      const Results results = parse_results(Input(file.source).read_all(largest_results_file), file.name).front();
-      if (!results.cut_files.empty()) names.insert(file.name);
-      names.insert(results.cut_files.begin(), results.cut_files.end());
-    } catch (const Failure&) {
-      continue;  // Then it is someone else's.
+OutputFolder::FileTest files_of_earlier_cuts() {
+  return [written = std::map<std::string, std::set<std::string>>()](const std::filesystem::path& path) mutable {
+    const auto [folder, is_new] = written.try_emplace(path.parent_path() / "");
+    std::set<std::string>& names = folder->second;
+    for (const FoundFile& file : is_new ? list_folder(folder->first).files : std::vector<FoundFile>()) {
+      if (read_side_file_name(file.name).kind != SideFileName::Kind::results) continue;
+      try {
+        const Results results = parse_results(Input(file.source).read_all(largest_results_file), file.name).front();
+        if (!results.cut_files.empty()) names.insert(file.name);
+        names.insert(results.cut_files.begin(), results.cut_files.end());
+      } catch (const Failure&) {
+        continue;  // Then it is someone else's.
+      }
     }
-  }
-  return names.contains(std::filesystem::path(path).filename());
+    return names.contains(path.filename());
+  };
 }
 
 }  // namespace wavescan::host

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
+#include "host/sys/output_folder.hpp"
 
 namespace wavescan::host {
 
-/// Whether an earlier cut wrote a file. Its name cannot tell, since a profiler's own output has the same.
-class EarlierCut {
- public:
-  bool operator()(const std::string& path);
-
- private:
-  std::map<std::string, std::set<std::string>> written_;  ///< By folder.
-};
+/// Tells whether an earlier cut wrote a file. Its name cannot tell, since a profiler's own output has the same.
+[[nodiscard]] OutputFolder::FileTest files_of_earlier_cuts();
 
 }  // namespace wavescan::host

@@ -5,7 +5,6 @@
 #include "core/token/header.hpp"
 #include "host/import/folder_search.hpp"
 #include "host/import/profiler_folder.hpp"
-#include "host/import/repeats.hpp"
 
 namespace wavescan::host {
 namespace {

@@ -29,4 +29,7 @@ struct ProfilerFolder {
 /// Groups the traces into captures.
 void add_to_manifest(ProfilerFolder folder, Manifest& manifest);
 
+/// Takes out the traces that would count the same waves again: stray copies, and cuts saved beside their original.
+void drop_repeats(std::vector<ProfilerFolder>& folders, std::vector<Diagnostic>& diagnostics);
+
 }  // namespace wavescan::host

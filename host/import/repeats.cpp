@@ -1,10 +1,9 @@
-#include "host/import/repeats.hpp"
-
 #include <cstring>
 
 #include "core/base/heap.hpp"
 #include "core/base/text.hpp"
 #include "core/cut/context.hpp"
+#include "host/import/profiler_folder.hpp"
 #include "host/sys/input.hpp"
 
 namespace wavescan::host {

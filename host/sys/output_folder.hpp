@@ -11,7 +11,7 @@ namespace wavescan::host {
 /// Is filled under a temporary name, which `commit` changes to the real one. Without that, nothing is left.
 class OutputFolder {
  public:
-  using FileTest = std::function<bool(const std::string& path)>;
+  using FileTest = std::function<bool(const std::filesystem::path& file)>;
 
   /// Unless `replace`, anything at `path` is an error. Even then, only our own earlier output is replaced: a folder
   /// that holds nothing but what its list of files names. `commit` writes that list. A format that has a list of its

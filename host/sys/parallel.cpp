@@ -14,22 +14,6 @@
 namespace wavescan::host {
 namespace {
 
-/// Threads beside the caller's, joined when this goes. Those that cannot be started leave the work to the rest.
-class Helpers {
- public:
-  template <class Serve>
-  Helpers(std::size_t count, const Serve& serve) {
-    try {
-      while (threads_.size() < count) threads_.emplace_back(serve);
-    } catch (const std::exception&) {
-      return;
-    }
-  }
-
- private:
-  std::vector<std::jthread> threads_;
-};
-
 class Pipeline {
  public:
   Pipeline(std::size_t count, std::size_t lead, FunctionRef<void(std::size_t)> prepare)
@@ -99,8 +83,12 @@ std::size_t thread_count(std::size_t threads) {
 void for_each_prepared(std::size_t count, std::size_t threads, std::size_t lead, FunctionRef<void(std::size_t)> prepare,
                        FunctionRef<void(std::size_t)> consume) {
   Pipeline pipeline(count, lead, prepare);
-  const Helpers helpers(threads - 1, [&] { pipeline.serve(); });
+  std::vector<std::jthread> helpers;
   const auto before_joining = gsl::finally([&] { pipeline.stop(); });
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back([&] { pipeline.serve(); });
+  } catch (const std::system_error&) {  // Threads that cannot be started leave the work to the rest.
+  }
   for (std::size_t index = 0; index < count; ++index) {
     pipeline.await(index);
     consume(index);

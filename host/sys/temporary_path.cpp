@@ -5,11 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
-#include <thread>
 
 #include "host/sys/failure.hpp"
 
@@ -30,19 +28,6 @@ ClaimedNames& claimed_names() {
 void remove_tree(const std::string& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);
-}
-
-void end_on(sigset_t signals) {
-  int number = 0;
-  if (sigwait(&signals, &number) != 0) return;
-  const auto lock = TemporaryPath::hold();
-  for (const std::string& name : claimed_names().names) {
-    // Other threads are still adding files, but cannot under another name.
-    const std::string aside = name + ".gone";
-    remove_tree(std::rename(name.c_str(), aside.c_str()) == 0 ? aside : name);
-  }
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(number);
 }
 
 [[noreturn]] void throw_exists(const std::string& path) {
@@ -94,21 +79,14 @@ void TemporaryPath::commit() const {
 
 std::unique_lock<std::recursive_mutex> TemporaryPath::hold() { return std::unique_lock(claimed_names().mutex); }
 
-void remove_temporary_paths_on_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    // One that is ignored, as under nohup, stays so.
-    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) sigaddset(&signals, number);
+std::unique_lock<std::recursive_mutex> TemporaryPath::remove_all() {
+  auto lock = hold();
+  for (const std::string& name : claimed_names().names) {
+    // Other threads are still adding files, but cannot under another name.
+    const std::string aside = name + ".gone";
+    remove_tree(std::rename(name.c_str(), aside.c_str()) == 0 ? aside : name);
   }
-  sigset_t before;
-  pthread_sigmask(SIG_BLOCK, &signals, &before);
-  try {
-    std::thread(end_on, signals).detach();
-  } catch (const std::system_error&) {
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  }
+  return lock;
 }
 
 }  // namespace wavescan::host

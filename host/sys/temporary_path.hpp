@@ -23,15 +23,13 @@ class TemporaryPath {
 
   /// While this is held, no signal removes anything.
   [[nodiscard]] static std::unique_lock<std::recursive_mutex> hold();
+  /// For a program that is about to end. No other is made or committed while the result is held.
+  [[nodiscard]] static std::unique_lock<std::recursive_mutex> remove_all();
 
  private:
   std::filesystem::path target_;
   bool replace_;
   std::string hidden_;
 };
-
-/// For a program, before it starts any thread: SIGINT, SIGTERM and SIGHUP then remove every TemporaryPath before they
-/// end it.
-void remove_temporary_paths_on_signals();
 
 }  // namespace wavescan::host

@@ -31,15 +31,7 @@ class Agent:
     node_id: int | None = None
 
 
-_COUNTS = (
-    "xccs",
-    "shader_engines",
-    "compute_units",
-    "arrays_per_engine",
-    "pci_domain",
-    "pci_location",
-    "workgroup_limit",
-)
+_COUNTS = [key for key, kind in Agent.__annotations__.items() if kind == "int"]
 _IDS = ("profiler_id", "node_id")
 
 

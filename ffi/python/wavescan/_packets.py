@@ -15,6 +15,7 @@ from ._errors import Error, InvalidArgumentError
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
 from ._records import keep_records
+from ._rows import plain, row_of
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
@@ -107,10 +108,6 @@ _FORMATS = {
 }
 
 
-def _text_or_none(pointer: Any) -> str | None:
-    return None if pointer == ffi.NULL else text(pointer)
-
-
 class _Gatherer:
     """Nests the flat records, each of which belongs to the latest packet or register write."""
 
@@ -125,21 +122,9 @@ class _Gatherer:
             add(self, record)
 
     def add_packet(self, record: Any) -> None:
-        packet = Packet(
-            source=record.source,
-            byte_offset=record.byte_offset,
-            format=text(lib.wavescan_dump_format_name(record.format)),
-            kind=text(record.kind),
-            text=text(record.text),
-            region=_text_or_none(record.region),
-            dwords=record.dwords,
-            depth=record.depth,
-            xcc_mask=record.xcc_mask if record.has_xcc_mask else None,
-            fields={},
-            meanings={},
-            writes=[],
-            findings=[],
-        )
+        form = text(lib.wavescan_dump_format_name(record.format))
+        mask = record.xcc_mask if record.has_xcc_mask else None
+        packet = row_of(Packet, record, format=form, xcc_mask=mask, fields={}, meanings={}, writes=[], findings=[])
         self.packets.append(packet)
 
     def add_field(self, record: Any) -> None:
@@ -151,7 +136,7 @@ class _Gatherer:
             packet.meanings[name] = text(record.meaning)
 
     def add_write(self, record: Any) -> None:
-        self.packets[-1].writes.append(RegisterWrite(record.address, _text_or_none(record.name), record.value, {}))
+        self.packets[-1].writes.append(RegisterWrite(record.address, plain(record.name), record.value, {}))
 
     def add_finding(self, record: Any) -> None:
         severity = text(lib.wavescan_severity_name(record.severity))

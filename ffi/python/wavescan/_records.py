@@ -35,59 +35,19 @@ UNKNOWN_SIZE: int = lib.WAVESCAN_UNKNOWN_SIZE
 """A dispatch's `vgprs` or `lds_bytes` that depends on the GPU, if nothing names the GPU."""
 
 
-class DispatchFlag(enum.IntFlag):
-    """The bits of a dispatch's `flags`."""
-
-    SCALAR_CACHE_INVALIDATE = lib.WAVESCAN_DISPATCH_SCALAR_CACHE_INVALIDATE
-    VECTOR_CACHE_INVALIDATE = lib.WAVESCAN_DISPATCH_VECTOR_CACHE_INVALIDATE
-    CONTEXT_RESTORE = lib.WAVESCAN_DISPATCH_CONTEXT_RESTORE
-    SCRATCH_ENABLED = lib.WAVESCAN_DISPATCH_SCRATCH_ENABLED
-
-
-class EventKind(enum.IntEnum):
-    """An event's `kind`."""
-
-    CS_PARTIAL_FLUSH = lib.WAVESCAN_EVENT_CS_PARTIAL_FLUSH
-    BOTTOM_OF_PIPE = lib.WAVESCAN_EVENT_BOTTOM_OF_PIPE
-    SAVE_CONTEXT = lib.WAVESCAN_EVENT_SAVE_CONTEXT
-    CACHE_FLUSH = lib.WAVESCAN_EVENT_CACHE_FLUSH
-    PACKET_LOSS = lib.WAVESCAN_EVENT_PACKET_LOSS
-    CODE_OBJECT_LOAD = lib.WAVESCAN_EVENT_CODE_OBJECT_LOAD
-    CODE_OBJECT_UNLOAD = lib.WAVESCAN_EVENT_CODE_OBJECT_UNLOAD
-    STALL_BEGIN = lib.WAVESCAN_EVENT_STALL_BEGIN
-    STALL_END = lib.WAVESCAN_EVENT_STALL_END
-    TRACE_FLUSH = lib.WAVESCAN_EVENT_TRACE_FLUSH
-    DIDT_STALL_BEGIN = lib.WAVESCAN_EVENT_DIDT_STALL_BEGIN
-    DIDT_STALL_END = lib.WAVESCAN_EVENT_DIDT_STALL_END
-    GC_RINSE = lib.WAVESCAN_EVENT_GC_RINSE
-    SPM_SAMPLE = lib.WAVESCAN_EVENT_SPM_SAMPLE
+def enum_of(base: Any, name: str, prefix: str, doc: str) -> Any:
+    """Its members are the C constants WAVESCAN_`prefix`_MEMBER."""
+    start = f"WAVESCAN_{prefix}_"
+    members = sorted((getattr(lib, key), key.removeprefix(start)) for key in dir(lib) if key.startswith(start))
+    made = base(name, [(key, value) for value, key in members], module="wavescan")
+    made.__doc__ = doc
+    return made
 
 
-class Category(enum.IntEnum):
-    """An instruction's `category`."""
-
-    NONE = lib.WAVESCAN_CATEGORY_NONE
-    SMEM = lib.WAVESCAN_CATEGORY_SMEM
-    SALU = lib.WAVESCAN_CATEGORY_SALU
-    VMEM = lib.WAVESCAN_CATEGORY_VMEM
-    FLAT = lib.WAVESCAN_CATEGORY_FLAT
-    LDS = lib.WAVESCAN_CATEGORY_LDS
-    VALU = lib.WAVESCAN_CATEGORY_VALU
-    JUMP = lib.WAVESCAN_CATEGORY_JUMP
-    NEXT = lib.WAVESCAN_CATEGORY_NEXT
-    IMMEDIATE = lib.WAVESCAN_CATEGORY_IMMEDIATE
-    CONTEXT = lib.WAVESCAN_CATEGORY_CONTEXT
-    MESSAGE = lib.WAVESCAN_CATEGORY_MESSAGE
-    BVH = lib.WAVESCAN_CATEGORY_BVH
-
-
-class WaveState(enum.IntEnum):
-    """A timeline entry's `state`."""
-
-    IDLE = lib.WAVESCAN_STATE_IDLE
-    EXEC = lib.WAVESCAN_STATE_EXEC
-    WAIT = lib.WAVESCAN_STATE_WAIT
-    STALL = lib.WAVESCAN_STATE_STALL
+DispatchFlag = enum_of(enum.IntFlag, "DispatchFlag", "DISPATCH", "The bits of a dispatch's `flags`.")
+EventKind = enum_of(enum.IntEnum, "EventKind", "EVENT", "An event's `kind`.")
+Category = enum_of(enum.IntEnum, "Category", "CATEGORY", "An instruction's `category`.")
+WaveState = enum_of(enum.IntEnum, "WaveState", "STATE", "A timeline entry's `state`.")
 
 
 def dtype_of(struct: str) -> np.dtype[np.void]:

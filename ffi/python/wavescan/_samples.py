@@ -13,7 +13,7 @@ from ._calls import as_bytes, call, sized
 from ._errors import Error, InvalidArgumentError, Message
 from ._host import CodeFiles, CodeRequest, PathLike, call_host, optional_string
 from ._native import ffi, lib
-from ._records import Records, dtype_of, keep_records
+from ._records import Records, dtype_of, enum_of, keep_records
 from ._rows import row_of
 from ._view import Answer
 
@@ -27,58 +27,15 @@ _METHODS = {
     "host_trap": lib.WAVESCAN_SAMPLING_HOST_TRAP,
     "stochastic": lib.WAVESCAN_SAMPLING_STOCHASTIC,
 }
-
-
-class IssuedType(enum.IntEnum):
-    """A PC sample's `issued_type`, which means something only if it `issued`."""
-
-    NONE = lib.WAVESCAN_ISSUED_NONE
-    VALU = lib.WAVESCAN_ISSUED_VALU
-    MATRIX = lib.WAVESCAN_ISSUED_MATRIX
-    SCALAR = lib.WAVESCAN_ISSUED_SCALAR
-    TEX = lib.WAVESCAN_ISSUED_TEX
-    LDS = lib.WAVESCAN_ISSUED_LDS
-    LDS_DIRECT = lib.WAVESCAN_ISSUED_LDS_DIRECT
-    FLAT = lib.WAVESCAN_ISSUED_FLAT
-    EXPORT = lib.WAVESCAN_ISSUED_EXPORT
-    MESSAGE = lib.WAVESCAN_ISSUED_MESSAGE
-    BARRIER = lib.WAVESCAN_ISSUED_BARRIER
-    BRANCH_NOT_TAKEN = lib.WAVESCAN_ISSUED_BRANCH_NOT_TAKEN
-    BRANCH_TAKEN = lib.WAVESCAN_ISSUED_BRANCH_TAKEN
-    JUMP = lib.WAVESCAN_ISSUED_JUMP
-    OTHER = lib.WAVESCAN_ISSUED_OTHER
-    NO_INST = lib.WAVESCAN_ISSUED_NO_INST
-    DUAL_VALU = lib.WAVESCAN_ISSUED_DUAL_VALU
-
-
-class StallReason(enum.IntEnum):
-    """A PC sample's `stall_reason`, which means something only if it did not."""
-
-    NONE = lib.WAVESCAN_STALL_NONE
-    NO_INSTRUCTION_AVAILABLE = lib.WAVESCAN_STALL_NO_INSTRUCTION_AVAILABLE
-    ALU_DEPENDENCY = lib.WAVESCAN_STALL_ALU_DEPENDENCY
-    WAITCNT = lib.WAVESCAN_STALL_WAITCNT
-    INTERNAL_INSTRUCTION = lib.WAVESCAN_STALL_INTERNAL_INSTRUCTION
-    BARRIER_WAIT = lib.WAVESCAN_STALL_BARRIER_WAIT
-    ARBITER_NOT_WIN = lib.WAVESCAN_STALL_ARBITER_NOT_WIN
-    ARBITER_WIN_EX_STALL = lib.WAVESCAN_STALL_ARBITER_WIN_EX_STALL
-    OTHER_WAIT = lib.WAVESCAN_STALL_OTHER_WAIT
-    SLEEP_WAIT = lib.WAVESCAN_STALL_SLEEP_WAIT
-
-
-class ArbiterPipe(enum.IntFlag):
-    """The bits of a PC sample's `pipes_issued` and `pipes_stalled`."""
-
-    VALU = lib.WAVESCAN_PIPE_VALU
-    MATRIX = lib.WAVESCAN_PIPE_MATRIX
-    LDS = lib.WAVESCAN_PIPE_LDS
-    LDS_DIRECT = lib.WAVESCAN_PIPE_LDS_DIRECT
-    SCALAR = lib.WAVESCAN_PIPE_SCALAR
-    VMEM_TEX = lib.WAVESCAN_PIPE_VMEM_TEX
-    FLAT = lib.WAVESCAN_PIPE_FLAT
-    EXP = lib.WAVESCAN_PIPE_EXP
-    MISC = lib.WAVESCAN_PIPE_MISC
-    BRMSG = lib.WAVESCAN_PIPE_BRMSG
+IssuedType = enum_of(
+    enum.IntEnum, "IssuedType", "ISSUED", "A PC sample's `issued_type`, which means something only if it `issued`."
+)
+StallReason = enum_of(
+    enum.IntEnum, "StallReason", "STALL", "A PC sample's `stall_reason`, which means something only if it did not."
+)
+ArbiterPipe = enum_of(
+    enum.IntFlag, "ArbiterPipe", "PIPE", "The bits of a PC sample's `pipes_issued` and `pipes_stalled`."
+)
 
 
 @dataclass(frozen=True)

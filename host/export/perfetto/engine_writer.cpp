@@ -95,19 +95,18 @@ class EngineWriter final : public TraceVisitor {
   Argument number_of(std::uint64_t dispatch) {
     if (dispatch != latest_number_.first)
       latest_number_ = {dispatch, folder_.number_in_folder(*job_.selected.trace, dispatch)};
-    return if_known(Key::dispatch, latest_number_.second);
+    return if_known("dispatch", latest_number_.second);
   }
 
   void begin_wave_slice(Track& track, Cycles time, Pc entry, std::uint64_t dispatch) {
     const Name label = kernel_label(entry).brief;
-    packets_.begin(track.id, track.advance(place_in_time(time)), label,
-                   {number_of(dispatch), {Key::cycle, time.value}});
+    packets_.begin(track.id, track.advance(place_in_time(time)), label, {number_of(dispatch), {"cycle", time.value}});
   }
 
   void end_slice(Track& track, Cycles begin, Cycles end, bool is_unfinished) {
-    const Argument cycles{Key::cycles, saturating_subtract(end.value, begin.value)};
+    const Argument cycles{"cycles", saturating_subtract(end.value, begin.value)};
     const Nanoseconds time = track.advance(place_in_time(end));
-    is_unfinished ? packets_.end(track.id, time, {cycles, {Key::unfinished, std::uint64_t{1}}})
+    is_unfinished ? packets_.end(track.id, time, {cycles, {"unfinished", std::uint64_t{1}}})
                   : packets_.end(track.id, time, {cycles});
   }
 
@@ -136,15 +135,15 @@ class EngineWriter final : public TraceVisitor {
     Track& track = engine_.row(dispatch_rank, called("Dispatches"), begin);
     packets_.begin(track.id, track.advance(begin), label.brief,
                    {number_of(dispatch.index),
-                    {Key::kernel, label.whole},
-                    {Key::cycle, dispatch.time.value},
-                    {Key::waves, launch.waves},
-                    {Key::workgroup, workgroup},
-                    if_known(Key::vgprs, dispatch.vgprs_are_known ? std::optional(dispatch.vgprs) : std::nullopt),
-                    {Key::sgprs, std::uint64_t{dispatch.sgprs}},
-                    if_known(Key::lds_bytes, dispatch.lds_is_known ? std::optional(dispatch.lds_bytes) : std::nullopt),
-                    {Key::code_object_id, label.entry.code_object_id},
-                    {Key::address, Pointer{label.entry.address}}});
+                    {"kernel", label.whole},
+                    {"cycle", dispatch.time.value},
+                    {"waves", launch.waves},
+                    {"workgroup", workgroup},
+                    if_known("vgprs", dispatch.vgprs_are_known ? std::optional(dispatch.vgprs) : std::nullopt),
+                    {"sgprs", std::uint64_t{dispatch.sgprs}},
+                    if_known("lds_bytes", dispatch.lds_is_known ? std::optional(dispatch.lds_bytes) : std::nullopt),
+                    {"code_object_id", label.entry.code_object_id},
+                    {"address", Pointer{label.entry.address}}});
     end_slice(track, dispatch.time, launch.end, launch.running != 0);
   }
 
@@ -258,13 +257,14 @@ class EngineWriter final : public TraceVisitor {
           index + 1 < wave.instructions.size() ? std::min(wave.instructions[index + 1].time, end) : end;
       InstructionLabel& label = *labels[index];
       if (!label.source) label.source = packets_.text(printable(job_.source_names.describe(label.line)));
-      packets_.begin(track.id, track.advance(job_.clock.at(std::min(instruction.time, end))), label.text,
-                     {{Key::cycle, instruction.time.value},
-                      {Key::cycles, cycles_or_zero(instruction.duration)},
-                      {Key::stall, cycles_or_zero(instruction.stall())},
-                      {Key::category, label.category},
-                      instruction.has_pc() ? Argument{Key::address, Pointer{label.pc.address}} : Argument{{}, Text{}},
-                      {Key::source, *label.source}});
+      packets_.begin(
+          track.id, track.advance(job_.clock.at(std::min(instruction.time, end))), label.text,
+          {{"cycle", instruction.time.value},
+           {"cycles", cycles_or_zero(instruction.duration)},
+           {"stall", cycles_or_zero(instruction.stall())},
+           {"category", label.category},
+           instruction.has_pc() ? Argument{"address", Pointer{label.pc.address}} : Argument{"address", Text{}},
+           {"source", *label.source}});
       packets_.end(track.id, track.advance(job_.clock.at(std::min(instruction.finish(), limit))));
     }
     end_slice(track, wave.begin_time, end, !wave.has_end);

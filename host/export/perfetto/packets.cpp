@@ -1,8 +1,6 @@
 #include "host/export/perfetto/packets.hpp"
 
-#include <array>
 #include <protozero/pbf_writer.hpp>
-#include <utility>
 
 namespace wavescan::host::perfetto {
 namespace {
@@ -31,10 +29,6 @@ constexpr unsigned slice_begin = 1, slice_end = 2, instant_event = 3, counter_ev
 constexpr unsigned no_flags = 0, state_cleared = 1, needs_state = 2;
 constexpr unsigned explicit_order = 3;
 
-constexpr std::array<std::string_view, std::to_underlying(Key::findings) + 1> key_names{
-    "dispatch",  "kernel",         "cycle",   "cycles",   "waves", "unfinished", "workgroup", "vgprs", "sgprs",
-    "lds_bytes", "code_object_id", "address", "category", "stall", "source",     "file",      "clock", "findings"};
-
 void put_interned(pbf_writer& interned, unsigned field, std::uint64_t id, std::string_view value) {
   pbf_writer entry(interned, field);
   entry.add_uint64(interned_field::id, id);
@@ -45,7 +39,7 @@ void put_argument(pbf_writer& event, const Argument& argument) {
   const auto* const text = std::get_if<Text>(&argument.value);
   if (text != nullptr && text->id == 0) return;
   pbf_writer entry(event, event_field::argument);
-  entry.add_uint64(argument_field::key_id, std::to_underlying(argument.key) + 1U);
+  entry.add_uint64(argument_field::key_id, argument.key.id);
   if (text != nullptr) {
     entry.add_uint64(argument_field::text_id, text->id);
   } else if (const auto* const pointer = std::get_if<Pointer>(&argument.value)) {

@@ -1,6 +1,7 @@
 // Perfetto's native format: a run of TracePacket messages. The field numbers are those of its perfetto_trace.proto.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,25 +26,16 @@ struct Pointer {
   std::uint64_t value = 0;
 };
 
-enum class Key : std::uint8_t {
-  dispatch,
-  kernel,
-  cycle,
-  cycles,
-  waves,
-  unfinished,
-  workgroup,
-  vgprs,
-  sgprs,
-  lds_bytes,
-  code_object_id,
-  address,
-  category,
-  stall,
-  source,
-  file,
-  clock,
-  findings,
+inline constexpr auto key_names = std::to_array<std::string_view>(
+    {"dispatch", "kernel", "cycle", "cycles", "waves", "unfinished", "workgroup", "vgprs", "sgprs", "lds_bytes",
+     "code_object_id", "address", "category", "stall", "source", "file", "clock", "findings"});
+
+/// The name of an argument. One that is not in `key_names` does not compile.
+struct Key {
+  consteval Key(const char* name) {
+    while (key_names.at(id++) != name) continue;
+  }
+  std::size_t id = 0;
 };
 
 struct Argument {

@@ -48,7 +48,7 @@ class FileWriter {
     Track& track = root_.child(0, [] { return "Capture"; });
     const Extent shown = extent_.is_empty() ? Extent{0, 0} : extent_;
     const Name verdict = packets_.name(found.judgement.is_complete ? "whole" : "not whole");
-    packets_.begin(track.id, shown.first, verdict, {{Key::findings, packets_.text(join_findings(found.messages))}});
+    packets_.begin(track.id, shown.first, verdict, {{"findings", packets_.text(join_findings(found.messages))}});
     packets_.end(track.id, shown.last);
   }
 
@@ -115,17 +115,16 @@ class FileWriter {
                      bool is_real_time) {
     const TrackId track = engine.child(0, [] { return "Verdict"; }).id;
     const Name verdict = packets_.name(name(result.completeness));
-    packets_.begin(
-        track, extent.first, verdict,
-        {{Key::file, packets_.text(printable(std::filesystem::path(result.trace->name).filename().native()))},
-         {Key::clock, packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
-         {Key::findings, packets_.text(join_findings(messages_to_export(result.diagnostics)))}});
+    packets_.begin(track, extent.first, verdict,
+                   {{"file", packets_.text(printable(std::filesystem::path(result.trace->name).filename().native()))},
+                    {"clock", packets_.text(is_real_time ? "real time" : "1 ns = 1 cycle")},
+                    {"findings", packets_.text(join_findings(messages_to_export(result.diagnostics)))}});
     for (const auto& [incidents, label] : {std::pair(&result.verdict.packet_losses, "packets lost"),
                                            std::pair(&result.verdict.unknown_tokens, "unknown token")}) {
       for (const StreamPlace& place : incidents->places()) {
         const Nanoseconds time = clock.at(place.time);
         if (time < extent.first || time > extent.last) continue;
-        packets_.instant(track, time, packets_.name(label), {{Key::cycle, place.time.value}});
+        packets_.instant(track, time, packets_.name(label), {{"cycle", place.time.value}});
       }
     }
     packets_.end(track, extent.last);

@@ -8,6 +8,7 @@
 #include "host/capture/decode.hpp"
 #include "host/export/viewer/code_table.hpp"
 #include "host/export/viewer/wave_states.hpp"
+#include "host/import/source_text.hpp"
 
 namespace wavescan::host::viewer {
 
@@ -68,5 +69,7 @@ class FolderWriter {
   Batches shader_data_;
   Batches other_simd_;
 };
+
+void write_snapshots(Destination& folder, CodeTable& code, SourceReader& reader);
 
 }  // namespace wavescan::host::viewer

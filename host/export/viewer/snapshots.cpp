@@ -1,9 +1,9 @@
-#include "host/export/viewer/snapshots.hpp"
-
+// snapshots.json, and copies of the source files that it names.
 #include <algorithm>
 #include <map>
 
 #include "core/base/text.hpp"
+#include "host/export/viewer/folder_writer.hpp"
 
 namespace wavescan::host::viewer {
 namespace {

@@ -5,7 +5,6 @@
 #include "host/export/export.hpp"
 #include "host/export/viewer/capture_code.hpp"
 #include "host/export/viewer/folder_writer.hpp"
-#include "host/export/viewer/snapshots.hpp"
 #include "host/sys/failure.hpp"
 #include "host/sys/output_folder.hpp"
 #include "host/text/text.hpp"
