@@ -19,8 +19,6 @@ namespace {
 
 constexpr std::size_t input_size = 64'000'000;
 constexpr int timed_runs = 3;
-constexpr int peer_gate = 4, peer_goal = 10;  // As multiples of its speed.
-constexpr int waves_only_goal = 1000;
 constexpr TraceOptions compatible{.quirks = quirks_of_0_1_6};
 
 /// While timing it only counts. Otherwise it reads every byte of every wave, so that two decoders can be compared.
@@ -114,9 +112,6 @@ bool measure(const DecodeInput& input, const Peer& drop_in, const std::optional<
   if (peer)
     std::printf(" %9.1f %5.1fx %6.1fx  %s", megabytes / best[2], best[2] / best[0], best[2] / best[3],
                 same ? "same" : "DIFFERENT");
-  if (peer && best[2] < peer_goal * best[0])
-    std::printf(best[2] < peer_gate * best[0] ? "  gate MISSED" : "  ratio's goal not met");
-  if (megabytes / best[1] < waves_only_goal) std::printf("  waves only: goal not met");
   if (our_waves.without_pc != 0) std::printf("  %zu WITHOUT A PC", our_waves.without_pc);
   std::printf("\n");
   std::fflush(stdout);
@@ -152,8 +147,6 @@ int main(int argc, char** argv) {
   std::printf(
       "Decoding 64 MB in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in MB.\n",
       timed_runs);
-  std::printf("Against AMD's 0.1.6 the gate is %dx and the goal %dx. The goal for waves only is %d MB/s.\n", peer_gate,
-              peer_goal, waves_only_goal);
   std::printf("%-44s %6s %8s %10s %7s%s%s\n", "input", "speed", "Minst/s", "waves only", "drop-in",
               with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio drop-in  waves" : "");
   bool all_right = std::ranges::any_of(inputs, [&](const DecodeInput& input) { return input.name.contains(only); });

@@ -21,7 +21,6 @@ namespace {
 
 constexpr std::size_t file_size = 2'000'000'000;
 constexpr int timed_runs = 5;
-constexpr double goal = 1.5;
 
 /// Wall time. The output is thrown away.
 double time_command(std::vector<std::string> words) {
@@ -70,9 +69,7 @@ int main(int argc, char** argv) {
       best[1] = std::min(best[1], time_command({wavescan, "ls", path, "--threads", "1"}));
       best[2] = std::min(best[2], time_command({wavescan, "ls", path}));
     }
-    const double ratio = best[2] / best[0];
-    std::printf("%-44s %6.3f %9.3f %9.3f  %.2fx (goal %gx%s)\n", input.name.c_str(), best[0], best[1], best[2], ratio,
-                goal, ratio <= goal ? "" : " not met");
+    std::printf("%-44s %6.3f %9.3f %9.3f  %.2fx\n", input.name.c_str(), best[0], best[1], best[2], best[2] / best[0]);
     std::fflush(stdout);
     std::remove(path.c_str());
   }

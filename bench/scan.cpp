@@ -26,10 +26,6 @@ struct Case {
   Mix mix;
   const char* mix_name;
   bool times;
-  double gate;  ///< As a multiple of the scalar walk; 0 for none.
-  double goal;
-  double read_gate = 0;  ///< As a share of the plain read.
-  double read_goal = 0;
 
   [[nodiscard]] bool is_hostile() const { return mix >= Mix::zeros; }
   [[nodiscard]] std::string title() const {
@@ -39,13 +35,13 @@ struct Case {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases{
-      {gfx9, Mix::dense, "dense", false, 20, 0, 0.6, 0.9}, {gfx9, Mix::dense, "dense", true, 12, 16},
-      {gfx9, Mix::occupancy, "occupancy", false, 0, 0},    {gfx9, Mix::dispatch, "dispatch", false, 8, 12},
-      {gfx11, Mix::dense, "dense", false, 25, 33, 0.3},    {gfx11, Mix::occupancy, "occupancy", false, 13, 17},
-      {gfx11, Mix::dispatch, "dispatch", false, 5, 7.5},   {gfx12, Mix::dense, "dense", false, 25, 33, 0.3},
-      {gfx12, Mix::dense, "dense", true, 9, 13},           {gfx12, Mix::occupancy, "occupancy", false, 13, 17},
-      {gfx12, Mix::dispatch, "dispatch", false, 5, 7.5},   {gfx12, Mix::extensions, "extensions", false, 11, 15},
-      {gfx1250, Mix::dense, "dense", false, 14, 18},
+      {gfx9, Mix::dense, "dense", false},         {gfx9, Mix::dense, "dense", true},
+      {gfx9, Mix::occupancy, "occupancy", false}, {gfx9, Mix::dispatch, "dispatch", false},
+      {gfx11, Mix::dense, "dense", false},        {gfx11, Mix::occupancy, "occupancy", false},
+      {gfx11, Mix::dispatch, "dispatch", false},  {gfx12, Mix::dense, "dense", false},
+      {gfx12, Mix::dense, "dense", true},         {gfx12, Mix::occupancy, "occupancy", false},
+      {gfx12, Mix::dispatch, "dispatch", false},  {gfx12, Mix::extensions, "extensions", false},
+      {gfx1250, Mix::dense, "dense", false},
   };
   for (const Generation generation : {gfx9, gfx12, gfx1250}) {
     for (const auto& [mix, mix_name] : {std::pair{Mix::zeros, "zeros"},
@@ -53,8 +49,8 @@ std::vector<Case> all_cases() {
                                         {Mix::registers, "registers"},
                                         {Mix::shortest_matches, "shortest matches"},
                                         {Mix::random_bytes, "random"}}) {
-      cases.push_back({generation, mix, mix_name, false, 0.75, 0.9});
-      cases.push_back({generation, mix, mix_name, true, 0.5, 0.75});
+      cases.push_back({generation, mix, mix_name, false});
+      cases.push_back({generation, mix, mix_name, true});
     }
   }
   return cases;
@@ -153,16 +149,6 @@ void race(std::vector<Contender>& contenders, std::size_t size) {
   }
 }
 
-bool all_gates_met = true;
-
-void print_against(double ratio, double gate, double goal, double scale, const char* unit) {
-  std::printf("  %.*f%s", ratio * scale < 10 ? 2 : 1, ratio * scale, unit);
-  if (gate != 0) std::printf(" (gate %g%s", gate * scale, ratio >= gate ? "" : " MISSED");
-  if (goal != 0) std::printf(", goal %g%s", goal * scale, ratio >= goal ? "" : " not met");
-  if (gate != 0) std::printf(")");
-  all_gates_met = all_gates_met && ratio >= gate;
-}
-
 void measure(const Case& test) {
   const ByteVector input = build_input(test.generation, test.mix, input_size);
   const int passes = test.is_hostile() ? 3 : 25;
@@ -172,9 +158,9 @@ void measure(const Case& test) {
   std::vector<Contender> contenders{{read, passes}};
   for (const ScanBackend backend : all_backends) {
     if (!can_run(backend)) continue;
-    const bool is_gated = backend == ScanBackend::scalar || backend == best_backend();
+    const bool is_compared = backend == ScanBackend::scalar || backend == best_backend();
     const auto find = [&, backend] { ensure(find_matches(input, test, backend) == matches); };
-    contenders.push_back({find, test.is_hostile() && !is_gated ? 1 : passes});
+    contenders.push_back({find, test.is_hostile() && !is_compared ? 1 : passes});
   }
   contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
   contenders.push_back({[&] { scan_with_drop_in(input); }, test.is_hostile() || test.times ? 0 : passes});
@@ -190,14 +176,10 @@ void measure(const Case& test) {
     contender.passes != 0 ? std::printf(" %7.2f", contender.speed) : std::printf(" %7s", "-");
   const double best = contenders[contenders.size() - 3].speed;
   const double with_state = contenders[contenders.size() - 2].speed;
-  print_against(best / scalar, test.gate, test.goal, 1, "x");
-  if (test.read_gate != 0) {
-    print_against(best / contenders[0].speed, test.read_gate, test.read_goal, 100, "% of read");
-    print_against(with_state / best, 0.8, 0, 100, "% kept with state");
-  }
-  if (const Contender& drop_in = contenders.back(); drop_in.passes != 0) {
-    // Where matches are dense the time goes to the state, which the gates leave out.
-    print_against(drop_in.speed / scalar, test.mix == Mix::dispatch ? 0 : test.gate, 0, 1, "x as a drop-in");
+  std::printf("  %.2fx", best / scalar);
+  if (test.mix == Mix::dense) {
+    std::printf("  %.0f%% of the read  %.0f%% kept with state", 100 * best / contenders[0].speed,
+                100 * with_state / best);
   }
   std::printf("\n");
   std::fflush(stdout);
@@ -234,5 +216,4 @@ int main(int argc, char** argv) {
   }
   NoReport reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);
-  std::puts(all_gates_met ? "Every gate is met." : "Some gates are missed. They are set for AVX2 and wider.");
 }

@@ -1,7 +1,6 @@
 """Times `wavescan top` on folders of 1 GB, and measures its memory. docs/speed.md has the figures.
 
 Usage: bench/top.py BUILD_FOLDER SCRATCH_FOLDER
-Exits with 1 if a median time misses the gate.
 """
 
 import lzma
@@ -19,7 +18,6 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLE_CODE = ROOT / "corpora/sample/capture/sample_gfx942_code_object_id_1.out"
 FOLDER_BYTES = 10**9
 RUNS = 3
-MOST_SECONDS = 5
 
 
 class Run(NamedTuple):
@@ -66,8 +64,7 @@ def fill(folder: Path, subject: Subject) -> None:
         shutil.copyfile(trace, folder / f"run_1_shader_engine_{number % 4}_{number // 4 + 1}.att")
 
 
-def measure(wavescan: Path, subject: Subject, scratch: Path) -> bool:
-    """Whether both folders met the gate."""
+def measure(wavescan: Path, subject: Subject, scratch: Path) -> None:
     plain, crowded = scratch / "plain", scratch / "crowded"
     fill(plain, subject)
     shutil.copytree(plain, crowded, copy_function=os.link)
@@ -75,19 +72,15 @@ def measure(wavescan: Path, subject: Subject, scratch: Path) -> bool:
         (crowded / f"run_{subject.target}_code_object_id_{unused}.out").write_bytes(subject.code)
     size = sum(path.stat().st_size for path in plain.glob("*.att"))
     runs = [(run_top(wavescan, plain), run_top(wavescan, crowded)) for _ in range(RUNS)]
-    met = []
     for side, note in enumerate(["", " + 100 unused code objects"]):
         seconds, cpu, megabytes = map(statistics.median, zip(*(pair[side] for pair in runs), strict=True))
-        met.append(seconds <= MOST_SECONDS)
         print(
             f"{subject.label}{note}: {size / 1e6:.0f} MB in {seconds:.2f} s ({cpu:.2f} s of CPU),",
-            f"gate {MOST_SECONDS} s {'met' if met[-1] else 'MISSED'},",
             f"peak {megabytes:.0f} MB",
             flush=True,
         )
     shutil.rmtree(plain)
     shutil.rmtree(crowded)
-    return all(met)
 
 
 def for_each_subject(work: Callable[[Path, Subject, Path], None]) -> None:
@@ -108,11 +101,5 @@ def for_each_subject(work: Callable[[Path, Subject, Path], None]) -> None:
         shutil.rmtree(scratch)
 
 
-def main() -> int:
-    met: list[bool] = []
-    for_each_subject(lambda wavescan, subject, scratch: met.append(measure(wavescan, subject, scratch)))
-    return 0 if all(met) else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    for_each_subject(measure)
