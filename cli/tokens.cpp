@@ -71,10 +71,11 @@ class TokenPrinter {
  private:
   void print(const Token& token, std::uint64_t count) {
     const std::uint64_t byte = token.offset.byte().value;
-    const std::string fields = json_ ? fields_as_json(token, writer_) : fields_as_text(token);
     const std::string repeats = count > 1 ? "(" + std::to_string(count) + " times) " : "";
-    rows_.add({byte, token.offset.value, std::to_string(byte) + (token.offset.is_high() ? ".5" : ""), token.time.value,
-               std::uint64_t{4} * token.nibbles, name(token.kind), count, host::RawJson{fields}, repeats + fields});
+    rows_.add({byte, token.offset.value, json_ ? Cell() : std::to_string(byte) + (token.offset.is_high() ? ".5" : ""),
+               token.time.value, std::uint64_t{4} * token.nibbles, name(token.kind), count,
+               json_ ? host::RawJson{fields_as_json(token, writer_)} : Cell(),
+               json_ ? Cell() : repeats + fields_as_text(token)});
   }
 
   RowWriter& rows_;

@@ -12,9 +12,10 @@ namespace wavescan::host {
 
 // RapidJSON's own strings would pass on bytes that are not UTF-8, and the marks that reorder text in a terminal.
 JsonWriter& JsonWriter::text(std::string_view value) {
-  if (std::ranges::all_of(value, [](char letter) { return letter >= ' ' && letter <= '~'; }) &&
-      value.size() < 1U << 16U) {
-    return wrote(writer_.String(value.empty() ? "" : value.data(), static_cast<rapidjson::SizeType>(value.size())));
+  if (std::ranges::all_of(value, [](char at) { return at >= '#' && at <= '~' ? at != '\\' : at == ' '; })) {
+    writer_.RawValue("\"", 1, rapidjson::kStringType);
+    *std::ranges::copy(value, buffer_.Push(value.size() + 1)).out = '"';
+    return wrote(true);
   }
   std::string quoted = "\"";
   while (!value.empty()) {
