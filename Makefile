@@ -50,6 +50,11 @@ bench-top: setup-test
 	$(call build,release,wavescan_command write_sample)
 	.venv/bin/python bench/top.py build/release build/bench-top
 
+.PHONY: bench-library
+bench-library: setup-test
+	$(call build,release,wavescan_command)
+	.venv/bin/python bench/library.py build/release build/bench-library $(RELEASED)
+
 .PHONY: bench-export
 bench-export: setup-test
 	$(call build,release,wavescan_command write_sample)

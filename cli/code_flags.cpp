@@ -8,8 +8,8 @@
 namespace wavescan::cli {
 
 Flag CodeFlags::code_flag() {
-  return {"--code", &code_, "ID[@ADDRESS]:FILE",
-          "A code object, with where it was loaded if the input does not say; it may be repeated"};
+  return {"--code", &code_, "[ID[@ADDRESS]:]FILE",
+          "A code object or an offload bundle; without an id it is used where it fits the waves. It may be repeated"};
 }
 
 void CodeFlags::declare_text_flags(std::vector<Flag>& flags) {
@@ -25,8 +25,12 @@ host::GivenCode CodeFlags::open() const {
     std::string_view address = take_until(file, ':');
     const bool has_address = address.contains('@');
     const std::optional<std::uint64_t> id = host::parse_number(take_until(address, '@'));
-    if (!id || file.empty() || (has_address && !host::parse_number(address))) {
-      reject("--code", text, "ID:FILE or ID@ADDRESS:FILE, such as 3@0x7f081dc6a000:kernel.hsaco");
+    if (!id || !text.contains(':')) {
+      given.files.push_back({0, host::import_given_file(text)});
+      continue;
+    }
+    if (file.empty() || (has_address && !host::parse_number(address))) {
+      reject("--code", text, "FILE, ID:FILE or ID@ADDRESS:FILE, such as 3@0x7f081dc6a000:kernel.hsaco");
     }
     given.files.push_back({*id, host::import_given_file(std::string(file)), host::parse_number(address)});
   }

@@ -17,8 +17,7 @@ std::string advice_for(const host::Message& message) {
     case target: return "; name it with --target, such as --target gfx942";
     case code: return "; give its file with --code " + message.code_object_id + ":FILE";
     case code_with_address:
-      return "; give its code by opening the folder that holds both, or with --code 0:FILE if it has one kernel, and "
-             "else with --code 0@ADDRESS:FILE or --listing FILE";
+      return "; give its code by opening the folder that holds both, or with --code FILE or --listing FILE";
     case select_kernel: return "; select one of each with --dispatch or --kernel";
     case nth: return "; select one with --nth";
     case method: return "; see --method";

@@ -33,7 +33,8 @@ class Top final : public FolderCommand {
   void run_on(host::Folder& folder, host::Diagnostics& found) override {
     host::FolderProfile profile(folder);
     profile.add_all(selector_, found);
-    const std::vector<host::Hotspot> rows = host::rank_hotspots(profile, grouping_, ranking_, found);
+    const std::vector<host::Hotspot> rows =
+        host::rank_hotspots(profile, grouping_, ranking_, found, limit_.shown_of(SIZE_MAX));
     print_rows(host::hotspot_table(rows), rows, limit_.shown_of(rows.size()), json_);
     limit_.explain(rows.size());
   }

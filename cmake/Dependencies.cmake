@@ -11,6 +11,8 @@ wavescan_declare(Microsoft.GSL microsoft/GSL v4.0.0)
 wavescan_declare(fmt fmtlib/fmt 9.1.0)
 wavescan_declare(CLI11 CLIUtils/CLI11 v2.1.2)
 wavescan_declare(simdjson simdjson/simdjson v3.0.1)
+wavescan_declare(ZLIB madler/zlib v1.3.1)
+wavescan_declare(zstd facebook/zstd v1.5.4 SOURCE_SUBDIR build/cmake)
 wavescan_declare(doctest doctest/doctest v2.4.9)
 wavescan_declare(benchmark google/benchmark v1.7.1)
 # Only Highway's headers are used, so a fetched copy is not configured: SOURCE_SUBDIR names a folder without CMake files.
@@ -92,4 +94,24 @@ function(wavescan_use_simdjson)
   # Its portable kernel is enough, and saves compile time.
   target_compile_definitions(simdjson PUBLIC SIMDJSON_IMPLEMENTATION_ICELAKE=0 SIMDJSON_IMPLEMENTATION_HASWELL=0
                                              SIMDJSON_IMPLEMENTATION_WESTMERE=0)
+endfunction()
+
+# Makes wavescan::decompressors: zlib and Zstandard, either of which Clang compresses offload bundles with.
+function(wavescan_use_decompressors)
+  set(ZLIB_BUILD_EXAMPLES OFF)
+  set(SKIP_INSTALL_ALL ON)
+  FetchContent_MakeAvailable(ZLIB)
+  # Not every system's Zstandard has CMake files.
+  find_library(WAVESCAN_zstd_LIBRARY zstd)
+  find_path(WAVESCAN_zstd_INCLUDE zstd.h)
+  if(NOT WAVESCAN_zstd_LIBRARY OR NOT WAVESCAN_zstd_INCLUDE)
+    set(ZSTD_BUILD_PROGRAMS OFF CACHE BOOL "")
+    FetchContent_MakeAvailable(zstd)
+    set(WAVESCAN_zstd_LIBRARY libzstd_static)
+    set(WAVESCAN_zstd_INCLUDE ${zstd_SOURCE_DIR}/lib)
+  endif()
+  add_library(wavescan::decompressors INTERFACE IMPORTED GLOBAL)
+  target_include_directories(wavescan::decompressors INTERFACE ${WAVESCAN_zstd_INCLUDE})
+  target_link_libraries(wavescan::decompressors INTERFACE $<IF:$<TARGET_EXISTS:zlibstatic>,zlibstatic,ZLIB::ZLIB>
+                                                          ${WAVESCAN_zstd_LIBRARY})
 endfunction()

@@ -25,6 +25,7 @@ wavescan_add_fuzzer(profile/profile.cpp TRACE)
 wavescan_add_fuzzer(base/allocations.cpp TRACE)
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_fuzzer(host/results_file.cpp LINK wavescan_parsers)
+  wavescan_add_fuzzer(host/symbolizer_output.cpp LINK wavescan_parsers)
   wavescan_add_fuzzer(host/names.cpp LINK wavescan_parsers)
 endif()
 

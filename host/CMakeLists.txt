@@ -4,6 +4,7 @@ wavescan_find_headers(protozero protozero/pbf_writer.hpp include)
 wavescan_find_headers(fccp libfccp/csv.h ..)
 wavescan_use_utf8proc()
 wavescan_use_simdjson()
+wavescan_use_decompressors()
 find_package(Threads REQUIRED)
 
 # Several libraries, so that the fuzzers and the tests under ThreadSanitizer build little of this folder. The last has
@@ -23,10 +24,11 @@ wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture
                           LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
-                                  code/kernel.cpp
+                                  code/kernel.cpp code/symbolizer_output.cpp
                           LINK wavescan_files RapidJSON::RapidJSON fccp::fccp)
 target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
 wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers protozero::protozero)
+target_link_libraries(wavescan_host PRIVATE wavescan::decompressors)
 
 # The report's markup, style and scripts.
 file(GLOB page_files CONFIGURE_DEPENDS export/html/page/*)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 job=${1:?build, demo, test or check}
 
 packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
-packages+=(rapidjson-dev libprotozero-dev libutf8proc-dev libfccp-dev)
+packages+=(rapidjson-dev libprotozero-dev libutf8proc-dev libfccp-dev zlib1g-dev libzstd-dev)
 # For instruction text and kernel names, which is all that the demo needs beyond a build.
 if [[ $job != build ]]; then packages+=(llvm-22); fi
 if [[ $job == demo ]]; then job=build; fi

@@ -25,6 +25,7 @@ PATHS = {
     ),
 }
 INSTRUCTION_TYPES = {"smem": 0, "salu": 1, "store": 4, "valu": 5, "jump": 12, "next": 13, "load": 14, "end": 15}
+INSTRUCTION_TYPES |= {"setpc": 7, "matrix": 28}
 
 
 def token(size, kind, **fields):
@@ -40,9 +41,9 @@ def pause(cycles):
     return [token(2, 0, at4=min(cycles - done, longest) // 4) for done in range(0, cycles, longest)]
 
 
-def preamble():
+def preamble(load_size=0x3F19):
     """The header, and the markers that load the sample's code object."""
-    fields = {5: 1, 6: 0, 1: 0x3F19, 4: 0, 2: LOAD_ADDRESS % 2**32, 3: LOAD_ADDRESS >> 32, 0: 2}
+    fields = {5: 1, 6: 0, 1: load_size, 4: 0, 2: LOAD_ADDRESS % 2**32, 3: LOAD_ADDRESS >> 32, 0: 2}
     words = [int.from_bytes(b"\0ROC", "little")]
     for field, value in fields.items():
         words += [field << 8 | 4, value]
@@ -51,7 +52,8 @@ def preamble():
 
 
 def launch(kernel="iterate", *, workgroup=256, lds_bytes=0, queue=0):
-    entry = (LOAD_ADDRESS + ENTRIES[kernel]) >> 8
+    """`kernel` is one of the sample's, or an address in code object 1."""
+    entry = (LOAD_ADDRESS + ENTRIES.get(kernel, kernel)) >> 8
     registers = {7: workgroup, 8: 1, 9: 1, 12: entry % 2**32, 13: entry >> 32, 18: 0xAF0040}
     registers[19] = 0x84 | lds_bytes // 512 << 15
     writes = [token(6, 5, at5=queue, at7=1, at9=address, at16=value) for address, value in registers.items()]
@@ -64,6 +66,11 @@ def wave_start(*, cu=0, slot=0, queue=0):
 
 def wave_end(*, cu=0, slot=0):
     return [token(2, 6, at6=cu, at10=slot)]
+
+
+def new_pc(address):
+    """Where a `setpc` of slot 0 leads, in code object 1."""
+    return [token(8, 11, at16=(LOAD_ADDRESS + address) >> 2)]
 
 
 def steps(kernel="iterate", turns=1):
@@ -93,8 +100,9 @@ def dispatch(kernel="iterate", turns=1, **registers):
     return launch(kernel, **registers) + wave(kernel, turns)
 
 
-def trace_bytes(tokens):
-    return b"".join([*preamble(), *tokens, bytes(16)])
+def trace_bytes(tokens, load_size=0x3F19):
+    """Without a `load_size` there are no markers, and so only GPU addresses."""
+    return b"".join([*(preamble(load_size) if load_size else preamble()[:3]), *tokens, bytes(16)])
 
 
 def trace_name(engine, dispatch_id=1):

@@ -6,35 +6,16 @@ namespace wavescan {
 
 Result<Disassembly> Disassembly::parse(Memory& memory, std::string_view output) {
   Disassembly made(memory);
-  Entry next;  // A source line is printed only when it changes.
   while (!output.empty()) {
     std::string_view line = take_until(output, '\n');
     if (line.ends_with('\r')) line.remove_suffix(1);
-    if (take_prefix(line, "; ")) {
-      TRY(made.take_source(line, next));
-    } else if (line.starts_with('\t') || line.starts_with(' ')) {
-      TRY(made.take_instruction(line, next));
-    } else if (line.ends_with(">:")) {
-      next = {};  // 0000000000001700 <another_function>:
-    }
+    if (line.starts_with('\t') || line.starts_with(' ')) TRY(made.take_instruction(line));
   }
   return made;
 }
 
-// ; /src/kernel.hip:12 (discriminator 2)
-Result<> Disassembly::take_source(std::string_view line, Entry& next) {
-  if (line.ends_with(')')) line = first_of(line, line.rfind(" (discriminator "));
-  const std::size_t colon = line.rfind(':');
-  if (colon == std::string_view::npos || colon == 0) return {};
-  const std::optional<std::uint64_t> number = parse_unsigned(after(line, colon + 1), 10);
-  if (!number) return {};
-  if (view(next.file) != first_of(line, colon)) next.file = TRY(keep(first_of(line, colon)));
-  next.line = *number;
-  return {};
-}
-
 //   s_cbranch_scc0 65518    // 000000001780: BF84FFEE <gather+0x3c>
-Result<> Disassembly::take_instruction(std::string_view line, Entry next) {
+Result<> Disassembly::take_instruction(std::string_view line) {
   const std::string_view code = first_of(line, line.find("// "));
   const std::string_view text = trimmed(first_of(code, code.find(';')));
   std::string_view comment = after(line, code.size() + 3);
@@ -42,6 +23,7 @@ Result<> Disassembly::take_instruction(std::string_view line, Entry next) {
   if (text.empty() || !address || !take_prefix(comment, ":")) return {};
   if (!entries_.empty() && *address <= entries_.back().address) return {};
 
+  Entry next{*address, 0, text_.size(), text.size()};
   // The encoding is in dwords or, at a ragged end, in bytes.
   while (take_prefix(comment, " ")) {
     const std::string_view word = first_of(comment, comment.find(' '));
@@ -49,23 +31,13 @@ Result<> Disassembly::take_instruction(std::string_view line, Entry next) {
     next.size += word.size() / 2;
   }
   if (next.size == 0) return {};
-  next.address = *address;
-  next.text = TRY(keep(text));
-  return entries_.push(next);
-}
-
-Result<Disassembly::Slice> Disassembly::keep(std::string_view text) {
   TRY(text_.append(text));
-  return Slice{text_.size() - text.size(), text.size()};
-}
-
-std::string_view Disassembly::view(Slice slice) const {
-  return first_of(after(as_text(text_), slice.start), slice.length);
+  return entries_.push(next);
 }
 
 DisassembledInstruction Disassembly::at(std::size_t index) const {
   const Entry& entry = entries_[index];
-  return {entry.address, {view(entry.text), entry.size}, {view(entry.file), entry.line}};
+  return {entry.address, {first_of(after(as_text(text_), entry.text_start), entry.text_length), entry.size}};
 }
 
 std::optional<DisassembledInstruction> Disassembly::find(std::uint64_t address) const {

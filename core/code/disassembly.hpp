@@ -1,4 +1,4 @@
-// What `llvm-objdump --disassemble --line-numbers` prints for an AMD GPU.
+// What `llvm-objdump --disassemble` prints for an AMD GPU.
 #pragma once
 
 #include "core/base/buffer.hpp"
@@ -6,16 +6,9 @@
 
 namespace wavescan {
 
-struct SourceLine {
-  std::string_view file;  ///< Empty if unknown. Of inlined code, the innermost function's.
-  std::uint64_t line = 0;
-  constexpr bool operator==(const SourceLine&) const = default;
-};
-
 struct DisassembledInstruction {
   std::uint64_t address = 0;
   InstructionText instruction;
-  SourceLine source;
   constexpr bool operator==(const DisassembledInstruction&) const = default;
 };
 
@@ -32,24 +25,16 @@ class Disassembly {
   [[nodiscard]] std::optional<DisassembledInstruction> find(std::uint64_t address) const;
 
  private:
-  struct Slice {
-    std::size_t start = 0;
-    std::size_t length = 0;
-  };
   struct Entry {
     std::uint64_t address = 0;
     std::uint64_t size = 0;
-    Slice text;
-    Slice file;
-    std::uint64_t line = 0;
+    std::size_t text_start = 0;
+    std::size_t text_length = 0;
   };
 
   explicit Disassembly(Memory& memory) : entries_(memory), text_(memory) {}
 
-  [[nodiscard]] std::string_view view(Slice slice) const;
-  [[nodiscard]] Result<Slice> keep(std::string_view text);
-  [[nodiscard]] Result<> take_source(std::string_view line, Entry& next);
-  [[nodiscard]] Result<> take_instruction(std::string_view line, Entry next);
+  [[nodiscard]] Result<> take_instruction(std::string_view line);
 
   Buffer<Entry> entries_;
   Buffer<char> text_;

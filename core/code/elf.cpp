@@ -199,6 +199,15 @@ Result<ElfFile> ElfFile::parse(Memory& memory, Bytes file) {
   return made;
 }
 
+std::optional<std::uint8_t> ElfFile::machine_of(Bytes head) {
+  namespace header = elf::header;
+  if (head.size() < header::bytes || header::magic.get(head) != elf::magic ||
+      header::machine.get(head) != elf::amdgpu) {
+    return std::nullopt;
+  }
+  return wrapping_cast<std::uint8_t>(header::flags.get(head));
+}
+
 const Function* ElfFile::function_at(std::uint64_t address) const {
   const Function* const function = last_from(functions(), address);
   return function != nullptr && address - function->address < function->size ? function : nullptr;

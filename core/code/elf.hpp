@@ -31,6 +31,8 @@ struct Section {
 class ElfFile {
  public:
   [[nodiscard]] static Result<ElfFile> parse(Memory& memory, Bytes file);
+  /// The `machine` of the file that starts with `head`. None if that is no ELF header for AMD's GPUs.
+  [[nodiscard]] static std::optional<std::uint8_t> machine_of(Bytes head);
 
   /// The low byte of e_flags: see Chip::elf_machine.
   [[nodiscard]] std::uint8_t machine() const { return machine_; }

@@ -15,6 +15,6 @@ WAVESCAN_FUZZ(input) {
     const DisassembledInstruction line = text.at(index);
     ensure(index == 0 || text.at(index - 1).address < line.address);
     ensure(line.instruction.size != 0 && !line.instruction.text.empty() && !line.instruction.text.contains('\n'));
-    ensure(!line.source.file.contains('\n') && text.find(line.address) == line);
+    ensure(text.find(line.address) == line);
   }
 }

@@ -45,7 +45,9 @@ void check_folder(Folder& folder, FunctionRef<void(const CheckRow&)> receive, Di
   for (const Diagnostic& each : folder.diagnostics().list()) of_folder.emplace(each.code, each);
   for (const TraceCheck& check : checks) {
     CheckRow row{{&folder, check.trace}, check, check.diagnostics};
-    for (const auto& [code, diagnostic] : of_folder) row.diagnostics.push_back(diagnostic);
+    for (const auto& [code, diagnostic] : of_folder) {
+      if (std::ranges::count(check.diagnostics, diagnostic) == 0) row.diagnostics.push_back(diagnostic);
+    }
     if (folder.manifest().is_folder || !check.failure) receive(row);
   }
   conclude_decoding(folder, {}, checks, found);

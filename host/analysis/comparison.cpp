@@ -26,14 +26,19 @@ struct Side {
 std::vector<Side> sides_of(const FolderProfile& profile) {
   std::map<KernelKey, Side> sides;
   for (const auto& [key, kernel] : profile.kernels) sides[key] = {&key, &kernel};
+  std::vector<CapturedPc> pcs;
+  pcs.reserve(profile.instructions.size());
+  for (const auto& [key, ran] : profile.instructions) pcs.push_back({ran.capture, ran.own_pc});
+  profile.folder().prepare_shown(pcs, Folder::Shown::lines);
   for (const auto& [key, ran] : profile.instructions) {
     Side& side = sides.at(key.kernel);
     if (key.category != Category::context) side.instructions += ran.totals.hits;
     std::uint64_t& of_category = side.stall_by_category[key.category];
     of_category = wrapping_add(of_category, ran.totals.stall);
-    const auto text = key.pc != Pc{} ? profile.folder().instruction_at(ran.capture, ran.own_pc) : std::nullopt;
-    if (!text || text->source.file.empty()) continue;
-    std::uint64_t& of_line = side.stall_by_line[{std::string(text->source.file), text->source.line}];
+    const SourceLine source =
+        key.pc != Pc{} ? innermost(profile.folder().source_at(ran.capture, ran.own_pc)) : SourceLine{};
+    if (source.file.empty()) continue;
+    std::uint64_t& of_line = side.stall_by_line[{std::string(source.file), source.line}];
     of_line = wrapping_add(of_line, ran.totals.stall);
   }
   std::vector<Side> all;

@@ -32,10 +32,6 @@ std::vector<Hotspot> rows_by_instruction(const FolderProfile& profile) {
       row.first = &ran;
       row.kernel = folder.kernel_at(ran.capture, ran.own_pc);
       if (row.kernel == nullptr) row.kernel = profile.kernels.at(key.kernel).kernel;
-      if (const std::optional<DisassembledInstruction> text = folder.instruction_at(ran.capture, ran.own_pc)) {
-        row.instruction = text->instruction.text;
-        row.source = text->source;
-      }
     }
     row.totals += ran.totals;
     if ((hits[key.category] += ran.totals.hits) > hits[row.category] || is_new) row.category = key.category;
@@ -44,6 +40,68 @@ std::vector<Hotspot> rows_by_instruction(const FolderProfile& profile) {
   sorted.reserve(rows.size());
   for (const auto& [key, row] : rows) sorted.push_back(row);
   return sorted;
+}
+
+void prepare_rows(const FolderProfile& profile, gsl::span<const Hotspot> rows, Folder::Shown what) {
+  std::vector<CapturedPc> pcs;
+  pcs.reserve(rows.size());
+  for (const Hotspot& row : rows) pcs.push_back({row.first->capture, row.first->own_pc});
+  profile.folder().prepare_shown(pcs, what);
+}
+
+void add_text(const FolderProfile& profile, gsl::span<Hotspot> rows) {
+  prepare_rows(profile, rows, Folder::Shown::text_and_lines);
+  for (Hotspot& row : rows) {
+    std::optional<ShownInstruction> shown = profile.folder().instruction_at(row.first->capture, row.first->own_pc);
+    if (!shown) continue;
+    row.instruction = std::move(shown->text);
+    row.source = innermost(shown->source);
+    if (!shown->source.empty()) row.chains = {shown->source};
+  }
+}
+
+std::vector<Hotspot> rows_by_source(const FolderProfile& profile, Grouping grouping) {
+  using Way = std::pair<SourceChain, std::uint64_t>;  // With its cycles.
+  struct LineSum {
+    Totals totals;
+    std::map<std::vector<SourceLine>, Way> ways;
+  };
+  const std::vector<Hotspot> instructions = rows_by_instruction(profile);
+  prepare_rows(profile, instructions, Folder::Shown::lines);
+  std::map<SourceLine, LineSum> lines;
+  for (const Hotspot& row : instructions) {
+    SourceChain chain = profile.folder().source_at(row.first->capture, row.first->own_pc);
+    if (grouping == Grouping::outer_source && !chain.empty()) chain = chain.last(1);
+    LineSum& line = lines[innermost(chain)];
+    line.totals += row.totals;
+    if (chain.empty()) continue;
+    Way& way = line.ways[{chain.begin(), chain.end()}];
+    way = {chain, saturating_add(way.second, row.totals.cycles)};
+  }
+  std::vector<Hotspot> rows;
+  for (const auto& [source, line] : lines) {
+    std::vector<Way> ways;
+    for (const auto& [key, way] : line.ways) ways.push_back(way);
+    sort_largest_first(ways, [](const Way& way) { return way.second; });
+    rows.push_back({.profile = &profile, .grouping = grouping, .totals = line.totals, .source = source});
+    for (const Way& way : ways) rows.back().chains.push_back(way.first);
+  }
+  return rows;
+}
+
+Cell chains_of(const Hotspot& row) {
+  std::string text;
+  for (const SourceChain chain : row.chains) text.append(text.empty() ? "" : "; ").append(describe(chain));
+  return text_or_null(std::move(text));
+}
+
+/// The line and its costliest chain. A folder is shown only for a line that the row is about.
+Cell brief_chain_of(const Hotspot& row) {
+  if (row.chains.empty()) return nullptr;
+  std::string text = describe(row.source);
+  if (row.grouping == Grouping::instruction) text = without_folder(text);
+  for (const SourceLine& caller : row.chains[0].subspan(1)) text += " -> " + without_folder(describe(caller));
+  return row.chains.size() == 1 ? text : text + " (+" + std::to_string(row.chains.size() - 1) + ')';
 }
 
 }  // namespace
@@ -60,17 +118,13 @@ std::vector<std::string_view> ranking_names() {
 std::vector<Hotspot> group_hotspots(const FolderProfile& profile, Grouping grouping) {
   std::vector<Hotspot> rows;
   switch (grouping) {
-    case Grouping::instruction: return rows_by_instruction(profile);
-    case Grouping::kernel: return rows_by_kernel(profile);
-    case Grouping::source: {
-      std::map<std::pair<std::string_view, std::uint64_t>, Totals> lines;
-      for (const Hotspot& row : rows_by_instruction(profile)) lines[{row.source.file, row.source.line}] += row.totals;
-      for (const auto& [line, totals] : lines) {
-        rows.push_back(
-            {.profile = &profile, .grouping = grouping, .totals = totals, .source = {line.first, line.second}});
-      }
+    case Grouping::instruction:
+      rows = rows_by_instruction(profile);
+      add_text(profile, rows);
       break;
-    }
+    case Grouping::kernel: return rows_by_kernel(profile);
+    case Grouping::source:
+    case Grouping::outer_source: return rows_by_source(profile, grouping);
     case Grouping::category: {
       std::map<Category, Totals> categories;
       for (const auto& [key, ran] : profile.instructions) categories[key.category] += ran.totals;
@@ -91,25 +145,30 @@ void report_instructions_without_pc(const FolderProfile& profile, Diagnostics& f
 }
 
 std::vector<Hotspot> rank_hotspots(const FolderProfile& profile, Grouping grouping, std::string_view ranking,
-                                   Diagnostics& found) {
+                                   Diagnostics& found, std::size_t shown) {
   if (profile.total.hits == 0) {
     found.add({.code = Code::nothing_captured, .file = profile.folder().name(), .detail = "there is no time to show"});
     return {};
   }
-  std::vector<Hotspot> rows = group_hotspots(profile, grouping);
-  const bool lacks_lines = grouping == Grouping::source && rows.size() == 1 && rows[0].source.file.empty();
+  std::vector<Hotspot> rows =
+      grouping == Grouping::instruction ? rows_by_instruction(profile) : group_hotspots(profile, grouping);
+  const bool is_by_line = grouping == Grouping::source || grouping == Grouping::outer_source;
+  const bool lacks_lines = is_by_line && rows.size() == 1 && rows[0].source.file.empty();
   if (rows.empty() || lacks_lines) {
     found.add({.code = Code::grouped_by_category,
                .detail = lacks_lines ? "the code has no source lines, so the time is shown by category; build it with "
                                        "-g or -gline-tables-only"
                                      : "no instruction has a PC, so the time is shown by category"});
     rows = group_hotspots(profile, Grouping::category);
-  } else if (grouping <= Grouping::source) {
+  } else if (grouping <= Grouping::outer_source) {
     report_instructions_without_pc(profile, found);
   }
   for (const Measure& measure : measures) {
     if (measure.column.key == ranking)
       sort_largest_first(rows, [&](const Hotspot& row) { return row.totals.*measure.total; });
+  }
+  if (!rows.empty() && rows[0].grouping == Grouping::instruction) {
+    add_text(profile, gsl::span(rows).first(std::min(shown, rows.size())));
   }
   return rows;
 }
@@ -145,12 +204,18 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
   for (const Resource& resource : resources) {
     table.add_if(by(kernel), resource.column, [&resource](Row row) { return number((row.of_kernel->*resource.of)()); });
   }
-  table.add_if(by(instruction), {"instruction", "INSTRUCTION", shorten, "as LLVM prints it"},
-               [](Row row) { return text_or_null(row.instruction); });
+  table.add_if(by(instruction),
+               {"instruction", "INSTRUCTION", shorten, "as LLVM prints it, or else its class and its words"},
+               [](Row row) { return text_or_null(std::string_view(row.instruction)); });
   const Grouping grouping = rows.empty() ? instruction : rows[0].grouping;
-  table.add_if(by(instruction, source),
-               {"source", "SOURCE", shorten, "file:line", grouping == source ? nullptr : without_folder},
+  const auto has_source = [](Row row) { return row.grouping <= outer_source; };
+  table.add_if(has_source, {"source", "", keep, "file:line"},
                [](Row row) { return text_or_null(describe(row.source)); });
+  table.add_if(has_source,
+               {"source_chain", "", keep, "the line, then each call that it was inlined at; the costliest chain first"},
+               chains_of);
+  table.add_if(has_source, {"", "SOURCE", shorten, "file:line, and where it was inlined; (+N) counts further chains"},
+               brief_chain_of);
   table.add_if(&Hotspot::has_address, {"kernel", "KERNEL", shorten, "the function that holds it", short_kernel_name},
                [](Row row) { return row.kernel != nullptr ? Cell(std::string_view(row.kernel->name)) : nullptr; });
 

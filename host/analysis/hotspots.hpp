@@ -6,8 +6,10 @@
 
 namespace wavescan::host {
 
-enum class Grouping : std::uint8_t { instruction, source, kernel, category };
-inline constexpr std::array<std::string_view, 4> grouping_names{"instruction", "source", "kernel", "category"};
+/// Inlined code has several lines: `source` sums by the innermost, and `outer_source` by the kernel's own.
+enum class Grouping : std::uint8_t { instruction, source, outer_source, kernel, category };
+inline constexpr std::array<std::string_view, 5> grouping_names{"instruction", "source", "outer-source", "kernel",
+                                                                "category"};
 
 /// The keys of the measures and "address". The first is the default.
 [[nodiscard]] std::vector<std::string_view> ranking_names();
@@ -19,8 +21,9 @@ struct Hotspot {
   Totals totals;
   std::size_t process = 0;
   Pc pc;  ///< By instruction, its own; by kernel, the entry.
-  std::string_view instruction;
+  std::string instruction;
   SourceLine source;
+  std::vector<SourceChain> chains;  ///< The ways from `source` to a line of the kernel's own, the costliest first.
   /// By instruction, the function that holds it; by kernel, the one that the waves began in. Null if it has no name.
   const Kernel* kernel = nullptr;
   Category category = Category::none;         ///< By instruction, the one that it had most often: a branch has two.
@@ -38,9 +41,11 @@ struct Hotspot {
 void report_instructions_without_pc(const FolderProfile& profile, Diagnostics& found);
 
 /// The rows of `top`, the highest first. They are by category if `grouping` needs PCs or source lines and no
-/// instruction has one. `ranking` is one of `ranking_names`. To have no rows is a loss.
+/// instruction has one. `ranking` is one of `ranking_names`. To have no rows is a loss. Only the first
+/// `shown` rows by instruction get their text and their source line.
 [[nodiscard]] std::vector<Hotspot> rank_hotspots(const FolderProfile& profile, Grouping grouping,
-                                                 std::string_view ranking, Diagnostics& found);
+                                                 std::string_view ranking, Diagnostics& found,
+                                                 std::size_t shown = SIZE_MAX);
 
 /// Columns that say the same of all `rows` are left off the terminal.
 [[nodiscard]] Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows);

@@ -18,6 +18,7 @@ class TraceProfiler final : public ForwardingVisitor {
 
   KernelTally kernels{memory_};
   Profile rows{memory_};
+  std::set<Pc> entries_with_wrong_code;
 
  private:
   void on_time_range(Cycles first, Cycles last) override {
@@ -35,6 +36,7 @@ class TraceProfiler final : public ForwardingVisitor {
   void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
     check(rows.add(wave, earliest_open), name_);
     check(kernels.add(wave), name_);
+    if (wave.has_wrong_code()) entries_with_wrong_code.insert(wave.entry);
     ForwardingVisitor::on_wave(wave, earliest_open);
   }
   void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
@@ -82,6 +84,9 @@ TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, Trac
   TraceCheck result = decode_selected(folder_, selected, wanted, *profiler);
   profiler->rows.finish();
   const std::scoped_lock lock(mutex_);
+  for (const Pc entry : profiler->entries_with_wrong_code) {
+    withdraw_pcs(folder_.capture_of(*selected.trace).process, kernel_at(selected.trace->capture, entry).first);
+  }
   merge(*selected.trace, profiler->kernels, profiler->rows);
   return result;
 }
@@ -98,7 +103,7 @@ void FolderProfile::add_all(const Selector& selector, Diagnostics& found) {
 
 std::pair<const KernelKey, KernelProfile>& FolderProfile::kernel_at(std::size_t capture, Pc entry) {
   const CodeLocation location = folder_.resolve(capture, entry);
-  const Kernel* const known = folder_.code_of(capture).kernel_at(location);
+  const Kernel* const known = folder_.kernel_at(capture, location);
   const std::size_t process = folder_.manifest().captures[capture].process;
   const auto [found, is_new] = kernels.try_emplace(KernelKey(known, process, location.pc));
   KernelProfile& kernel = found->second;
@@ -110,8 +115,23 @@ std::pair<const KernelKey, KernelProfile>& FolderProfile::kernel_at(std::size_t 
   return *found;
 }
 
+// What fitted the same code on another engine did so by chance.
+void FolderProfile::withdraw_pcs(std::size_t process, const KernelKey& kernel) {
+  if (!with_wrong_code_.emplace(process, kernel).second) return;
+  for (auto row = instructions.begin(); row != instructions.end();) {
+    InstructionProfile::Key key = row->first;
+    if (key.process != process || key.kernel != kernel || std::exchange(key.pc, {}) == Pc{}) {
+      ++row;
+      continue;
+    }
+    instructions[key].totals += row->second.totals;
+    row = instructions.erase(row);
+  }
+}
+
 void FolderProfile::merge(const TraceFile& trace, const KernelTally& tally, const Profile& rows) {
   const std::size_t capture = trace.capture;
+  const std::size_t process = folder_.capture_of(trace).process;
   is_exposure_exact_ = is_exposure_exact_ && rows.is_exposure_exact();
   std::map<Pc, std::pair<const KernelKey, KernelProfile>*> by_entry;
   std::map<KernelProfile*, std::uint64_t> dispatches;
@@ -130,10 +150,10 @@ void FolderProfile::merge(const TraceFile& trace, const KernelTally& tally, cons
   }
   const auto add_row = [&](const ProfileKey& from, const Totals& totals) {
     auto& [kernel_key, kernel] = *by_entry.at(from.entry);
-    const InstructionProfile::Key key{folder_.capture_of(trace).process, folder_.resolve(capture, from.pc).pc,
-                                      from.category, kernel_key};
-    InstructionProfile& row = instructions.try_emplace(key, InstructionProfile{{}, capture, from.pc}).first->second;
-    if (std::tie(capture, from.pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, from.pc};
+    const Pc pc = with_wrong_code_.contains({process, kernel_key}) ? Pc{} : from.pc;
+    const InstructionProfile::Key key{process, folder_.resolve(capture, pc).pc, from.category, kernel_key};
+    InstructionProfile& row = instructions.try_emplace(key, InstructionProfile{{}, capture, pc}).first->second;
+    if (std::tie(capture, pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, pc};
     for (Totals* const sum : {&row.totals, &kernel.totals, &total}) *sum += totals;
   };
   bridge.check(rows.for_each_row(bridge.guarded(add_row)), trace.name);

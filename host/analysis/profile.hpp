@@ -80,11 +80,13 @@ class FolderProfile {
 
  private:
   [[nodiscard]] std::pair<const KernelKey, KernelProfile>& kernel_at(std::size_t capture, Pc entry);
+  void withdraw_pcs(std::size_t process, const KernelKey& kernel);
   void merge(const TraceFile& trace, const KernelTally& tally, const Profile& rows);
 
   Folder& folder_;
   std::mutex mutex_;
   std::map<std::pair<std::size_t, KernelProfile*>, std::uint64_t> dispatches_by_capture_;
+  std::set<std::pair<std::size_t, KernelKey>> with_wrong_code_;  ///< By process.
   bool is_exposure_exact_ = true;
 };
 

@@ -43,23 +43,43 @@ class SampleCode {
       const auto [known, is_new] = kept.try_emplace(text.data());
       field = is_new ? known->second = set.keep(text) : known->second;
     };
+    std::vector<CodeLocation> locations;
+    std::vector<CodeInstruction> instructions;
+    for (const auto& [site, totals] : set.sites) {
+      if (!site.pc) continue;
+      locations.push_back(resolve(*site.pc));
+      if (const std::optional<CodeInstruction> coded = instruction_at(locations.back())) instructions.push_back(*coded);
+    }
+    shared_.text.prepare_text(instructions);
+    shared_.text.prepare_lines(instructions);
     for (auto& [site, totals] : set.sites) {
       if (!site.pc) continue;
       if (const std::optional<InstructionText> listed = shared_.listing.find(*site.pc))
         offer(site.instruction, listed->text);
       const CodeLocation found = resolve(*site.pc);
-      CodeImage* const image = code_.image(found.slot);
-      if (image == nullptr) continue;
-      if (const Kernel* const kernel = code_.kernel_at(found)) offer(site.kernel, kernel->name);
-      if (const std::optional<DisassembledInstruction> line = image->instruction_at(found.elf_address)) {
-        offer(site.instruction, line->instruction.text);
-        if (site.source != TextId::empty || line->source.file.empty()) continue;
-        site.source = set.keep(describe(line->source));
-      }
+      if (const Kernel* const kernel = code_.kernel_at(found, [&] { return locations; }))
+        offer(site.kernel, kernel->name);
+      const std::optional<CodeInstruction> coded = instruction_at(found);
+      if (!coded) continue;
+      if (site.instruction == TextId::empty) site.instruction = set.keep(shared_.text.text(*coded, found.pc.address));
+      const SourceChain source = shared_.text.source(*coded);
+      if (site.source == TextId::empty && !source.empty()) site.source = set.keep(describe(innermost(source)));
     }
   }
 
  private:
+  std::optional<CodeInstruction> instruction_at(const CodeLocation& location) {
+    const CodeImage* const image = code_.image(location.slot);
+    if (image == nullptr && location.slot != nullptr && !code_.images(*location.slot).empty()) {
+      shared_.diagnostics.add({Code::code_unfit,
+                               location.slot->file.source->name(),
+                               {},
+                               0,
+                               "it is a bundle, and the target does not single out one of its code objects"});
+    }
+    return CodeInstruction::at(image, location.elf_address, std::nullopt);
+  }
+
   Process process_;
   SharedCode shared_;
   CodeSlots no_loose_code_{{}};

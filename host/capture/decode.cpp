@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/stitch/decoder.hpp"
+#include "host/capture/folder_source.hpp"
 #include "host/capture/scan_file.hpp"
 #include "host/code/labels.hpp"
 #include "host/import/import.hpp"
@@ -10,13 +11,13 @@
 namespace wavescan::host {
 namespace {
 
-class FolderDecoder final : DecodeListener, InstructionSource {
+class FolderDecoder final : DecodeListener {
  public:
   FolderDecoder(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor)
       : folder_(folder),
         trace_(trace),
         visitor_(visitor),
-        decoder(memory_, folder.options_for(trace), wanted, *this, this, folder.backend()) {}
+        decoder(memory_, folder.options_for(trace), wanted, *this, &source_, folder.backend()) {}
 
   void run() {
     folder_.open(trace_).for_each_chunk(
@@ -38,21 +39,11 @@ class FolderDecoder final : DecodeListener, InstructionSource {
   Result<> on_realtime_frequency(std::uint64_t it) override { return pass(&To::on_realtime_frequency, it); }
   Result<> on_wave(const Wave& wave) override { return pass(&To::on_wave, wave, decoder.earliest_open(wave.simd)); }
 
-  Result<MachineCode> code_at(Pc pc) override {
-    MachineCode found;
-    TRY(bridge_.guard([&] { found = folder_.code_at(trace_.capture, pc); }));
-    return found;
-  }
-  Result<std::optional<InstructionText>> read(Pc pc) override {
-    std::optional<InstructionText> found;
-    TRY(bridge_.guard([&] { found = folder_.listed_instruction(trace_.capture, pc); }));
-    return found;
-  }
-
   Folder& folder_;
   const TraceFile& trace_;
   TraceVisitor& visitor_;
   ExceptionBridge bridge_;
+  FolderSource source_{folder_, trace_.capture, bridge_};
   Memory memory_{heap, folder_.options().memory_budget};
 
  public:
@@ -62,7 +53,7 @@ class FolderDecoder final : DecodeListener, InstructionSource {
 void explain_stitching(Folder& folder, TraceCheck& result) {
   const TraceFile& trace = *result.trace;
   const StitchFailure& failure = *result.verdict.first_stitch_failure;
-  const CodeLocation location = folder.resolve(trace.capture, failure.pc);
+  const CodeLocation location = folder.locate(trace.capture, failure.pc);
   const std::string address = describe(location.pc);
   const auto add = [&](Code code, std::string detail = {}) {
     result.diagnostics.push_back({code, trace.name, {}, result.verdict.instructions_without_pc, std::move(detail)});
@@ -78,6 +69,9 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
   }
   if (location.slot != nullptr) return add(Code::code_not_followed, "no instruction is known at address " + address);
   if (location.pc.code_object_id != 0) return add(Code::code_missing, std::to_string(location.pc.code_object_id));
+  if (folder.resolve(trace.capture, failure.pc).slot != nullptr) {
+    return add(Code::code_not_followed, "waves enter their kernel through a stub at address " + address);
+  }
   add(Code::code_unplaced, address);
   const std::string& database = folder.manifest().processes[folder.capture_of(trace).process].database;
   if (!database.empty()) folder.diagnostics().add({Code::database_not_read, database});
@@ -150,6 +144,7 @@ TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wa
   result.verdict = work->decoder.verdict();
   if (const std::optional<Header> header = work->decoder.header()) result.generation = header->generation;
   explain_verdict(folder, result);
+  if (result.instructions() != 0) std::ranges::copy(folder.misfits(), std::back_inserter(result.diagnostics));
   std::ranges::sort(result.diagnostics);
   const Judgement judgement = judge(result.diagnostics);
   const bool is_empty = judgement.is_complete && result.verdict.dispatches == 0 && result.verdict.waves_started == 0;

@@ -168,11 +168,6 @@ DispatchIndex index_dispatches(gsl::span<const TraceFile> traces, ScanOptions op
   }
   index.loads = LoadMap(std::move(loads));
   index.entries = std::move(lead.entries);
-  const std::vector<Pc>& entries = index.entries;
-  if (!entries.empty() && entries[0].code_object_id == 0 &&
-      std::ranges::count(entries, entries[0]) == std::ssize(entries)) {
-    index.only_entry = entries[0].address;
-  }
   return index;
 }
 

@@ -27,7 +27,6 @@ struct DispatchIndex {
 
   std::map<std::uint64_t, std::uint64_t> load_addresses;  ///< By id, from the markers of any engine.
   LoadMap loads;
-  std::optional<std::uint64_t> only_entry;  ///< If every dispatch begins at this GPU address.
 };
 
 /// Scans the traces, on up to `threads` threads.

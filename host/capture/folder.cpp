@@ -1,13 +1,15 @@
 #include "host/capture/folder.hpp"
 
 #include "core/code/elf_source.hpp"
+#include "host/capture/code_fitting.hpp"
+#include "host/capture/entry_stubs.hpp"
 #include "host/sys/environment.hpp"
 
 namespace wavescan::host {
 namespace {
 
 /// What is wrong with a header is reported when the trace is read.
-std::optional<Generation> generation_of(const TraceFile& trace) {
+std::optional<Generation> generation_by_header(const TraceFile& trace) {
   try {
     const Result<Header> header =
         detect_header(trace.source ? trace.source->head(header_size) : std::vector<std::byte>());
@@ -54,7 +56,9 @@ Folder::Folder(Folder& whole, const TraceFile& trace, const Source& cut)
       shared_(whole.shared_),
       first_process_(whole.first_process_ + whole.capture_of(trace).process),
       loads_of_whole_(whole.dispatches_of(trace) != nullptr ? whole.index(trace.capture).loads : whole.loads_of_whole_),
-      indexes_(1) {}
+      indexes_(1) {
+  whole.misfits();  // Code is tried on all traces, not on this one alone.
+}
 
 Folder::Folder(Manifest manifest, FolderOptions options)
     : manifest_(std::move(manifest)),
@@ -64,7 +68,8 @@ Folder::Folder(Manifest manifest, FolderOptions options)
       indexes_(manifest_.captures.size()) {
   // Such code is placed by the index, which is made in the middle of decoding.
   const Listing& listing = shared_code_.listing;
-  if (shared_code_.given.unplaced.empty() && (listing.size() == 0 || listing.pc(0).code_object_id != 0)) return;
+  const bool has_trials = std::ranges::any_of(shared_code_.given.all, &CodeSlot::needs_trial);
+  if (!has_trials && (listing.size() == 0 || listing.pc(0).code_object_id != 0)) return;
   for (const TraceFile& trace : manifest_.traces) {
     if (trace.source) trace.source->keep({});
   }
@@ -83,6 +88,7 @@ std::optional<GpuTarget> Folder::find_target(const TraceFile& trace, Generation 
                ", which the folder names as its GPU");
     }
   }
+  misfits();  // Code that was tried names the GPU only if it fits.
   std::vector<GpuTarget> built_for = code.targets_of_code();
   std::erase_if(built_for, [&](GpuTarget target) { return target.generation() != generation; });
   if (!named) return built_for.size() == 1 ? std::optional(built_for[0]) : std::nullopt;
@@ -94,9 +100,40 @@ std::optional<GpuTarget> Folder::find_target(const TraceFile& trace, Generation 
 
 TraceOptions Folder::options_for(const TraceFile& trace) {
   TraceOptions options = options_.trace;
-  if (const std::optional<Generation> generation = generation_of(trace))
+  if (const std::optional<Generation> generation = generation_by_header(trace))
     options.target = find_target(trace, *generation);
   return options;
+}
+
+std::optional<GpuTarget> Folder::named_target(std::size_t capture) {
+  if (options_.trace.target) return options_.trace.target;
+  const std::optional<AgentEntry> agent = code_of(capture).agent_of(manifest_.captures[capture].agent);
+  return agent ? agent->agent.target() : std::nullopt;
+}
+
+std::optional<Generation> Folder::generation_of(std::size_t capture) const {
+  for (const TraceFile& trace : manifest_.traces_of(capture)) {
+    if (const std::optional<Generation> generation = generation_by_header(trace)) return generation;
+  }
+  return std::nullopt;
+}
+
+std::optional<Isa> Folder::isa_of(std::size_t capture) {
+  return facts_[capture].isa.get([&]() -> std::optional<Isa> {
+    for (const TraceFile& trace : manifest_.traces_of(capture)) {
+      const std::optional<Generation> generation = generation_by_header(trace);
+      if (!generation) continue;
+      const std::optional<GpuTarget> target = find_target(trace, *generation);
+      return Isa{*generation, target ? find_chip(*target) : nullptr};
+    }
+    return std::nullopt;
+  });
+}
+
+bool Folder::can_read_again(std::size_t capture) const {
+  const gsl::span<const TraceFile> traces = manifest_.traces_of(capture);
+  return std::all_of(traces.begin(), traces.end(),
+                     [](const TraceFile& each) { return !each.source || each.source->size(); });
 }
 
 Input Folder::open(const TraceFile& trace) {
@@ -156,7 +193,7 @@ std::optional<std::uint64_t> Folder::number_in_folder(const TraceFile& trace, st
   })[trace.capture];
 }
 
-CodeLocation Folder::resolve(std::size_t capture, Pc pc) {
+CodeLocation Folder::locate_as_known(std::size_t capture, Pc pc) {
   CodeMap& code = code_of(capture);
   if (pc.code_object_id != 0 || pc.address == 0) return code.resolve(pc);
   if (const std::optional<CodeLocation> found = code.resolve_as_given(pc.address)) return *found;
@@ -166,13 +203,41 @@ CodeLocation Folder::resolve(std::size_t capture, Pc pc) {
   }
   if (const auto object = loads_of_whole_.find(pc.address)) return code.resolve_in(*object, pc.address);
   if (const std::optional<CodeLocation> found = code.resolve_by_results(pc.address)) return *found;
-  if (code.has_unplaced_file() && index(capture).only_entry) {
-    if (const auto found = code.resolve_by_entry(*index(capture).only_entry, pc.address)) return *found;
-  }
   return {pc, pc.address};
 }
 
-const Kernel* Folder::kernel_at(std::size_t capture, Pc pc) { return code_of(capture).kernel_at(resolve(capture, pc)); }
+const std::vector<Diagnostic>& Folder::misfits() {
+  return shared_code_.misfits.get([&] { return fit_code(*this); });
+}
+
+CodeLocation Folder::locate(std::size_t capture, Pc pc) {
+  misfits();
+  return locate_as_known(capture, pc);
+}
+
+CodeLocation Folder::resolve(std::size_t capture, Pc pc) {
+  const CodeLocation found = locate(capture, pc);
+  if (found.slot != nullptr || found.pc.code_object_id != 0 || pc.address == 0) return found;
+  const std::map<std::uint64_t, Pc>& stubs =
+      facts_[capture].entry_stubs.get([&] { return find_entry_stubs(*this, capture); });
+  const auto stub = stubs.find(pc.address);
+  return stub != stubs.end() ? locate(capture, stub->second) : found;
+}
+
+const Kernel* Folder::kernel_at(std::size_t capture, Pc pc) { return kernel_at(capture, resolve(capture, pc)); }
+
+const Kernel* Folder::kernel_at(std::size_t capture, const CodeLocation& location) {
+  return code_of(capture).kernel_at(location, [&] {
+    std::vector<CodeLocation> entries;
+    for (std::size_t other = 0; other < manifest_.captures.size(); ++other) {
+      if (&code_of(other) != &code_of(capture) || !can_read_again(other)) continue;
+      for (const Pc entry : std::set(index(other).entries.begin(), index(other).entries.end())) {
+        entries.push_back(resolve(other, entry));
+      }
+    }
+    return entries;
+  });
+}
 
 // A listing may go by code object where the trace has GPU addresses, or the other way round.
 std::optional<InstructionText> Folder::listed_instruction(std::size_t capture, Pc pc) {
@@ -181,7 +246,7 @@ std::optional<InstructionText> Folder::listed_instruction(std::size_t capture, P
   if (listing.size() == 0 && !function) return std::nullopt;
   const auto find = [&](Pc place) { return function ? function(place) : listing.find(place); };
   if (const std::optional<InstructionText> found = find(pc)) return found;
-  if (pc.code_object_id == 0) return find(resolve(capture, pc).pc);
+  if (pc.code_object_id == 0) return find(locate(capture, pc).pc);
   if (!function && listing.pc(0).code_object_id != 0) return std::nullopt;
   const std::map<std::uint64_t, std::uint64_t>& addresses = index(capture).load_addresses;
   const auto base = addresses.find(pc.code_object_id);
@@ -190,16 +255,9 @@ std::optional<InstructionText> Folder::listed_instruction(std::size_t capture, P
 
 MachineCode Folder::code_at(std::size_t capture, Pc pc) {
   if (listed_instruction(capture, pc)) return {};
-  const CodeLocation found = resolve(capture, pc);
+  const CodeLocation found = locate(capture, pc);
   const CodeImage* const image = code_of(capture).image(found.slot);
   return image != nullptr ? wavescan::code_at(image->elf(), found.elf_address) : MachineCode{};
-}
-
-std::optional<DisassembledInstruction> Folder::instruction_at(std::size_t capture, Pc pc) {
-  if (const auto listed = listed_instruction(capture, pc)) return DisassembledInstruction{pc.address, *listed};
-  const CodeLocation found = resolve(capture, pc);
-  CodeImage* const image = code_of(capture).image(found.slot);
-  return image != nullptr ? image->instruction_at(found.elf_address) : std::nullopt;
 }
 
 }  // namespace wavescan::host

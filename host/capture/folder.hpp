@@ -18,6 +18,22 @@ struct FolderOptions {
   std::size_t memory_budget = default_memory_budget;  ///< For decoding one trace, and again for its profile.
 };
 
+/// A PC as the traces of one capture have it.
+struct CapturedPc {
+  std::size_t capture = 0;
+  Pc pc;
+};
+
+struct ShownInstruction {
+  std::string text;  ///< The listing's, or else as CodeText::text gives it.
+  InstructionTraits traits;
+  SourceChain source;
+  std::string_view assembly;  ///< If `text` was made from LLVM's.
+
+  /// For rocprofv3's formats, whose readers expect a branch to have its distance.
+  [[nodiscard]] std::string as_printed() const { return assembly.empty() ? text : std::string(assembly); }
+};
+
 /// Traces and code are read when they are needed. Any number of threads may use a folder at once, and what it returns
 /// lasts as long as it does.
 class Folder {
@@ -42,6 +58,12 @@ class Folder {
 
   /// The options that were given. If they name no GPU, the agent does or else the code, if that fits the header.
   [[nodiscard]] TraceOptions options_for(const TraceFile& trace);
+  /// What the options or the agent say, unchecked.
+  [[nodiscard]] std::optional<GpuTarget> named_target(std::size_t capture);
+  /// By the first header that can be read.
+  [[nodiscard]] std::optional<Generation> generation_of(std::size_t capture) const;
+  /// False for a stream.
+  [[nodiscard]] bool can_read_again(std::size_t capture) const;
   /// Its reads count towards `on_progress`, each byte once however often the trace is opened.
   [[nodiscard]] Input open(const TraceFile& trace);
 
@@ -56,15 +78,32 @@ class Folder {
 
   /// A GPU address is resolved by the addresses that were given, else by the markers of the capture's other engines,
   /// else by the results file.
+  [[nodiscard]] CodeLocation locate_as_known(std::size_t capture, Pc pc);
+  /// The same, once the files without an id or an address have been tried.
+  [[nodiscard]] CodeLocation locate(std::size_t capture, Pc pc);
+  /// The same, but the address of an entry stub stands for the kernel that it jumps to.
   [[nodiscard]] CodeLocation resolve(std::size_t capture, Pc pc);
+  /// Tries those files, the first time. Each diagnostic names a file that the user gave, and that fits nowhere.
+  const std::vector<Diagnostic>& misfits();
   /// The function that holds the PC, or null.
   [[nodiscard]] const Kernel* kernel_at(std::size_t capture, Pc pc);
+  [[nodiscard]] const Kernel* kernel_at(std::size_t capture, const CodeLocation& location);
+
+  // The facts about an instruction. They need no LLVM.
   /// The bytes of the code object from the PC on. Empty where the listing has the instruction, since that outranks
   /// them.
   [[nodiscard]] MachineCode code_at(std::size_t capture, Pc pc);
   [[nodiscard]] std::optional<InstructionText> listed_instruction(std::size_t capture, Pc pc);
-  /// From the listing or, failing that, the code object.
-  [[nodiscard]] std::optional<DisassembledInstruction> instruction_at(std::size_t capture, Pc pc);
+  [[nodiscard]] std::optional<InstructionTraits> traits_at(std::size_t capture, Pc pc);
+
+  // What people read of an instruction. LLVM is asked about its whole function, unless it has been prepared.
+  enum class Shown : std::uint8_t { lines, text_and_lines };
+  void prepare_shown(gsl::span<const CapturedPc> shown, Shown what);
+  /// There is one wherever there are traits.
+  [[nodiscard]] std::optional<ShownInstruction> instruction_at(std::size_t capture, Pc pc);
+  [[nodiscard]] SourceChain source_at(std::size_t capture, Pc pc);
+  /// Text that a decoder can read: the listing's, or LLVM's as it prints it.
+  [[nodiscard]] std::optional<InstructionText> assembly_at(std::size_t capture, Pc pc);
 
   /// Called with the bytes of traces that have been read so far, by one thread at a time.
   std::function<void(std::uint64_t)> on_progress;
@@ -83,6 +122,8 @@ class Folder {
   };
 
   [[nodiscard]] std::optional<GpuTarget> find_target(const TraceFile& trace, Generation generation);
+  [[nodiscard]] std::optional<Isa> isa_of(std::size_t capture);
+  [[nodiscard]] std::optional<CodeInstruction> coded_instruction(std::size_t capture, Pc pc);
 
   Manifest manifest_;
   FolderOptions options_;
@@ -93,6 +134,12 @@ class Folder {
   std::size_t first_process_ = 0;  ///< Where the manifest's processes begin among the shared ones.
   LoadMap loads_of_whole_;         ///< For a trace on its own: from the markers of the other engines.
   std::vector<Lazy<DispatchIndex>> indexes_;
+  /// What is found out about a capture's code when it is first needed.
+  struct CaptureFacts {
+    Lazy<std::optional<Isa>> isa;
+    Lazy<std::map<std::uint64_t, Pc>> entry_stubs;
+  };
+  std::vector<CaptureFacts> facts_ = std::vector<CaptureFacts>(manifest_.captures.size());
   Lazy<std::vector<std::uint64_t>> first_numbers_;
   std::mutex progress_mutex_;
   std::map<const TraceFile*, std::uint64_t> offsets_reached_;

@@ -19,7 +19,7 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
       own.on_dispatch = [&](const Dispatch& dispatch) {
         const CodeLocation location = folder.resolve(trace.capture, dispatch.entry);
         ListedDispatch listed{dispatch, folder.number_in_capture(trace, dispatch.index),
-                              folder.code_of(trace.capture).kernel_at(location)};
+                              folder.kernel_at(trace.capture, location)};
         listed.dispatch.entry = location.pc;
         if (listed.number) end_number = std::max(end_number, (*listed.number += first_number) + 1);
         has_unknown_size = has_unknown_size || !dispatch.vgprs_are_known || !dispatch.lds_is_known;

@@ -1,105 +1,68 @@
 #include "host/code/code_image.hpp"
 
-#include <algorithm>
-
-#include "core/base/arithmetic.hpp"
-#include "core/code/elf_writer.hpp"
 #include "host/sys/failure.hpp"
 
 namespace wavescan::host {
 namespace {
 
-/// Starting llvm-objdump takes as long as disassembling this much.
-constexpr std::uint64_t bytes_per_start = std::uint64_t{1} << 15U;
-constexpr std::size_t runs_before_widening = 8;
+/// Starting llvm-cxxfilt takes as long as demangling this much.
+constexpr std::size_t name_bytes_per_start = std::size_t{1} << 16U;
+constexpr unsigned runs_before_all_names = 16;
 constexpr unsigned most_demangler_failures = 4;
 
 }  // namespace
 
 CodeImage::CodeImage(std::string name, std::vector<std::byte> bytes, std::optional<GpuTarget> target, LlvmTools& tools,
-                     Diagnostics& diagnostics, Allocator allocator)
+                     Diagnostics& diagnostics)
     : name_(std::move(name)),
       bytes_(std::move(bytes)),
       tools_(tools),
       diagnostics_(diagnostics),
-      memory_(allocator, default_memory_budget),
       elf_(check(ElfFile::parse(memory_, bytes_), name_)),
       chip_(elf_.is_bare() && target ? find_chip(*target) : find_chip_by_elf_machine(elf_.machine())) {}
 
-const CodeImage::Stretch* CodeImage::stretch_at(std::uint64_t address) const {
-  const auto beyond = stretches_.upper_bound(address);
-  return beyond != stretches_.begin() && address < std::prev(beyond)->second.end ? &std::prev(beyond)->second : nullptr;
+std::optional<Isa> CodeImage::isa(std::optional<Isa> of_trace) const {
+  if (chip_ != nullptr) return Isa{chip_->target.generation(), chip_};
+  const Chip* const other = find_code_target(elf_.machine());
+  if (other == nullptr || (of_trace && other->runs_on(of_trace->generation))) return of_trace;
+  if (other->kind == Chip::Kind::too_old) return std::nullopt;
+  return Isa{other->target.generation(), other};
 }
 
-// The function that holds the address or, between functions, the code up to the next. Once many have been asked for,
-// each run takes in more of their neighbours, so that a thousand kernels do not cost a thousand runs.
-std::pair<std::uint64_t, std::uint64_t> CodeImage::range_around(std::uint64_t address) const {
-  std::uint64_t reach = 0;
-  if (stretches_.size() >= runs_before_widening) {
-    reach = bytes_per_start << std::min<std::size_t>(stretches_.size() - runs_before_widening, 5);
+std::vector<const Function*> CodeImage::next_batch(const Function& function,
+                                                   FunctionRef<std::vector<const Function*>()> expected) {
+  // After a failure one of the names may be to blame, so the rest go singly.
+  if (demangler_failures_ != 0) return {&function};
+  std::vector<const Function*> batch;
+  std::size_t bytes = 0;
+  for (const Function& each : elf_.functions()) {
+    batch.push_back(&each);
+    bytes += each.name.size();
   }
-  const Section& section = *elf_.section_at(address);
-  const auto beyond = stretches_.upper_bound(address);
-  const std::uint64_t lowest =
-      std::max(section.address, beyond == stretches_.begin() ? 0 : std::prev(beyond)->second.end);
-  const std::uint64_t highest = beyond == stretches_.end() ? section.end() : std::min(section.end(), beyond->first);
-
-  const gsl::span<const Function> functions = elf_.functions();
-  const auto first_from = [&](std::uint64_t from) {
-    const auto found = std::partition_point(functions.begin(), functions.end(),
-                                            [&](const Function& function) { return function.address < from; });
-    return found == functions.end() ? highest : found->address;
-  };
-  const Function* const own = elf_.function_at(address);
-  const std::uint64_t start = own != nullptr ? own->address : address;
-  const std::uint64_t stop =
-      own != nullptr && reach == 0 ? own->address + own->size : first_from(saturating_add(address + 1, reach));
-  return {std::max(lowest, std::min(start, first_from(saturating_subtract(start, reach)))), std::min(highest, stop)};
-}
-
-std::expected<std::string, ToolProblem> CodeImage::run_objdump(std::uint64_t start, std::uint64_t stop) {
-  if (!elf_.is_bare()) return tools_.disassemble(bytes_, chip_, start, stop);
-  if (chip_ == nullptr) return std::unexpected(ToolProblem{"the file names no GPU, so it needs a target", true});
-  const Section& code = *elf_.section_at(start);
-  const Buffer<std::byte> whole = check(write_elf(memory_, chip_->elf_machine, code.address, code.bytes, {}), name_);
-  return tools_.disassemble(whole.span(), chip_, start, stop);
-}
-
-std::optional<DisassembledInstruction> CodeImage::instruction_at(std::uint64_t address) {
-  const std::scoped_lock lock(text_mutex_);
-  if (const Stretch* const known = stretch_at(address)) return known->text.find(address);
-  const Section* const section = elf_.section_at(address);
-  if (has_failed_ || section == nullptr || !section->is_code) return std::nullopt;
-
-  const auto [start, stop] = range_around(address);
-  std::expected<std::string, ToolProblem> output = run_objdump(start, stop);
-  if (output) {
-    Stretch stretch{stop, check(Disassembly::parse(memory_, *output), name_)};
-    if (stretch.text.size() != 0) return stretches_.emplace(start, std::move(stretch)).first->second.text.find(address);
-    output = std::unexpected(ToolProblem{"llvm-objdump printed no instructions; check WAVESCAN_OBJDUMP", true});
+  if (bytes > name_bytes_per_start && ++demangler_runs_ <= runs_before_all_names) {
+    batch = expected();
+    batch.push_back(&function);
   }
-  has_failed_ = true;
-  const ToolProblem& problem = output.error();
-  diagnostics_.add({.code = Code::tool_failed, .file = problem.concerns_file ? name_ : "", .detail = problem.message});
-  return std::nullopt;
+  std::erase_if(batch, [&](const Function* each) { return names_.contains(each); });
+  return batch;
 }
 
-std::string_view CodeImage::demangled_name(const Function& function) {
+std::string_view CodeImage::demangled_name(const Function& function,
+                                           FunctionRef<std::vector<const Function*>()> expected) {
   const std::scoped_lock lock(names_mutex_);
-  // One run does all of the file's names. If it fails, one of them may be to blame, and the rest go singly.
   while (function.name.starts_with("_Z") && !names_.contains(&function) &&
          demangler_failures_ < most_demangler_failures) {
-    const bool singly = demangler_failures_ != 0;
-    const gsl::span<const Function> batch = singly ? gsl::span(&function, 1) : elf_.functions();
+    const std::vector<const Function*> batch = next_batch(function, expected);
     std::vector<std::string_view> mangled;
-    for (const Function& each : batch) mangled.push_back(each.name);
+    mangled.reserve(batch.size());
+    for (const Function* const each : batch) mangled.push_back(each->name);
     if (std::optional<std::vector<std::string>> names = tools_.demangle(mangled)) {
-      for (std::size_t index = 0; index < batch.size(); ++index) names_[&batch[index]] = std::move((*names)[index]);
+      for (std::size_t index = 0; index < batch.size(); ++index)
+        names_.emplace(batch[index], std::move((*names)[index]));
       break;
     }
-    ++demangler_failures_;
     diagnostics_.add({.code = Code::tool_failed, .detail = "llvm-cxxfilt is missing or failed, so names stay mangled"});
-    if (singly) names_[&function] = function.name;
+    if (demangler_failures_++ != 0) names_[&function] = function.name;
   }
   const auto found = names_.find(&function);
   return found != names_.end() ? found->second : function.name;

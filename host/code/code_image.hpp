@@ -1,14 +1,15 @@
-// One code object in memory: its functions, and the text of those that are asked about.
+// One code object in memory, and the names of its functions.
 #pragma once
 
 #include <map>
 #include <mutex>
 #include <vector>
 
+#include "core/base/function_ref.hpp"
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
-#include "core/code/disassembly.hpp"
 #include "core/code/elf.hpp"
+#include "core/code/traits.hpp"
 #include "host/code/llvm_tools.hpp"
 #include "host/sys/diagnostic.hpp"
 
@@ -19,43 +20,36 @@ class CodeImage {
  public:
   /// Throws if `bytes` is no code object. `name` is for messages, and `target` for a file that names no GPU.
   CodeImage(std::string name, std::vector<std::byte> bytes, std::optional<GpuTarget> target, LlvmTools& tools,
-            Diagnostics& diagnostics, Allocator allocator = heap);
+            Diagnostics& diagnostics);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const ElfFile& elf() const { return elf_; }
   [[nodiscard]] Bytes bytes() const { return bytes_; }
   /// Null for a generic target, and for one that we do not know.
   [[nodiscard]] const Chip* chip() const { return chip_; }
+  /// In which its code is read. Where the file does not say, that is `of_trace`.
+  [[nodiscard]] std::optional<Isa> isa(std::optional<Isa> of_trace) const;
 
-  /// The first question about a function disassembles it. If that fails there is a diagnostic, and no further attempt.
-  [[nodiscard]] std::optional<DisassembledInstruction> instruction_at(std::uint64_t address);
-
-  /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name.
-  [[nodiscard]] std::string_view demangled_name(const Function& function);
+  /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name. In a large library, the functions
+  /// that are `expected` to be asked for next are demangled with it.
+  [[nodiscard]] std::string_view demangled_name(const Function& function,
+                                                FunctionRef<std::vector<const Function*>()> expected);
 
  private:
-  struct Stretch {
-    std::uint64_t end = 0;
-    Disassembly text;
-  };
-
-  [[nodiscard]] const Stretch* stretch_at(std::uint64_t address) const;
-  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> range_around(std::uint64_t address) const;
-  [[nodiscard]] std::expected<std::string, ToolProblem> run_objdump(std::uint64_t start, std::uint64_t stop);
+  [[nodiscard]] std::vector<const Function*> next_batch(const Function& function,
+                                                        FunctionRef<std::vector<const Function*>()> expected);
 
   std::string name_;
   std::vector<std::byte> bytes_;
   LlvmTools& tools_;
   Diagnostics& diagnostics_;
-  Memory memory_;
+  Memory memory_{heap, default_memory_budget};
   ElfFile elf_;
   const Chip* chip_;
 
-  std::mutex text_mutex_;
-  std::map<std::uint64_t, Stretch> stretches_;
-  bool has_failed_ = false;
-
   std::mutex names_mutex_;
   std::map<const Function*, std::string> names_;
+  unsigned demangler_runs_ = 0;
   unsigned demangler_failures_ = 0;
 };
 

@@ -2,17 +2,15 @@
 
 #include <filesystem>
 
-#include "core/base/text.hpp"
+#include "host/code/code_file.hpp"
 #include "host/sys/input.hpp"
 
 namespace wavescan::host {
 namespace {
 
-constexpr std::size_t largest_code_object = std::size_t{1} << 30U;
 constexpr std::size_t largest_listing = std::size_t{1} << 30U;
 /// With kernel-argument preload, waves start this far into their kernel.
 constexpr std::uint64_t preload_bytes = 256;
-constexpr std::uint64_t page_bytes = 4096;
 
 LoadMap loads_of(const Results& results) {
   std::vector<CodeObject> objects;
@@ -20,37 +18,36 @@ LoadMap loads_of(const Results& results) {
   return LoadMap(std::move(objects));
 }
 
-const Chip* chip_of_elf(Bytes header) {
-  constexpr std::size_t machine_at = 18, flags_at = 48, amd_gpu = 224;
-  const bool is_for_gpu = header.size() > flags_at && as_text(header).starts_with("\177ELF") &&
-                          load<std::uint16_t>(header, machine_at) == amd_gpu;
-  return is_for_gpu ? find_chip_by_elf_machine(std::to_integer<std::uint8_t>(header[flags_at])) : nullptr;
-}
-
-/// By its name or its ELF header. A file that cannot be read is reported only if a wave needs it.
-std::optional<GpuTarget> target_of_file(const CodeFile& file) {
-  try {
-    const Chip* const chip = file.target ? nullptr : chip_of_elf(file.source->head());
-    return chip != nullptr ? chip->target : file.target;
-  } catch (const Failure&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
+const CodeSlot::Head& CodeSlot::head() {
+  return head_.get([&]() -> Head {
+    if (file.target || is_fitted) return {file.target};
+    try {
+      const std::vector<std::byte> bytes = file.source->head();
+      const Chip* const chip = find_chip_by_elf_machine(ElfFile::machine_of(bytes).value_or(0));
+      return {chip != nullptr ? std::optional(chip->target) : std::nullopt, is_any_bundle(bytes)};
+    } catch (const Failure&) {
+      return {};  // That is reported if a wave needs the file.
+    }
+  });
+}
+
 CodeSlots::CodeSlots(const std::vector<CodeFile>& files) {
-  for (const CodeFile& file : files) {
-    CodeSlot* const slot = &all.emplace_back(file);
-    if (file.id != 0) by_id.emplace(file.id, slot);
-    if (file.address) by_address.emplace(*file.address, slot);
-    if (file.id == 0 && !file.address) unplaced.push_back(slot);
-  }
+  for (const CodeFile& file : files) add(file);
+}
+
+CodeSlot& CodeSlots::add(const CodeFile& file) {
+  CodeSlot& slot = all.emplace_back(file);
+  if (file.id != 0) by_id.emplace(file.id, &slot);
+  if (file.address) by_address.emplace(*file.address, &slot);
+  return slot;
 }
 
 SharedCode::SharedCode(const GivenCode& code, std::optional<GpuTarget> target, std::optional<std::string> objdump,
                        Diagnostics& sink)
     : given(code.files), given_target(target), tools(std::move(objdump)), diagnostics(sink) {
+  for (CodeSlot& slot : given.all) slot.is_given = true;
   if (!code.listing) return;
   listing = check(Listing::parse(listing_memory, Input(code.listing).read_all(largest_listing)), code.listing->name());
 }
@@ -59,12 +56,10 @@ CodeMap::CodeMap(const Process& process, SharedCode& shared, CodeSlots& loose)
     : process_(process),
       shared_(shared),
       own_(process.code),
-      by_rank_{&shared.given, &own_, &loose},
+      by_rank_{&fitted_, &shared.given, &own_, &loose},
       listed_loads_(loads_of(process.results)) {
-  if (shared.given.unplaced.size() == 1) {
-    unplaced_ = shared.given.unplaced[0];
-  } else if (own_.unplaced.size() + loose.unplaced.size() == 1) {
-    unplaced_ = own_.unplaced.empty() ? loose.unplaced[0] : own_.unplaced[0];
+  for (CodeSlot& slot : own_.all) {
+    if (slot.file.id == 0 && process.results.code_objects.contains(0)) without_id_ = &slot;
   }
 }
 
@@ -86,7 +81,8 @@ const std::vector<GpuTarget>& CodeMap::targets_of_code() {
     std::vector<GpuTarget> targets;
     for (CodeSlots* const slots : by_rank_) {
       for (CodeSlot& slot : slots->all) {
-        const std::optional<GpuTarget> target = slot.target.get([&] { return target_of_file(slot.file); });
+        const bool is_placed = &slot == without_id_ || !slot.needs_trial();
+        const std::optional<GpuTarget> target = is_placed ? slot.head().target : std::nullopt;
         if (target && std::ranges::count(targets, *target) == 0) targets.push_back(*target);
       }
       if (!targets.empty()) break;
@@ -95,19 +91,64 @@ const std::vector<GpuTarget>& CodeMap::targets_of_code() {
   });
 }
 
-CodeImage* CodeMap::image(CodeSlot* slot) {
-  const auto open = [&]() -> std::unique_ptr<CodeImage> {
-    const CodeFile& file = slot->file;
-    try {
-      return std::make_unique<CodeImage>(file.source->name(), Input(file.source).read_all(largest_code_object),
-                                         shared_.given_target ? shared_.given_target : file.target, shared_.tools,
-                                         shared_.diagnostics);
-    } catch (const Failure& failure) {
-      shared_.diagnostics.add(Diagnostic::of(Code::side_file_unreadable, file.source->name(), failure));
-      return nullptr;
+const std::vector<std::shared_ptr<CodeImage>>& CodeMap::images(CodeSlot& slot) {
+  return slot.images.get([&] {
+    const auto read = [&](const std::string& name, const auto& work) {
+      try {
+        work();
+      } catch (const Failure& failure) {
+        shared_.diagnostics.add(Diagnostic::of(Code::side_file_unreadable, name, failure));
+      }
+    };
+    std::vector<CodeBytes> objects;
+    read(slot.file.source->name(), [&] { objects = read_code_file(slot.file.source); });
+    std::vector<std::shared_ptr<CodeImage>> opened;
+    const std::optional<GpuTarget> target = shared_.given_target ? shared_.given_target : slot.file.target;
+    for (CodeBytes& object : objects) {
+      read(object.name, [&] {
+        opened.push_back(std::make_shared<CodeImage>(object.name, std::move(object.bytes), target, shared_.tools,
+                                                     shared_.diagnostics));
+      });
     }
+    return opened;
+  });
+}
+
+CodeImage* CodeMap::image(CodeSlot* slot) {
+  if (slot == nullptr) return nullptr;
+  const std::vector<std::shared_ptr<CodeImage>>& all = images(*slot);
+  if (all.size() == 1) return all[0].get();
+  const auto is_meant = [&](const auto& each) {
+    return each->chip() != nullptr && each->chip()->target == shared_.given_target;
   };
-  return slot != nullptr ? slot->image.get(open).get() : nullptr;
+  return std::ranges::count_if(all, is_meant) == 1 ? std::ranges::find_if(all, is_meant)->get() : nullptr;
+}
+
+bool CodeMap::has_files() const {
+  return without_id_ != nullptr || std::ranges::any_of(by_rank_, [](const CodeSlots* slots) {
+           return !slots->by_id.empty() || !slots->by_address.empty();
+         });
+}
+
+bool CodeMap::has_load_addresses() const {
+  return !fitted_.by_address.empty() || !shared_.given.by_address.empty() || !results().code_objects.empty();
+}
+
+std::vector<CodeSlot*> CodeMap::files_to_try() {
+  std::vector<CodeSlot*> files;
+  for (CodeSlots* const slots : by_rank_) {
+    for (CodeSlot& slot : slots->all) {
+      if (&slot != without_id_ && slot.needs_trial()) files.push_back(&slot);
+    }
+  }
+  return files;
+}
+
+void CodeMap::add_fitted(CodeFile file, std::shared_ptr<CodeImage> image) {
+  if (image->chip() != nullptr) file.target = image->chip()->target;
+  CodeSlot& slot = fitted_.add(file);
+  slot.is_fitted = true;
+  slot.images.get([&] { return std::vector{std::move(image)}; });
 }
 
 CodeLocation CodeMap::resolve(Pc pc) const {
@@ -123,7 +164,7 @@ CodeLocation CodeMap::resolve_in(const CodeObject& object, std::uint64_t address
   found.loaded = object;
   if (object.id != 0) return found;
   found.pc = {address, 0};
-  found.slot = unplaced_;
+  found.slot = without_id_;
   return found;
 }
 
@@ -136,28 +177,17 @@ std::optional<CodeLocation> CodeMap::resolve_in(CodeSlot& slot, std::uint64_t ba
 }
 
 std::optional<CodeLocation> CodeMap::resolve_as_given(std::uint64_t address) {
-  const auto beyond = shared_.given.by_address.upper_bound(address);
-  if (beyond == shared_.given.by_address.begin()) return std::nullopt;
-  return resolve_in(*std::prev(beyond)->second, std::prev(beyond)->first, address);
+  for (const CodeSlots* const slots : {&fitted_, &shared_.given}) {
+    const auto beyond = slots->by_address.upper_bound(address);
+    if (beyond == slots->by_address.begin()) continue;
+    if (const auto found = resolve_in(*std::prev(beyond)->second, std::prev(beyond)->first, address)) return found;
+  }
+  return std::nullopt;
 }
 
 std::optional<CodeLocation> CodeMap::resolve_by_results(std::uint64_t address) const {
   const std::optional<CodeObject> object = listed_loads_.find(address);
   return object ? std::optional(resolve_in(*object, address)) : std::nullopt;
-}
-
-std::optional<CodeLocation> CodeMap::resolve_by_entry(std::uint64_t entry, std::uint64_t address) {
-  const CodeImage* const code = image(unplaced_);
-  if (code == nullptr) return std::nullopt;
-  const gsl::span<const Function> functions = code->elf().functions();
-  const auto is_kernel = [](const Function& function) { return function.descriptor.has_value(); };
-  if (std::count_if(functions.begin(), functions.end(), is_kernel) != 1) return std::nullopt;
-  const std::uint64_t start = std::find_if(functions.begin(), functions.end(), is_kernel)->address;
-  // Code is loaded on a page boundary.
-  const std::uint64_t skipped = saturating_subtract(entry, start) % page_bytes;
-  if (entry < start || (skipped != 0 && skipped != preload_bytes)) return std::nullopt;
-  shared_.diagnostics.add({Code::code_placed_by_entry, unplaced_->file.source->name()});
-  return resolve_in(*unplaced_, entry - start - skipped, address);
 }
 
 const std::pair<const Pc, KernelSymbol>* CodeMap::listed_kernel(const CodeLocation& location) const {
@@ -174,7 +204,7 @@ const Function* CodeMap::function_at(const CodeLocation& location) {
   return code != nullptr ? code->elf().function_at(location.elf_address) : nullptr;
 }
 
-const Kernel* CodeMap::kernel_at(const CodeLocation& location) {
+const Kernel* CodeMap::kernel_at(const CodeLocation& location, FunctionRef<std::vector<CodeLocation>()> expected) {
   const Function* const function = function_at(location);
   const auto* const listed =
       listed_kernel(function != nullptr ? CodeLocation{location.pc, function->address} : location);
@@ -190,7 +220,15 @@ const Kernel* CodeMap::kernel_at(const CodeLocation& location) {
   } else if (function->name.empty()) {
     kernel.name = std::filesystem::path(location.slot->file.source->name()).filename();
   } else {
-    kernel = {std::string(code->demangled_name(*function)), std::string(function->name)};
+    const auto expected_here = [&] {
+      std::vector<const Function*> functions;
+      for (const CodeLocation& other : expected()) {
+        if (other.slot == location.slot) functions.push_back(function_at(other));
+      }
+      std::erase(functions, nullptr);
+      return functions;
+    };
+    kernel = {std::string(code->demangled_name(*function, expected_here)), std::string(function->name)};
   }
   if (function != nullptr) kernel.size = function->size;
   if (function != nullptr && function->descriptor && code->chip() != nullptr) {

@@ -10,6 +10,12 @@ std::string describe(const SourceLine& source) {
   return source.file.empty() ? "" : std::string(source.file) + ':' + std::to_string(source.line);
 }
 
+std::string describe(SourceChain chain) {
+  std::string text;
+  for (const SourceLine& line : chain) text.append(text.empty() ? "" : " -> ").append(describe(line));
+  return text;
+}
+
 std::string without_folder(std::string_view source_line) { return std::filesystem::path(source_line).filename(); }
 
 std::string describe(Pc pc) {

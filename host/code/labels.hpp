@@ -4,15 +4,18 @@
 #include <string>
 
 #include "core/base/target.hpp"
-#include "core/code/disassembly.hpp"
 #include "core/state/records.hpp"
+#include "host/code/source_line.hpp"
 
 namespace wavescan::host {
 
 /// "file:line", or empty.
 [[nodiscard]] std::string describe(const SourceLine& source);
 
-/// The same without the folders.
+/// "a.h:7 -> kernel.hip:23": a line, and then where it was inlined.
+[[nodiscard]] std::string describe(SourceChain chain);
+
+/// A line without the folders.
 [[nodiscard]] std::string without_folder(std::string_view source_line);
 
 /// "0x1900 of code object 1", or just a GPU address.

@@ -86,24 +86,20 @@ class StatsWriter {
       if (taken != 0 && !is_inside) break;
       add_unused(capture, next, row.pc.address);
       add_executed(row);
-      const std::optional<DisassembledInstruction> line = folder_.instruction_at(capture, row.pc);
-      next.address = after(row.pc.address, line ? line->instruction.size : 0);
+      next.address =
+          saturating_add(row.pc.address, folder_.traits_at(capture, row.pc).value_or(InstructionTraits{}).size);
       ++taken;
     }
     add_unused(capture, next, end);
     return taken;
   }
 
-  static std::uint64_t after(std::uint64_t address, std::uint64_t size) {
-    return saturating_add(address, std::max<std::uint64_t>(size, 4));
-  }
-
   void add_unused(std::size_t capture, Pc pc, std::uint64_t end) {
     while (pc.address < end) {
-      const std::optional<DisassembledInstruction> line = folder_.instruction_at(capture, pc);
+      const std::optional<ShownInstruction> line = folder_.instruction_at(capture, pc);
       if (!line) return;
-      rows_.push_back({pc, std::string(line->instruction.text), {}, line->source});
-      pc.address = after(pc.address, line->instruction.size);
+      rows_.push_back({pc, line->as_printed(), {}, innermost(line->source)});
+      pc.address = saturating_add(pc.address, line->traits.size);
     }
   }
 
@@ -114,7 +110,8 @@ class StatsWriter {
   }
 
   void add_executed(const Hotspot& row) {
-    rows_.push_back({row.pc, std::string(row.instruction), row.totals, row.source});
+    const std::optional<ShownInstruction> line = folder_.instruction_at(row.first->capture, row.first->own_pc);
+    rows_.push_back({row.pc, line ? line->as_printed() : "", row.totals, row.source});
   }
 
   Folder& folder_;

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "core/code/disassembly.hpp"
+#include "host/code/source_line.hpp"
 
 namespace wavescan::host {
 

@@ -80,9 +80,11 @@ SideFileName read_side_file_name(std::string_view name) {
   if (take_suffix(name, "results.json")) return prefixed(results);
   if (take_suffix(name, "agent_info.csv")) return prefixed(agents);
   const bool needs_id = take_suffix(name, ".out");
-  if (!needs_id && !take_suffix(name, ".hsaco") && !take_suffix(name, ".co") && !take_suffix(name, ".elf")) return {};
+  const auto take = [&](std::string_view ending) { return take_suffix(name, ending); };
+  if (!needs_id && !take(".hsaco") && !take(".co") && !take(".elf") && !take(".hipfb")) return {};
   const std::optional<std::uint64_t> id = take_last_number(name);
-  if (id && take_suffix(name, "_code_object_id_")) {
+  const bool is_profilers = id && take("_code_object_id_");
+  if (is_profilers) {
     const std::string_view target = after(name, name.rfind("gfx"));
     name.remove_suffix(target.size());
     if (!target.empty() && !target.contains('_') && take_end_of_prefix(name)) {
@@ -90,7 +92,9 @@ SideFileName read_side_file_name(std::string_view name) {
       return {code, std::string(name), *id, parsed ? std::optional(*parsed) : std::nullopt};
     }
   }
-  return id || !needs_id ? SideFileName{.kind = loose_code, .id = id.value_or(0)} : SideFileName{};
+  if (!id) return needs_id ? SideFileName{} : SideFileName{loose_code};
+  if (needs_id || is_profilers || take("object_") || take("object_id_")) return {.kind = loose_code, .id = *id};
+  return {.kind = loose_code, .likely_id = *id};
 }
 
 // An agent or a dispatch id of 0 stands for none.

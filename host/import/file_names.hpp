@@ -46,6 +46,7 @@ struct SideFileName {
   std::string prefix;
   std::uint64_t id = 0;
   std::optional<GpuTarget> target;
+  std::uint64_t likely_id = 0;  ///< See CodeFile.
 };
 
 [[nodiscard]] SideFileName read_side_file_name(std::string_view name);

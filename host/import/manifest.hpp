@@ -16,6 +16,7 @@ struct CodeFile {
   Source source;
   std::optional<std::uint64_t> address;  ///< Where it was loaded, if the user says so.
   std::optional<GpuTarget> target;       ///< If its name says so.
+  std::uint64_t likely_id = 0;           ///< Without an `id`: the number that its name ends in, as in gemm_bf16.co.
 };
 
 /// Code-object ids mean something only within one.

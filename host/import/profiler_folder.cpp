@@ -79,7 +79,7 @@ class FolderReader {
       case agents: agent_files_[name.prefix] = file.source; break;
       case database: databases_[name.prefix] = file.source; break;
       case code: process(name.prefix).code.push_back({name.id, file.source, {}, name.target}); break;
-      case loose_code: folder_.loose_code.push_back({name.id, file.source}); break;
+      case loose_code: folder_.loose_code.push_back({name.id, file.source, {}, {}, name.likely_id}); break;
       case archive: ignore(file, "archives are not read; unpack it"); break;
       case rgp: ignore(file, "captures of Radeon GPU Profiler are not read"); break;
       case other: return;

@@ -26,6 +26,7 @@ Input::Chunk Input::read() {
 
 std::vector<std::byte> Input::read_all(std::size_t limit) {
   std::vector<std::byte> all;
+  if (source_->size() <= limit) all.reserve(source_->size().value_or(0));
   for_each_chunk([&](Bytes bytes, bool /*last*/) {
     if (source_->size().value_or(all.size() + bytes.size()) > limit) {
       throw Failure(Failure::Kind::input, located(name(), {limit}, "the file is larger than the limit for its kind"));

@@ -8,6 +8,7 @@ import shutil
 import signal
 
 import pytest
+from code_objects import with_distance
 
 FORMATS = ["perfetto", "viewer", "csv", "html"]
 CODE = "sample_gfx942_code_object_id_1.out"
@@ -29,9 +30,9 @@ def test_a_full_disk_or_a_kill_leaves_what_was_there(wavescan, sample, out, tmp_
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-    # The second kernel's code is asked for once the first dispatch is done.
+    # Text is asked for only once the output has been begun.
     killer = tmp_path / "objdump"
-    killer.write_text(f'#!/bin/sh\ncase "$*" in *={0x1900}*) kill -KILL $PPID;; esac\nexec llvm-objdump-22 "$@"\n')
+    killer.write_text("#!/bin/sh\nkill -KILL $PPID\n")
     killer.chmod(0o755)
     command = ("export", sample, "--to", to, "-o", out, "--threads", 1, "--force", "--dispatch")
 
@@ -145,9 +146,15 @@ def table(wavescan, *arguments):
 
 def test_the_csv_has_the_totals_of_top(wavescan, sample):
     rows = table(wavescan, sample)
-    keys = ("instruction", "hits", "latency", "stall", "idle")
+    keys = ("hits", "latency", "stall", "idle")
     assert [row for row in rows if row[3]] == [
-        [row["code_object_id"], int(row["address"], 16), *(row[key] for key in keys), row["source"] or ""]
+        [
+            row["code_object_id"],
+            int(row["address"], 16),
+            with_distance(row),
+            *(row[key] for key in keys),
+            row["source"] or "",
+        ]
         for row in wavescan.json("top", sample, "--sort", "address", "--limit", 0)
     ]
     assert rows[0] == [1, 0x1900, "; _ZN6sample7iterateEPfj", 0, 0, 0, 0, "sample::iterate(float*, unsigned int)"]

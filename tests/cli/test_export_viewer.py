@@ -9,6 +9,7 @@ import shutil
 from collections import Counter
 
 import pytest
+from code_objects import with_distance
 
 CODE = "sample_gfx942_code_object_id_1.out"
 SOURCE_FOLDER = "corpora/sample"
@@ -58,7 +59,9 @@ def totals_of(folder):
 
 def top_of(wavescan, *arguments, **options):
     keys = ("instruction", "source", "hits", "latency", "stall", "idle")
-    rows = wavescan.json("top", *arguments, "--limit", 0, **options)
+    rows = [
+        row | {"instruction": with_distance(row)} for row in wavescan.json("top", *arguments, "--limit", 0, **options)
+    ]
     return {(row["code_object_id"] or 0, int(row["address"], 16)): [row[key] for key in keys] for row in rows}
 
 

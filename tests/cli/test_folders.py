@@ -90,15 +90,18 @@ def test_a_folder_without_traces_says_why(wavescan, tmp_path):
 
 def test_load_addresses_come_from_any_source(wavescan, sample, tmp_path):
     def top(*arguments):
-        return pick(wavescan.json("top", *arguments, "--dispatch", 0, "--limit", 0), "instruction", "hits", "stall")
+        rows = wavescan.json("top", *arguments, "--dispatch", 0, "--limit", 0)
+        return [
+            (row["instruction"].replace(f"{LOAD_ADDRESS >> 16:#x}", "0x"), row["hits"], row["stall"]) for row in rows
+        ]
 
     expected = top(sample)
     drop_markers(sample / trace(0, 1))
     assert top(sample) == expected
     drop_markers(sample / trace(1, 1))
-    assert "--code 0@ADDRESS:FILE" in wavescan("top", sample, "--dispatch", 0).message
+    assert "--code FILE" in wavescan("top", sample, "--dispatch", 0).message
     message = wavescan("top", shutil.copy(sample / trace(0, 1), tmp_path / "se0.att")).message
-    assert "the folder that holds both, or with --code 0:FILE" in message
+    assert "the folder that holds both, or with --code FILE" in message
     for given in (f"1@{LOAD_ADDRESS:#x}:{sample / CODE}", f"0@{LOAD_ADDRESS}:{sample / CODE}"):
         assert top(sample, "--code", given) == expected
         wavescan("cut", sample, "--code", given, "--dispatch", 0, "-o", tmp_path / "cut", "--force")

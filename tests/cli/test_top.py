@@ -6,6 +6,7 @@ import lzma
 import shutil
 
 import pytest
+from code_objects import with_distance
 
 CODE = "sample_gfx942_code_object_id_1.out"
 MEASURES = ("hits", "latency", "stall", "idle", "cycles", "exposed")
@@ -75,9 +76,8 @@ def test_dispatches_of_one_trace_are_told_apart(wavescan, capture):
         ("--limit", "-1"),
         ("--nth", 1),
         ("--kernel", "a", "--dispatch", 0),
-        ("--code", "x:y"),
         ("--code", "1@:y"),
-        ("--code", "1"),
+        ("--code", "1:"),
     ],
 )
 def test_bad_usage(wavescan, sample, flags):
@@ -89,10 +89,12 @@ def test_a_pipe_takes_its_code_from_flags(wavescan, sample, tmp_path):
     rows = wavescan.json("top", "-", "--code", f"1:{sample / CODE}", "--sort", "address", "--limit", 0, stdin=data)
     addresses = [int(row["address"], 16) for row in rows]
     sizes = [b - a for a, b in itertools.pairwise(addresses)] + [8]
-    lines = [f"{row['address']}\t1\t{size}\t{row['instruction']}\r\n" for row, size in zip(rows, sizes, strict=True)]
+    lines = [f"{row['address']}\t1\t{size}\t{with_distance(row)}\r\n" for row, size in zip(rows, sizes, strict=True)]
     (tmp_path / "isa.tsv").write_bytes("".join(lines).encode("utf-8-sig"))
     listed = wavescan.json("top", "-", "--listing", tmp_path / "isa.tsv", "--sort", "address", "--limit", 0, stdin=data)
-    assert listed == [row | {"source": None, "kernel": None} for row in rows]
+    assert listed == [
+        row | dict.fromkeys(("source", "source_chain", "kernel")) | {"instruction": with_distance(row)} for row in rows
+    ]
     assert "cannot open" in wavescan("top", sample, "--code", "1:absent", status=3).message
 
 
@@ -129,7 +131,7 @@ def test_real_totals_are_rocprofv3s(wavescan, real_data, tmp_path, case):
     for path in (folder, tmp_path / "cut"):
         rows = wavescan.json("top", path, "--limit", 0)
         found = {
-            (r["code_object_id"], int(r["address"], 16)): [r[key] for key in ("instruction", *MEASURES[:4])]
+            (r["code_object_id"], int(r["address"], 16)): [with_distance(r), *(r[key] for key in MEASURES[:4])]
             for r in rows
         }
         assert found == expected

@@ -33,10 +33,7 @@ Error error_of_elf(Bytes file) {
 constexpr std::string_view objdump_output =
     "\n<stdin>:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n"
     "0000000000001700 <gather>:\n"
-    "; gather():\n"
-    "; /src/a: b.hip:4\n"
     "\ts_load_dword s3, s[0:1], 0x18        // 000000001700: C00200C0 00000018\n"
-    "; /src/a: b.hip:6 (discriminator 2)\n"
     "\ts_cbranch_scc0 65518                 // 000000001708: BF84FFEE <gather+0x3c>\n"
     "\tv_mov_b32 v0, 1// 00000000170C: 7E000281 ; Warning: odd\r\n"
     "\n0000000000001800 <name with\n\ts_forged // 000000001000: 00000000\na line break>:\n"
@@ -129,14 +126,14 @@ TEST_CASE("symbols that all share one long name are refused") {
   CHECK(error_of_elf(file).cause == Cause::elf_names_too_long);
 }
 
-TEST_CASE("llvm-objdump's output gives text, sizes and source lines") {
+TEST_CASE("llvm-objdump's output gives text and sizes") {
   TestMemory memory;
   const Disassembly text = must(Disassembly::parse(memory, objdump_output));
   using Line = DisassembledInstruction;
   REQUIRE(text.size() == 5);
-  CHECK(text.at(0) == Line{0x1700, {"s_load_dword s3, s[0:1], 0x18", 8}, {"/src/a: b.hip", 4}});
-  CHECK(text.at(1) == Line{0x1708, {"s_cbranch_scc0 65518", 4}, {"/src/a: b.hip", 6}});
-  CHECK(text.at(2) == Line{0x170C, {"v_mov_b32 v0, 1", 4}, {"/src/a: b.hip", 6}});
+  CHECK(text.at(0) == Line{0x1700, {"s_load_dword s3, s[0:1], 0x18", 8}});
+  CHECK(text.at(1) == Line{0x1708, {"s_cbranch_scc0 65518", 4}});
+  CHECK(text.at(2) == Line{0x170C, {"v_mov_b32 v0, 1", 4}});
   CHECK(text.find(0x1800) == Line{0x1800, {".long 0xffffffff", 4}});
   CHECK(text.find(0x1804).value().instruction.size == 2);
   CHECK(!text.find(0x1704));

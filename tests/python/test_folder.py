@@ -279,3 +279,11 @@ def test_a_closed_folder_leaves_its_traces_valid(sample):
     with pytest.raises(wavescan.InvalidArgumentError, match="closed"):
         folder.top()
     assert trace.instructions()["address"].all()
+
+
+@pytest.mark.parametrize("wrap", [str, lambda path: path, lambda path: [path], lambda path: {0: path}])
+def test_code_needs_no_id(sample, tmp_path, wrap):
+    expected = wavescan.open(sample).top()
+    rows = wavescan.open(sample, code=wrap((sample / CODE).rename(tmp_path / "kernels"))).top()
+    assert rows == expected
+    assert any(" -> " in (row.source_chain or "") for row in rows)

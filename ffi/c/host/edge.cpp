@@ -31,8 +31,7 @@ std::string with_advice(const host::Message& message) {
       case target: return "; name it with `target`, such as gfx942";
       case code: return "; give its file in `code`, with the id " + message.code_object_id;
       case code_with_address:
-        return "; open the folder that holds the code, or give it in `code`: with the id 0 if it has one kernel, and "
-               "else with its load address; or give a `listing`";
+        return "; open the folder that holds the code, or give it in `code` with the id 0, or give a `listing`";
       case select_kernel: return "; select one of each with `dispatch` or `kernel`";
       case nth: return "; select one with `nth`";
       case method: return "; see `method`";

@@ -231,8 +231,8 @@ wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file
   return report_thrown(error, [&] {
     required(found) = {};
     const std::size_t capture = required(folder).file_at(file_index).capture;
-    if (const auto line = folder->instruction_at(capture, {address, code_object_id})) {
-      *found = {line->instruction.text.data(), line->instruction.text.size(), line->instruction.size};
+    if (const auto line = folder->assembly_at(capture, {address, code_object_id})) {
+      *found = {line->text.data(), line->text.size(), line->size};
     }
   });
 }

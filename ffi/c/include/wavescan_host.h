@@ -3,7 +3,7 @@
  * -lwavescan-host -lwavescan.
  *
  * The rules of wavescan.h hold, but for these:
- * - It reads files and environment variables, starts threads, and runs llvm-objdump and llvm-cxxfilt as children.
+ * - It reads files and environment variables, starts threads, and runs LLVM's tools as children.
  * - Memory comes from operator new: options with an allocator are refused. The budget holds for each trace.
  * - An error's message names the file and the offset itself, and lasts until the thread's next call to this library.
  * - Any number of threads may use a folder at once, and a callback may use the folder that is calling it.
@@ -25,7 +25,7 @@ typedef struct wavescan_folder wavescan_folder;
 
 /* A code object that the folder lacks, or has under a name that does not give its id. It never grows. */
 typedef struct wavescan_code_file {
-  uint64_t code_object_id; /* 0 for code that no marker names. */
+  uint64_t code_object_id; /* 0 if not known. Without an address too, it is used where it fits the waves. */
   uint64_t load_address;   /* Needed only where the trace has GPU addresses; else WAVESCAN_NONE. */
   const char* path;
 } wavescan_code_file;
@@ -226,8 +226,8 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
 /* Decodes every trace. */
 wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                        bool* complete, wavescan_error* error);
-/* `by` is "instruction", "source", "kernel" or "category", and `sort` "cycles", "hits", "latency", "stall", "idle",
- * "exposed" or "address". NULL stands for the first. Every row comes, the highest first. */
+/* `by` is "instruction", "source", "outer-source", "kernel" or "category", and `sort` "cycles", "hits", "latency",
+ * "stall", "idle", "exposed" or "address". NULL stands for the first. Every row comes, the highest first. */
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error);

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 
 class OpenOptions(Options, total=False):
-    """`code` adds code objects, by id or by `(id, load_address)`. `listing` is a `Listing`, what one is made from, or a
+    """`code` adds code objects: a path or a list of them, to be used where they fit the waves, or a dict by id or by
+    `(id, load_address)`. `listing` is a `Listing`, what one is made from, or a
     function from a code-object id and an address to `(text, size)` or None."""
 
     code: CodeFiles | None

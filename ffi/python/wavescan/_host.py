@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ._calls import c_string, call, records_in, sized, text, unsigned
@@ -14,7 +14,7 @@ from ._listing import FindCode, request_fields
 from ._native import ffi, lib
 
 PathLike: TypeAlias = str | os.PathLike[str]
-CodeFiles: TypeAlias = Mapping[int | tuple[int, int], PathLike]
+CodeFiles: TypeAlias = Mapping[int | tuple[int, int], PathLike] | Sequence[PathLike] | PathLike
 
 
 def absolute(path: PathLike) -> str:
@@ -55,6 +55,13 @@ def optional_string(value: PathLike | None, what: str) -> Any:
     return c_string(os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else value, what)
 
 
+def code_entries(code: CodeFiles | None) -> list[tuple[int | tuple[int, int], PathLike]]:
+    """A file without an id has the key 0."""
+    if isinstance(code, Mapping):
+        return list(code.items())
+    return [(0, file) for file in ([code] if isinstance(code, str | bytes | os.PathLike) else code or [])]
+
+
 def _code_file(key: int | tuple[int, int], file: PathLike) -> tuple[int, int, Any]:
     numbers = key if isinstance(key, tuple) else (key, lib.WAVESCAN_NONE)
     if len(numbers) != 2 or not all(hasattr(number, "__index__") for number in numbers):
@@ -67,9 +74,13 @@ class CodeRequest:
     """A wavescan_folder_request, and what it points to."""
 
     def __init__(
-        self, files: CodeFiles, listing: PathLike | FindCode | None, objdump: PathLike | None, threads: int | None
+        self,
+        files: CodeFiles | None,
+        listing: PathLike | FindCode | None,
+        objdump: PathLike | None,
+        threads: int | None,
     ) -> None:
-        self._entries = [_code_file(key, file) for key, file in files.items()]
+        self._entries = [_code_file(key, file) for key, file in code_entries(files)]
         self._listing = listing
         self._pointers = {
             "code": ffi.new("wavescan_code_file[]", self._entries),

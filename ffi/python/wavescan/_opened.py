@@ -8,12 +8,12 @@ import os
 import stat
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from ._calls import as_bytes, callback, sized
 from ._errors import InvalidArgumentError
-from ._host import CodeFiles, CodeRequest, PathLike, absolute, call_host, optional_string
+from ._host import CodeFiles, CodeRequest, PathLike, absolute, call_host, code_entries, optional_string
 from ._listing import Listing, ListingLike
 from ._native import ffi, lib
 from ._options import NativeOptions, Options
@@ -35,8 +35,9 @@ class Settings:
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:
-        files = {key: absolute(file) for key, file in (code or {}).items()}
-        self.paths = list(files.values())
+        entries = [(key, absolute(file)) for key, file in code_entries(code)]
+        self.paths = [path for _, path in entries]
+        files = dict(entries) if isinstance(code, Mapping) else list(self.paths)
         if objdump is not None and os.sep in os.fsdecode(objdump):  # A bare name is left for the search along PATH.
             objdump = absolute(objdump)
         if isinstance(listing, str | os.PathLike):

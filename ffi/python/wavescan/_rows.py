@@ -157,6 +157,7 @@ class Hotspot:
     sgprs: int | None
     lds_bytes: int | None
     scratch_bytes: int | None
+    source_chain: str | None
 
 
 @dataclass(frozen=True, repr=False)

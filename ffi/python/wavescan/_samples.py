@@ -92,7 +92,7 @@ def read_samples(
     counts = sized("wavescan_pc_sample_counts")
     receiver = keep_records, answer.context, counts
     if isinstance(source, str | os.PathLike):
-        given = CodeRequest(code or {}, listing, objdump, None)
+        given = CodeRequest(code, listing, objdump, None)
         strings = {
             "target": optional_string(target, "target"),
             "kernel_trace": optional_string(kernel_trace, "kernel_trace"),

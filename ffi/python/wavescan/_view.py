@@ -101,7 +101,7 @@ class View:
 
     def top(
         self,
-        by: Literal["instruction", "source", "kernel", "category"] = "instruction",
+        by: Literal["instruction", "source", "outer-source", "kernel", "category"] = "instruction",
         *,
         sort: str | None = None,
         **selectors: Unpack[Selectors],

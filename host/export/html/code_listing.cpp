@@ -48,15 +48,15 @@ class ListingWriter {
     std::vector<Hotspot> gap;
     Hotspot unused{.process = before.process, .pc = before.pc, .kernel = before.kernel};
     for (auto text = folder_.instruction_at(capture, own_pc); text && gap.size() < longest_listed_gap;) {
-      const std::uint64_t size = std::max<std::uint64_t>(text->instruction.size, 4);
+      const std::uint64_t size = text->traits.size;
       own_pc.address = saturating_add(own_pc.address, size);
       unused.pc.address = saturating_add(unused.pc.address, size);
       if (unused.pc.address > next.pc.address || folder_.kernel_at(capture, own_pc) != function) break;
       if (unused.pc == next.pc) return std::ranges::all_of(gap, [&](const Hotspot& row) { return add(row); });
       text = folder_.instruction_at(capture, own_pc);
       if (!text) break;
-      unused.instruction = text->instruction.text;
-      unused.source = text->source;
+      unused.instruction = text->text;
+      unused.source = innermost(text->source);
       gap.push_back(unused);
     }
     has_long_gap = has_long_gap || gap.size() == longest_listed_gap;

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "core/code/disassembly.hpp"
+#include "host/code/source_line.hpp"
 #include "host/export/html/page_data.hpp"
 
 namespace wavescan::host::html {

@@ -82,7 +82,7 @@ class EngineWriter final : public TraceVisitor {
     const auto [label, is_new] = kernels_.try_emplace(entry);
     if (!is_new) return label->second;
     const CodeLocation location = folder_.resolve(capture_, entry);
-    const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+    const Kernel* const kernel = folder_.kernel_at(capture_, location);
     if (kernel != nullptr && !kernel->name.empty()) {
       label->second = {packets_.name(short_kernel_name(kernel->name)), packets_.text(printable(kernel->name))};
     } else {
@@ -225,10 +225,10 @@ class EngineWriter final : public TraceVisitor {
     InstructionLabel& label = found->second;
     if (!is_new) return label;
     const std::string_view category = name(instruction.category());
-    const std::optional<DisassembledInstruction> line =
+    const std::optional<ShownInstruction> line =
         instruction.has_pc() ? folder_.instruction_at(capture_, instruction.pc) : std::nullopt;
-    label.text = packets_.name(line ? printable(line->instruction.text) : std::string(category));
-    if (line) label.line = line->source;
+    label.text = packets_.name(line ? printable(line->text) : std::string(category));
+    if (line) label.line = innermost(line->source);
     job_.source_names.add(label.line.file);
     label.category = packets_.text(category);
     label.pc = folder_.resolve(capture_, instruction.pc).pc;

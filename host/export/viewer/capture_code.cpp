@@ -1,8 +1,5 @@
 #include "host/export/viewer/capture_code.hpp"
 
-#include "core/code/assembly_text.hpp"
-#include "core/code/machine_code.hpp"
-
 namespace wavescan::host::viewer {
 namespace {
 
@@ -12,8 +9,7 @@ Pc advanced(Pc pc, std::uint64_t bytes) { return {wrapping_add(pc.address, bytes
 
 }  // namespace
 
-gsl::span<const Line> CaptureCode::lines_of(const Wave& wave, Generation generation) {
-  generation_ = generation;
+gsl::span<const Line> CaptureCode::lines_of(const Wave& wave) {
   lines_.clear();
   Line line = 0;
   for (const Instruction& instruction : wave.instructions) {
@@ -38,7 +34,7 @@ Line CaptureCode::find(Pc pc, bool is_entry) {
   if (function != nullptr && functions_.insert(function).second) add_function(pc, location, *function);
   if (!by_location_.contains(location.pc)) {
     if (is_entry || table_.size() == 0) {
-      const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+      const Kernel* const kernel = folder_.kernel_at(capture_, location);
       kernel != nullptr ? table_.add_label(location.pc, kernel->symbol, kernel->name)
                         : table_.add_label(location.pc, {});
     }
@@ -50,38 +46,35 @@ Line CaptureCode::find(Pc pc, bool is_entry) {
 
 void CaptureCode::add_function(Pc pc, const CodeLocation& location, const Function& function) {
   const std::uint64_t back = wrapping_subtract(function.address, location.elf_address);
-  const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+  const Kernel* const kernel = folder_.kernel_at(capture_, location);
   table_.add_label(advanced(location.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
   for (std::uint64_t offset = 0; offset < function.size;) {
-    const std::optional<InstructionTraits> instruction = add_instruction(advanced(advanced(pc, back), offset));
-    offset = saturating_add(offset, instruction ? instruction->size : word_size);
+    const std::optional<InstructionTraits> traits = add_instruction(advanced(advanced(pc, back), offset));
+    offset = saturating_add(offset, traits ? traits->size : word_size);
   }
 }
 
 // Where no symbol says how far the code goes, as in a listing, it goes to an `s_endpgm` that no branch jumps over.
 void CaptureCode::add_stretch(Pc pc) {
+  std::uint64_t offset = 0;
   std::uint64_t furthest_target = 0;
-  while (const std::optional<InstructionTraits> traits = add_instruction(pc)) {
+  while (const std::optional<InstructionTraits> traits = add_instruction(advanced(pc, offset))) {
+    offset = saturating_add(offset, traits->size);
     if (traits->token == TokenClass::branch && traits->branch_words >= 0) {
-      furthest_target = std::max(furthest_target, traits->branch_target(pc.address));
+      const std::uint64_t distance = static_cast<std::uint64_t>(traits->branch_words) * word_size;
+      furthest_target = std::max(furthest_target, saturating_add(offset, distance));
     }
-    pc = advanced(pc, traits->size);
-    if (traits->operation == Operation::end && pc.address > furthest_target) return;
+    if (traits->operation == Operation::end && offset > furthest_target) return;
   }
 }
 
 std::optional<InstructionTraits> CaptureCode::add_instruction(Pc pc) {
-  const std::optional<DisassembledInstruction> found = folder_.instruction_at(capture_, pc);
+  const std::optional<ShownInstruction> found = folder_.instruction_at(capture_, pc);
   if (!found) return std::nullopt;
   const auto [row, is_new] = by_location_.try_emplace(folder_.resolve(capture_, pc).pc);
   if (!is_new) return std::nullopt;
-  const Bytes bytes = folder_.code_at(capture_, pc).bytes;
-  InstructionTraits traits =
-      (bytes.empty() ? read_assembly(found->instruction.text, {generation_}) : read_instruction(bytes, {generation_}))
-          .value_or(InstructionTraits{});
-  traits.size = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(found->instruction.size, word_size, UINT32_MAX));
-  row->second = table_.add_instruction(row->first, found->instruction.text, found->source, traits);
-  return traits;
+  row->second = table_.add_instruction(row->first, found->as_printed(), innermost(found->source), found->traits);
+  return found->traits;
 }
 
 }  // namespace wavescan::host::viewer

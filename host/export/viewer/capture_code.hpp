@@ -15,7 +15,7 @@ class CaptureCode {
       : folder_(folder), capture_(capture), table_(table) {}
 
   /// The row of each of the wave's instructions. It lasts until the next call.
-  [[nodiscard]] gsl::span<const Line> lines_of(const Wave& wave, Generation generation);
+  [[nodiscard]] gsl::span<const Line> lines_of(const Wave& wave);
 
  private:
   [[nodiscard]] Line find(Pc pc, bool is_entry);
@@ -27,7 +27,6 @@ class CaptureCode {
   Folder& folder_;
   std::size_t capture_;
   CodeTable& table_;
-  Generation generation_{};
   std::map<Pc, Line> by_location_;
   std::set<const Function*> functions_;
   /// By the PC as a trace has it, which can differ between engines.

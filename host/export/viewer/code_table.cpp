@@ -20,12 +20,13 @@ Line CodeTable::add(const Row& row) {
 }
 
 Line CodeTable::add_label(Pc pc, std::string_view symbol, std::string_view demangled) {
-  return add({.is_label = true, .pc = pc, .text = symbol, .source = {demangled == symbol ? "" : demangled}});
+  return add(
+      {.is_label = true, .pc = pc, .text = std::string(symbol), .source = {demangled == symbol ? "" : demangled}});
 }
 
 Line CodeTable::add_instruction(Pc pc, std::string_view text, SourceLine source, const InstructionTraits& traits) {
   source_names.add(source.file);
-  return add({.traits = traits, .pc = pc, .text = text, .source = source});
+  return add({.traits = traits, .pc = pc, .text = std::string(text), .source = source});
 }
 
 Line CodeTable::unknown() {
@@ -48,7 +49,7 @@ void CodeTable::write(Destination& folder, std::string_view remark) {
     const Row& row = rows_[line];
     file.open('[');
     if (row.is_label) {
-      std::string label = "; " + (row.text.empty() ? hexadecimal(row.pc.address) : std::string(row.text));
+      std::string label = "; " + (row.text.empty() ? hexadecimal(row.pc.address) : row.text);
       if (line == 0) label += remark;
       file.text(label).number(0).number(line).text(row.source.file);
     } else {

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "core/code/disassembly.hpp"
 #include "core/profile/totals.hpp"
+#include "core/state/records.hpp"
 #include "host/export/source_names.hpp"
 #include "host/export/viewer/json_file.hpp"
 #include "host/export/viewer/waits.hpp"
@@ -12,7 +12,7 @@
 namespace wavescan::host::viewer {
 
 /// Rows keep the order in which they were added, since the waves that are written already name them by number. The
-/// texts must outlive the table.
+/// source files and demangled names must outlive the table.
 class CodeTable {
  public:
   /// Heads a function. Without a `symbol` it shows the address.
@@ -39,7 +39,7 @@ class CodeTable {
     InstructionTraits traits;
     bool is_label = false;
     Pc pc;
-    std::string_view text;
+    std::string text;
     SourceLine source;  ///< A label has its demangled name for a file.
   };
 

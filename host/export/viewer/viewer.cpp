@@ -45,12 +45,9 @@ class CaptureExport final : TraceVisitor {
   CodeTable table;
 
  private:
-  void on_header(const Header& header) override {
-    generation_ = header.generation;
-    writer.begin_engine(engine_, generation_);
-  }
+  void on_header(const Header& header) override { writer.begin_engine(engine_, header.generation); }
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
-    writer.add(wave, code_.lines_of(wave, generation_));
+    writer.add(wave, code_.lines_of(wave));
   }
   void on_occupancy(gsl::span<const Occupancy> records) override {
     for (const Occupancy& record : records) writer.add(record, kernel_number(record.entry));
@@ -66,7 +63,7 @@ class CaptureExport final : TraceVisitor {
     const CodeLocation location = folder_.resolve(capture_, entry);
     const auto [resolved, is_new] = kernels_.try_emplace(location.pc);
     if (is_new) {
-      const Kernel* const kernel = folder_.code_of(capture_).kernel_at(location);
+      const Kernel* const kernel = folder_.kernel_at(capture_, location);
       const bool has_name = kernel != nullptr && !kernel->name.empty();
       resolved->second = writer.add_kernel(has_name ? kernel->name
                                                     : std::to_string(location.pc.code_object_id) + " / " +
@@ -79,7 +76,6 @@ class CaptureExport final : TraceVisitor {
   std::size_t capture_;
   CaptureCode code_;
   std::uint64_t engine_ = 0;
-  Generation generation_{};
   std::map<Pc, std::size_t> kernels_{{Pc{}, 0}};  ///< By entry, both as a trace has it and as it is resolved.
 
  public:
