@@ -3,8 +3,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/code/assembly_text.hpp"
-#include "host/code/code_image.hpp"
+#include "core/base/heap.hpp"
+#include "core/code/elf_source.hpp"
+#include "core/code/machine_code.hpp"
 #include "host/import/file_names.hpp"
 #include "host/sys/input.hpp"
 #include "host/sys/output.hpp"
@@ -39,23 +40,22 @@ struct Step {
 };
 
 /// The path of a wave that takes each loop `turns` times, and no other conditional branch.
-std::vector<Step> walk(host::CodeImage& code, std::uint64_t address, unsigned turns) {
+std::vector<Step> walk(const ElfFile& code, std::uint64_t address, unsigned turns) {
   std::vector<Step> steps;
   for (unsigned turn = 1;;) {
-    const auto [text, size] = code.instruction_at(address).value().instruction;
-    const InstructionTraits traits = read_assembly(text, {Generation::gfx9}).value();
+    const InstructionTraits traits = read_instruction(code_at(code, address).bytes, {Generation::gfx9}).value();
     Step& step = steps.emplace_back(std::nullopt, traits.operation == Operation::wait);
-    address += size;
-    if (text.starts_with("s_endpgm")) {
+    address += traits.size;
+    if (traits.operation == Operation::end) {
       step.type = message;
       return steps;
     }
     if (traits.token == TokenClass::smem) step.type = smem;
     if (traits.token == TokenClass::salu) step.type = salu;
     if (traits.token == TokenClass::valu) step.type = valu;
-    if (traits.token == TokenClass::vmem) step.type = text.contains("store") ? store : load;
+    if (traits.token == TokenClass::vmem) step.type = traits.operation == Operation::store ? store : load;
     if (traits.token != TokenClass::branch) continue;
-    const bool jumps = text.starts_with("s_branch") || (traits.branch_words < 0 && turn++ < turns);
+    const bool jumps = traits.operation == Operation::jump || (traits.branch_words < 0 && turn++ < turns);
     step.type = jumps ? taken : not_taken;
     if (jumps) address = wrapping_add(address, wrapping_cast<std::uint64_t>(4 * std::int64_t{traits.branch_words}));
   }
@@ -63,10 +63,10 @@ std::vector<Step> walk(host::CodeImage& code, std::uint64_t address, unsigned tu
 
 class Scheduler {
  public:
-  Scheduler(host::CodeImage& code, const Function& kernel, unsigned turns, std::uint64_t seed)
+  Scheduler(const ElfFile& code, const Function& kernel, unsigned turns, std::uint64_t seed)
       : steps_(walk(code, kernel.address, turns)), random_(seed) {
     must(trace_.state.enable_markers());
-    must(trace_.state.load({1, load_address, code.elf().load_size(), true}));
+    must(trace_.state.load({1, load_address, code.load_size(), true}));
     trace_.dispatch({},
                     {load_address + kernel.address, {256, 1, 1}, kernel.descriptor->rsrc1, kernel.descriptor->rsrc2});
   }
@@ -160,15 +160,14 @@ int main(int argc, char** argv) {
     std::fputs("usage: write_sample CODE_OBJECT FOLDER [WORKGROUPS]\n", stderr);
     return 2;
   }
-  host::LlvmTools tools;
-  host::Diagnostics diagnostics;
-  host::CodeImage code(argv[1], host::Input(host::open_source(argv[1])).read_all(1U << 20U), {}, tools, diagnostics);
+  const std::vector<std::byte> bytes = host::Input(host::open_source(argv[1])).read_all(1U << 20U);
+  Memory memory(heap, default_memory_budget);
+  const ElfFile code = must(ElfFile::parse(memory, bytes));
   const auto write = [&](std::string_view kernel, unsigned turns, std::uint64_t id, std::uint64_t engine,
                          std::uint64_t workgroups) {
-    const gsl::span<const Function> all = code.elf().functions();
+    const gsl::span<const Function> all = code.functions();
     const auto found =
         std::find_if(all.begin(), all.end(), [&](const Function& each) { return each.name.contains(kernel); });
-    if (!code.instruction_at(found->address)) give_up(diagnostics.lines().at(0));
     host::Output output(argv[2] + ('/' + host::trace_file_name({true, "sample", id, 4711, engine})), true);
     output.write(Scheduler(code, *found, turns, 10 * id + engine).run(workgroups));
     output.commit();
