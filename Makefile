@@ -55,6 +55,11 @@ bench-library: setup-test
 	$(call build,release,wavescan_command)
 	.venv/bin/python bench/library.py build/release build/bench-library $(RELEASED)
 
+.PHONY: bench-rgp
+bench-rgp: setup-test
+	$(call build,release,wavescan_command)
+	.venv/bin/python bench/rgp.py build/release build/bench-rgp
+
 .PHONY: bench-export
 bench-export: setup-test
 	$(call build,release,wavescan_command write_sample)

@@ -7,7 +7,8 @@ namespace wavescan::cli {
 
 FolderCommand::FolderCommand(std::string command_name, std::string command_summary)
     : TraceCommand(std::move(command_name), std::move(command_summary)) {
-  flags[0].help = "A profiler's output folder, a thread trace (.att), or - for the standard input";
+  flags[0].help =
+      "A profiler's output folder, a thread trace (.att), an .rgp file, an archive, or - for the standard input";
   flags.push_back(code_flags.code_flag());
   flags.push_back({"--threads", &threads_, "N", "Share the work among this many threads (default: one per CPU)"});
 }

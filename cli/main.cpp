@@ -23,7 +23,9 @@ struct FlagDeclarer {
   void operator()(std::string* target) const { option(target)->required(); }
   void operator()(std::optional<std::string>* target) const { option(target); }
   void operator()(std::vector<std::string>* target) const {
-    app.add_option(flag.names, *target, flag.help)->type_name(flag.value_name)->allow_extra_args(false);
+    const bool is_positional = !flag.names.starts_with('-');
+    CLI::Option* const many = app.add_option(flag.names, *target, flag.help)->type_name(flag.value_name);
+    many->allow_extra_args(is_positional)->required(is_positional);
   }
 
   template <class Target>

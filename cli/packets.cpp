@@ -5,6 +5,7 @@
 #include "core/base/heap.hpp"
 #include "core/packet/aql_text.hpp"
 #include "host/import/agent_files.hpp"
+#include "host/import/import.hpp"
 #include "host/sys/input.hpp"
 #include "host/text/settings.hpp"
 #include "host/text/text.hpp"
@@ -43,7 +44,7 @@ class Packets final : public Command {
     choose_gpu();
     std::vector<std::string> files{path_};
     read_maps(files);
-    const std::vector<std::byte> dump = host::Input(host::open_source(path_)).read_all(largest_dump);
+    const std::vector<std::byte> dump = host::Input(host::import_given_file(path_)).read_all(largest_dump);
     if (dump.empty()) throw Failure(Error{Cause::empty_input}, path_);
     const Result<DumpKind> kind = given_kind ? *given_kind : detect_dump(dump);
     if (!kind)
@@ -85,7 +86,7 @@ class Packets final : public Command {
     const auto outline = [](const Agent& agent) {
       return std::tuple(agent.name(), agent.shape().xccs, agent.shape().shader_engines);
     };
-    for (const host::AgentEntry& entry : host::read_agents(host::open_source(*agents_))) {
+    for (const host::AgentEntry& entry : host::read_agents(host::import_given_file(*agents_))) {
       if (target && entry.agent.target() != target) continue;
       if (options_.agent && outline(*options_.agent) != outline(entry.agent))
         throw Failure(Failure::Kind::usage,
@@ -106,8 +107,8 @@ class Packets final : public Command {
       if (!address || file.empty())
         reject("--map", map, "an address and a file, such as 0x7e0000000000:profile.cmdbuf");
       files.emplace_back(file);
-      mapped_.push_back(
-          {*address, mapped_bytes_.emplace_back(host::Input(host::open_source(files.back())).read_all(largest_dump))});
+      mapped_.push_back({*address, mapped_bytes_.emplace_back(
+                                       host::Input(host::import_given_file(files.back())).read_all(largest_dump))});
     }
     options_.mapped = mapped_;
   }

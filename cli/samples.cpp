@@ -17,7 +17,8 @@ class Samples final : public Command {
  public:
   Samples() : Command("samples", "Show where PC samples found the waves, and why they stalled") {
     flags = {
-        {"FILE", &path_, "", "rocprofv3's CSV or JSON, raw records, or - for the standard input"},
+        {"PATH", &paths_, "", "rocprofv3's folder, database, JSON or CSV, raw records, or - for the standard input"},
+        {"--kernel", &kernel_, "PATTERN", "Only the samples of kernels whose name fits this shell-style pattern"},
         {"--by", &by_, one_of(groupings), "What a row sums (default: instruction)"},
         limit_.flag(),
         {"--as", &form_, one_of(host::sample_form_names), "What the file is, if that is not to be detected"},
@@ -33,11 +34,12 @@ class Samples final : public Command {
 
   void run(host::Diagnostics& found) override {
     read_flags();
-    host::Input input(host::open_source(path_));
+    const std::vector<host::SampleRun> runs = host::import_sample_runs(paths_, options_.form.has_value(), found);
     host::SampleSet set;
     try {
-      const Progress progress(input);
-      host::read_samples(input, options_, set, found);
+      const bool is_one_file = runs.size() == 1 && runs[0].with_addresses.empty() && runs[0].files.size() == 1;
+      const Progress progress(options_.on_progress, is_one_file ? runs[0].files[0]->size() : std::nullopt);
+      host::read_samples(runs, options_, set, found);
     } catch (const host::Failure&) {
       if (!set.sites.empty()) show(set, found);
       throw;
@@ -64,16 +66,19 @@ class Samples final : public Command {
     if (kernel_trace_) options_.kernel_trace = host::import_given_file(*kernel_trace_);
   }
 
-  void show(const host::SampleSet& set, host::Diagnostics& found) const {
+  void show(host::SampleSet& set, host::Diagnostics& found) const {
+    if (kernel_) host::keep_kernel(set, *kernel_);
     const std::vector<host::SiteTotals> rows = set.rank(grouping_);
     if (rows.empty()) return;
     print_rows(host::sample_table(set, rows, grouping_), rows, limit_.shown_of(rows.size()), json_);
-    say(path_ + ": " + host::describe_samples(rows));
+    say((paths_.size() == 1 ? paths_[0] : host::counted(paths_.size(), "input")) + ": " + host::describe_samples(rows));
     limit_.explain(rows.size());
+    if (set.has_rounded_masks) found.add({host::Code::masks_rounded});
     host::explain_sample_gaps(rows, grouping_, found);
   }
 
-  std::string path_;
+  std::vector<std::string> paths_;
+  std::optional<std::string> kernel_;
   std::optional<std::string> by_;
   RowLimit limit_;
   std::optional<std::string> form_;

@@ -91,8 +91,7 @@ class Tokens final : public TraceCommand {
 
   void run(host::Diagnostics& found) override {
     const TraceOptions options = trace_options();
-    host::Input input(host::open_source(path));
-    host::refuse_foreign(input.source());
+    host::Input input(host::import_one_trace(path, found));
     const Progress progress(input);
     host::Output output;
     RowWriter rows(output, json_,

@@ -5,6 +5,7 @@
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
 #include "core/sample/trap/checker.hpp"
+#include "host/import/import.hpp"
 #include "host/sys/input.hpp"
 #include "host/text/text.hpp"
 
@@ -38,7 +39,7 @@ class TrapCheck final : public Command {
     std::optional<std::uint64_t> entry;
     if (entry_) entry = whole_number("--entry", *entry_);
 
-    const std::vector<std::byte> file = host::Input(host::open_source(path_)).read_all(largest_handler);
+    const std::vector<std::byte> file = host::Input(host::import_given_file(path_)).read_all(largest_handler);
     Memory memory(heap, default_memory_budget);
     const trap::HandlerCode code = host::check(trap::find_handler(memory, file, entry), path_);
     const trap::CheckReport report = host::check(trap::check_handler(memory, code, options), path_);

@@ -5,6 +5,7 @@ wavescan_find_headers(fccp libfccp/csv.h ..)
 wavescan_use_utf8proc()
 wavescan_use_simdjson()
 wavescan_use_decompressors()
+wavescan_use_containers()
 find_package(Threads REQUIRED)
 
 # Several libraries, so that the fuzzers and the tests under ThreadSanitizer build little of this folder. The last has
@@ -23,10 +24,10 @@ endfunction()
 wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture/scan_file.cpp
                           LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
 wavescan_add_host_library(wavescan_parsers
-                          SOURCES import/*.cpp import/samples/*.cpp text/csv_reader.cpp text/json_writer.cpp
+                          SOURCES import/*.cpp import/*/*.cpp text/csv_reader.cpp text/json_writer.cpp
                                   code/kernel.cpp code/symbolizer_output.cpp
                           LINK wavescan_files RapidJSON::RapidJSON fccp::fccp)
-target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson)
+target_link_libraries(wavescan_parsers PRIVATE simdjson::simdjson wavescan_containers)
 wavescan_add_host_library(wavescan_host SOURCES ${rest} LINK wavescan_parsers protozero::protozero)
 target_link_libraries(wavescan_host PRIVATE wavescan::decompressors)
 

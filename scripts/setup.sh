@@ -7,17 +7,20 @@ job=${1:?build, demo, test or check}
 
 packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
 packages+=(rapidjson-dev libprotozero-dev libutf8proc-dev libfccp-dev zlib1g-dev libzstd-dev)
+packages+=(libarchive-dev libsqlite3-dev)
 # For instruction text and kernel names, which is all that the demo needs beyond a build.
 if [[ $job != build ]]; then packages+=(llvm-22); fi
 if [[ $job == demo ]]; then job=build; fi
 if [[ $job != build ]]; then
-  packages+=(binutils git xz-utils python3 python3-venv)
+  packages+=(binutils git xz-utils zstd python3 python3-venv)
   packages+=(python3-dev pkgconf abigail-tools)
   # For the tests of the HTML report.
   packages+=(chromium-headless-shell)
 fi
 if [[ $job == check ]]; then
   packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)
+  # The fuzzers carry these within them.
+  packages+=(liblzma-dev libbz2-dev liblz4-dev nettle-dev libacl1-dev)
   if [[ $(uname -m) == x86_64 ]]; then packages+=(g++-aarch64-linux-gnu qemu-user); fi
 fi
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 LAYERS = [
     *(f"core/{name}" for name in ("base", "token", "state", "scan", "cut", "code", "wave", "stitch", "profile")),
-    *("core/packet", "core/sample"),
+    *("core/packet", "core/sample", "core/container"),
     *(f"host/{name}" for name in ("sys", "text", "import", "code", "capture", "analysis", "export")),
     *("ffi", "cli"),
 ]

@@ -45,7 +45,13 @@ constexpr Description describe(Cause cause) {
     case database_input:
       return {invalid_input, "the input is an SQLite database; give the trace or sample file that the profiler wrote"};
     case rgp_input:
-      return {invalid_input, "the input is a Radeon GPU Profiler capture (.rgp), which this release cannot read"};
+      return {invalid_input, "the input is a Radeon GPU Profiler capture (.rgp), and not one trace or sample file"};
+    case rgp_past_end: return {invalid_input, "a part of the capture lies past the file's end; it may be cut short"};
+    case rgp_bad_field: return {invalid_input, "a chunk of the capture has an impossible size, offset or index"};
+    case rgp_unknown_version: return {unsupported, "the capture or this chunk has a version that is not known"};
+    case rgp_unpaired_trace: return {invalid_input, "a shader engine has a description or a trace, but not both"};
+    case rgp_gpu_too_old: return {unsupported, "the trace is of a GPU from before gfx9"};
+    case rgp_driver_error: return {invalid_input, "the driver says that it failed during the capture"};
     case text_input: return {invalid_input, "not a thread trace but text; give the .att file"};
     case missing_header:
       return {invalid_input,

@@ -58,6 +58,14 @@ enum class Cause : std::uint8_t {
   token_not_in_generation,
   field_not_in_token,
 
+  // Radeon GPU Profiler's containers.
+  rgp_past_end,
+  rgp_bad_field,
+  rgp_unknown_version,
+  rgp_unpaired_trace,
+  rgp_gpu_too_old,
+  rgp_driver_error,
+
   // Register and marker state.
   too_many_code_objects,
   target_mismatch,

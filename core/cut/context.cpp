@@ -63,6 +63,17 @@ Result<> write_markers(const Markers& markers, const CodeObjectMap& code_objects
   return {};
 }
 
+/// So that graphics waves get no kernel in the cut either.
+Result<> write_driver_markers(const Latched& latched, StateWriter& out) {
+  for (std::size_t index = 0; index < Queue::count; ++index) {
+    const auto write = [&](std::uint32_t address, std::uint32_t word) {
+      return out.user_data(Queue::at(index), address, word);
+    };
+    TRY(latched.driver_queues[index].replay(!latched.markers.enabled, write));
+  }
+  return {};
+}
+
 bool writes(const Token& token, Queue queue, Register name) {
   const bool is_compute = token.generation() == Generation::gfx9
                               ? token.kind == Kind::reg_cs_priv
@@ -77,6 +88,7 @@ Result<> write_context(const StreamState& state, const TokenReader& reader, Toke
   TRY(write_clock(reader, out));
   StateWriter writer(out);
   TRY(write_registers(state.latched.registers, writer));
+  TRY(write_driver_markers(state.latched, writer));
   if (state.latched.markers.enabled) TRY(write_markers(state.latched.markers, state.code_objects, writer));
   return {};
 }

@@ -119,6 +119,8 @@ struct SampleTotals {
   std::uint64_t stalled = 0;
   std::array<std::uint64_t, issued_type_names.size()> by_type{};
   std::array<std::uint64_t, stall_reason_names.size()> by_reason{};
+  std::uint64_t with_mask = 0;  ///< The samples whose EXEC mask is known, and the bits that are set in those.
+  std::uint64_t lanes = 0;
 
   constexpr void add(const Sample& sample) {
     ++samples;
@@ -132,6 +134,8 @@ struct SampleTotals {
     grow(samples, other.samples);
     grow(issued, other.issued);
     grow(stalled, other.stalled);
+    grow(with_mask, other.with_mask);
+    grow(lanes, other.lanes);
     for (std::size_t type = 0; type < by_type.size(); ++type) grow(by_type[type], other.by_type[type]);
     for (std::size_t why = 0; why < by_reason.size(); ++why) grow(by_reason[why], other.by_reason[why]);
     return *this;

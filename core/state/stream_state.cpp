@@ -94,6 +94,11 @@ Result<> StreamState::apply_register(const Token& token, StateListener& listener
     if (!token.traits().flags_user_data_as_compute) return {};
   }
   if (token.traits().has_word_tokens && !token.flag(Field::write)) return {};
+  if (!latched.markers.enabled && (address == marker_register || address == realtime_register)) {
+    const Queue queue = queue_of(token);
+    if (const auto word = latched.driver_queues[queue.index()].take(address, data))
+      TRY(listener.on_driver_word(queue, *word));
+  }
   if (address == marker_register) return apply_marker(token, listener);
   if (address != realtime_register || !token.traits().has_word_tokens) return {};
   const std::optional<std::uint64_t> reading = latched.markers.take_realtime_word(data);
@@ -134,6 +139,7 @@ Result<> StreamState::launch(const Token& token, StateListener& listener) {
   const auto initiator = token.as<std::uint32_t>(Field::data);
   if (initiator_bits::launch.get(initiator) == 0) return {};
   Dispatch dispatch = latched.registers.describe(token.generation(), latched.granules, queue_of(token), initiator);
+  latched.driver_queues[dispatch.queue.index()].on_dispatch();
   dispatch.index = latched.dispatch_count++;
   dispatch.offset = token.offset;
   dispatch.time = token.time;

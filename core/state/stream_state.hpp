@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/state/code_objects.hpp"
+#include "core/state/driver_markers.hpp"
 #include "core/state/markers.hpp"
 #include "core/state/options.hpp"
 #include "core/state/registers.hpp"
@@ -17,6 +18,7 @@ class StateListener {
   /// gfx9 only, where software sends the clock. Later generations have a TIMESTAMP token for it.
   [[nodiscard]] virtual Result<> on_realtime(const RealtimePair& /*pair*/) { return {}; }
   [[nodiscard]] virtual Result<> on_counter_interval(std::uint32_t /*cycles*/) { return {}; }
+  [[nodiscard]] virtual Result<> on_driver_word(Queue /*queue*/, const DriverWord& /*word*/) { return {}; }
 
  protected:
   ~StateListener() = default;
@@ -28,6 +30,7 @@ struct Latched {
   Granules granules;
   Registers registers;
   Markers markers;
+  std::array<DriverQueue, Queue::count> driver_queues{};  ///< Until ROCm's markers are switched on.
   std::uint64_t dispatch_count = 0;
   /// Load markers that were not believed: without an id or a size, or for an id that is loaded at another address.
   std::uint64_t ignored_code_objects = 0;

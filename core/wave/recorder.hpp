@@ -25,7 +25,11 @@ class Recorder final : private StateListener {
 
   /// Of a wave that `queue` launches now.
   [[nodiscard]] const WaveOrigin& origin(Queue queue) {
-    if (last_queue_ != queue) last_origin_ = {pairing.latest_dispatch(queue), state.entry(queue)};
+    if (last_queue_ != queue) {
+      last_origin_ = state.latched.driver_queues[queue.index()].may_run_graphics()
+                         ? WaveOrigin{}
+                         : WaveOrigin{pairing.latest_dispatch(queue), state.entry(queue)};
+    }
     last_queue_ = queue;
     return last_origin_;
   }

@@ -17,7 +17,8 @@ WAVESCAN_FUZZ(input) {
     };
   }
   try {
-    read_sample_json(input, "input", set);
+    Input file(memory_source("input", input));
+    read_sample_json(file, set, choices_for(input).below(400));
   } catch (const Failure& failure) {
     ensure(printable(failure.what()) == failure.what());
   }

@@ -63,6 +63,22 @@ Table<DispatchRow> dispatch_table(bool in_folder, bool with_events) {
   table.add_if(&DispatchRow::listed, {"kernel", "KERNEL", shorten, "its name", short_kernel_name}, [](Row row) {
     return row.listed->kernel != nullptr ? Cell(std::string_view(row.listed->kernel->name)) : nullptr;
   });
+  const auto noted = [](Row row) { return row.listed != nullptr && row.listed->note != nullptr; };
+  for (const std::size_t axis : {0U, 1U, 2U}) {
+    table.add_if([=](Row row) { return noted(row) && row.listed->note->grid; },
+                 {std::to_array<std::string_view>({"grid_x", "grid_y", "grid_z"})[axis], "", keep,
+                  "threads, if rocprofv3's database lists the dispatch"},
+                 [=](Row row) { return (*row.listed->note->grid)[axis]; });
+  }
+  table.add_if([=](Row row) { return noted(row) && row.listed->note->grid; }, {"", "GRID", drop},
+               [](Row row) { return fmt::format("{}", fmt::join(*row.listed->note->grid, "x")); });
+  const auto noted_text = [&](Column column, std::string DispatchNote::* text) {
+    table.add_if([=](Row row) { return noted(row) && !(row.listed->note->*text).empty(); }, column,
+                 [=](Row row) { return std::string_view(row.listed->note->*text); });
+  };
+  noted_text({"pipeline", "PIPELINE", shorten, "in an .rgp file: the bound pipeline's name or hash"},
+             &DispatchNote::pipeline);
+  noted_text({"labels", "LABELS", shorten, "in an .rgp file: the application's open labels"}, &DispatchNote::labels);
   return table;
 }
 

@@ -33,7 +33,10 @@ Table<InfoRow> info_table() {
   add({"double_buffered", "", keep, "double-buffered"}, [](Scan it) { return it.header.double_buffered(); });
   add({"pipeline_events", "", keep, "pipeline events"}, &ScanSummary::pipeline_events);
   add({"code_object_loads", "", keep, "code objects loaded"}, &ScanSummary::code_object_loads);
-  add({"realtime_hz", "", keep, "realtime clock, Hz"}, [](Scan it) { return marker_setting(it.realtime_khz, 1000); });
+  table.add({"realtime_hz", "", keep, "realtime clock, Hz"}, [](const InfoRow& row) {
+    const std::uint64_t listed = row.folder->manifest().processes[row.capture().process].results.realtime_hz;
+    return listed != 0 ? number(listed) : marker_setting(row.scan->realtime_khz, 1000);
+  });
   add({"counter_interval", "", keep, "counter interval"}, [](Scan it) { return marker_setting(it.counter_interval); });
   add({"leftover_bits", "", keep, "bits after the last token"}, &ScanSummary::leftover_bits);
   return table;

@@ -6,6 +6,7 @@
 #include "host/code/code_map.hpp"
 #include "host/code/labels.hpp"
 #include "host/import/import.hpp"
+#include "host/import/rocpd/rocpd.hpp"
 #include "host/import/samples/sample_csv.hpp"
 #include "host/import/samples/sample_json.hpp"
 #include "host/text/text.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Of what is read whole: JSON, and a control block.
+/// A control block is read whole.
 constexpr std::size_t largest_whole_file = (std::size_t{1} << 31U) + 4096;
 
 SampleForm detect_form(std::string_view start, const std::string& name) {
@@ -24,19 +25,19 @@ SampleForm detect_form(std::string_view start, const std::string& name) {
   return looks_like_json(start) || name.ends_with(".json") ? SampleForm::json : SampleForm::csv;
 }
 
-/// The lookup of `top`, for the code that the user gives.
+/// The lookup of `top`, for the code that the user gives and that of the run.
 class SampleCode {
  public:
-  SampleCode(const SampleOptions& options, Diagnostics& found)
-      : shared_(options.code, options.target, options.objdump, found) {}
+  SampleCode(const std::vector<CodeFile>& own, const SampleOptions& options, Diagnostics& found)
+      : process_{.code = own}, shared_(options.code, options.target, options.objdump, found) {}
 
   [[nodiscard]] CodeLocation resolve(Pc pc) {
     return pc.code_object_id != 0 ? code_.resolve(pc)
                                   : code_.resolve_as_given(pc.address).value_or(CodeLocation{pc, pc.address});
   }
 
-  /// Fills in what the file did not say.
-  void describe_sites(SampleSet& set) {
+  /// Fills in what the file did not say, from the site `first` on.
+  void describe_sites(SampleSet& set, std::size_t first) {
     std::map<const void*, TextId> kept;  // A long name is not read again for each of its instructions.
     const auto offer = [&](TextId& field, std::string_view text) {
       if (field != TextId::empty || text.empty()) return;
@@ -45,14 +46,14 @@ class SampleCode {
     };
     std::vector<CodeLocation> locations;
     std::vector<CodeInstruction> instructions;
-    for (const auto& [site, totals] : set.sites) {
+    for (const auto& [site, totals] : gsl::span(set.sites).subspan(first)) {
       if (!site.pc) continue;
       locations.push_back(resolve(*site.pc));
       if (const std::optional<CodeInstruction> coded = instruction_at(locations.back())) instructions.push_back(*coded);
     }
     shared_.text.prepare_text(instructions);
     shared_.text.prepare_lines(instructions);
-    for (auto& [site, totals] : set.sites) {
+    for (auto& [site, totals] : gsl::span(set.sites).subspan(first)) {
       if (!site.pc) continue;
       if (const std::optional<InstructionText> listed = shared_.listing.find(*site.pc))
         offer(site.instruction, listed->text);
@@ -86,8 +87,8 @@ class SampleCode {
   CodeMap code_{process_, shared_, no_loose_code_};
 };
 
-DispatchKernels kernels_for(const std::string& path, const SampleOptions& options, SampleSet& set, Diagnostics& found) {
-  const Source trace = options.kernel_trace ? options.kernel_trace : import_kernel_trace_beside(path);
+DispatchKernels kernels_for(const SampleRun& run, const SampleOptions& options, SampleSet& set, Diagnostics& found) {
+  const Source trace = options.kernel_trace ? options.kernel_trace : run.kernel_trace;
   try {
     if (!trace) return {};
     Input input(trace);
@@ -125,6 +126,7 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
     found.add({Code::method_guessed, name, {}, 0, method == SamplingMethod::stochastic ? "stochastic" : "host-trap"});
   }
 
+  const std::size_t process = set.processes++;
   RecordReader reader(*format);
   ExceptionBridge bridge;
   const auto add = [&](const Sample& raw) {
@@ -133,7 +135,7 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
       Sample sample = raw;
       sample.code_object_id = pc.code_object_id;
       sample.address = pc.address;
-      set.add(sample, SampleSite{.pc = pc});
+      set.add(sample, SampleSite{.process = process, .pc = pc}, true);
     });
   };
   const auto feed = [&](Bytes chunk, bool /*last*/) { bridge.check(reader.feed(chunk, add), input.name()); };
@@ -143,27 +145,86 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
   set.omissions.partial_bytes = reader.partial_bytes();
 }
 
-}  // namespace
-
-void read_samples(Input& input, const SampleOptions& options, SampleSet& set, Diagnostics& found) {
-  SampleCode code(options, found);
-  if (!options.form) refuse_foreign(input.source());
-  const Bytes start = input.read().bytes;
-  if (start.empty()) throw Failure(Error{Cause::empty_input}, input.name());
-  input.mark();
-  input.rewind();
-  const SampleForm form = options.form ? *options.form : detect_form(as_text(start), input.name());
-  if (form == SampleForm::csv) {
-    SampleCsvReader reader(set, kernels_for(input.name(), options, set, found));
+void read_file(const Source& file, const SampleRun& run, const SampleOptions& options, SampleSet& set,
+               Diagnostics& found) {
+  const std::size_t first_site = set.sites.size();
+  set.omissions = {};
+  SampleCode code(run.code, options, found);
+  const std::vector<std::byte> head = file->head();
+  if (head.empty()) throw Failure(Error{Cause::empty_input}, file->name());
+  const bool is_database = !options.form && foreign_format(head) == Cause::database_input;
+  if (!options.form && !is_database) refuse_foreign(*file);
+  const SampleForm form = options.form ? *options.form : detect_form(as_text(head), file->name());
+  Input input(file);
+  input.on_progress = options.on_progress;
+  if (is_database) {
+    read_rocpd_samples(file, set);
+  } else if (form == SampleForm::csv) {
+    SampleCsvReader reader(set, kernels_for(run, options, set, found));
     input.for_each_chunk([&](Bytes chunk, bool last) { check(reader.feed(chunk, last), input.name()); });
   } else if (form == SampleForm::json) {
-    read_sample_json(input.read_all(largest_whole_file), input.name(), set);
+    read_sample_json(input, set);
   } else {
+    const Bytes start = input.read().bytes;
+    input.mark();
+    input.rewind();
     read_records(input, start, form == SampleForm::block, options, code, set, found);
   }
-  code.describe_sites(set);
-  set.omissions.report(input.name(), found);
-  if (set.sites.empty()) found.add({Code::nothing_captured, input.name(), {}, 0, "it holds no samples"});
+  code.describe_sites(set, first_site);
+  set.omissions.report(file->name(), found);
+}
+
+/// Returns whether any file of the run can hold samples.
+bool read_run(const SampleRun& run, const SampleOptions& options, SampleSet& set, Diagnostics& found,
+              std::optional<NoSamples>& refusal) {
+  bool is_read = false;
+  for (const Source& file : run.with_addresses) {
+    const std::size_t before = set.sites.size();
+    try {
+      read_file(file, run, options, set, found);
+      is_read = true;
+    } catch (const NoSamples& failure) {
+      refusal = failure;
+    }
+    if (set.sites.size() != before) return true;
+  }
+  for (const Source& file : run.files) read_file(file, run, options, set, found);
+  return is_read || !run.files.empty();
+}
+
+}  // namespace
+
+void read_samples(const std::vector<SampleRun>& runs, const SampleOptions& options, SampleSet& set,
+                  Diagnostics& found) {
+  std::optional<NoSamples> refusal;
+  bool is_read = false;
+  for (const SampleRun& run : runs) {
+    std::optional<NoSamples> own;
+    const bool has_file = read_run(run, options, set, found, own);
+    is_read = is_read || has_file;
+    if (has_file || !own) continue;
+    refusal = own;
+    if (runs.size() > 1) found.add({.code = Code::samples_ignored, .detail = own->what()});
+  }
+  if (!is_read && refusal) throw Failure(*refusal);
+  if (set.sites.empty()) found.add({Code::nothing_captured, runs.at(0).name, {}, 0, "it holds no samples"});
+}
+
+void keep_kernel(SampleSet& set, const std::string& pattern) {
+  std::map<TextId, bool> matches;
+  bool has_any = false;
+  for (auto& [site, totals] : set.sites) {
+    const auto [known, is_new] = matches.try_emplace(site.kernel);
+    const std::string name(is_new ? set.text(site.kernel) : "");
+    if (is_new) known->second = !name.empty() && Kernel{name, name}.matches(pattern);
+    has_any = has_any || known->second;
+    if (!known->second) totals = {};
+  }
+  if (has_any || set.sites.empty()) return;
+  const bool is_unknown = matches.size() == 1 && matches.contains(TextId::empty);
+  throw Failure(Failure::Kind::no_match,
+                is_unknown ? "no kernel is known" : "no sampled kernel matches " + pattern + "; --by kernel lists them",
+                is_unknown ? Advice::kernel_trace : Advice::none);
 }
 
 }  // namespace wavescan::host

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/sample/record.hpp"
-#include "host/import/manifest.hpp"
+#include "host/import/samples/sample_runs.hpp"
 #include "host/import/samples/sample_set.hpp"
 #include "host/sys/input.hpp"
 
@@ -22,9 +22,14 @@ struct SampleOptions {
   /// For samples with a PC: where the instructions come from that the file itself does not name.
   GivenCode code;
   std::optional<std::string> objdump;
+  /// Called with the offset that has been reached in the file being read.
+  std::function<void(std::uint64_t)> on_progress;
 };
 
 /// Throws a Failure. What was read before it is in the set.
-void read_samples(Input& input, const SampleOptions& options, SampleSet& set, Diagnostics& found);
+void read_samples(const std::vector<SampleRun>& runs, const SampleOptions& options, SampleSet& set, Diagnostics& found);
+
+/// Takes out the samples of the kernels that the pattern does not fit, as for `top`. Throws if it fits none.
+void keep_kernel(SampleSet& set, const std::string& pattern);
 
 }  // namespace wavescan::host

@@ -60,7 +60,7 @@ Table<SiteTotals> sample_table(const SampleSet& set, const std::vector<SiteTotal
     table.add(column, [&set, id](Row row) { return text_or_null(set.text(row.site.*id)); });
   };
   if (grouping == instruction) {
-    table.add({"process", "PROCESS", keep, "its position in a results file"},
+    table.add({"process", "PROCESS", keep, "its position among those that were read"},
               [](Row row) { return number(row.site.process); });
     table.add({"code_object_id", "OBJECT", drop, "its code object, or 0 for a GPU address"},
               [](Row row) { return row.site.pc ? Cell(row.site.pc->code_object_id) : nullptr; });
@@ -69,6 +69,8 @@ Table<SiteTotals> sample_table(const SampleSet& set, const std::vector<SiteTotal
   }
   table.add({"samples", "SAMPLES", keep, "that found a wave here"}, [](Row row) { return row.totals.samples; });
   table.add({"", "SHARE%", drop}, [all = sum_of(rows).samples](Row row) { return share(row.totals.samples, all); });
+  table.add({"active_lanes", "LANES", drop, "the mean number of bits that were set in EXEC"},
+            [](Row row) { return share(row.totals.lanes, row.totals.with_mask, 1); });
   if_stochastic({"issued", "ISSUED", keep, "samples in which the wave issued it"}, &SampleTotals::issued);
   if_stochastic({"stalled", "STALLED", keep, "samples in which it could not"}, &SampleTotals::stalled);
   if_stochastic({"issued_by_type", "", keep, "the issued ones, by the type of instruction"},

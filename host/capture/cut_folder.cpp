@@ -199,6 +199,7 @@ class FolderCutter {
     results.cut_files.push_back(piece.name);
     if (piece.is_short || !judge(piece.diagnostics).is_complete) results.short_traces.insert(piece.name);
     CodeMap& code = folder_.code_of(piece.trace->capture);
+    results.realtime_hz = code.results().realtime_hz;
     for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.resolve(piece.trace->capture, pc));
     const std::optional<AgentEntry> agent = agent_for(piece, code);
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);

@@ -28,7 +28,11 @@ class FolderDecoder final : DecodeListener {
   using To = TraceVisitor;
   Result<> pass(auto receiver, const auto&... values) { return bridge_.guard(receiver, visitor_, values...); }
 
-  Result<> on_header(const Header& it) override { return pass(&To::on_header, it); }
+  Result<> on_header(const Header& it) override {
+    TRY(pass(&To::on_header, it));
+    const std::uint64_t hertz = folder_.code_of(trace_.capture).results().realtime_hz;
+    return hertz != 0 ? on_realtime_frequency(hertz) : Result<>{};
+  }
   Result<> on_dispatch(const Dispatch& it) override { return pass(&To::on_dispatch, it); }
   Result<> on_event(const Event& it) override { return pass(&To::on_event, it); }
   Result<> on_occupancy(gsl::span<const Occupancy> it) override { return pass(&To::on_occupancy, it); }
@@ -73,8 +77,6 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
     return add(Code::code_not_followed, "waves enter their kernel through a stub at address " + address);
   }
   add(Code::code_unplaced, address);
-  const std::string& database = folder.manifest().processes[folder.capture_of(trace).process].database;
-  if (!database.empty()) folder.diagnostics().add({Code::database_not_read, database});
 }
 
 void explain_verdict(Folder& folder, TraceCheck& result) {

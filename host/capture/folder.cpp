@@ -33,7 +33,7 @@ Manifest manifest_of_part(Folder& whole, const TraceFile& original, const Source
   if (cut) trace = {cut->name(), cut, trace.shader_engine};
   trace.capture = 0;
   return {.name = trace.name,
-          .processes = {{.folder = process.folder, .prefix = process.prefix, .database = process.database}},
+          .processes = {{.folder = process.folder, .prefix = process.prefix}},
           .captures = {{0, capture.agent, capture.dispatch_id, capture.stem, 0, 1}},
           .traces = {trace}};
 }

@@ -3,6 +3,29 @@
 #include "host/capture/decode.hpp"
 
 namespace wavescan::host {
+namespace {
+
+/// By the number in the capture.
+std::vector<const DispatchNote*> notes_of(Folder& folder, std::size_t capture) {
+  std::vector<const DispatchNote*> notes;
+  for (const TraceFile& trace : folder.manifest().traces_of(capture)) {
+    for (std::size_t index = 0; index < trace.notes.size(); ++index) {
+      const std::optional<std::uint64_t> number = folder.number_in_capture(trace, index);
+      if (!number) continue;
+      notes.resize(std::max(notes.size(), *number + 1));
+      notes[*number] = trace.notes[index].get();
+    }
+  }
+  return notes;
+}
+
+const DispatchNote* note_for(const ListedDispatch& listed, const std::vector<const DispatchNote*>& notes) {
+  const DispatchNote* const note = listed.number && *listed.number < notes.size() ? notes[*listed.number] : nullptr;
+  if (note == nullptr || note->symbol.empty()) return note;
+  return listed.kernel != nullptr && listed.kernel->symbol == note->symbol ? note : nullptr;
+}
+
+}  // namespace
 
 void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks, Diagnostics& found) {
   std::vector<TraceCheck> checks;
@@ -10,8 +33,12 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
   // Counted here, so that captures of one engine need no index.
   std::uint64_t first_number = 0;
   std::uint64_t end_number = 0;
+  std::vector<const DispatchNote*> notes;
   for (const TraceFile& trace : folder.manifest().traces) {
-    if (&trace == folder.manifest().traces_of(trace.capture).data()) first_number = end_number;
+    if (&trace == folder.manifest().traces_of(trace.capture).data()) {
+      first_number = end_number;
+      if (callbacks.on_dispatch) notes = notes_of(folder, trace.capture);
+    }
     TraceCheck& result = checks.emplace_back(&trace);
     bool has_unknown_size = false;
     ScanCallbacks own{.on_extent = callbacks.on_extent};
@@ -21,6 +48,7 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
         ListedDispatch listed{dispatch, folder.number_in_capture(trace, dispatch.index),
                               folder.kernel_at(trace.capture, location)};
         listed.dispatch.entry = location.pc;
+        listed.note = note_for(listed, notes);
         if (listed.number) end_number = std::max(end_number, (*listed.number += first_number) + 1);
         has_unknown_size = has_unknown_size || !dispatch.vgprs_are_known || !dispatch.lds_is_known;
         callbacks.on_dispatch(trace, listed);

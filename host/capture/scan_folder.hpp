@@ -12,6 +12,7 @@ struct ListedDispatch {
   Dispatch dispatch;
   std::optional<std::uint64_t> number;  ///< In the folder. None if the engines leave it open.
   const Kernel* kernel = nullptr;
+  const DispatchNote* note = nullptr;
 };
 
 /// Any may be empty, and any may throw.

@@ -215,7 +215,9 @@ const Kernel* CodeMap::kernel_at(const CodeLocation& location, FunctionRef<std::
   const void* const origin = function != nullptr ? static_cast<const void*>(function) : listed;
   if (const auto known = kernels_.find(origin); known != kernels_.end()) return &known->second;
   Kernel kernel;
-  if (listed != nullptr && (function == nullptr || function->name == listed->second.symbol)) {
+  // A listed symbol may go on after a dot, to tell apart functions that have one name.
+  if (listed != nullptr &&
+      (function == nullptr || (listed->second.symbol + '.').starts_with(std::string(function->name) + '.'))) {
     kernel = {listed->second.name, listed->second.symbol};
   } else if (function->name.empty()) {
     kernel.name = std::filesystem::path(location.slot->file.source->name()).filename();

@@ -72,13 +72,17 @@ SideFileName read_side_file_name(std::string_view name) {
   const auto prefixed = [&](SideFileName::Kind kind) {
     return take_end_of_prefix(name) ? SideFileName{kind, std::string(name)} : SideFileName{};
   };
-  // A compressed file is taken for what it holds, so that the attempt to read it says what is wrong.
   name = without_compression(name);
-  if (take_suffix(name, ".tar") || take_suffix(name, ".tgz") || take_suffix(name, ".zip")) return {archive};
+  for (const std::string_view ending : {".tar", ".tgz", ".txz", ".tzst", ".zip"}) {
+    if (take_suffix(name, ending)) return {archive};
+  }
   if (take_suffix(name, ".rgp")) return {rgp};
   if (take_suffix(name, "results.db")) return prefixed(database);
   if (take_suffix(name, "results.json")) return prefixed(results);
   if (take_suffix(name, "agent_info.csv")) return prefixed(agents);
+  if (take_suffix(name, "kernel_trace.csv")) return prefixed(kernel_trace);
+  if (take_suffix(name, "pc_sampling_host_trap.csv") || take_suffix(name, "pc_sampling_stochastic.csv"))
+    return prefixed(samples);
   const bool needs_id = take_suffix(name, ".out");
   const auto take = [&](std::string_view ending) { return take_suffix(name, ending); };
   if (!needs_id && !take(".hsaco") && !take(".co") && !take(".elf") && !take(".hipfb")) return {};

@@ -34,9 +34,11 @@ struct TraceName {
 struct SideFileName {
   enum class Kind : std::uint8_t {
     other,
-    results,   ///< PREFIX_results.json
-    agents,    ///< PREFIX_agent_info.csv
-    database,  ///< PREFIX_results.db
+    results,       ///< PREFIX_results.json
+    agents,        ///< PREFIX_agent_info.csv
+    database,      ///< PREFIX_results.db
+    kernel_trace,  ///< PREFIX_kernel_trace.csv
+    samples,       ///< PREFIX_pc_sampling_METHOD.csv
     archive,
     rgp,
     code,        ///< PREFIX_GFX_code_object_id_ID.out

@@ -3,8 +3,10 @@
 #include <filesystem>
 
 #include "core/token/header.hpp"
+#include "host/import/archive.hpp"
 #include "host/import/folder_search.hpp"
 #include "host/import/profiler_folder.hpp"
+#include "host/import/rgp/rgp.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -19,31 +21,145 @@ void suspect_lone_traces(Manifest& manifest) {
   }
 }
 
-Manifest import_folder(const std::string& path) {
-  Manifest manifest{.name = path, .is_folder = true};
-  const FolderSearch search = search_folder(path, manifest.diagnostics);
-  std::vector<ProfilerFolder> folders;
-  for (const FoundFolder& found : search.folders) folders.push_back(read_profiler_folder(found, manifest));
-  drop_repeats(folders, manifest.diagnostics);
-  for (ProfilerFolder& folder : folders) add_to_manifest(std::move(folder), manifest);
-  suspect_lone_traces(manifest);
-  if (std::ranges::any_of(manifest.traces, [](const TraceFile& trace) { return trace.source != nullptr; })) {
-    return manifest;
-  }
-
-  std::string message = path + ": no .att file in this folder or below it; ";
-  const std::vector<Message> skipped = messages_of(manifest.diagnostics);
-  if (!skipped.empty()) throw Failure(Failure::Kind::input, message + skipped[0].text);
-  message += search.has_viewer_output ? "it has only the decoded ui_output, and the raw traces are needed"
-                                      : "give the folder that rocprofv3 --att wrote";
-  throw Failure(Failure::Kind::input, message);
+bool is_packed(const ByteSource& source) {
+  const std::optional<Cause> format = foreign_format(source.head());
+  return format == Cause::compressed_input || format == Cause::archive_input;
 }
 
-/// `beside` has the other files of the trace's folder.
-Manifest import_trace(const Source& trace, const FoundFolder& beside) {
-  refuse_foreign(*trace);
-  Manifest manifest{.name = trace->name(), .paths = {trace->name()}};
-  add_to_manifest(read_trace_in_folder(trace, beside, manifest), manifest);
+bool is_side_file(std::string_view name) {
+  using enum SideFileName::Kind;
+  const SideFileName::Kind kind = read_side_file_name(name).kind;
+  return kind == results || kind == agents || kind == database || kind == code || kind == loose_code;
+}
+
+bool is_rgp_name(std::string_view name) { return read_side_file_name(name).kind == SideFileName::Kind::rgp; }
+
+bool is_of_capture(std::string_view name) { return is_trace_name(name) || is_side_file(name) || is_rgp_name(name); }
+
+FoundFolder folder_beside(const std::string& path) {
+  return list_folder(std::filesystem::path(path).remove_filename());
+}
+
+class Import {
+ public:
+  explicit Import(const std::string& name) : manifest_{.name = name} {}
+
+  Manifest from_folders(FolderSearch search) {
+    manifest_.is_folder = true;
+    std::vector<ProfilerFolder> folders;
+    for (FoundFolder& found : search.folders) {
+      unpacker_.decompress_files(found, is_of_capture);
+      folders.push_back(read_profiler_folder(found, manifest_));
+      for (const FoundFile& file : found.files) {
+        try {
+          if (is_rgp_name(file.name))
+            folders.push_back(read_rgp_file(file.source, found.relative, unpacker_, diagnostics()));
+        } catch (const Failure& failure) {
+          if (failure.kind != Failure::Kind::input) throw;
+          diagnostics().push_back(Diagnostic::of(Code::container_damaged, file.source->name(), failure));
+        }
+      }
+    }
+    drop_repeats(folders, diagnostics());
+    for (ProfilerFolder& folder : folders) add_to_manifest(std::move(folder), manifest_);
+    suspect_lone_traces(manifest_);
+    if (std::ranges::any_of(manifest_.traces, [](const TraceFile& trace) { return trace.source != nullptr; })) {
+      return std::move(manifest_);
+    }
+
+    std::string message = manifest_.name + ": no .att file in this folder or below it; ";
+    const std::vector<Message> skipped = messages_of(diagnostics());
+    if (!skipped.empty()) throw Failure(Failure::Kind::input, message + skipped[0].text);
+    message += search.has_viewer_output ? "it has only the decoded ui_output, and the raw traces are needed"
+                                        : "give the folder that rocprofv3 --att wrote";
+    throw Failure(Failure::Kind::input, message);
+  }
+
+  /// If the file `has_neighbours`, its name is its path.
+  Manifest from_file(Source file, bool has_neighbours) {
+    manifest_.paths.push_back(file->name());
+    if (is_packed(*file)) {
+      const auto is_wanted = [](std::string_view name) { return is_of_capture(name) || name.ends_with(".db-wal"); };
+      Unpacker::Contents contents = unpacker_.unpack(file, is_wanted);
+      if (!contents.file) return from_folders(std::move(contents.archive));
+      file = contents.file;
+    }
+    const std::optional<Cause> format = foreign_format(file->head());
+    if (format == Cause::rgp_input) return from_rgp(file);
+    if (format == Cause::database_input && has_neighbours) return from_database(file);
+    return from_trace(file, has_neighbours);
+  }
+
+  std::vector<Diagnostic>& diagnostics() { return manifest_.diagnostics; }
+
+ private:
+  Manifest from_rgp(const Source& file) {
+    manifest_.is_folder = true;
+    add_to_manifest(read_rgp_file(file, "", unpacker_, diagnostics()), manifest_);
+    return std::move(manifest_);
+  }
+
+  /// The database stands for its process: the files beside it that have its prefix.
+  Manifest from_database(const Source& file) {
+    const SideFileName own = read_side_file_name(std::filesystem::path(file->name()).filename().native());
+    FoundFolder found = folder_beside(file->name());
+    std::erase_if(found.files, [&](const FoundFile& other) {
+      if (other.source->name() == file->name() + "-wal") return false;
+      return (is_trace_name(other.name) ? read_trace_name(other.name).stem : read_side_file_name(other.name).prefix) !=
+                 own.prefix ||
+             is_rgp_name(other.name);
+    });
+    if (own.kind != SideFileName::Kind::database ||
+        std::ranges::none_of(found.files, is_trace_name, &FoundFile::name)) {
+      throw Failure(Failure::Kind::input, file->name() +
+                                              ": an SQLite database holds no thread trace, and no .att file of its run "
+                                              "is beside it; `wavescan samples` reads its PC samples");
+    }
+    if (found.path.empty()) found = renamed(std::move(found));
+    manifest_.name = found.path;
+    return from_folders({{std::move(found)}});
+  }
+
+  /// The names of a folder's files begin with the folder's, which must have one.
+  static FoundFolder renamed(FoundFolder found) {
+    found.path = "./";
+    for (FoundFile& file : found.files) file.source = file_source("./" + file.name, *file.source->size());
+    return found;
+  }
+
+  Manifest from_trace(const Source& trace, bool has_neighbours) {
+    refuse_foreign(*trace);
+    const TraceName name = read_trace_name(std::filesystem::path(trace->name()).filename().native());
+    FoundFolder beside = has_neighbours && name.shader_engine ? folder_beside(trace->name()) : FoundFolder{};
+    if (name.is_rocprofv3) unpacker_.decompress_files(beside, is_side_file);
+    add_to_manifest(read_trace_in_folder(trace, beside, manifest_), manifest_);
+    return std::move(manifest_);
+  }
+
+  Manifest manifest_;
+  Unpacker unpacker_{manifest_.diagnostics};
+};
+
+/// For a path such as frame.rgp/se0.att, which the other subcommands show. Empty for any other.
+std::filesystem::path container_in(const std::filesystem::path& path) {
+  std::error_code ignored;
+  std::filesystem::path above = path;
+  while (above.has_relative_path() && !std::filesystem::exists(above, ignored)) above = above.parent_path();
+  return above != path && std::filesystem::is_regular_file(above, ignored) ? above : "";
+}
+
+Manifest import_member(const std::string& container, const std::string& path) {
+  Manifest manifest = import_path(container);
+  const auto found = std::ranges::find(manifest.traces, path, &TraceFile::name);
+  if (found == manifest.traces.end() || !found->source)
+    throw Failure(Failure::Kind::input, path + ": " + container + " holds no such trace; `wavescan info` lists them");
+  Capture capture = manifest.captures[found->capture];
+  capture.first_trace = found->capture = 0;
+  capture.end_trace = 1;
+  manifest.captures = {capture};
+  manifest.traces = {*found};
+  manifest.name = path;
+  manifest.is_folder = false;
   return manifest;
 }
 
@@ -51,30 +167,43 @@ Manifest import_trace(const Source& trace, const FoundFolder& beside) {
 
 Manifest import_path(const std::string& path) {
   std::error_code reported_by_the_open;
-  if (path != "-" && std::filesystem::is_directory(path, reported_by_the_open)) return import_folder(path);
-  const Source trace = open_source(path);
-  const std::filesystem::path file(path);
-  const bool has_siblings = read_trace_name(file.filename().native()).shader_engine.has_value();
-  return import_trace(trace, has_siblings ? list_folder(std::filesystem::path(file).remove_filename()) : FoundFolder{});
+  Import import(path);
+  if (path != "-" && std::filesystem::is_directory(path, reported_by_the_open))
+    return import.from_folders(search_folder(path, import.diagnostics()));
+  if (const std::filesystem::path container = container_in(path); !container.empty())
+    return import_member(container, path);
+  return import.from_file(open_source(path), path != "-");
 }
 
-Manifest import_source(const Source& trace) { return import_trace(trace, {}); }
+Manifest import_source(const Source& source) { return Import(source->name()).from_file(source, false); }
+
+Source import_one_trace(const std::string& path, Diagnostics& found) {
+  const Manifest manifest = import_path(path);
+  if (manifest.traces.size() != 1) {
+    throw Failure(Failure::Kind::usage, path + ": holds " + std::to_string(manifest.traces.size()) +
+                                            " traces; give one of them, such as " + manifest.traces[0].name);
+  }
+  for (const Diagnostic& diagnostic : manifest.diagnostics) {
+    if (diagnostic.code == Code::container_damaged) found.add(diagnostic);
+  }
+  return manifest.traces[0].source;
+}
 
 Source import_given_file(const std::string& path) {
-  Source source = open_source(path);
+  const Source source = open_source(path);
   source->keep({});
-  return source;
-}
-
-Source import_kernel_trace_beside(const std::string& samples_path) {
-  std::filesystem::path path(samples_path);
-  const std::string name = path.filename();
-  const std::size_t suffix = name.rfind("pc_sampling_");
-  if (suffix == std::string::npos) return nullptr;
-  std::error_code error;
-  const std::uintmax_t size =
-      std::filesystem::file_size(path.replace_filename(name.substr(0, suffix) + "kernel_trace.csv"), error);
-  return error ? nullptr : file_source(path, size);
+  if (!is_packed(*source)) return source;
+  std::vector<Diagnostic> damage;
+  Unpacker::Contents contents = Unpacker(damage).unpack(source, [](std::string_view /*name*/) { return true; });
+  for (const Message& message : messages_of(damage)) throw Failure(Failure::Kind::input, message.text);
+  const std::vector<FoundFolder>& folders = contents.archive.folders;
+  if (folders.size() == 1 && folders[0].files.size() == 1) {
+    const Source& member = folders[0].files[0].source;
+    return part_of(member, path, 0, *member->size());
+  }
+  if (!contents.file)
+    throw Failure(Failure::Kind::input, path + ": one file is wanted here, and this archive does not hold just one");
+  return contents.file;
 }
 
 void refuse_foreign(const ByteSource& source) {

@@ -26,10 +26,19 @@ struct Process {
   std::vector<CodeFile> code;
   std::size_t loose_code = 0;  ///< Its folder's place in `Manifest::loose_code`.
   Results results;
-  std::string database;  ///< The name of rocprofv3's database, if it wrote one.
 
   [[nodiscard]] std::string name() const { return folder + prefix; }
 };
+
+/// What the input says of a dispatch, beyond its registers. Texts are empty if it says nothing.
+struct DispatchNote {
+  std::string symbol;  ///< If there is one, the note holds only for a dispatch of this kernel.
+  std::optional<std::array<std::uint64_t, 3>> grid;  ///< In threads.
+  std::string pipeline;
+  std::string labels;
+};
+/// By Dispatch::index. Any may be null, and the list may end early.
+using DispatchNotes = std::vector<std::shared_ptr<const DispatchNote>>;
 
 struct TraceFile {
   std::string name;
@@ -39,6 +48,7 @@ struct TraceFile {
   std::string listed_in;                ///< The name of the results file that lists it, or empty.
   std::optional<Diagnostic> suspicion;  ///< What the other files of its folder show to be wrong with it.
   bool is_whole_cut = false;            ///< A cut of a folder wrote it, and found in it all that was selected.
+  DispatchNotes notes;                  ///< They hold for the same dispatches on the other engines too.
 
   /// 0 for a stream.
   [[nodiscard]] std::uint64_t size() const { return source ? source->size().value_or(0) : 0; }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "host/import/agent_files.hpp"
+#include "host/import/rocpd/rocpd.hpp"
 #include "host/sys/input.hpp"
 
 namespace wavescan::host {
@@ -25,16 +26,13 @@ class FolderReader {
       : found_(found), manifest_(manifest), folder_{found.path, found.relative} {}
 
   ProfilerFolder read_all() {
-    std::set<std::string_view> names;
-    for (const FoundFile& file : found_.files) names.insert(file.name);
     for (const FoundFile& file : found_.files) {
       if (!is_trace_name(file.name)) add_side_file(file);
     }
     for (const FoundFile& file : found_.files) {
       if (!is_trace_name(file.name)) continue;
       manifest_.paths.push_back(file.source->name());
-      const std::string_view plain = without_compression(file.name);
-      plain != file.name&& names.contains(plain) ? ignore(file, "it is there unpacked as well") : add_trace(file);
+      add_trace(file);
     }
     for (auto& [prefix, process] : folder_.processes) read_results(process);
     compare_with_lists();
@@ -80,8 +78,10 @@ class FolderReader {
       case database: databases_[name.prefix] = file.source; break;
       case code: process(name.prefix).code.push_back({name.id, file.source, {}, name.target}); break;
       case loose_code: folder_.loose_code.push_back({name.id, file.source, {}, {}, name.likely_id}); break;
-      case archive: ignore(file, "archives are not read; unpack it"); break;
-      case rgp: ignore(file, "captures of Radeon GPU Profiler are not read"); break;
+      case archive: ignore(file, "an archive is read only if it is given by its own name"); break;
+      case rgp: break;
+      case kernel_trace:
+      case samples:
       case other: return;
     }
     manifest_.paths.push_back(file.source->name());
@@ -125,9 +125,28 @@ class FolderReader {
       });
       process.results = std::move(ran_it != all.end() ? *ran_it : all.front());
     });
+    if (process.results == Results{}) {
+      read(file_of(databases_, process), [&](const Source& source) { read_database(source, process); });
+    }
     if (!process.results.agents.empty()) return;
     read(file_of(agent_files_, process), [&](const Source& source) { process.results.agents = read_agents(source); });
-    if (const Source database = file_of(databases_, process)) process.database = database->name();
+  }
+
+  void read_database(const Source& database, Process& process) {
+    std::multimap<std::uint64_t, TraceFile*> by_id;
+    std::set<std::uint64_t> ids;
+    for (NamedTrace& trace : folder_.traces) {
+      if (trace.prefix != process.prefix || !trace.parts.dispatch_id) continue;
+      ids.insert(by_id.emplace(*trace.parts.dispatch_id, &trace.file)->first);
+    }
+    if (!trace_of_process_.contains(process.prefix)) return;
+    RocpdRun run = read_rocpd(database, ids);
+    process.results = std::move(run.results);
+    // A trace's name has the id of its first dispatch.
+    for (const auto& [id, trace] : by_id) {
+      if (run.dispatches.contains(id)) trace->notes = {std::make_shared<const DispatchNote>(run.dispatches[id])};
+    }
+    report_unread_log(*database, found_, manifest_.diagnostics);
   }
 
   /// What a results file does not list is left from another run, and what it lists and is not there is missing.

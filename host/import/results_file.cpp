@@ -59,6 +59,7 @@ std::vector<Results> parse_results(Bytes json, std::string_view name) {
   for (const element process : document.processes()) {
     Results& results = all.emplace_back(code_tables_of(process));
     if (process["agents"].error() != simdjson::NO_SUCH_FIELD) results.agents = document.agents_of(process);
+    results.realtime_hz = number_at(process, "/wavescan_realtime_hz").value_or(0);
     for_each_at(process, "/strings/att_filenames", [&](element item) {
       std::string_view file;
       if (item.get(file) == SUCCESS && file.ends_with(".att") && !file.contains('/') && !file.contains('\0')) {
@@ -100,7 +101,9 @@ std::string write_results(const Results& results) {
   for (const std::string& name : results.cut_files) json.text(name);
   json.close(']').key("wavescan_short_traces").open('[');
   for (const std::string& name : results.short_traces) json.text(name);
-  return json.close(']').close('}').close(']').close('}').take() + '\n';
+  json.close(']');
+  if (results.realtime_hz != 0) json.key("wavescan_realtime_hz").number(results.realtime_hz);
+  return json.close('}').close(']').close('}').take() + '\n';
 }
 
 }  // namespace wavescan::host

@@ -29,6 +29,7 @@ struct Results {
   /// If a cut wrote the file: the base names of all that it wrote with it, which another cut may replace.
   std::vector<std::string> cut_files;
   std::set<std::string> short_traces;  ///< Those of a cut's traces that lack some of the selected dispatches.
+  std::uint64_t realtime_hz = 0;       ///< If the traces do not say it themselves.
   bool operator==(const Results&) const = default;
 };
 

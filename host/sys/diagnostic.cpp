@@ -65,10 +65,14 @@ constexpr auto rules = [] {
        "has the same bytes as another shader engine of its capture, as a copy would; both are counted", damaged},
 
       {folder_unreadable, "folder_unreadable", loss, "cannot be searched for traces: {detail}", missing},
+      {container_damaged, "container_damaged", loss, "{detail} (what it held there is lost)", damaged},
       {trace_unlisted, "trace_unlisted", note, "is left out, since {detail} does not list it"},
       {trace_repeated, "trace_repeated", note, "is left out, since it is a {detail} of another trace here"},
       {file_ignored, "file_ignored", note, "is left out: {detail}"},
       {side_file_unreadable, "side_file_unreadable", guess, "{detail} (this file is left out)"},
+      {database_unfinished, "database_unfinished", guess,
+       "has a -wal file beside it, which is not read, so its latest rows may be missing; open it once with sqlite3"},
+      {driver_markers, "driver_markers", note, "{detail}"},
 
       {code_mismatch, "code_mismatch", loss,
        "{count} instruction{s} without a PC: the code at address {detail} is not what the waves ran; give the code "
@@ -84,8 +88,9 @@ constexpr auto rules = [] {
       {pcs_guessed, "pcs_guessed", guess, "PCs may be wrong after {count} {detail}"},
       {code_unfit, "code_unfit", note, "is not used: {detail}", wrong_code},
       {code_guessed, "code_guessed", guess, "is taken for the code that ran, but {detail}"},
-      {database_not_read, "database_not_read", note,
-       "may say where the code was loaded, but databases are not read; run rocprofv3 with --output-format json"},
+      {code_placed_by_functions, "code_placed_by_functions", guess,
+       "the capture does not say where this code was loaded; it is the only code that has functions where the "
+       "dispatches begin"},
       {tool_failed, "tool_failed", note, "{detail}"},
       advised({gpu_unknown, "gpu_unknown", note,
                "a size that depends on the GPU is not known, since nothing names the GPU"},
@@ -126,6 +131,8 @@ constexpr auto rules = [] {
       {samples_lost, "samples_lost", loss, "{detail}", data_lost},
       {samples_ignored, "samples_ignored", note, "{detail}"},
       {samples_guessed, "samples_guessed", guess, "{detail}"},
+      {masks_rounded, "masks_rounded", note,
+       "the EXEC masks have been rounded, as a spreadsheet does, so active lanes are not known"},
       advised({method_guessed, "method_guessed", guess, "read as {detail} records (detected)"}, Advice::method),
       advised({kernels_unknown, "kernels_unknown", note, "no kernel is known"}, Advice::kernel_trace),
       {addresses_unknown, "addresses_unknown", note,

@@ -17,8 +17,8 @@ BY_BYTES = ["cut", "--bytes", "0:99999", "-o", "-"]
     [
         (b"", "byte 0: the input is empty"),
         (GFX12_HEADER[:5], "byte 5: the input ends inside the 8-byte header"),
-        (gzip.compress(GFX12_HEADER, mtime=0), "compressed"),
-        (lzma.compress(GFX12_HEADER), "compressed"),
+        (gzip.compress(GFX12_HEADER, mtime=0)[:10], "cannot be unpacked"),
+        (lzma.compress(b"\x7fELF" + bytes(60)), "ELF"),
         (b"\x7fELF" + bytes(60), "ELF"),
         (b'{"rocprofiler-sdk-tool": []}', "text"),
         (bytes.fromhex("102885fe07000000"), "raw gfx9 tokens"),

@@ -42,6 +42,7 @@ def test_a_csv_is_summed_by_instruction(wavescan, stochastic):
         "code_object_id": None,
         "address": None,
         "samples": 4,
+        "active_lanes": 48.25,
         "issued": 1,
         "stalled": 3,
         "issued_by_type": {"scalar": 1},
@@ -53,8 +54,8 @@ def test_a_csv_is_summed_by_instruction(wavescan, stochastic):
     assert (second["instruction"], second["stalled_by_reason"]) == ("v_add_f32 v0, v1, v2", {})
     table = wavescan("samples", stochastic, "--limit", 1)
     assert table.stdout.decode().splitlines() == [
-        "SAMPLES  SHARE%  ISSUED  STALLED  STALL REASONS              INSTRUCTION         SOURCE",
-        "      4    80.0       1        3  waitcnt 2, barrier_wait 1  s_waitcnt vmcnt(0)  copy.cpp:7",
+        "SAMPLES  SHARE%  LANES  ISSUED  STALLED  STALL REASONS              INSTRUCTION         SOURCE",
+        "      4    80.0   48.2       1        3  waitcnt 2, barrier_wait 1  s_waitcnt vmcnt(0)  copy.cpp:7",
     ]
     assert "5 samples, 2 issued and 3 stalled" in table.message
     assert "no addresses" in table.message
@@ -87,14 +88,35 @@ def test_the_kernel_trace_beside_a_csv_names_its_kernels(wavescan, stochastic, t
 
 
 @pytest.mark.parametrize(("encoding", "separator"), [("utf-8-sig", ";"), ("utf-8", "\t"), ("utf-8", ",")])
-def test_a_spreadsheet_changes_nothing(wavescan, stochastic, encoding, separator):
+def test_a_spreadsheet_costs_only_the_lanes(wavescan, stochastic, encoding, separator):
     header, *rows = csv.reader(stochastic.read_text().splitlines())
     rows = [["3.90705E+14", "1.84467E+19", *row[2:]] for row in reversed(rows)]
     rows[0][3] = rows[0][3].replace(" ", "\u00a0")
     table = [["PC samples"], [], [name.upper() for name in header], *rows[:2], [""] * 10, *rows[2:]]
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(row[::-1] for row in table)
-    assert wavescan.json("samples", "-", stdin=text.getvalue().encode(encoding)) == wavescan.json("samples", stochastic)
+    expected = [row | {"active_lanes": None} for row in wavescan.json("samples", stochastic)]
+    assert wavescan.json("samples", "-", stdin=text.getvalue().encode(encoding)) == expected
+
+
+def test_masks_that_end_in_zeros_have_been_rounded(wavescan, stochastic):
+    rounded = stochastic.read_bytes().replace(b"18446744073709551615", b"18446744073709500000")
+    assert {row["active_lanes"] for row in wavescan.json("samples", "-", stdin=rounded)} == {None}
+    assert "rounded" in wavescan("samples", "-", stdin=rounded).message
+
+
+def test_json_is_read_in_batches_whatever_the_order_of_its_keys(wavescan, results):
+    document = json.loads(results.read_text())
+    records = document["rocprofiler-sdk-tool"][0]["buffer_records"]
+    for key in records.keys() & {"pc_sample_host_trap", "pc_sample_stochastic"}:
+        records[key] = [each | {"note": 'a "],{\\'} for each in records[key]] * 1000
+    records["hip_api"] = [{"pc_sample_stochastic": [1]}]
+    rows = wavescan.json("samples", "-", stdin=json.dumps(document, sort_keys=True, indent=1).encode())
+    keys = "address", "instruction", "kernel", "active_lanes"
+    own = [row for row in wavescan.json("samples", results) if row["process"] == 0]
+    assert [(row["samples"], *brief([row], *keys)) for row in rows if row["process"] == 0] == [
+        (1000 * row["samples"], *brief([row], *keys)) for row in own
+    ]
 
 
 @pytest.mark.parametrize(
@@ -184,7 +206,7 @@ def test_what_the_viewers_sums_do_not_tell_is_counted(wavescan):
         (b'{"code":[["s_nop",0,1,"",2,256,1,4,0,0]]}', 3, "has no counts of PC samples"),
         (viewer_file(0, 9, [1] * 10), 3, "Stall_Reasons add up to more than PC_Stalled"),
         (viewer_file(2**64 - 1, 10, [1] * 10), 3, "more than 2^64 - 1"),
-        (b"SQLite format 3\0", 3, "an SQLite database"),
+        (b"SQLite format 3\0", 3, "SQLite database"),
         (record(BASE), 2, "--target"),
     ],
 )

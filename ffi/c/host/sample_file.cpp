@@ -45,10 +45,10 @@ wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sampl
     const RecordCallback receiver(on_records, context);
     const host::SampleOptions options = sample_options(request);
     if (counts != nullptr) argument(write_sized({}, counts));
-    host::Input input(host::open_source(path));
 
     host::SampleSet set;
     host::Diagnostics found;
+    const std::vector<host::SampleRun> runs = host::import_sample_runs({path}, false, found);
     std::vector<wavescan_pc_sample> held;
     std::uint64_t valid = 0;
     const auto send_held = [&] {
@@ -70,7 +70,7 @@ wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sampl
         argument(write_sized({0, valid, left_out.invalid, left_out.blank, left_out.partial_bytes}, counts));
     };
     try {
-      host::read_samples(input, options, set, found);
+      host::read_samples(runs, options, set, found);
     } catch (const host::Failure&) {
       finish();
       throw;

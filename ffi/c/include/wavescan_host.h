@@ -44,7 +44,8 @@ typedef struct wavescan_folder_request {
   void* code_context;
 } wavescan_folder_request;
 
-/* `path` is a folder, which is searched to any depth, or one trace file. Files are opened as they are needed. */
+/* `path` is a folder, which is searched to any depth, one trace file, an archive, an .rgp capture or rocprofv3's
+ * database: see docs/inputs.md. Files are opened as they are needed. */
 wavescan_status wavescan_folder_open(const char* path, const wavescan_options* options,
                                      const wavescan_folder_request* request, wavescan_folder** folder,
                                      wavescan_error* error);
@@ -358,7 +359,8 @@ typedef struct wavescan_sample_file_request {
   const wavescan_folder_request* code; /* For the instructions that the file does not name. May be NULL. */
 } wavescan_sample_file_request;
 
-/* Reads rocprofv3's CSV or JSON, or raw records. WAVESCAN_PC_SAMPLES come in the order of the file, then
+/* Reads rocprofv3's folder, database, CSV or JSON, or raw records, any of them compressed.
+ * WAVESCAN_PC_SAMPLES come in the order of the file, then
  * WAVESCAN_SAMPLE_SITES, then WAVESCAN_MESSAGES. After a fault in the file, what precedes it is still delivered.
  * `counts` may be NULL. */
 wavescan_status wavescan_read_sample_file(const char* path, const wavescan_sample_file_request* request,

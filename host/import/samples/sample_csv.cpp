@@ -79,6 +79,7 @@ SampleCsvReader::SampleCsvReader(SampleSet& set, const DispatchKernels& kernels)
 CsvResult<> SampleCsvReader::feed(Bytes chunk, bool last) {
   CsvResult<> result = reader_.feed(chunk, last, [&](const CsvReader::Row& row) { return take(row); });
   add_held();
+  if ((last || !result) && has_round_long_mask_ && !has_exact_long_mask_) set_.has_rounded_masks = true;
   return result;
 }
 
@@ -122,8 +123,23 @@ void SampleCsvReader::add_held() {
   }
   for (HeldRow& row : rows) {
     if (set_.on_sample) row.sample.address = set_.sites[row.site].site.pc.value_or(Pc{}).address;
-    set_.add(row.sample, row.site);
+    set_.add(row.sample, row.site, reader_.has(exec_mask));
   }
+}
+
+/// A spreadsheet keeps 15 digits, and writes a longer number with an exponent or with zeros at its end.
+std::uint64_t SampleCsvReader::mask_of(const CsvReader::Row& row) {
+  constexpr std::size_t digits_kept = 15;
+  const std::string_view text = row.text(exec_mask);
+  if (text == mask_text_) return mask_;  // Most rows have the mask of the row before.
+  mask_text_ = text;
+  const CsvResult<std::uint64_t> mask = row.number(exec_mask);
+  mask_ = mask.value_or(0);
+  if (!mask) set_.has_rounded_masks = true;
+  if (const std::string digits = std::to_string(mask_); digits.size() > digits_kept) {
+    (digits.find_last_not_of('0') < digits_kept ? has_round_long_mask_ : has_exact_long_mask_) = true;
+  }
+  return mask_;
 }
 
 [[gnu::flatten]] CsvResult<> SampleCsvReader::take(const CsvReader::Row& row) {
@@ -145,6 +161,7 @@ void SampleCsvReader::add_held() {
     sample.correlation_id = TRY(number(correlation));
     sample.wave_count = static_cast<std::uint8_t>(TRY(number(waves, 255)));
   }
+  if (reader_.has(exec_mask)) sample.exec_mask = mask_of(row);
   if (is_whole || !kernels_.empty()) sample.dispatch_id = TRY(number(dispatch));
   sample.issued = TRY(number(issued, 1)) != 0;
 

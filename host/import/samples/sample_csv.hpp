@@ -14,7 +14,7 @@ using DispatchKernels = std::map<std::uint64_t, TextId>;
 [[nodiscard]] DispatchKernels read_kernel_trace(Input& input, SampleSet& set);
 
 /// Takes a file in chunks of any size. Unless the set wants every sample, only the columns that the sums need are read:
-/// so it does no harm that a spreadsheet has rounded the timestamps and the masks.
+/// so it does no harm that a spreadsheet has rounded the timestamps. Rounded masks cost the count of lanes.
 class SampleCsvReader {
  public:
   SampleCsvReader(SampleSet& set, const DispatchKernels& kernels);
@@ -35,6 +35,7 @@ class SampleCsvReader {
   [[nodiscard]] CsvResult<> take(const CsvReader::Row& row);
   [[nodiscard]] TextId kernel_of(std::uint64_t dispatch_id) const;
   [[nodiscard]] std::size_t site_of(const HeldRow& row);
+  [[nodiscard, gnu::noinline]] std::uint64_t mask_of(const CsvReader::Row& row);
   void add_held();
 
   SampleSet& set_;
@@ -42,6 +43,10 @@ class SampleCsvReader {
   CsvReader reader_;
   std::array<HeldRow, 16> held_;
   std::size_t held_count_ = 0;
+  std::string mask_text_ = "0";
+  std::uint64_t mask_ = 0;
+  bool has_round_long_mask_ = false;
+  bool has_exact_long_mask_ = false;
   Numbering<std::string, std::string_view> keys_;
   std::vector<std::size_t> sites_;  ///< By the number of a key.
 };

@@ -3,7 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/sample/record_format.hpp"
 #include "host/import/profiler_json.hpp"
-#include "host/import/results_file.hpp"
+#include "host/import/samples/json_outline.hpp"
+#include "host/import/samples/sample_kernels.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -55,10 +56,43 @@ std::string_view string_or_empty(const Member& value) {
   return value.get(text) == SUCCESS ? text : std::string_view{};
 }
 
+/// The arrays that the outline has left in the file.
+class RecordArrays {
+ public:
+  RecordArrays(const ByteSource& source, std::vector<std::vector<JsonOutline::Batch>> arrays)
+      : source_(source), arrays_(std::move(arrays)) {}
+
+  /// Visits the records that `[N]` stands for, once. Returns false if `value` is no such thing.
+  bool take(const Member& value, FunctionRef<void(element)> visit) {
+    std::uint64_t index = 0;
+    if (value.at(0).get(index) != SUCCESS || index >= arrays_.size()) return false;
+    for (const JsonOutline::Batch& batch : std::exchange(arrays_[index], {})) {
+      text_.resize(batch.size + 2 + simdjson::SIMDJSON_PADDING);
+      text_[0] = '[';
+      static_cast<void>(source_.read_at(batch.offset, gsl::as_writable_bytes(gsl::span(text_).subspan(1, batch.size))));
+      text_[batch.size + 1] = ']';
+      simdjson::dom::array records;
+      if (const simdjson::error_code error = parser_.parse(text_.data(), batch.size + 2, false).get(records)) {
+        throw Failure(Failure::Kind::input,
+                      located(source_.name(), {batch.offset},
+                              std::string("not whole, valid JSON from here on: ") + simdjson::error_message(error)));
+      }
+      for (const element record : records) visit(record);
+    }
+    return true;
+  }
+
+ private:
+  const ByteSource& source_;
+  std::vector<std::vector<JsonOutline::Batch>> arrays_;
+  std::vector<char> text_;
+  simdjson::dom::parser parser_;
+};
+
 class ProcessReader {
  public:
-  ProcessReader(const ProfilerJson& json, element process, std::size_t index, SampleSet& set)
-      : json_(json), index_(index), set_(set) {
+  ProcessReader(const ProfilerJson& json, RecordArrays& arrays, element process, SampleSet& set)
+      : json_(json), arrays_(arrays), index_(set.processes++), set_(set), kernels_(code_tables_of(process), set) {
     for_each_at(process, "/strings/pc_sample_instructions",
                 [&](element text) { instructions_.push_back(set.keep(string_or_empty(member(text)))); });
     for_each_at(process, "/strings/pc_sample_comments",
@@ -71,14 +105,11 @@ class ProcessReader {
       const std::optional<std::uint64_t> id = number_at(symbol, "/kernel_id");
       if (id && !mangled.empty()) by_id[id] = set.keep(name.empty() ? mangled : name);
     });
-    for_each_at(process, "/buffer_records/kernel_dispatch", [&](element dispatch) {
+    arrays.take(process.at_pointer("/buffer_records/kernel_dispatch"), [&](element dispatch) {
       const auto kernel = by_id.find(number_at(dispatch, "/dispatch_info/kernel_id"));
       const std::optional<std::uint64_t> id = number_at(dispatch, "/dispatch_info/dispatch_id");
-      if (id && id != 0U && kernel != by_id.end()) by_dispatch_[*id] = kernel->second;
+      if (id && kernel != by_id.end()) kernels_.add_dispatch(*id, kernel->second);
     });
-    for (const auto& [entry, kernel] : code_tables_of(process).kernels) {
-      by_entry_[{entry.code_object_id, entry.address}] = set.keep(kernel.name);
-    }
   }
 
   /// Returns whether `holder` has an array of samples, even an empty one.
@@ -86,12 +117,13 @@ class ProcessReader {
     bool has_array = false;
     for (const std::string_view key : {"pc_sample_host_trap", "pc_sample_stochastic"}) {
       const Member value = holder[key];
-      simdjson::dom::array items;
       if (value.error() != SUCCESS || value.is_null()) continue;
-      if (value.get(items) != SUCCESS) json_.refuse(std::string(key) + " must be an array");
-      has_array = true;
       std::size_t count = 0;
-      for (element item : items) add({json_, key, count++}, member(item), key.ends_with("stochastic"));
+      const auto add_record = [&](element item) {
+        add({json_, key, count++}, member(item), key.ends_with("stochastic"));
+      };
+      if (!arrays_.take(value, add_record)) json_.refuse(std::string(key) + " must be an array");
+      has_array = true;
     }
     return has_array;
   }
@@ -129,15 +161,6 @@ class ProcessReader {
     }
   }
 
-  [[nodiscard]] TextId kernel_of(const Sample& sample) {
-    if (const auto found = by_dispatch_.find(sample.dispatch_id); found != by_dispatch_.end()) return found->second;
-    auto before = by_entry_.upper_bound({sample.code_object_id, sample.address});
-    if (before == by_entry_.begin() || (--before)->first.first != sample.code_object_id) return TextId::empty;
-    // The file has no sizes, so the address may lie in a function that follows the kernel.
-    ++set_.omissions.kernel_by_address;
-    return before->second;
-  }
-
   void add(const JsonItem& item, const Member& whole, bool is_stochastic) {
     const Member record = whole["record"];
     const Member snapshot = record["snapshot"];
@@ -151,6 +174,10 @@ class ProcessReader {
       if (is_whole || sample.issued) sample.type = set_.type_named(string_or_empty(record["inst_type"]));
       if (is_whole || !sample.issued) sample.reason = set_.reason_named(string_or_empty(snapshot["stall_reason"]));
     }
+    // A tool that keeps 53 bits of a number has rounded a mask, and written it as a fraction.
+    const Member mask = record["exec_mask"];
+    const bool has_mask = mask.get(sample.exec_mask) == SUCCESS;
+    if (!has_mask && mask.error() == SUCCESS) set_.has_rounded_masks = true;
     if (is_whole) {
       item.offer(record, "exec_mask", sample.exec_mask);
       item.offer(record, "timestamp", sample.timestamp);
@@ -164,17 +191,19 @@ class ProcessReader {
     const auto listed = [&](const std::vector<TextId>& texts) {
       return has_index && index < texts.size() ? texts[index] : TextId::empty;
     };
-    set_.add(sample, {index_, Pc{sample.address, sample.code_object_id}, listed(instructions_), listed(comments_),
-                      kernel_of(sample)});
+    set_.add(sample,
+             {index_, Pc{sample.address, sample.code_object_id}, listed(instructions_), listed(comments_),
+              kernels_.of(sample)},
+             has_mask);
   }
 
   const ProfilerJson& json_;
+  RecordArrays& arrays_;
   std::size_t index_;
   SampleSet& set_;
+  SampleKernels kernels_;
   std::vector<TextId> instructions_;
   std::vector<TextId> comments_;
-  std::map<std::uint64_t, TextId> by_dispatch_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, TextId> by_entry_;  ///< By code object, then address.
 };
 
 /// Each row is an instruction with its sums, or the name of the kernel whose instructions follow.
@@ -191,6 +220,7 @@ void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, Sampl
   TextId kernel{};
   std::size_t count = 0;
   std::uint64_t all = 0;
+  const std::size_t process = set.processes++;
   for (const element row : rows) {
     const JsonItem item(json, "code", count++);
     if (row.at(reasons).error() != SUCCESS) item.refuse("the row", " has no counts of PC samples");
@@ -220,26 +250,31 @@ void read_viewer_rows(const ProfilerJson& json, simdjson::dom::array rows, Sampl
     set.omissions.unknown_names += unexplained;
     set.omissions.untyped += totals.issued;
     if (totals.samples == 0) continue;
-    set.sites[set.index_of({0, pc, set.keep(instruction), set.keep(string_or_empty(row.at(source))), kernel})].totals +=
-        totals;
+    set.sites[set.index_of({process, pc, set.keep(instruction), set.keep(string_or_empty(row.at(source))), kernel})]
+        .totals += totals;
   }
 }
 
 }  // namespace
 
-void read_sample_json(Bytes json, std::string_view name, SampleSet& set) {
-  const ProfilerJson document(json, name, ProfilerJson::Root::any);
+void read_sample_json(Input& input, SampleSet& set, std::size_t batch_size) {
+  input.source().keep({});
+  JsonOutline outline = outline_json(input, batch_size);
+  RecordArrays arrays(input.source(), std::move(outline.arrays));
+  const ProfilerJson document(gsl::as_bytes(gsl::span(outline.text)), input.name(), ProfilerJson::Root::any);
   element root = document.root();
   if (simdjson::dom::array rows; root["code"].get(rows) == SUCCESS) return read_viewer_rows(document, rows, set);
   bool has_array = false;
   std::size_t count = 0;
   for_each_at(root, "/rocprofiler-sdk-tool", [&](element process) {
-    has_array |= ProcessReader(document, process, count++, set).read(process["buffer_records"]);
+    ++count;
+    has_array |= ProcessReader(document, arrays, process, set).read(process["buffer_records"]);
   });
-  if (count == 0) has_array = ProcessReader(document, root, 0, set).read(member(root));
+  if (count == 0) has_array = ProcessReader(document, arrays, root, set).read(member(root));
   if (!has_array) {
-    document.refuse(
-        "no array pc_sample_host_trap or pc_sample_stochastic; give the results.json of a rocprofv3 run with PC "
+    throw NoSamples(
+        input.name() +
+        ": no array pc_sample_host_trap or pc_sample_stochastic; give the results.json of a rocprofv3 run with PC "
         "sampling");
   }
 }

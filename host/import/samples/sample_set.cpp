@@ -72,6 +72,9 @@ std::vector<SiteTotals> SampleSet::rank(SampleGrouping grouping) const {
   }
   std::vector<SiteTotals> rows;
   for (const auto& [site, totals] : groups) rows.push_back({site, totals});
+  for (SiteTotals& row : rows) {
+    if (has_rounded_masks) row.totals.with_mask = row.totals.lanes = 0;
+  }
   // Ties go by the texts and not by their numbers, so that the order of the file's rows does not show.
   std::ranges::sort(rows, [&](const SiteTotals& a, const SiteTotals& b) {
     if (a.totals.samples != b.totals.samples) return a.totals.samples > b.totals.samples;

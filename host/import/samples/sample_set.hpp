@@ -1,6 +1,7 @@
-// The samples of one file, summed by where they were taken. Memory follows the number of such places.
+// The samples of one or more files, summed by where they were taken. Memory follows the number of such places.
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <optional>
 #include <string>
@@ -17,7 +18,7 @@ enum class TextId : std::size_t { empty };
 
 /// An instruction, as far as the file tells one from another.
 struct SampleSite {
-  std::size_t process = 0;  ///< Its place in a results.json.
+  std::size_t process = 0;  ///< Its place among those of the files that were read.
   std::optional<Pc> pc;     ///< A CSV has none.
   TextId instruction{};
   TextId source{};  ///< "file:line".
@@ -28,6 +29,11 @@ struct SampleSite {
 struct SiteTotals {
   SampleSite site;
   SampleTotals totals;
+};
+
+/// The file is sound, but is of a run without PC sampling.
+struct NoSamples : Failure {
+  explicit NoSamples(const std::string& message) : Failure(Kind::input, message) {}
 };
 
 /// What a reader left out, or could not tell for certain.
@@ -60,9 +66,12 @@ class SampleSet {
 
   /// The index in `sites`, where it is added if it is new.
   [[nodiscard]] std::size_t index_of(const SampleSite& site);
-  void add(const Sample& sample, const SampleSite& site) { add(sample, index_of(site)); }
-  void add(const Sample& sample, std::size_t site) {
-    sites[site].totals.add(sample);
+  void add(const Sample& sample, const SampleSite& site, bool has_mask) { add(sample, index_of(site), has_mask); }
+  void add(const Sample& sample, std::size_t site, bool has_mask) {
+    SampleTotals& totals = sites[site].totals;
+    totals.add(sample);
+    totals.with_mask += has_mask ? 1 : 0;
+    totals.lanes += has_mask ? static_cast<unsigned>(std::popcount(sample.exec_mask)) : 0;
     if (on_sample) on_sample(sample, site);
   }
 
@@ -76,7 +85,9 @@ class SampleSet {
   /// If it is set, it hears of every sample and the index of its site.
   std::function<void(const Sample&, std::size_t)> on_sample;
   std::vector<SiteTotals> sites;
-  SampleOmissions omissions;
+  SampleOmissions omissions;  ///< Of the file read last.
+  std::size_t processes = 0;
+  bool has_rounded_masks = false;  ///< Then no count of lanes means anything.
 
  private:
   Numbering<std::string, std::string_view> texts_;

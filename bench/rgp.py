@@ -1,0 +1,58 @@
+"""Times `wavescan ls` on a synthetic .rgp file of 1 GB, and on the same traces in a folder.
+
+Usage: bench/rgp.py BUILD_FOLDER SCRATCH_FOLDER
+Exits with 1 if the .rgp file takes over 20% longer, or 100 MB of memory.
+"""
+
+import multiprocessing
+import runpy
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+from top import ROOT, SAMPLE_CODE, run
+
+ENGINES = 6
+FILE_BYTES = 10**9
+RUNS = 9
+
+
+def write_inputs(scratch: Path) -> None:
+    """Each engine has markers, so that their scan is timed too."""
+    containers = runpy.run_path(str(ROOT / "tests/containers.py"))
+    sample = (SAMPLE_CODE.parent / "sample_4711_shader_engine_0_1.att").read_bytes()
+    once = containers["with_driver_markers"](sample, [1, 0, 0, 0], [12 | 1 << 7, 2, 1], [6 << 7, 0, 0])
+    tokens = once[8:18] + once[18:] * (FILE_BYTES // ENGINES // len(once))  # The clock starts once.
+    traces = {engine: tokens + bytes(32 * engine) for engine in range(ENGINES)}
+    (scratch / "traces").mkdir(parents=True)
+    for engine, trace in traces.items():
+        (scratch / f"traces/se{engine}.att").write_bytes(once[:8] + trace)
+    code = containers["with_metadata"](SAMPLE_CODE.read_bytes(), 1)
+    (scratch / "frame.rgp").write_bytes(containers["classic"](traces, [code], [(containers["BASE"], 1)]))
+
+
+def main() -> int:
+    command, scratch = Path(sys.argv[1]) / "bin/wavescan", Path(sys.argv[2]) / "inputs"
+    # In a process of its own, since a child's peak memory starts at its parent's.
+    writer = multiprocessing.Process(target=write_inputs, args=[scratch])
+    writer.start()
+    writer.join()
+    code = f"1@0x7f5a1c200000:{SAMPLE_CODE}"
+    pairs = [
+        (run([command, "ls", scratch / "traces", "--code", code]), run([command, "ls", scratch / "frame.rgp"]))
+        for _ in range(RUNS)
+    ]
+    shutil.rmtree(scratch)
+    ratio = statistics.median(rgp.seconds / folder.seconds for folder, rgp in pairs)
+    cpu_ratio = statistics.median(rgp.cpu_seconds / folder.cpu_seconds for folder, rgp in pairs)
+    seconds = statistics.median(rgp.seconds for _, rgp in pairs)
+    megabytes = max(rgp.megabytes for _, rgp in pairs)
+    print(
+        f"{seconds:.2f} s: {ratio:.2f} times the folder's time, {cpu_ratio:.2f} times its CPU time; {megabytes:.0f} MB"
+    )
+    return int(ratio > 1.2 or megabytes >= 100)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,27 @@
+// A database gives its facts and its samples, or a Failure.
+#include "host/import/rocpd/rocpd.hpp"
+
+#include "fuzz/support/input.hpp"
+
+using namespace wavescan;
+using namespace wavescan::host;
+using namespace wavescan::support;
+
+WAVESCAN_FUZZ(input) {
+  const Source file = memory_source("input", input);
+  SampleSet set;
+  std::uint64_t heard = 0;
+  if (choices_for(input).one_in(2)) set.on_sample = [&](const Sample& /*sample*/, std::size_t /*site*/) { ++heard; };
+  try {
+    const RocpdRun run = read_rocpd(file, {1, 2});
+    ensure(run.dispatches.size() <= 2);
+    for (const auto& [entry, kernel] : run.results.kernels)
+      ensure(run.results.code_objects.contains(entry.code_object_id));
+    read_rocpd_samples(file, set);
+  } catch (const Failure& failure) {
+    ensure(std::string_view(failure.what()).starts_with("input: "));
+  }
+  SampleTotals all;
+  for (const SiteTotals& row : set.rank(SampleGrouping::kernel)) all += row.totals;
+  ensure(all.lanes <= 64 * all.with_mask && (!set.on_sample || all.samples == heard));
+}

@@ -1,0 +1,155 @@
+"""Captures of Radeon GPU Profiler: synthetic ones in both containers, and tinygrad's."""
+
+import gzip
+import json
+from collections import Counter
+
+import pytest
+from containers import BASE, GATHER, classic, label, md5_hash, rdf, with_driver_markers, with_metadata
+
+HASH, API_HASH = 0xFEDCBA9876543210, 0x1_0000_0002
+LOADS = [(BASE, HASH)]
+BEGIN, BIND, DISPATCH, DRAW, POP = [1, 0, 0, 0], [12 | 1 << 7, 2, 1], [6 << 7, 0, 0], [0, 0, 0], [5 | 1 << 12]
+
+
+@pytest.fixture(scope="module")
+def plain(root):
+    return root / "corpora/sample/capture"
+
+
+@pytest.fixture(scope="module")
+def elf(plain):
+    return (plain / "sample_gfx942_code_object_id_1.out").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def engines(plain):
+    """The first capture of the sample as a driver has it, without gfx9's prefix."""
+
+    def read(engine, markers):
+        return with_driver_markers((plain / f"sample_4711_shader_engine_{engine}_1.att").read_bytes(), *markers)[8:]
+
+    return lambda *markers: {0: read(0, markers), 2: read(1, markers)}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "frame.rgp").write_bytes(content)
+        return tmp_path / "frame.rgp"
+
+    return save
+
+
+LAYOUTS = {
+    "mesa": lambda traces, elf: classic(traces, [with_metadata(elf, 1), with_metadata(elf, HASH)], LOADS),
+    "tinygrad": lambda traces, elf: classic(
+        traces, [elf + b"1", elf + b"22"], [(BASE, md5_hash(elf + b"22"))], padded=False
+    ),
+    "by_address": lambda traces, elf: classic(traces, [elf], LOADS),
+    "rdf": lambda traces, elf: rdf(traces, {HASH: elf}, LOADS),
+    "rdf_zstd": lambda traces, elf: rdf(traces, {HASH: elf}, LOADS, compress=True),
+    "gzip": lambda traces, elf: gzip.compress(rdf(traces, {HASH: elf}, LOADS)),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_it_gives_the_same_as_its_plain_traces(wavescan, plain, engines, elf, saved, tmp_path, layout):
+    if layout == "tinygrad":
+        elf += bytes(-len(elf) % 4)
+    path = saved(LAYOUTS[layout](engines(BEGIN, DISPATCH), elf))
+    expected = wavescan.json("top", plain, "--dispatch", 0, "--limit", 0)
+    found = wavescan.json("top", path, "--limit", 0)
+    assert [row | {"process": None} for row in found] == [row | {"process": None} for row in expected] != []
+    assert ("only code that has functions" in wavescan("ls", path).message) == (layout == "by_address")
+    assert [row["shader_engine"] for row in wavescan.json("ls", "-", stdin=path.read_bytes())] == [0, 2]
+    wavescan("cut", path, "--dispatch", 0, "-o", tmp_path / "cut")
+    assert wavescan.json("top", tmp_path / "cut", "--limit", 0) == found
+    for subject in (path, tmp_path / "cut"):
+        assert {row["realtime_hz"] for row in wavescan.json("info", subject)} == {100_000_000}
+
+
+def test_every_subcommand_takes_one(wavescan, engines, elf, saved, tmp_path):
+    path = saved(rdf(engines(), {HASH: elf}, LOADS))
+    assert b"gfx942 (Synthetic GPU)" in wavescan("info", path).stdout
+    assert {row["verdict"] for row in wavescan.json("check", path)} == {"whole"}
+    assert wavescan.json("diff", path, tmp_path)
+    assert wavescan.json("tokens", path / "se2.att")
+    wavescan("export", path, "--to", "perfetto", "-o", tmp_path / "out.pftrace")
+    wavescan("cut", path, "--dispatch", 0, "-o", tmp_path / "cut")
+    assert len(wavescan.json("ls", tmp_path)) == 2  # The cut is not counted with it.
+
+
+@pytest.mark.parametrize(
+    "write", [lambda t, elf, *rest: classic(t, [elf], *rest), lambda t, elf, *rest: rdf(t, {HASH: elf}, *rest)]
+)
+def test_markers_name_pipelines_and_labels(wavescan, engines, elf, saved, write):
+    elf = with_metadata(elf.replace(GATHER.encode(), b"_amdgpu_cs_main".ljust(len(GATHER), b"\0")), HASH)
+    traces = engines(BEGIN, label("frame"), label("gone"), POP, label("blur \x1b"), BIND, DISPATCH)
+    rows = wavescan.json("ls", saved(write(traces, elf, LOADS, [(API_HASH, HASH, "blur.comp")])))
+    assert [(row["kernel"], row["pipeline"], row["labels"]) for row in rows] == [
+        ("blur.comp", "blur.comp", "frame / blur \x1b")
+    ] * 2
+    path = saved(write(traces, elf, LOADS))
+    row = wavescan.json("ls", path)[0]
+    assert (row["kernel"], row["pipeline"]) == ("_amdgpu_cs_main.fedcba9876543210", "0000000100000002")
+    assert b"\x1b" not in wavescan("ls", path).stdout
+
+
+def test_waves_beside_a_draw_are_counted_without_a_kernel(wavescan, engines, elf, saved):
+    path = saved(rdf(engines(BEGIN, [12, 1, 1], DRAW, DISPATCH), {HASH: elf}, LOADS))
+    rows = wavescan.json("top", path, "--by", "kernel")
+    assert [(row["kernel"], row["waves"]) for row in rows if row["waves"]] == [(None, 36)]
+    assert "graphics work" in wavescan("ls", path).message
+
+
+def test_joined_traces_are_read_past_an_unfinished_token(wavescan, captures, elf, saved):
+    once = captures["gfx12"].read_bytes()
+    once += bytes(-len(once) % 32 + 31) + b"\x01"  # The start of a timestamp.
+    path = saved(classic({0: once * 3}, [elf], [(BASE, md5_hash(elf))], sqtt_version=12))
+    (single,), (joined,) = wavescan.json("info", "-", stdin=once), wavescan.json("info", path)
+    assert single["leftover_bits"] == 8 and joined["cycles"] == 3 * single["cycles"]
+    assert (joined["dispatches"], joined["packet_losses"]) == (3 * single["dispatches"], 0)
+
+
+def test_an_address_that_was_used_twice_names_no_kernel(wavescan, engines, elf, saved):
+    path = saved(rdf(engines(), {HASH: elf, 1: elf}, [*LOADS, (BASE, 1)]))
+    assert {row["kernel"] for row in wavescan.json("ls", path)} == {None}
+
+
+def test_damage_costs_what_it_touches(wavescan, engines, elf, saved):
+    whole = classic(engines(), [with_metadata(elf, HASH)], LOADS)
+    result = wavescan("ls", saved(whole[:-2000]), status=1)
+    assert "frame.rgp: byte " in result.message and "cut short" in result.message
+    assert result.stdout.count(b"gather") == 2
+    whole = rdf(engines(), {HASH: elf}, LOADS)
+    at = whole.rindex(b"SqttData")
+    result = wavescan("ls", saved(whole[: at + 20] + b"\x09" + whole[at + 21 :]), status=1)
+    assert f"byte {at}: " in result.message and "version" in result.message and result.stdout.count(b"gather") == 1
+    for content, words in (
+        (whole[:100], "byte 16: a part of the capture lies past"),
+        (rdf({}, {}, []), "no thread trace"),
+        (classic(engines(), [], [], sqtt_version=5), "before gfx9"),
+    ):
+        assert words in wavescan("ls", saved(content), status=3).message
+
+
+def test_real_captures_give_the_recorded_answers(wavescan, real_data, tmp_path):
+    for name, dispatches in json.loads((real_data / "rgp/answers.json").read_text()).items():
+        path = real_data / "rgp" / name
+        rows = wavescan.json("ls", path)
+        assert Counter(row["index"] for row in rows) == {n: each["engines"] for n, each in enumerate(dispatches)}
+        for row in rows:
+            # A hand-assembled kernel has no symbol, so its name is nowhere in the file.
+            kernel = dispatches[row["index"]]["kernel"]
+            assert row["kernel"] == (kernel if kernel.encode() in path.read_bytes() else "code1.elf")
+        for index, each in enumerate(dispatches):
+            cut = tmp_path / f"{name}-{index}"
+            wavescan("cut", path, "--dispatch", index, "-o", cut)
+            for subject in (path, cut):
+                checks = wavescan.json("check", subject)
+                assert {(row["verdict"], row["instructions_without_pc"]) for row in checks} == {("whole", 0)}
+            # The answers were taken without code. With it, gfx12's barrier waits that left no token count too.
+            for code in cut.glob("*.out"):
+                code.unlink()
+            assert sum(row["instructions"] for row in wavescan.json("check", cut)) == each["instructions"]
