@@ -2,12 +2,16 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATIONS = ["gfx9", "gfx10", "gfx11", "gfx12", "gfx1250"]
+BUILD = Path(os.environ.get("WAVESCAN_BUILD", ROOT / "build" / "release")).resolve()
+# The package as the build left it. xdist's main process needs it too, to unpickle the package's warnings.
+sys.path.insert(0, str(BUILD / "python"))
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +21,7 @@ def root():
 
 @pytest.fixture(scope="session")
 def build():
-    return Path(os.environ.get("WAVESCAN_BUILD", ROOT / "build" / "release")).resolve()
+    return BUILD
 
 
 @pytest.fixture(scope="session")

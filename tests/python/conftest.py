@@ -1,12 +1,8 @@
-import os
-import sys
 from pathlib import Path
 
 import pytest
 
-# The package as the build left it. The `build` fixture comes too late for the tests' imports.
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(Path(os.environ.get("WAVESCAN_BUILD", ROOT / "build/release")).resolve() / "python"))
 
 
 @pytest.fixture(scope="session")
