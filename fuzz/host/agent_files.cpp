@@ -1,10 +1,9 @@
-// rocprofv3's agent files give agents or a printable Failure, and the CSV reader does not see how its input is chunked.
+// rocprofv3's agent files give agents or a Failure that names them. The CSV reader does not see its chunks.
 #include "host/import/agent_files.hpp"
 
 #include "fuzz/support/input.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/csv_reader.hpp"
-#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;
@@ -35,7 +34,7 @@ WAVESCAN_FUZZ(input) {
     try {
       for (const AgentEntry& entry : parse(input, "input")) ensure(entry.agent.engines_per_xcc() != 0);
     } catch (const Failure& failure) {
-      ensure(printable(failure.what()) == failure.what());
+      ensure(std::string_view(failure.what()).starts_with("input: "));
     }
   }
 }

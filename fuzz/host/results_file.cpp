@@ -1,9 +1,8 @@
-// rocprofv3's results file gives its facts or a printable Failure, and what we write of them reads back.
+// rocprofv3's results file gives its facts or a Failure, and what we write of them reads back.
 #include "host/import/results_file.hpp"
 
 #include "fuzz/support/input.hpp"
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;
@@ -14,7 +13,7 @@ WAVESCAN_FUZZ(input) {
   try {
     all = parse_results(input, "input");
   } catch (const Failure& failure) {
-    ensure(printable(failure.what()) == failure.what());
+    ensure(failure.kind == Failure::Kind::input);
   }
   for (const Results& results : all) {
     for (const std::string& name : results.trace_names) ensure(!name.contains('/'));

@@ -1,9 +1,8 @@
-// JSON gives samples or a printable Failure, and every grouping has the same sum.
+// JSON gives samples or a Failure, and every grouping has the same sum.
 #include "host/import/samples/sample_json.hpp"
 
 #include "fuzz/support/input.hpp"
 #include "host/sys/failure.hpp"
-#include "host/text/text.hpp"
 
 using namespace wavescan;
 using namespace wavescan::host;
@@ -20,7 +19,7 @@ WAVESCAN_FUZZ(input) {
     Input file(memory_source("input", input));
     read_sample_json(file, set, choices_for(input).below(400));
   } catch (const Failure& failure) {
-    ensure(printable(failure.what()) == failure.what());
+    ensure(failure.kind == Failure::Kind::input);
   }
   const auto sum = [&](SampleGrouping grouping) {
     SampleTotals all;
