@@ -131,7 +131,7 @@ ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallba
   summary.leftover_bits = scanner.leftover_bits();
   summary.realtime_khz = scanner.state.latched.markers.realtime_khz;
   summary.counter_interval = scanner.state.latched.markers.counter_interval;
-  return std::move(summary);
+  return summary;
 }
 
 }  // namespace wavescan::host

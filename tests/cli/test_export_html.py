@@ -1,5 +1,6 @@
 """The HTML report, as headless Chromium shows it."""
 
+import csv
 import itertools
 import json
 import os
@@ -84,10 +85,11 @@ def is_painted(browser, place, colour):
 
 def listing_of(wavescan, folder, padding=""):
     """The text of a listing of what ran there. Each instruction reaches to the next, if that is near."""
-    rows = wavescan.json("top", folder, "--sort", "address", "--limit", 0)
-    addresses = [int(row["address"], 16) for row in rows]
+    table = csv.DictReader(wavescan("export", folder, "--to", "csv", "-o", "-").stdout.decode().splitlines())
+    rows = [row for row in table if row["Hitcount"] != "0"]
+    addresses = [int(row["Vaddr"]) for row in rows]
     sizes = [min(b - a, 8) for a, b in itertools.pairwise(addresses)] + [4]
-    texts = [row["instruction"].replace(" v", f" {padding}v", 1) for row in rows]
+    texts = [row["Instruction"].replace(" v", f" {padding}v", 1) for row in rows]
     return "".join(f"{a:#x}\t1\t{size}\t{text}\n" for a, size, text in zip(addresses, sizes, texts, strict=True))
 
 

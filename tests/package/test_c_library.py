@@ -93,7 +93,8 @@ def test_the_example_builds_with_cmake_and_cuts_as_the_command_does(root, prefix
     for name, capture in captures.items():
         several_chunks = tmp_path / f"{name}.att"
         several_chunks.write_bytes(capture.read_bytes() + capture.read_bytes()[8:] * 60)
-        rows = wavescan.json("ls", several_chunks)
+        # Where gfx9's copies meet, its timestamps go back, so the time between them is not known.
+        rows = wavescan.json("ls", several_chunks, status=1 if name == "gfx9" else 0)
         lines = [f"dispatch {row['index']} at byte {row['byte_offset']}, cycle {row['time']}" for row in rows]
         expected = wavescan("cut", several_chunks, "--dispatch", 300, "-o", "-").stdout
         for program in ["cut_dispatch", "cut_dispatch_static"]:
