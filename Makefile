@@ -49,6 +49,7 @@ bench: setup-test
 bench-top: setup-test
 	$(call build,release,wavescan_command write_sample)
 	.venv/bin/python bench/top.py build/release build/bench-top
+	.venv/bin/python bench/explain.py build/release build/bench-top
 
 .PHONY: bench-library
 bench-library: setup-test

@@ -18,6 +18,12 @@ void CodeFlags::declare_text_flags(std::vector<Flag>& flags) {
       {"--objdump", &objdump, "PROGRAM", "The llvm-objdump to run (default: ROCm's, or the newest on PATH)"});
 }
 
+void CodeFlags::declare_as_after(std::vector<Flag>& flags) {
+  flags.push_back({"--after-code", &code_, "ID[@ADDRESS]:FILE",
+                   "A code object of AFTER; --code and --listing are then BEFORE's alone"});
+  flags.push_back({"--after-listing", &listing_, "FILE", "The same for a listing"});
+}
+
 host::GivenCode CodeFlags::open() const {
   host::GivenCode given{.listing = listing_ ? host::import_given_file(*listing_) : nullptr};
   for (const std::string& text : code_) {

@@ -1,3 +1,5 @@
+#include <charconv>
+
 #include "cli/commands.hpp"
 #include "cli/folder_command.hpp"
 #include "cli/messages.hpp"
@@ -16,13 +18,25 @@ std::string heading_of(const host::Change& row) {
   return row.kernel_before == row.kernel ? after : before + " -> " + after;
 }
 
+double percentage(std::string_view flag, std::string_view value) {
+  const std::string_view digits = value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0));
+  double number = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc{} || end != digits.end() || !(number >= 0)) reject(flag, value, "a percentage, such as 2.5");
+  return number;
+}
+
 class Diff final : public FolderCommand {
  public:
   Diff() : FolderCommand("diff", "Compare two captures, kernel by kernel") {
     flags[0].names = "BEFORE";
-    flags.push_back({"AFTER", &after_path_, "", "The same after a change. Every flag holds for both"});
+    flags.push_back({"AFTER", &after_path_, "",
+                     "The same after a change. Every flag holds for both, but --after-code and --after-listing"});
     code_flags.declare_text_flags(flags);
+    after_code_.declare_as_after(flags);
     selection_flags_.declare(flags);
+    flags.push_back(
+        {"--fail-above", &fail_above_, "PERCENT", "Exit with 1 if a kernel's duration grew by more than this"});
     flags.push_back(limit_.flag("kernels, and source lines of each"));
     flags.push_back(json_flag(json_));
     columns = table_.columns;
@@ -32,11 +46,17 @@ class Diff final : public FolderCommand {
   void read_flags() override {
     selector_ = selection_flags_.selector();
     limit_.read();
+    if (fail_above_) most_growth_ = percentage("--fail-above", *fail_above_);
     if (path == "-" && after_path_ == "-") reject("AFTER", after_path_, "a file: BEFORE is the standard input");
   }
 
   void run_on(host::Folder& before, host::Diagnostics& found) override {
-    open(after_path_, found, [&](host::Folder& after) { show(host::compare(before, after, selector_, found)); });
+    const auto compare = [&](host::Folder& after) {
+      const std::vector<host::KernelChanges> kernels = host::compare(before, after, selector_, found);
+      if (fail_above_) host::judge_growth(kernels, most_growth_, found);
+      show(kernels);
+    };
+    open(after_path_, after_code_.is_given() ? after_code_ : code_flags, found, compare);
   }
 
   void show(const std::vector<host::KernelChanges>& kernels) const {
@@ -50,8 +70,8 @@ class Diff final : public FolderCommand {
     for (const host::KernelChanges& kernel : top(kernels)) {
       if (!json_) output.write((output.size() != 0 ? "\n" : "") + heading_of(kernel.totals[0]) + '\n');
       RowWriter writer(output, json_, columns);
-      for (const auto rows :
-           {gsl::span(kernel.totals), gsl::span(kernel.stall_by_category), top(kernel.stall_by_source)}) {
+      for (const auto rows : {gsl::span(kernel.headline), gsl::span(kernel.cycles_by_kind), gsl::span(kernel.totals),
+                              gsl::span(kernel.stall_by_category), top(kernel.stall_by_source)}) {
         for (const host::Change& row : rows) {
           if (json_ || row.before || row.after) writer.add(table_, row);
         }
@@ -63,7 +83,10 @@ class Diff final : public FolderCommand {
 
   host::Table<host::Change> table_ = host::change_table();
   std::string after_path_;
+  CodeFlags after_code_;
   SelectionFlags selection_flags_;
+  std::optional<std::string> fail_above_;
+  double most_growth_ = 0;
   RowLimit limit_;
   bool json_ = false;
   host::Selector selector_;

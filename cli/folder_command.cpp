@@ -17,12 +17,12 @@ void FolderCommand::run(host::Diagnostics& found) {
   read_flags();
   options_ = {.trace = trace_options(), .objdump = code_flags.objdump};
   if (threads_) options_.threads = whole_number("--threads", *threads_);
-  options_.code = code_flags.open();
-  open(path, found, [&](host::Folder& folder) { run_on(folder, found); });
+  open(path, code_flags, found, [&](host::Folder& folder) { run_on(folder, found); });
 }
 
-void FolderCommand::open(const std::string& folder_path, host::Diagnostics& found,
+void FolderCommand::open(const std::string& folder_path, const CodeFlags& code, host::Diagnostics& found,
                          FunctionRef<void(host::Folder&)> work) {
+  options_.code = code.open();
   host::Folder folder(host::import_path(folder_path), options_);
   std::uint64_t size = 0;
   for (const host::TraceFile& trace : folder.manifest().traces) size += trace.size();

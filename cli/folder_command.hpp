@@ -15,7 +15,8 @@ class FolderCommand : public TraceCommand {
   FolderCommand(std::string command_name, std::string command_summary);
 
   /// Opens a folder as the flags say, shows progress, and adds the folder's diagnostics, whatever else happens.
-  void open(const std::string& folder_path, host::Diagnostics& found, FunctionRef<void(host::Folder&)> work);
+  void open(const std::string& folder_path, const CodeFlags& code, host::Diagnostics& found,
+            FunctionRef<void(host::Folder&)> work);
 
   CodeFlags code_flags;
 

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "cli/progress.hpp"
+#include "host/analysis/table_json.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::cli {
@@ -17,19 +18,6 @@ using host::Absent;
 
 constexpr std::size_t measured_rows = 2000;
 constexpr std::size_t column_gap = 2;
-
-struct JsonCell {
-  host::JsonWriter& json;
-
-  void operator()(Absent /*absent*/) const {}
-  void operator()(std::nullptr_t) const { json.null(); }
-  void operator()(bool value) const { json.boolean(value); }
-  void operator()(host::Address address) const { json.text(host::hexadecimal(address.value)); }
-  void operator()(std::string_view text) const { json.text(text); }
-  void operator()(const std::string& text) const { json.text(text); }
-  void operator()(const host::RawJson& value) const { json.raw(value.text); }
-  void operator()(auto number) const { json.number(number); }
-};
 
 struct TerminalCell {
   const Column& column;
@@ -72,8 +60,7 @@ void RowWriter::add(gsl::span<const Cell> cells) {
   if (json_) {
     object_.open('{');
     for (std::size_t index = 0; index < cells.size(); ++index) {
-      if (columns_[index].key.empty() || std::holds_alternative<Absent>(cells[index])) continue;
-      std::visit(JsonCell{object_.key(columns_[index].key)}, cells[index]);
+      host::write_member(object_, columns_[index], cells[index]);
     }
     output_.write(object_.close('}').take() += '\n');
   } else {

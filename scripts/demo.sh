@@ -24,3 +24,4 @@ show top "$sample" --by source --limit 4
 show top "$sample" --kernel gather --limit 6
 show export "$sample" --to html --sources -o "$2/report.html" --force
 show export "$sample" --to perfetto -o "$2/sample.pftrace" --force
+show explain "$sample"

@@ -39,6 +39,14 @@ constexpr bool is_work(Category category) {
   return false;
 }
 
+CounterSet drained_by(const InstructionTraits& wait) {
+  CounterSet drained;
+  for (std::uint8_t index = 0; index < counter_count; ++index) {
+    if (wait.limit(Counter{index}) == 0) drained.add(Counter{index});
+  }
+  return drained;
+}
+
 }  // namespace
 
 Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, const Instruction& instruction) {
@@ -53,8 +61,14 @@ Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, co
       if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
       found = static_cast<RowIndex>(rows_.size());
       const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
-      const std::uint8_t matrix_cycles = traits != nullptr ? traits->matrix_cycles : 0;
-      TRY(rows_.push({.pc = key.pc, .category = category, .matrix_cycles = matrix_cycles}));
+      Row row{.pc = key.pc, .category = category, .kind = time_kind_of(traits, key.category)};
+      if (traits != nullptr) {
+        row.matrix_cycles = traits->matrix_cycles;
+        row.raises = traits->raises;
+        row.waits_for = traits->waits_for;
+        row.drains = drained_by(*traits);
+      }
+      TRY(rows_.push(row));
       TRY(exposed_.push(0));
       TRY(by_key_.insert(key, found));
     }
@@ -82,6 +96,7 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
 
   std::uint64_t reached = held.begin;
   std::uint64_t matrix_busy_until = 0;
+  unsigned raised = 0;
   RowIndex last = 0;
   for (const Instruction& instruction : wave.instructions) {
     const std::uint64_t time = instruction.time.value;
@@ -95,6 +110,7 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
     }
     last = index;
     Row& row = rows_[index];
+    raised |= row.raises.members;
     if (is_work(instruction.category())) {
       const std::uint64_t issue = saturating_add(time, stall);
       std::uint64_t from = std::max(reached, issue);
@@ -106,6 +122,9 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
         to = std::max(to, matrix_busy_until);
       }
       TRY(held.add_work(from, to));
+    } else {
+      row.found_raised.members |= static_cast<std::uint16_t>(raised & row.waits_for.members);
+      raised &= ~unsigned{row.drains.members};
     }
     if (counted) {
       Totals& sum = row.totals;
@@ -127,6 +146,12 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
 
 void Profile::finish() {
   for (Overlap& simd : simds_) simd.finish(exposed_.span());
+}
+
+TimeKind Profile::kind_of(const ProfileKey& key) const {
+  if (key.pc == Pc{}) return time_kind_of(nullptr, key.category);
+  const Row& row = rows_[*by_key_.find(key)];
+  return row.found_raised.empty() ? row.kind : time_kind_of(row.found_raised);
 }
 
 Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const {

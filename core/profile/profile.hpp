@@ -6,6 +6,7 @@
 #include "core/base/function_ref.hpp"
 #include "core/base/ordered_map.hpp"
 #include "core/profile/overlap.hpp"
+#include "core/profile/time_kind.hpp"
 #include "core/profile/totals.hpp"
 #include "core/wave/records.hpp"
 
@@ -37,6 +38,9 @@ class Profile {
   /// In the order of their keys. If a wave did not fit its code, no row of its entry has a PC: the waves that fitted
   /// the same code did so by chance.
   [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
+  /// For a key that `for_each_row` gave. Hand-written waits name every counter, so a wait goes by those that it found
+  /// raised, if it ever found any.
+  [[nodiscard]] TimeKind kind_of(const ProfileKey& key) const;
   /// If not, some hidden cycles count as exposed, so exposed time is an upper bound. See Overlap::is_exact.
   [[nodiscard]] bool is_exposure_exact() const;
 
@@ -50,6 +54,11 @@ class Profile {
     std::array<RowIndex, 2> next{};
     std::uint16_t category = 0xFFFF;
     std::uint8_t matrix_cycles = 0;
+    TimeKind kind = TimeKind::unknown;
+    CounterSet raises;
+    CounterSet waits_for;
+    CounterSet drains;  ///< Those of `waits_for` whose limit is 0.
+    CounterSet found_raised;
     Totals totals;  ///< But for `exposed`, which is counted later, into `exposed_`.
   };
 

@@ -1,8 +1,9 @@
 // The profile of any trace shares out its waves' cycles, and agrees with the definitions in all but exposure, which a
-// damaged clock can only raise.
+// damaged clock can only raise. Its study agrees with its profile.
 #include "fuzz/support/input.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/profiled.hpp"
+#include "tests/support/studied.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -10,9 +11,13 @@ using namespace wavescan::support;
 WAVESCAN_FUZZ(input) {
   Random random = choices_for(input);
   const Result<Header> header = detect_header(input);
-  RandomCode code(random.next());
+  const std::uint64_t seed = random.next();
+  const auto trace = as_trace(input, header ? header->generation : Generation::gfx9);
   TestMemory memory;
-  const Profiled found = profile_of(memory, as_trace(input, header ? header->generation : Generation::gfx9), &code);
+  RandomCode code(seed);
+  const Profiled found = profile_of(memory, trace, &code);
+  RandomCode same_code(seed);
+  if (found.result) ensure(check_study(memory, trace, &same_code, found.rows).has_value());
   const auto expected = profile_slowly(found, 20'000);
   if (!found.result || !expected) return;
   ensure(found.rows.size() == expected->size());

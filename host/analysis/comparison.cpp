@@ -1,7 +1,10 @@
 #include "host/analysis/comparison.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
+#include "host/analysis/folder_study.hpp"
 #include "host/capture/ranking.hpp"
 #include "host/code/labels.hpp"
 
@@ -15,6 +18,7 @@ using Line = std::pair<std::string, std::uint64_t>;
 struct Side {
   const KernelKey* key = nullptr;
   const KernelProfile* kernel = nullptr;
+  const Explanation* explanation = nullptr;
   std::uint64_t instructions = 0;
   std::map<Category, std::uint64_t> stall_by_category;
   std::map<Line, std::uint64_t> stall_by_line;
@@ -23,9 +27,10 @@ struct Side {
   [[nodiscard]] std::string symbol() const { return key->symbol.empty() ? kernel->name() : std::string(key->symbol); }
 };
 
-std::vector<Side> sides_of(const FolderProfile& profile) {
+std::vector<Side> sides_of(const FolderStudy& study) {
+  const FolderProfile& profile = study.profile;
   std::map<KernelKey, Side> sides;
-  for (const auto& [key, kernel] : profile.kernels) sides[key] = {&key, &kernel};
+  for (const Explanation& kernel : study.explanations) sides[*kernel.key] = {kernel.key, kernel.kernel, &kernel};
   std::vector<CapturedPc> pcs;
   pcs.reserve(profile.instructions.size());
   for (const auto& [key, ran] : profile.instructions) pcs.push_back({ran.capture, ran.own_pc});
@@ -47,12 +52,24 @@ std::vector<Side> sides_of(const FolderProfile& profile) {
   return all;
 }
 
-std::vector<std::pair<std::string_view, Value>> totals_of(const Side& side) {
+using Figures = std::vector<std::pair<std::string_view, Value>>;
+
+Figures headline_of(const Side& side) {
+  const Explanation& kernel = *side.explanation;
+  const auto median = [](const SpreadSummary& spread) {
+    return spread.count != 0 ? Value(static_cast<double>(spread.median)) : std::nullopt;
+  };
+  return {{"duration", median(kernel.durations)},
+          {"period", kernel.loops.empty() ? std::nullopt : median(kernel.loops[0].period)},
+          {"matrix_use", kernel.matrix_use()}};
+}
+
+Figures totals_of(const Side& side) {
   const KernelProfile& kernel = *side.kernel;
-  std::vector<std::pair<std::string_view, Value>> totals{{"wave_cycles", kernel.lives.mean()},
-                                                         {"occupancy", kernel.residence.mean()},
-                                                         {"dispatches", static_cast<double>(kernel.dispatches)},
-                                                         {"waves", static_cast<double>(kernel.waves)}};
+  Figures totals{{"wave_cycles", kernel.lives.mean()},
+                 {"occupancy", kernel.residence.mean()},
+                 {"dispatches", static_cast<double>(kernel.dispatches)},
+                 {"waves", static_cast<double>(kernel.waves)}};
   for (const Resource& resource : resources) totals.emplace_back(resource.column.key, (kernel.*resource.of)());
   totals.emplace_back("instructions", side.per_wave(side.instructions));
   totals.emplace_back("stall", side.per_wave(kernel.totals.stall));
@@ -61,21 +78,30 @@ std::vector<std::pair<std::string_view, Value>> totals_of(const Side& side) {
 
 double size_of_change(const Change& row) { return std::abs(row.change().value_or(0)); }
 
-/// Stall in a traced wave, for each key that stalled in either run. `label` makes a key's row.
+/// Empty without the code.
+std::map<TimeKind, std::uint64_t> kinds_of(const Side& side) {
+  std::map<TimeKind, std::uint64_t> kinds;
+  if (side.explanation->lines.empty()) return kinds;
+  for (std::uint8_t kind = 0; kind < time_kind_count; ++kind)
+    kinds[TimeKind{kind}] = side.explanation->kinds[kind].cycles;
+  return kinds;
+}
+
+/// Cycles in a traced wave, for each key that has any in either run. `label` makes a key's row.
 template <class Key, class Label>
-std::vector<Change> compare_stalls(const Side& before, const std::map<Key, std::uint64_t>& stalls_before,
-                                   const Side& after, const std::map<Key, std::uint64_t>& stalls_after,
-                                   const Label& label) {
+std::vector<Change> compare_parts(const Side& before, const std::map<Key, std::uint64_t>& parts_before,
+                                  const Side& after, const std::map<Key, std::uint64_t>& parts_after,
+                                  const Label& label) {
   std::vector<Change> rows;
-  if (stalls_before.empty() || stalls_after.empty()) return rows;
+  if (parts_before.empty() || parts_after.empty()) return rows;
   std::map<Key, std::pair<std::uint64_t, std::uint64_t>> both;
-  for (const auto& [key, stall] : stalls_before) both[key].first = stall;
-  for (const auto& [key, stall] : stalls_after) both[key].second = stall;
-  for (const auto& [key, stalls] : both) {
-    if (stalls.first == 0 && stalls.second == 0) continue;
+  for (const auto& [key, cycles] : parts_before) both[key].first = cycles;
+  for (const auto& [key, cycles] : parts_after) both[key].second = cycles;
+  for (const auto& [key, cycles] : both) {
+    if (cycles.first == 0 && cycles.second == 0) continue;
     Change& row = rows.emplace_back(label(key));
-    row.before = before.per_wave(stalls.first);
-    row.after = after.per_wave(stalls.second);
+    row.before = before.per_wave(cycles.first);
+    row.after = after.per_wave(cycles.second);
   }
   sort_largest_first(rows, size_of_change);
   return rows;
@@ -99,19 +125,26 @@ KernelChanges compare_kernel(const Side* before, const Side* after) {
   const std::string name_before = before != nullptr ? before->kernel->name() : "";
   const std::string name_after = after != nullptr ? after->kernel->name() : "";
   KernelChanges changes;
-  for (const auto& [side, value] : {std::pair(before, &Change::before), std::pair(after, &Change::after)}) {
-    if (side == nullptr) continue;
-    std::size_t index = 0;
-    for (const auto& [measure, total] : totals_of(*side)) {
-      if (index == changes.totals.size()) changes.totals.push_back({name_before, name_after, measure});
-      changes.totals[index++].*value = total;
+  const auto compare_figures = [&](Figures (*figures_of)(const Side&), std::vector<Change>& rows) {
+    for (const auto& [side, value] : {std::pair(before, &Change::before), std::pair(after, &Change::after)}) {
+      if (side == nullptr) continue;
+      std::size_t index = 0;
+      for (const auto& [measure, total] : figures_of(*side)) {
+        if (index == rows.size()) rows.push_back({name_before, name_after, measure});
+        rows[index++].*value = total;
+      }
     }
-  }
+  };
+  compare_figures(headline_of, changes.headline);
+  compare_figures(totals_of, changes.totals);
   if (before == nullptr || after == nullptr) return changes;
+  changes.cycles_by_kind = compare_parts(*before, kinds_of(*before), *after, kinds_of(*after), [&](TimeKind kind) {
+    return Change{.kernel_before = name_before, .kernel = name_after, .measure = "cycles_by_kind", .kind = kind};
+  });
   changes.stall_by_category =
-      compare_stalls(*before, before->stall_by_category, *after, after->stall_by_category,
-                     [&](Category category) { return Change{name_before, name_after, "stall_by_category", category}; });
-  changes.stall_by_source = compare_stalls(
+      compare_parts(*before, before->stall_by_category, *after, after->stall_by_category,
+                    [&](Category category) { return Change{name_before, name_after, "stall_by_category", category}; });
+  changes.stall_by_source = compare_parts(
       *before, comparable_lines(*before, *after), *after, comparable_lines(*after, *before), [&](const Line& line) {
         return Change{name_before, name_after, "stall_by_source", {}, describe(SourceLine{line.first, line.second})};
       });
@@ -151,10 +184,8 @@ Cell figure(Value value) {
 }  // namespace
 
 std::vector<KernelChanges> compare(Folder& before, Folder& after, const Selector& selector, Diagnostics& found) {
-  FolderProfile first(before);
-  first.add_all(selector, found);
-  FolderProfile second(after);
-  second.add_all(selector, found);
+  const FolderStudy first(before, selector, found);
+  const FolderStudy second(after, selector, found);
   std::vector<Side> only_before = sides_of(first);
   std::vector<Side> only_after = sides_of(second);
   if (has_variants(only_before) || has_variants(only_after)) found.add({Code::kernel_variants});
@@ -169,8 +200,10 @@ std::vector<KernelChanges> compare(Folder& before, Folder& after, const Selector
   pair_up([](const Side& side) { return side.symbol(); });
   // Tuning changes template arguments and parameters.
   pair_up([](const Side& side) { return plain_kernel_name(side.kernel->name()); });
-  if (first.kernels.size() == 1 && second.kernels.size() == 1) pair_up([](const Side&) { return ""; });
-  sort_largest_first(kernels, [](const KernelChanges& kernel) { return size_of_change(kernel.totals[0]); });
+  if (first.explanations.size() == 1 && second.explanations.size() == 1) pair_up([](const Side&) { return ""; });
+  sort_largest_first(kernels, [](const KernelChanges& kernel) {
+    return std::pair(size_of_change(kernel.headline[0]), size_of_change(kernel.totals[0]));
+  });
 
   const auto lacks_lines = [](const KernelChanges& kernel) { return kernel.stall_by_source.empty(); };
   const auto lacks_stalls = [](const KernelChanges& kernel) { return kernel.stall_by_category.empty(); };
@@ -183,6 +216,27 @@ std::vector<KernelChanges> compare(Folder& before, Folder& after, const Selector
   return kernels;
 }
 
+void judge_growth(const std::vector<KernelChanges>& kernels, double most_percent, Diagnostics& found) {
+  const bool can_judge =
+      std::ranges::any_of(kernels, [](const auto& kernel) { return kernel.headline[0].change().has_value(); });
+  for (const KernelChanges& kernel : kernels) {
+    const Change& duration = kernel.headline[0];
+    if (duration.kernel.empty() || duration.kernel_before.empty()) continue;
+    const std::string name = short_kernel_name(duration.kernel);
+    if (!duration.change()) {
+      // A small kernel often has no wave on the traced engines.
+      found.add({.code = Code::duration_unknown,
+                 .detail = name,
+                 .special_severity = can_judge ? Severity::note : Severity::loss});
+    } else if (100 * *duration.change() > most_percent * *duration.before) {
+      found.add({.code = Code::duration_grew,
+                 .detail = fmt::format("the duration of {} grew by {:.1f}%, from {} to {} cycles; {}% is allowed", name,
+                                       100 * *duration.change() / *duration.before, *duration.before, *duration.after,
+                                       most_percent)});
+    }
+  }
+}
+
 Table<Change> change_table() {
   using enum Column::Fit;
   using Row = const Change&;
@@ -192,15 +246,26 @@ Table<Change> change_table() {
   table.add({"measure", "", keep, "what is compared"}, [](Row row) { return row.measure; });
   table.add({"category", "", keep, "of the instructions that stalled"},
             [](Row row) { return row.category ? Cell(name(*row.category)) : nullptr; });
+  table.add({"kind", "", keep, "what the cycles went into"},
+            [](Row row) { return row.kind ? Cell(name(*row.kind)) : nullptr; });
   table.add({"source", "", keep, "the file:line that stalled"}, [](Row row) { return text_or_null(row.source); });
   table.add({"", "MEASURE", shorten}, [](Row row) {
     if (row.category) return "stall in " + std::string(name(*row.category));
+    if (row.kind) return "cycles in " + std::string(name(*row.kind));
+    if (row.measure == "matrix_use") return std::string("matrix_use (%)");
     if (row.source.empty()) return std::string(row.measure);
     return "stall at " + without_folder(row.source);
   });
-  table.add({"before", "BEFORE", keep, "in the first run"}, [](Row row) { return figure(row.before); });
-  table.add({"after", "AFTER", keep, "in the second"}, [](Row row) { return figure(row.after); });
-  table.add({"change", "CHANGE", keep, "after less before"}, [](Row row) { return figure(row.change()); });
+  const auto add_figure = [&](Column column, auto value_of) {
+    table.add({column.key, "", keep, column.help}, [=](Row row) { return figure(std::invoke(value_of, row)); });
+    table.add({"", column.heading}, [=](Row row) {
+      const Value value = std::invoke(value_of, row);
+      return figure(value && row.measure == "matrix_use" ? 100 * *value : value);
+    });
+  };
+  add_figure({"before", "BEFORE", keep, "in the first run"}, &Change::before);
+  add_figure({"after", "AFTER", keep, "in the second"}, &Change::after);
+  add_figure({"change", "CHANGE", keep, "after less before"}, &Change::change);
   table.add({"", "CHANGE%"}, [](Row row) {
     return row.change() && *row.before != 0 ? Cell(100 * *row.change() / *row.before) : nullptr;
   });

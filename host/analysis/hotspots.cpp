@@ -30,6 +30,7 @@ std::vector<Hotspot> rows_by_instruction(const FolderProfile& profile) {
     if (is_new) {
       hits.clear();
       row.first = &ran;
+      row.kind = ran.kind;
       row.kernel = folder.kernel_at(ran.capture, ran.own_pc);
       if (row.kernel == nullptr) row.kernel = profile.kernels.at(key.kernel).kernel;
     }
@@ -131,6 +132,14 @@ std::vector<Hotspot> group_hotspots(const FolderProfile& profile, Grouping group
       for (const auto& [category, totals] : categories) {
         rows.push_back({.profile = &profile, .grouping = grouping, .totals = totals, .category = category});
       }
+      break;
+    }
+    case Grouping::kind: {
+      std::map<TimeKind, Totals> kinds;
+      for (const auto& [key, ran] : profile.instructions) kinds[ran.kind] += ran.totals;
+      for (const auto& [kind, totals] : kinds) {
+        rows.push_back({.profile = &profile, .grouping = grouping, .totals = totals, .kind = kind});
+      }
     }
   }
   return rows;
@@ -154,7 +163,8 @@ std::vector<Hotspot> rank_hotspots(const FolderProfile& profile, Grouping groupi
       grouping == Grouping::instruction ? rows_by_instruction(profile) : group_hotspots(profile, grouping);
   const bool is_by_line = grouping == Grouping::source || grouping == Grouping::outer_source;
   const bool lacks_lines = is_by_line && rows.size() == 1 && rows[0].source.file.empty();
-  if (rows.empty() || lacks_lines) {
+  const bool lacks_kinds = grouping == Grouping::kind && rows[0].kind >= TimeKind::context;
+  if (rows.empty() || lacks_lines || lacks_kinds) {
     found.add({.code = Code::grouped_by_category,
                .detail = lacks_lines ? "the code has no source lines, so the time is shown by category; build it with "
                                        "-g or -gline-tables-only"
@@ -190,6 +200,8 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
                [](Row row) { return Address{row.pc.address}; });
   table.add_if(by(category, instruction), {"category", "CATEGORY", keep, "what the hardware reported most often"},
                [](Row row) { return name(row.category); });
+  table.add_if(by(kind, instruction), {"kind", "KIND", keep, "what the time went into, such as wait_vm or matrix"},
+               [](Row row) { return name(row.kind); });
   table.add_if(by(kernel), {"waves", "WAVES", keep, "waves whose instructions were traced"},
                [](Row row) { return row.of_kernel->traced_waves; });
   for (const Measure& measure : measures) {
@@ -227,6 +239,7 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
   table.hide_unless(shows_address, "code_object_id");
   table.hide_unless(shows_address, "address");
   table.hide_unless(grouping == category, "category");
+  table.hide_unless(grouping == kind, "kind");
   table.hide_unless(grouping == kernel || varies(&Hotspot::kernel), "kernel");
   return table;
 }

@@ -7,9 +7,9 @@
 namespace wavescan::host {
 
 /// Inlined code has several lines: `source` sums by the innermost, and `outer_source` by the kernel's own.
-enum class Grouping : std::uint8_t { instruction, source, outer_source, kernel, category };
-inline constexpr std::array<std::string_view, 5> grouping_names{"instruction", "source", "outer-source", "kernel",
-                                                                "category"};
+enum class Grouping : std::uint8_t { instruction, source, outer_source, kernel, category, kind };
+inline constexpr std::array<std::string_view, 6> grouping_names{"instruction", "source",   "outer-source",
+                                                                "kernel",      "category", "kind"};
 
 /// The keys of the measures and "address". The first is the default.
 [[nodiscard]] std::vector<std::string_view> ranking_names();
@@ -29,6 +29,7 @@ struct Hotspot {
   Category category = Category::none;         ///< By instruction, the one that it had most often: a branch has two.
   const InstructionProfile* first = nullptr;  ///< By instruction: where to look its code up.
   const KernelProfile* of_kernel = nullptr;   ///< By kernel.
+  TimeKind kind = TimeKind::unknown;
 
   [[nodiscard]] bool has_address() const { return grouping == Grouping::instruction || grouping == Grouping::kernel; }
 };

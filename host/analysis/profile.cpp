@@ -51,11 +51,9 @@ std::optional<std::uint32_t> declared(const Kernel* kernel, std::uint32_t Kernel
   return kernel != nullptr && kernel->resources ? std::optional(*kernel->resources.*resource) : std::nullopt;
 }
 
-/// Only one CU of each engine is traced, and its waves may have had other work than the rest.
 void judge_typicality(const KernelProfile& kernel, Diagnostics& found) {
-  if (kernel.traced_lives.cycles == 0 || kernel.lives.cycles == 0) return;
-  const double ratio = *kernel.traced_lives.mean() / *kernel.lives.mean();
-  if (ratio >= 0.5 && ratio <= 2) return;
+  const double ratio = kernel.typicality().value_or(1);
+  if (is_typical(ratio)) return;
   const std::string length = ratio < 1 ? fmt::format("1/{:.1f}", 1 / ratio) : fmt::format("{:.1f} times", ratio);
   found.add({.code = Code::waves_untypical,
              .detail = fmt::format("{} live {} as long", short_kernel_name(kernel.name()), length)});
@@ -76,6 +74,11 @@ std::optional<std::uint32_t> KernelProfile::accumulator_vgprs() const {
 }
 std::optional<std::uint32_t> KernelProfile::scratch_bytes() const {
   return declared(kernel, &KernelResources::scratch_bytes);
+}
+
+std::optional<double> KernelProfile::typicality() const {
+  if (traced_lives.cycles == 0 || lives.cycles == 0) return std::nullopt;
+  return *traced_lives.mean() / *lives.mean();
 }
 
 TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, TraceVisitor& visitor) {
@@ -153,7 +156,9 @@ void FolderProfile::merge(const TraceFile& trace, const KernelTally& tally, cons
     const Pc pc = with_wrong_code_.contains({process, kernel_key}) ? Pc{} : from.pc;
     const InstructionProfile::Key key{process, folder_.resolve(capture, pc).pc, from.category, kernel_key};
     InstructionProfile& row = instructions.try_emplace(key, InstructionProfile{{}, capture, pc}).first->second;
-    if (std::tie(capture, pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, pc};
+    if (std::tie(capture, pc) < std::tie(row.capture, row.own_pc)) row = {row.totals, capture, pc, row.kind};
+    // A wait that was for vector memory on any engine is wait_vm.
+    row.kind = std::min(row.kind, rows.kind_of({from.entry, pc, from.category}));
     for (Totals* const sum : {&row.totals, &kernel.totals, &total}) *sum += totals;
   };
   bridge.check(rows.for_each_row(bridge.guarded(add_row)), trace.name);

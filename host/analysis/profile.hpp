@@ -24,7 +24,12 @@ struct KernelProfile : KernelCounts {
   [[nodiscard]] std::optional<std::uint32_t> given_lds_bytes() const { return lds_bytes; }
   [[nodiscard]] std::optional<std::uint32_t> accumulator_vgprs() const;
   [[nodiscard]] std::optional<std::uint32_t> scratch_bytes() const;
+  /// The mean life of the traced waves, over that of all. Only one CU of each engine is traced, and its waves may have
+  /// had other work than the rest.
+  [[nodiscard]] std::optional<double> typicality() const;
 };
+
+[[nodiscard]] constexpr bool is_typical(double typicality) { return typicality >= 0.5 && typicality <= 2; }
 
 /// What a kernel is given, as `top` and `diff` show it.
 struct Resource {
@@ -57,6 +62,7 @@ struct InstructionProfile {
   /// The first capture that ran it, and the PC as that has it.
   std::size_t capture = 0;
   Pc own_pc;
+  TimeKind kind = TimeKind::unknown;
 };
 
 /// It points into the Folder.

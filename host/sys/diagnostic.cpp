@@ -110,10 +110,15 @@ constexpr auto rules = [] {
       {waves_untypical, "waves_untypical", note,
        "the traced waves of {detail} as its mean wave, so they are not typical of the dispatch; trace another CU "
        "with --att-target-cu"},
+      {workgroups_unmatched, "workgroups_unmatched", note,
+       "the workgroup of {count} traced wave{s} could not be found, so their barriers count in no meeting"},
       advised({no_common_kernel, "no_common_kernel", loss, "the runs have no kernel in common"}, Advice::select_kernel),
       advised(
           {kernel_variants, "kernel_variants", note, "different binaries share a kernel's name, and are shown apart"},
           Advice::nth),
+      {duration_grew, "duration_grew", loss, "{detail}"},
+      {duration_unknown, "duration_unknown", loss,
+       "the durations of {detail} cannot be compared: a run has no whole dispatch of it"},
 
       {cut_unfinished, "cut_unfinished", loss,
        "the trace ends before all of these waves do, so the cut runs to its end", cut_short},

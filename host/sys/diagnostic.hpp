@@ -64,8 +64,11 @@ enum class Code : std::uint8_t {
   grouped_by_category,
   exposure_inexact,
   waves_untypical,
+  workgroups_unmatched,
   no_common_kernel,
   kernel_variants,
+  duration_grew,
+  duration_unknown,
   // Cuts and exports.
   cut_unfinished,
   cut_incomplete,

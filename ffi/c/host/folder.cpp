@@ -218,7 +218,8 @@ wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* a
   return answer(before, on_records, context, complete, error, [&](auto& opened, auto& receiver, auto& found) {
     const host::Table<host::Change> table = host::change_table();
     for (const host::KernelChanges& kernel : host::compare(opened, required(after), selector_of(choice), found)) {
-      for (const auto* const rows : {&kernel.totals, &kernel.stall_by_category, &kernel.stall_by_source}) {
+      for (const auto* const rows : {&kernel.headline, &kernel.cycles_by_kind, &kernel.totals,
+                                     &kernel.stall_by_category, &kernel.stall_by_source}) {
         for (const host::Change& row : *rows) send_change(receiver, {table, row});
       }
     }

@@ -79,13 +79,14 @@ wavescan_status wavescan_folder_destroy(wavescan_folder* folder);
 
 /* Further values of wavescan_records.kind, which are no bits. A callback must pass over kinds that it does not know. */
 typedef enum wavescan_host_record_kind {
-  WAVESCAN_MESSAGES = 0x40000000,          /* wavescan_message; every call with a callback may end with these */
-  WAVESCAN_FOLDER_FILES = 0x40000001,      /* wavescan_folder_file */
-  WAVESCAN_FOLDER_DISPATCHES = 0x40000002, /* wavescan_folder_dispatch */
-  WAVESCAN_FOLDER_CHECKS = 0x40000003,     /* wavescan_folder_check */
-  WAVESCAN_FOLDER_HOTSPOTS = 0x40000004,   /* wavescan_folder_hotspot */
-  WAVESCAN_FOLDER_CHANGES = 0x40000005,    /* wavescan_folder_change */
-  WAVESCAN_SAMPLE_SITES = 0x40000006       /* wavescan_sample_site */
+  WAVESCAN_MESSAGES = 0x40000000,           /* wavescan_message; every call with a callback may end with these */
+  WAVESCAN_FOLDER_FILES = 0x40000001,       /* wavescan_folder_file */
+  WAVESCAN_FOLDER_DISPATCHES = 0x40000002,  /* wavescan_folder_dispatch */
+  WAVESCAN_FOLDER_CHECKS = 0x40000003,      /* wavescan_folder_check */
+  WAVESCAN_FOLDER_HOTSPOTS = 0x40000004,    /* wavescan_folder_hotspot */
+  WAVESCAN_FOLDER_CHANGES = 0x40000005,     /* wavescan_folder_change */
+  WAVESCAN_SAMPLE_SITES = 0x40000006,       /* wavescan_sample_site */
+  WAVESCAN_FOLDER_EXPLANATIONS = 0x40000007 /* wavescan_folder_explanation */
 } wavescan_host_record_kind;
 
 typedef enum wavescan_cell_type {
@@ -182,8 +183,9 @@ typedef struct wavescan_folder_hotspot {
 typedef struct wavescan_folder_change {
   const char* kernel; /* Its name after the change. This or the next is NULL if that run lacks the kernel. */
   const char* kernel_before;
-  /* "wave_cycles", "occupancy", "dispatches", "waves", "vgprs", "accumulator_vgprs", "sgprs", "lds_bytes",
-   * "scratch_bytes", "instructions", "stall", "stall_by_category" or "stall_by_source". More may come. */
+  /* "duration", "period", "matrix_use", "cycles_by_kind" (its "kind" is among the cells), "wave_cycles", "occupancy",
+   * "dispatches", "waves", "vgprs", "accumulator_vgprs", "sgprs", "lds_bytes", "scratch_bytes", "instructions",
+   * "stall", "stall_by_category" or "stall_by_source". More may come. */
   const char* measure;
   const char* category;
   const char* source; /* "file:line". */
@@ -192,6 +194,14 @@ typedef struct wavescan_folder_change {
   const wavescan_cell* cells;
   size_t cell_count;
 } wavescan_folder_change;
+
+/* Why one kernel takes its time: a line of `wavescan explain --json`. */
+typedef struct wavescan_folder_explanation {
+  const char* kernel;
+  const char* json; /* All of it, as one object. */
+  const wavescan_cell* cells;
+  size_t cell_count;
+} wavescan_folder_explanation;
 
 /* What the command would print on its standard error. A message about the folder comes again with every later call. */
 typedef struct wavescan_message {
@@ -232,6 +242,11 @@ wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error);
+/* The kernel with the most time comes first. Its lists of loops, waits, barriers and instructions have at most `limit`
+ * rows, or all if that is 0. */
+wavescan_status wavescan_folder_explain(wavescan_folder* folder, const wavescan_choice* choice, uint64_t limit,
+                                        wavescan_records_callback on_records, void* context, bool* complete,
+                                        wavescan_error* error);
 
 /* NULL in place of it gives the defaults. */
 typedef struct wavescan_output_request {

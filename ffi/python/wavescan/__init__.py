@@ -26,7 +26,19 @@ from ._native import lib as _lib
 from ._options import Options
 from ._packets import Dump, Finding, Packet, RegisterWrite, ThreadTrace, explain_dump, format_aql
 from ._records import NONE, UNKNOWN_SIZE, Category, DispatchFlag, EventKind, WaveState
-from ._rows import Change, Changes, Check, Diagnostic, FolderDispatch, Hotspot, Hotspots, TraceCheck, TraceFile
+from ._rows import (
+    Change,
+    Changes,
+    Check,
+    Diagnostic,
+    Explanation,
+    Explanations,
+    FolderDispatch,
+    Hotspot,
+    Hotspots,
+    TraceCheck,
+    TraceFile,
+)
 from ._samples import ArbiterPipe, IssuedType, Samples, SampleSite, StallReason, read_samples
 from ._streams import Decoder, Scanner
 from ._summaries import Header, Info, Verdict, detect
@@ -53,6 +65,8 @@ __all__ = [
     "Dump",
     "Error",
     "EventKind",
+    "Explanation",
+    "Explanations",
     "Finding",
     "Folder",
     "FolderDispatch",

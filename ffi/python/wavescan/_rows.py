@@ -158,6 +158,7 @@ class Hotspot:
     lds_bytes: int | None
     scratch_bytes: int | None
     source_chain: str | None
+    kind: str | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -179,11 +180,49 @@ class Change:
     before: float | None
     after: float | None
     change: float | None
+    kind: str | None
 
 
 @dataclass(frozen=True, repr=False)
 class Changes(_Rows[Change]):
     """A sequence of rows. Those of a kernel stand together, and the kernel that changed most comes first."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why one kernel takes its time. Its lists and objects are as in the JSON, so addresses in them are strings."""
+
+    kernel: str
+    code_object_id: int
+    findings: list[dict[str, Any]]
+    remarks: list[str]
+    dispatches: int
+    total_duration: int
+    duration_least: int | None
+    duration: int | None
+    duration_most: int | None
+    tail: int | None
+    engines: list[dict[str, Any]]
+    occupancy_limit: str | None
+    occupancy: dict[str, Any] | None
+    waves: int
+    traced_waves: int
+    typicality: float | None
+    cycles: int
+    kinds: dict[str, int]
+    matrix_instructions: int | None
+    matrix_use: float | None
+    loops: list[dict[str, Any]]
+    cycles_before_loop: int | None
+    cycles_after_loop: int | None
+    waits: list[dict[str, Any]]
+    barriers: list[dict[str, Any]]
+    instructions: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, repr=False)
+class Explanations(_Rows[Explanation]):
+    """A sequence with a row for each kernel. The one with the most time comes first."""
 
 
 def plain(value: Any) -> Any:

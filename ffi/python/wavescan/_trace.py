@@ -12,6 +12,7 @@ import numpy as np
 from ._calls import callback, sized
 from ._errors import InvalidArgumentError, NoMatchError, OutputError
 from ._host import PathLike, absolute, optional_string
+from ._instruction_table import Columns, instruction_columns
 from ._native import ffi, lib
 from ._opened import Opened
 from ._records import Kind, Records
@@ -150,6 +151,12 @@ class Trace(View):
     def instructions(self, **selectors: Unpack[Selectors]) -> Records:
         """One row for each instruction that those waves ran. They have addresses if the trace has its code."""
         return self.decode("instructions", **selectors)["instructions"]
+
+    def instruction_table(self, **selectors: Unpack[Selectors]) -> Columns:
+        """The same as columns for `pandas.DataFrame`, with each instruction's SIMD, kind, text and source line."""
+        records = self.decode("instructions", "waves", **selectors)
+        code = self.top(**selectors) if records["instructions"]["address"].any() else ()
+        return instruction_columns(records["instructions"], records["waves"], code)
 
     def occupancy(self, **selectors: Unpack[Selectors]) -> Records:
         """The start and the end of every wave of the shader engine."""

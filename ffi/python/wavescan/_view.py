@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
 import re
 from collections import defaultdict
@@ -10,12 +11,26 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._calls import records_in, sized, text
-from ._errors import Error, Message
+from ._errors import Error, InvalidArgumentError, Message
 from ._host import PathLike, absolute, call_host, messages_in, optional_string, warn
 from ._native import ffi, lib
 from ._opened import Opened, Settings, Source
 from ._records import Collector, keep_records
-from ._rows import Change, Changes, Check, Hotspot, Hotspots, TraceCheck, TraceFile, row_of, row_of_cells
+from ._rows import (
+    Change,
+    Changes,
+    Check,
+    Explanation,
+    Explanations,
+    Hotspot,
+    Hotspots,
+    TraceCheck,
+    TraceFile,
+    make_row,
+    plain,
+    row_of,
+    row_of_cells,
+)
 from ._selectors import Choice, Selectors
 
 if TYPE_CHECKING:
@@ -101,7 +116,7 @@ class View:
 
     def top(
         self,
-        by: Literal["instruction", "source", "outer-source", "kernel", "category"] = "instruction",
+        by: Literal["instruction", "source", "outer-source", "kernel", "category", "kind"] = "instruction",
         *,
         sort: str | None = None,
         **selectors: Unpack[Selectors],
@@ -113,6 +128,17 @@ class View:
         self._ask(answer, lib.wavescan_folder_hotspots, choice.pointer, *names, *answer.receiver)
         grouping = answer.rows[0][0] if answer.rows else by
         return Hotspots(tuple(row for _, row in answer.rows), *answer.outcome(), grouping)
+
+    def explain(self, *, limit: int = 5, **selectors: Unpack[Selectors]) -> Explanations:
+        """Why each kernel is slow, and what to try. Each of its lists has at most `limit` rows, or all if that is 0."""
+        if not isinstance(limit, int) or not 0 <= limit < 2**64:
+            raise InvalidArgumentError(f"limit must be a whole number of rows, not {limit!r}")
+        choice = self._choose(selectors)
+        answer = Answer(
+            struct="wavescan_folder_explanation", convert=lambda it: make_row(Explanation, json.loads(plain(it.json)))
+        )
+        self._ask(answer, lib.wavescan_folder_explain, choice.pointer, limit, *answer.receiver)
+        return Explanations(tuple(answer.rows), *answer.outcome())
 
     def export(
         self,

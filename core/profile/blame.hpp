@@ -1,0 +1,68 @@
+// Which memory instruction each wait is for.
+#pragma once
+
+#include "core/profile/flow_graph.hpp"
+
+namespace wavescan {
+
+/// A wait, and the newest instruction that it retires from one counter. docs/explain.md has the definitions.
+struct Blame {
+  struct Key {
+    SiteIndex wait = 0;
+    SiteIndex blamed = 0;
+    Counter counter{};
+    constexpr auto operator<=>(const Key&) const = default;
+  };
+
+  Blame(Key of, Memory& memory) : key(of), retired(memory), lead(memory), age(memory) {}
+
+  Key key;
+  std::uint64_t cycles = 0;   ///< The wait's durations.
+  std::uint64_t guessed = 0;  ///< Times that those retired can return in any order, so that another may have been last.
+  std::uint64_t shared = 0;   ///< Times that the wait retired from another counter too.
+  Spread retired;
+  Spread lead;
+  Spread age;  ///< Only where the wait blocked.
+};
+
+/// Follows the counters of one wave after another.
+class BlameTable {
+ public:
+  explicit BlameTable(Memory& memory) : blames_(memory), by_key_(memory), queues_(memory) {}
+
+  /// Before a wave, and wherever its instructions are not known.
+  void forget_pending();
+  /// For an instruction that raises a counter.
+  [[nodiscard]] Result<> issue(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction,
+                               Generation generation);
+  [[nodiscard]] Result<> wait(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction);
+
+  /// `sites` is from FlowGraph::merge.
+  [[nodiscard]] Result<> merge(const BlameTable& other, gsl::span<const SiteIndex> sites);
+  /// Gives back what only following a wave needs.
+  void rest() { queues_.release(); }
+
+  [[nodiscard]] gsl::span<const Blame> blames() const { return blames_.span(); }
+
+ private:
+  struct Pending {
+    SiteIndex site = 0;
+    Cycles issue;
+  };
+  /// No wait leaves more than 63 pending, so only the newest 64 can be blamed.
+  struct CounterQueue {
+    std::array<Pending, 64> newest{};
+    std::uint64_t issued = 0;
+    std::uint64_t pending = 0;
+    Operation sort{};
+    bool is_ordered = true;
+  };
+
+  [[nodiscard]] Result<Blame*> blame_for(const Blame::Key& key);
+
+  Buffer<Blame> blames_;
+  OrderedMap<Blame::Key, std::size_t> by_key_;
+  Buffer<CounterQueue> queues_;  ///< By counter.
+};
+
+}  // namespace wavescan

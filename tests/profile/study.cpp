@@ -1,0 +1,304 @@
+// The analyses behind `explain`, on synthetic waves whose answers were worked out by hand.
+#include "core/profile/study.hpp"
+
+#include <doctest/doctest.h>
+
+#include <sstream>
+
+#include "core/code/assembly_text.hpp"
+#include "core/code/listing.hpp"
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/profiled.hpp"
+#include "tests/support/studied.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+/// A wave runs this line for so many cycles.
+struct Turn {
+  std::uint64_t line = 0;
+  std::int64_t cycles = 4;
+};
+
+/// Line n of its code lies at address 4n, from 1 on. Lines past the end are `v_add_f32`.
+class Rig final : KnownCode {
+ public:
+  explicit Rig(std::vector<std::string_view> code = {}, std::string_view chip_name = "gfx942")
+      : chip_(find_chip(chip_name)), generation_(chip_->target.generation()) {
+    code.resize(32, "v_add_f32 v0, v1, v2");
+    for (const std::string_view text : code) lines_.push_back(*read_assembly(text, {generation_, chip_}));
+    study.begin({generation_});
+  }
+
+  void launch(std::uint64_t time, std::uint32_t waves) {
+    must(study.add(Dispatch{.index = dispatches_++, .time = {time}, .workgroup = {64 * waves, 1, 1}, .wave_size = 64}));
+  }
+  void start(std::uint64_t time, std::uint8_t simd, std::uint8_t cu = 0) { occupy(time, simd, cu, true); }
+  void end(std::uint64_t time, std::uint8_t simd, std::uint8_t cu = 0) { occupy(time, simd, cu, false); }
+
+  void run(const std::vector<Turn>& turns, std::uint64_t begin = 0, std::uint8_t simd = 0) {
+    std::vector<Instruction> instructions;
+    Cycles time{begin};
+    for (const Turn& turn : turns) {
+      instructions.push_back(Instruction::of(Category::salu, time, 0, turn.cycles));
+      instructions.back().pc = {4 * turn.line};
+      time = time + turn.cycles;
+    }
+    must(study.add(Wave{.simd = simd,
+                        .has_start = true,
+                        .has_end = true,
+                        .begin_time = {begin},
+                        .end_time = time,
+                        .entry = {4},
+                        .instructions = instructions,
+                        .code = this}));
+  }
+  void walk(const std::vector<std::uint64_t>& path) {
+    std::vector<Turn> turns;
+    for (const std::uint64_t line : path) turns.push_back({line});
+    run(turns);
+  }
+
+  const KernelStudy& kernel() {
+    must(study.finish());
+    return study.kernels()[0];
+  }
+  std::uint64_t line_of(SiteIndex site) const { return study.kernels()[0].graph.sites()[site].pc.address / 4; }
+
+  /// "head-latch/instructions xtrips @median period; ...", the outer loops first.
+  std::string loops() {
+    const FlowGraph& graph = kernel().graph;
+    const LoopNest nest = must(find_loops(graph));
+    std::ostringstream text;
+    for (const Loop& loop : nest.loops.span()) {
+      text << graph.pc_of(loop.head).address / 4 << '-' << graph.pc_of(loop.latch).address / 4 << '/'
+           << loop.instructions << " x" << loop.trips << " @" << loop.period.median << "; ";
+    }
+    return text.str();
+  }
+
+  /// "wait<blamed retired lead age; ...", with a ? for a guess.
+  std::string blames() {
+    std::ostringstream text;
+    for (const Blame& blame : kernel().waits.blames()) {
+      text << line_of(blame.key.wait) << '<' << line_of(blame.key.blamed) << (blame.guessed != 0 ? "? " : " ")
+           << blame.retired.summary().median << ' ' << blame.lead.summary().median << ' ' << blame.age.summary().median
+           << "; ";
+    }
+    return text.str();
+  }
+
+  TestMemory memory;
+  Study study{memory};
+
+ private:
+  const InstructionTraits* traits_at(Pc pc) const override { return &lines_.at(pc.address / 4 - 1); }
+  void occupy(std::uint64_t time, std::uint8_t simd, std::uint8_t cu, bool is_start) {
+    must(study.add(std::array{Occupancy{{4}, {time}, dispatches_ - 1, cu, simd, 0, is_start}}));
+  }
+
+  const Chip* chip_;
+  Generation generation_;
+  std::vector<InstructionTraits> lines_;
+  std::uint64_t dispatches_ = 0;
+};
+
+std::string loops_of(const std::vector<std::vector<std::uint64_t>>& paths, std::vector<std::string_view> code = {}) {
+  Rig rig(std::move(code));
+  for (const auto& path : paths) rig.walk(path);
+  return rig.loops();
+}
+
+/// Each line runs once, for 4 cycles; a wait takes 100.
+std::string blames_of(const std::vector<std::string_view>& code, std::string_view chip = "gfx942") {
+  Rig rig(code, chip);
+  std::vector<Turn> turns;
+  for (const std::string_view text : code) turns.push_back({turns.size() + 1, text.starts_with("s_wait") ? 100 : 4});
+  rig.run(turns);
+  return rig.blames();
+}
+
+constexpr std::string_view vector_load = "global_load_dword v1, v0, s[0:1]";
+constexpr std::string_view vector_store = "global_store_dword v0, v1, s[0:1]";
+constexpr std::string_view lds_read = "ds_read_b32 v2, v0";
+constexpr std::string_view scalar_load = "s_load_dword s0, s[4:5], 0x0";
+constexpr std::string_view no_work = "s_nop 0";
+
+}  // namespace
+
+TEST_CASE("a spread gives the lower median, and rounds only a large one") {
+  TestMemory memory;
+  Spread spread(memory);
+  CHECK(spread.summary() == SpreadSummary{});
+  for (const std::uint64_t value : {4095U, 3U, 200U, 100'001U}) must(spread.add(value));
+  CHECK(spread.summary() == SpreadSummary{4, 104'299, 3, 200, 100'001});
+  Spread more(memory);
+  for (int turn = 0; turn < 3; ++turn) must(more.add(100'003));
+  CHECK(more.summary().median == 100'003);
+  must(spread.merge(more));
+  CHECK(spread.summary() == SpreadSummary{7, 404'308, 3, 100'000, 100'003});
+}
+
+TEST_CASE("loops are the cycles that a wave goes round") {
+  CHECK(loops_of({{1, 2, 3, 3, 4, 2, 3, 4, 5}}) == "2-4/3 x2 @16; 3-3/1 x3 @4; ");
+  CHECK(loops_of({{1, 2, 8, 9, 3, 4}}) == "");
+  CHECK(loops_of({{1, 2, 3, 8, 4, 2, 3, 4, 2, 5}}) == "2-8/4 x3 @12; ");
+  CHECK(loops_of({{1, 3, 4, 2, 3, 4, 2, 3, 5}}) == "3-4/3 x3 @12; ");
+  CHECK(loops_of({{1, 2, 3, 5}, {1, 3, 2, 5}}) == "");
+  CHECK(loops_of({{1, 2, 3, 2, 3, 4}, {1, 2, 3, 4}}) == "2-3/2 x3 @8; ");
+  // An instruction without a PC breaks the chain.
+  CHECK(loops_of({{1, 2, 0, 1, 2}}) == "");
+}
+
+TEST_CASE("a function belongs to the loop that calls it, and a long jump is no call") {
+  const std::string_view call = "s_swappc_b64 s[30:31], s[4:5]";
+  const std::string_view jump = "s_setpc_b64 s[30:31]";
+  const std::vector<std::string_view> code{no_work, call, no_work, call, no_work, jump, no_work, no_work, jump};
+  CHECK(loops_of({{1, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "");
+  CHECK(loops_of({{1, 2, 8, 9, 3, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "2-3/4 x2 @16; ");
+  CHECK(loops_of({{5, 6, 5, 6, 5, 7}}, code) == "5-6/2 x3 @8; ");
+}
+
+TEST_CASE("matrix use counts the time in which a SIMD holds a wave once") {
+  Rig rig({no_work, "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]"});
+  const std::vector<Turn> turns{{1, 20}, {2}, {3, 36}, {2}, {3, 36}, {4, 100}};
+  rig.run(turns, 0, 0);
+  rig.run(turns, 50, 0);
+  rig.run(turns, 0, 1);
+  const KernelStudy& kernel = rig.kernel();
+  CHECK(kernel.matrix == MatrixUse{6 * 16, 250 + 200});
+  const LoopNest nest = must(find_loops(kernel.graph));
+  CHECK(nest.loops[0].matrix == MatrixUse{6 * 16, 130 + 80});
+  CHECK(must(cycles_from(kernel.graph, nest.loops[0].head)) == 3 * 180);
+}
+
+TEST_CASE("a wait is for the newest instruction that it retires") {
+  CHECK(blames_of({vector_load, vector_store, vector_load, "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(1)",
+                   "s_waitcnt vmcnt(0)"}) == "4<2 2 8 108; 6<3 1 204 304; ");
+  CHECK(blames_of({vector_load, lds_read, "s_waitcnt vmcnt(0) lgkmcnt(0)"}) == "3<1 1 8 108; 3<2 1 4 104; ");
+  // Scalar and flat accesses return out of order.
+  CHECK(blames_of({lds_read, scalar_load, "s_waitcnt lgkmcnt(1)", "s_waitcnt lgkmcnt(0)"}) == "4<2? 2 104 204; ");
+  CHECK(blames_of({vector_load, "flat_load_dword v1, v[2:3]", "s_waitcnt vmcnt(1)"}) == "");
+  CHECK(blames_of({"global_load_b32 v1, v0, s[0:1]", "global_store_b32 v0, v1, s[0:1]", "s_waitcnt vmcnt(0)",
+                   "s_waitcnt_vscnt null, 0x0"},
+                  "gfx1100") == "3<1 1 8 108; 4<2 1 104 204; ");
+  CHECK(blames_of({"flat_load_b32 v1, v[2:3]", "ds_load_b32 v2, v0", "s_wait_dscnt 0x1"}, "gfx1201") ==
+        "3<1 1 8 108; ");
+}
+
+TEST_CASE("a wait that did not block gives no age, and a wave starts with empty counters") {
+  Rig rig({vector_load, "s_waitcnt vmcnt(0)"});
+  rig.run({{1}, {2, 4}, {1}});
+  rig.run({{2, 50}});
+  CHECK(rig.blames() == "2<1 1 4 0; ");
+}
+
+TEST_CASE("waves meet by the count of their barriers, whatever the addresses") {
+  Rig rig({no_work, "s_barrier", no_work, "s_barrier"});
+  rig.launch(0, 2);
+  rig.run({{1, 10}, {2, 94}, {4, 4}}, 0, 0);
+  rig.run({{3, 96}, {4, 4}, {4, 4}}, 4, 1);
+  rig.start(0, 0);
+  rig.start(4, 1);
+  rig.end(108, 0);
+  rig.end(108, 1);
+  const MeetingTable& table = rig.kernel().meetings;
+  REQUIRE(table.places().size() == 2);
+  const MeetingPlace& first = table.places()[0];
+  CHECK(std::array{rig.line_of(first.sites[0]), rig.line_of(first.sites[1]), first.cycles, first.early,
+                   first.skew.summary().median,
+                   first.whole_meetings} == std::array<std::uint64_t, 6>{2, 4, 98, 90, 90, 1});
+  CHECK(table.last_waves().find({0, LastWaveFact::About::rank, 1}) != nullptr);
+  CHECK(rig.line_of(table.last_waves().at_or_before({0, LastWaveFact::About::longest, 99})->key.value) == 3);
+  CHECK(rig.study.unmatched_waves() == 0);
+}
+
+TEST_CASE("a split barrier costs its signal and its wait, and unseen waves leave the last one unnamed") {
+  Rig rig({no_work, "s_barrier_signal -1", no_work, "s_barrier_wait 0xffff"}, "gfx1201");
+  rig.launch(0, 4);
+  rig.run({{1, 10}, {2, 1}, {3, 20}, {4, 9}}, 0, 0);
+  rig.run({{1, 17}, {2, 1}, {3, 20}, {4, 2}}, 0, 1);
+  for (std::uint8_t simd = 0; simd < 4; ++simd) rig.start(0, simd);
+  for (std::uint8_t simd = 0; simd < 4; ++simd) rig.end(40, simd);
+  const MeetingTable& table = rig.kernel().meetings;
+  const MeetingPlace& place = table.places()[0];
+  CHECK(std::array<std::uint64_t, 5>{place.waves_seen, place.waves, place.cycles, place.skew.summary().most,
+                                     place.whole_meetings} == std::array<std::uint64_t, 5>{2, 4, 13, 7, 0});
+  CHECK(table.last_waves().empty());
+}
+
+TEST_CASE("waves whose starts are not adjacent, or who did not wait for each other, do not meet") {
+  for (const bool is_interrupted : {true, false}) {
+    Rig rig({no_work, "s_barrier"});
+    rig.launch(0, 2);
+    rig.run({{2, is_interrupted ? 54 : 4}, {2}}, 0, 0);
+    rig.run({{1, 50}, {2}, {2}}, 0, 1);
+    rig.start(0, 0);
+    if (is_interrupted) rig.start(0, 0, 3);
+    rig.start(0, 1);
+    rig.end(58, 0);
+    rig.end(58, 1);
+    CHECK(rig.kernel().meetings.places().empty());
+    CHECK(rig.study.unmatched_waves() == 2);
+  }
+}
+
+TEST_CASE("a dispatch lasts until its last wave ends, and its tail begins when the first CU is done") {
+  Rig rig;
+  rig.launch(100, 1);
+  rig.start(110, 0, 1);
+  rig.start(120, 1, 1);
+  rig.start(130, 0, 2);
+  rig.end(200, 0, 1);
+  rig.end(300, 1, 1);
+  rig.end(330, 0, 2);
+  rig.start(400, 0, 1);
+  rig.end(600, 0, 1);
+  rig.launch(700, 1);
+  rig.start(710, 0, 1);
+  must(rig.study.finish());
+  REQUIRE(rig.study.runs().size() == 2);
+  const EngineRun& run = rig.study.runs()[0];
+  CHECK(std::array<std::uint64_t, 8>{run.duration, run.tail, run.busy, run.cus, run.fewest_waves, run.most_waves,
+                                     run.most_resident, run.is_whole} ==
+        std::array<std::uint64_t, 8>{500, 270, 190 + 200 + 200, 2, 1, 3, 2, 1});
+  CHECK_FALSE(rig.study.runs()[1].is_whole);
+}
+
+TEST_CASE("the scarcest resource limits occupancy, in its own blocks") {
+  const auto limit = [](std::string_view chip, Footprint footprint) -> std::string {
+    footprint.is_known = true;
+    const GpuTarget target = find_chip(chip)->target;
+    const std::optional<Room> room = room_for(footprint, {target.generation()}, target);
+    if (!room) return "unknown";
+    return std::string(name(room->limit)) + ' ' + std::to_string(room->workgroups()) + ' ' +
+           std::to_string(room->for_one_more[std::to_underlying(room->limit)].value_or(0));
+  };
+  CHECK(limit("gfx942", {.waves = 4, .vgprs = 64}) == "slots 8 0");
+  CHECK(limit("gfx942", {.waves = 4, .vgprs = 136}) == "vgprs 3 128");
+  CHECK(limit("gfx942", {.waves = 4, .vgprs = 8, .sgprs = 112}) == "sgprs 7 96");
+  CHECK(limit("gfx942", {.waves = 4, .lds_bytes = 33'280, .vgprs = 264}) == "lds 1 32768");
+  CHECK(limit("gfx950", {.waves = 4, .lds_bytes = 33'280, .vgprs = 8}) == "lds 4 32000");
+  CHECK(limit("gfx1100", {.waves = 1, .vgprs = 104, .is_wave32 = true}) == "vgprs 48 96");
+  CHECK(limit("gfx1102", {.waves = 1, .vgprs = 104, .is_wave32 = true}) == "vgprs 36 96");
+  CHECK(limit("gfx1201", {.waves = 2, .lds_bytes = 16'896, .vgprs = 8, .unit_simds = 2}) == "lds 3 16384");
+  CHECK(limit("gfx1250", {.waves = 2, .vgprs = 16, .named_barriers = 16, .is_wave32 = true}) == "barriers 4 12");
+  CHECK(limit("gfx908", {.waves = 4, .vgprs = 8}) == "unknown");
+}
+
+TEST_CASE("the study of a synthetic trace agrees with its profile, or runs out of memory cleanly") {
+  for (const Generation generation : all_generations) {
+    const KernelRun run = run_kernel(generation, 5);
+    TestMemory memory;
+    Listing listing = listing_of(memory, run.listing);
+    const Profiled profiled = profile_of(memory, run.trace, &listing, false);
+    CHECK(must(check_study(memory, run.trace, &listing, profiled.rows)) == 1);
+    for (std::size_t budget = 1000; budget < 2 * memory.peak(); budget += budget / 4) {
+      TestMemory tight(budget);
+      const Result<std::size_t> loops = check_study(tight, run.trace, &listing, profiled.rows);
+      CHECK((loops ? *loops == 1 : loops.error().cause == Cause::budget_exceeded));
+    }
+  }
+}
