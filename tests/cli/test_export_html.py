@@ -167,6 +167,24 @@ def test_a_click_on_a_hotspot_selects_its_instruction_and_source_line(browser, s
     assert browser.rows("#listing", ".selected")[0][1].startswith("global_store_dword")
 
 
+def test_a_finding_leads_to_its_wait_and_that_to_its_load(wavescan, browser, show, sample):
+    show(sample)
+    gather, iterate = wavescan.json("explain", sample)
+    assert browser.texts("#findings button") == [finding["evidence"] for finding in gather["findings"]]
+    browser.click("#findings li:nth-child(2) button")
+    assert [browser.rows("#listing", which)[0][0] for which in (".selected", ".blamed")] == ["0x1e5c", "0x1e44"]
+    assert "waits for 0x1e44 global_load_dword, which has 20 cycles of cover" in browser.texts("#instruction")[0]
+    assert "what it waits for" in browser.texts("#legend span")
+    in_loop = [cells[0] for cells in browser.rows("#listing", ".in-loop")]
+    assert in_loop[-12:][:: 12 - 1] == [gather["loops"][0][end] for end in ("head", "latch")]
+    browser.choose("#kernel", "1")
+    assert browser.texts("#findings li > :first-child") == [finding["evidence"] for finding in iterate["findings"]]
+    colours = browser(
+        "[...STATES, ...TYPES].map(name => getComputedStyle(document.body).getPropertyValue(`--${name}`))"
+    )
+    assert len(set(colours)) == len(colours)
+
+
 def test_the_timeline_zooms_pans_and_selects(browser, show, sample):
     show(sample)
     whole = in_sight(browser)

@@ -8,6 +8,7 @@
 #include "host/export/export.hpp"
 #include "host/export/html/code_listing.hpp"
 #include "host/export/html/dispatch_table.hpp"
+#include "host/export/html/findings_part.hpp"
 #include "host/export/html/timelines.hpp"
 #include "host/export/source_names.hpp"
 #include "host/sys/output.hpp"
@@ -78,7 +79,7 @@ void write_messages(const std::vector<std::string>& lines, PageData& page) {
 /// Gathers every part of the page in one pass over the traces.
 class Report {
  public:
-  Report(Folder& folder, const ExportRequest& request) : folder_(folder), request_(request), profile_(folder) {}
+  Report(Folder& folder, const ExportRequest& request) : folder_(folder), request_(request), study_(folder) {}
 
   std::uint64_t write(Diagnostics& found) {
     Output output(request_.path, request_.replace);
@@ -105,22 +106,23 @@ class Report {
     std::mutex mutex;
     for_each_trace(folder_, traces, [&](std::size_t index) {
       const auto digest = std::make_unique<TraceDigest>(folder_, traces[index], ranks[index]);
-      checks_[index] = digest->gather(profile_);
+      checks_[index] = digest->gather(study_);
       const std::scoped_lock lock(mutex);
       dispatches_.add(*traces[index].trace, *digest);
       timelines_.add(index, ranks[index], checks_[index], *digest);
     });
-    profile_.conclude(request_.selector, checks_, found);
+    study_.conclude(request_.selector, checks_, found);
   }
 
   void compose(const Diagnostics& found, PageData& page) {
     KernelCounts all;
-    for (const auto& [key, kernel] : profile_.kernels) all.add_engine(kernel);
+    for (const auto& [key, kernel] : study_.profile.kernels) all.add_engine(kernel);
     page.json.open('{').key("path").text(fitted(capture_name(folder_), 300));
     page.json.key("selector").text(fitted(describe_selector(request_.selector), 300));
     page.json.key("waves").number(all.waves).key("traced_waves").number(all.traced_waves);
     timelines_.write(folder_, page);
-    write_listing(profile_, request_.with_sources, page);
+    write_findings(study_.explanations, page);
+    write_listing(study_.profile, request_.with_sources, page);
     dispatches_.write(folder_, page);
     page.json.key("kernels").raw(page.kernels.finish());
     if (page.kernels.is_full()) {
@@ -137,7 +139,7 @@ class Report {
   Folder& folder_;
   const ExportRequest& request_;
   std::vector<TraceCheck> checks_;
-  FolderProfile profile_;
+  FolderStudy study_;
   DispatchTable dispatches_;
   Timelines timelines_;
 };

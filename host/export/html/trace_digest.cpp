@@ -23,8 +23,8 @@ TraceDigest::TraceDigest(Folder& folder, const SelectedTrace& selected, std::siz
       packer(folder, *selected.trace, rank),
       launches(budget::launches / rank) {}
 
-TraceCheck TraceDigest::gather(FolderProfile& profile) {
-  TraceCheck result = profile.add(selected_, {}, *this);
+TraceCheck TraceDigest::gather(FolderStudy& study) {
+  TraceCheck result = study.add(selected_, *this);
   finish(moment(result.verdict.end_time));
   return result;
 }

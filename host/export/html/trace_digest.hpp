@@ -1,7 +1,7 @@
 // What the page needs of one trace, gathered in one pass.
 #pragma once
 
-#include "host/analysis/profile.hpp"
+#include "host/analysis/folder_study.hpp"
 #include "host/export/html/curves.hpp"
 #include "host/export/html/pieces.hpp"
 
@@ -24,8 +24,8 @@ class TraceDigest final : TraceVisitor {
   /// `rank` is the trace's by size, from 1.
   TraceDigest(Folder& folder, const SelectedTrace& selected, std::size_t rank);
 
-  /// Decodes the trace, once, and adds it to the profile.
-  [[nodiscard]] TraceCheck gather(FolderProfile& profile);
+  /// Decodes the trace, once, and adds it to the study.
+  [[nodiscard]] TraceCheck gather(FolderStudy& study);
 
  private:
   void on_time_range(Cycles first, Cycles last) override;

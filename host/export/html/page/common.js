@@ -29,6 +29,18 @@ for (const row of instructions) {
   instructionsByPlace.set(placeKey(process, object, Number(row.address)), row);
   row.wait = ["immediate", "message"].includes(categories[row.category].name) ? row.stall : 0;
 }
+const instructionAt = ([process, object, address]) => instructionsByPlace.get(placeKey(process, object, Number(address)));
+const annotate = (place, facts) => Object.assign(instructionAt(place) ?? {}, facts);
+for (const place of report.matrix) annotate(place, { isMatrix: true });
+for (const [place, blamed, cover, needs] of report.waits) annotate(place, { blamed: instructionAt(blamed), cover, needs });
+for (const [head, latch, trips, period] of report.loops) {
+  annotate(head, { loop: { trips, period } });
+  const [first, last] = [head, latch].map((place) => instructions.indexOf(instructionAt(place)));
+  if (first >= 0) for (const row of instructions.slice(first, last + 1)) row.inLoop = true;
+}
+/** The colour of an execution. The listing's `row` may be missing. */
+const typeOf = (row, category) => (row?.isMatrix ? "matrix" : categories[category].name);
+const TYPES = [...categories.map((category) => category.name), "matrix"];
 const dispatchesByIndex = new Map(dispatches.map((row) => [row.index, row]));
 
 const selection = {
@@ -39,6 +51,12 @@ const selection = {
     for (const listener of this.listeners) listener(instruction);
   },
 };
+
+/** The colour that marks the selected instruction, and the one that it waits for. Null for any other. */
+function markOf(row) {
+  if (!row || !selection.instruction) return null;
+  return row === selection.instruction ? "mark" : row === selection.instruction.blamed ? "blamed" : null;
+}
 
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const shortNumbers = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });

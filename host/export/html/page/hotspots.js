@@ -13,7 +13,7 @@ function showHotspots() {
       cell: (row) => percent(value(row), value(total)),
       tip: (row) => count(value(row)),
     },
-    { heading: "", width: 42, cell: (row) => bar([[categories[row.category].name, value(row)]], value(table.rows[0])) },
+    { heading: "", width: 42, cell: (row) => bar([[typeOf(row, row.category), value(row)]], value(table.rows[0])) },
     {
       heading: "Instruction", style: "code",
       cell: (row) => row.text,

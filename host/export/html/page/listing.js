@@ -31,13 +31,15 @@ function listingColumns() {
 }
 
 function showListing() {
+  const loopClass = (row) => (row.inLoop ? " in-loop" : "") + (row.loop ? " loop-head" : "");
   const table = new Table("#listing", listingColumns(), {
     onPick: (row) => selection.select(row),
     classOf(row) {
       const chosen = selection.instruction;
-      if (row === chosen) return "selected";
+      if (row === chosen) return "selected" + loopClass(row);
       const isRelated = row.file !== null && row.file === chosen?.file && row.line === chosen.line;
-      return `${isRelated ? "related" : ""} ${row.hits ? "" : "unused"}`;
+      const marks = { related: isRelated, unused: !row.hits, blamed: row === chosen?.blamed };
+      return Object.keys(marks).filter((name) => marks[name]).join(" ") + loopClass(row);
     },
     titleOf: (row) => row.object !== undefined &&
       make("span", { title: kernelOf(row).name }, kernelOf(row).short, row.object ? `, object ${row.object}` : ""),
@@ -52,9 +54,13 @@ function showListing() {
     if (!row.hits) return `${row.address}: no execution was recorded`;
     const each = (key) => `${key} ${(row[key] / row.hits).toFixed(1)}`;
     const { short, name } = kernelOf(functions[row.owner]);
-    const what = [row.address, sourceOf(row), categories[row.category].name].filter(Boolean).join(", ");
+    const what = [row.address, sourceOf(row), typeOf(row, row.category)].filter(Boolean).join(", ");
+    const needs = row.needs === null ? "" : ` and needs ${count(row.needs)}`;
+    const blamed = row.blamed && `${row.blamed.address} ${row.blamed.text.split(" ")[0]}`;
     return `${what}: ${percent(row.cycles, total.cycles)} of wave time, ` +
       `${percent(row.exposed, row.cycles) || "none"} of it exposed. ` +
+      (blamed ? `It waits for ${blamed}, which has ${counted(row.cover, "cycle")} of cover${needs}. ` : "") +
+      (row.loop ? `A loop begins here: ${counted(row.loop.trips, "trip")} of ${count(row.loop.period)} cycles. ` : "") +
       `Per hit: ${["latency", "stall", "idle"].map(each).join(", ")}.${name ? ` In ${short}` : ""}`;
   };
   find("#instruction").textContent = describe(null);

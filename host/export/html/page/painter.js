@@ -147,13 +147,14 @@ class Painter {
     if (rowHeight >= 11) this.text("faint", `slot ${row.slot}`, this.layout.left - 6, top + height / 2 + 1, "right");
 
     const byState = this.colouring === "states";
-    const names = byState ? STATES : categories.map((category) => category.name);
+    const names = byState ? STATES : TYPES;
     const shares = new Shares(this, names.length + STATES.length);
-    const marks = new Shares(this, 1);
+    const marks = { blamed: new Shares(this, 1), mark: new Shares(this, 1) };
     const waves = row.waves.filter((wave) => wave.end >= this.begin && wave.begin <= this.end);
     for (const wave of waves) {
       const spans = byState ? wave.states : wave.instructions;
-      this.inSight(spans, (at) => shares.add(spans.kind[at], spans.begin[at], spans.end[at]));
+      const kindAt = (at) => (!byState && spans.row[at]?.isMatrix ? TYPES.length - 1 : spans.kind[at]);
+      this.inSight(spans, (at) => shares.add(kindAt(at), spans.begin[at], spans.end[at]));
       // Past the detail, only the wave's totals are known.
       const known = Math.max(wave.begin, spans.end.at(-1) ?? 0, this.trace.detail_until ?? Infinity);
       if (known < wave.end && stateCycles(wave)) {
@@ -162,17 +163,19 @@ class Painter {
       const { row: listed, begin, end } = wave.instructions;
       if (!selection.instruction) continue;
       this.inSight(wave.instructions, (at) => {
-        if (listed[at] === selection.instruction) marks.add(0, begin[at], Math.max(end[at], begin[at] + 1));
+        marks[markOf(listed[at])]?.add(0, begin[at], Math.max(end[at], begin[at] + 1));
       });
     }
     const ground = this.channels("panel");
     const pale = STATES.map((name) => this.channels(name).map((value, channel) => (value + ground[channel]) / 2));
     this.stack(shares, [...names.map((name) => this.channels(name)), ...pale], top, height);
-    for (let column = 0, first = 0; column < this.columns; ++column) {
-      if (!marks.cover[column]) first = column + 1;
-      else if (!marks.cover[column + 1]) {
-        const [x, width] = [this.layout.left + first / this.ratio, (column + 1 - first) / this.ratio];
-        this.box("mark", x, top, width, Math.ceil(height / 6));
+    for (const [colour, { cover }] of Object.entries(marks)) {
+      for (let column = 0, first = 0; column < this.columns; ++column) {
+        if (!cover[column]) first = column + 1;
+        else if (!cover[column + 1]) {
+          const [x, width] = [this.layout.left + first / this.ratio, (column + 1 - first) / this.ratio];
+          this.box(colour, x, top, width, Math.ceil(height / (colour === "mark" ? 6 : 2)));
+        }
       }
     }
     for (const wave of waves) {
@@ -226,13 +229,13 @@ class Painter {
     const spans = this.wave.instructions;
     let drawn = 0;
     this.inSight(spans, (at) => {
-      const [begin, end, colour] = [spans.begin[at], spans.end[at], categories[spans.kind[at]].name];
+      const [begin, end, colour] = [spans.begin[at], spans.end[at], typeOf(spans.row[at], spans.kind[at])];
       if (this.x(end) < drawn + 0.5) return;
       drawn = this.x(end);
       this.span(colour, begin, end, part.top, part.height, 0.35);
       this.span(colour, begin + spans.stall[at], end, part.top, part.height, 0.6);
       if (this.x(end) - this.x(begin) > 4) this.span("panel", begin, begin, part.top, part.height);
-      if (spans.row[at] === selection.instruction) this.span("mark", begin, end, part.top, 2);
+      if (markOf(spans.row[at])) this.span(markOf(spans.row[at]), begin, end, part.top, 2);
       this.caption(spans.row[at]?.text ?? colour, begin, end, part);
     });
   }

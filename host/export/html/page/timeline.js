@@ -106,7 +106,9 @@ class Timeline {
     find("#longest").disabled = !selection.instruction?.hits;
     const names = colouring === "states" ? STATES : categories.filter((row) => row.hits).map((row) => row.name);
     const entries = names.map((name) => [name, name]);
+    if (colouring !== "states" && report.matrix.length) entries.push(["matrix", "matrix"]);
     if (selection.instruction) entries.push(["mark", "selected instruction"]);
+    if (selection.instruction?.blamed) entries.push(["blamed", "what it waits for"]);
     find("#legend").replaceChildren(...legend(entries));
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
