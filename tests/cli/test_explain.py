@@ -1,7 +1,6 @@
 """Why a kernel is slow, on synthetic traces."""
 
 import pytest
-
 from synthetic import dispatch, execute, launch, pause, steps, wave, wave_end, wave_start, write_capture
 
 GATHER_WAITS = {"0x1e70": "0x1e68", "0x1e5c": "0x1e44"}
