@@ -128,6 +128,7 @@ class Browser:
             const box = element.getBoundingClientRect();
             return [box.x + box.width / 2, box.y + box.height / 2];
         }})()""")
+        self.settle()  # A table that has scrolled draws its rows anew.
         self.drag(middle, middle)
 
     def choose(self, selector, value):
