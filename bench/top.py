@@ -60,7 +60,7 @@ def fill(folder: Path, subject: Subject) -> None:
     _, trace, code, target, code_id = subject
     folder.mkdir()
     (folder / f"run_{target}_code_object_id_{code_id}.out").write_bytes(code)
-    for number in range(-(-FOLDER_BYTES // trace.stat().st_size)):
+    for number in range(4 * -(-FOLDER_BYTES // (4 * trace.stat().st_size))):
         shutil.copyfile(trace, folder / f"run_1_shader_engine_{number % 4}_{number // 4 + 1}.att")
 
 
