@@ -64,8 +64,9 @@ Table<CheckRow> check_table() {
     table.add(column, [member](Row row) { return row.check.verdict.*member; });
   };
   add_origin_columns(table, true, false);
-  table.add({"verdict", "VERDICT", keep, "whole, empty, wrong_code, cut_short, data_lost, damaged or missing"},
-            [](Row row) { return name(row.check.completeness); });
+  table.add(
+      {"verdict", "VERDICT", keep, "whole, empty, not_checked, wrong_code, cut_short, data_lost, damaged or missing"},
+      [](Row row) { return name(row.check.completeness); });
   count({"size_bytes", "", keep, "as far as it could be read"}, &Verdict::bytes);
   count({"dispatches", "DISPATCHES", drop, "as far as it could be read"}, &Verdict::dispatches);
   count({"waves", "WAVES", keep, "that started, on all CUs"}, &Verdict::waves_started);

@@ -174,6 +174,7 @@ Diagnostic explain_no_instructions(const Folder& folder, const std::vector<Trace
   Diagnostic found{Code::no_instructions, folder.name()};
   for (const TraceCheck& result : checks) {
     if (result.instructions() != 0) found.detail = ": no selected wave ran on the traced CU";
+    if (result.failure) return {.code = found.code, .file = found.file, .detail = " in what could be read"};
     const std::vector<unsigned> cus = result.busy_cus();
     if (cus.empty()) continue;
     busy.insert(cus.begin(), cus.end());

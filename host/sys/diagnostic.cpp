@@ -33,6 +33,7 @@ constexpr auto rules = [] {
       {engine_missing, "engine_missing", loss, "is missing, though other captures of the run have this shader engine",
        missing},
       {trace_unreadable, "trace_unreadable", loss, "{detail}", damaged},
+      {limit_reached, "limit_reached", loss, "wavescan stopped here, at a limit of its own: {detail}", not_checked},
       {packets_lost, "packets_lost", loss,
        "the GPU lost packets here ({count} place{s} in all); capture less (fewer SIMDs or counters) to lose none",
        data_lost},
@@ -197,6 +198,9 @@ Message message_of(const std::vector<const Diagnostic*>& alike, Paths paths) {
 }  // namespace
 
 Diagnostic Diagnostic::of(Code code, const std::string& file, const Failure& failure) {
+  const ErrorKind kind = failure.cause ? failure.cause->kind() : ErrorKind::invalid_input;
+  const bool is_our_limit = kind == ErrorKind::limit_exceeded || kind == ErrorKind::out_of_memory;
+  if (code == Code::trace_unreadable && is_our_limit) code = Code::limit_reached;
   if (failure.cause) return {code, file, failure.cause->offset, 0, std::string(failure.cause->message())};
   std::string_view cause = failure.what();
   static_cast<void>(take_prefix(cause, file + ": "));
@@ -261,8 +265,8 @@ std::string_view name(Severity severity) {
 }
 
 std::string_view name(Completeness completeness) {
-  return std::to_array<std::string_view>({"whole", "empty", "wrong_code", "cut_short", "data_lost", "damaged",
-                                          "missing"})[std::to_underlying(completeness)];
+  return std::to_array<std::string_view>({"whole", "empty", "not_checked", "wrong_code", "cut_short", "data_lost",
+                                          "damaged", "missing"})[std::to_underlying(completeness)];
 }
 
 }  // namespace wavescan::host

@@ -19,6 +19,7 @@ enum class Code : std::uint8_t {
   trace_missing,
   engine_missing,
   trace_unreadable,
+  limit_reached,
   packets_lost,
   unknown_tokens,
   waves_unfinished,
@@ -129,12 +130,13 @@ class Diagnostics {
 /// The verdict in a word, from good to bad.
 enum class Completeness : std::uint8_t {
   whole,
-  empty,       ///< There is no dispatch and no wave.
-  wrong_code,  ///< The waves ran other instructions than the code has.
-  cut_short,   ///< Waves lack their start or their end, or an engine lacks dispatches.
-  data_lost,   ///< The GPU says that it dropped tokens.
-  damaged,     ///< It has tokens that no GPU writes, or cannot be read to its end.
-  missing,     ///< The profiler wrote it, but it is not there.
+  empty,        ///< There is no dispatch and no wave.
+  not_checked,  ///< It reached a limit of ours, which says nothing about the trace.
+  wrong_code,   ///< The waves ran other instructions than the code has.
+  cut_short,    ///< Waves lack their start or their end, or an engine lacks dispatches.
+  data_lost,    ///< The GPU says that it dropped tokens.
+  damaged,      ///< It has tokens that no GPU writes, or cannot be read to its end.
+  missing,      ///< The profiler wrote it, but it is not there.
 };
 
 struct Judgement {

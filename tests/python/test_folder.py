@@ -287,3 +287,16 @@ def test_code_needs_no_id(sample, tmp_path, wrap):
     rows = wavescan.open(sample, code=wrap((sample / CODE).rename(tmp_path / "kernels"))).top()
     assert rows == expected
     assert any(" -> " in (row.source_chain or "") for row in rows)
+
+
+def test_a_limit_of_ours_is_no_verdict_on_the_trace(sample):
+    # The second engine's trace has no tokens, and so fits any budget.
+    first, *others = sorted(sample.glob("*.att"))
+    for other in others:
+        other.unlink()
+    (sample / "other.att").write_bytes(first.read_bytes()[:8] + bytes(64))
+    check = wavescan.Folder(sample, memory_budget=20_000).check()
+    assert "not_checked" in [row.verdict for row in check]
+    assert "damaged" not in [row.verdict for row in check]
+    assert "limit_reached" in [message.code for message in check.messages]
+    assert not check

@@ -130,7 +130,8 @@ typedef struct wavescan_folder_dispatch {
 
 typedef struct wavescan_folder_check {
   const char* file;
-  /* "whole" or "empty"; or, for a loss, "wrong_code", "cut_short", "data_lost", "damaged" or "missing". */
+  /* "whole" or "empty"; or, for a loss, "not_checked", "wrong_code", "cut_short", "data_lost", "damaged" or "missing".
+   */
   const char* verdict;
   uint64_t dispatches;
   uint64_t waves; /* These three count the whole shader engine. */
