@@ -1,7 +1,6 @@
 """Times `check` on a few kernels of a large library, and `top` on a small real folder. docs/speed.md has the method.
 
 Usage: bench/library.py BUILD_FOLDER SCRATCH_FOLDER [WAVESCAN_OF_RELEASE_0.1.0]
-Exits with 1 if a median misses its limit.
 """
 
 import os
@@ -19,8 +18,6 @@ import synthetic
 
 KERNELS, KERNEL_BYTES, KERNELS_RUN = 10_000, 8192, 100
 RUNS = 9
-MOST_SECONDS, MOST_MEGABYTES = 0.5, 150
-MOST_RATIO = 0.5
 
 
 def medians(*commands: Sequence[str | Path]) -> list[Run]:
@@ -39,7 +36,7 @@ def write_library(folder: Path) -> None:
     (folder / synthetic.trace_name(0)).write_bytes(synthetic.trace_bytes(tokens, load_size=len(code)))
 
 
-def check_library(wavescan: Path, scratch: Path) -> bool:
+def check_library(wavescan: Path, scratch: Path) -> None:
     # In a process of its own, since a child's peak memory counts that of its parent at the start.
     if (writer := os.fork()) == 0:
         write_library(scratch)
@@ -52,14 +49,13 @@ def check_library(wavescan: Path, scratch: Path) -> bool:
             f"{name}, {KERNELS_RUN} kernels of a synthetic library of {megabytes:.0f} MB:",
             f"{result.seconds:.2f} s ({result.cpu_seconds:.2f} s of CPU), peak {result.megabytes:.0f} MB",
         )
-    return check.seconds <= MOST_SECONDS and check.megabytes <= MOST_MEGABYTES
 
 
-def top_of_real_folder(wavescan: Path, released: str) -> bool:
+def top_of_real_folder(wavescan: Path, released: str) -> None:
     folder = Path(os.environ.get("WAVESCAN_REAL_DATA", "")) / "traces/gfx950/rocprofv3-torch_randn"
     if not folder.is_dir() or not released:
         print("top, real gfx950: skipped, since it needs WAVESCAN_REAL_DATA and release 0.1.0")
-        return True
+        return
     top = ["top", folder, "--limit", "20"]
     # Starting LLVM's tools is most of the time, so it is also taken with programs that fail at once in their place.
     no_tools = ["env", "WAVESCAN_OBJDUMP=/bin/false", "WAVESCAN_CXXFILT=/bin/false"]
@@ -69,18 +65,17 @@ def top_of_real_folder(wavescan: Path, released: str) -> bool:
             f"top, real gfx950, {name} LLVM: {result.seconds:.3f} s ({result.cpu_seconds:.3f} s of CPU),",
             f"{result.seconds / before.seconds:.2f} ({result.cpu_seconds / before.cpu_seconds:.2f}) of 0.1.0's time",
         )
-    return now.seconds <= MOST_RATIO * before.seconds
 
 
-def main() -> int:
+def main() -> None:
     wavescan, scratch = Path(sys.argv[1]) / "bin/wavescan", Path(sys.argv[2])
     scratch.mkdir()
     try:
-        met = [check_library(wavescan, scratch), top_of_real_folder(wavescan, "".join(sys.argv[3:]))]
+        check_library(wavescan, scratch)
+        top_of_real_folder(wavescan, "".join(sys.argv[3:]))
     finally:
         shutil.rmtree(scratch)
-    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -96,7 +96,7 @@ class KernelScreen {
     if (kernel_.engines.empty()) return;
     const Footprint& footprint = kernel_.engines[0].footprint;
     std::string text =
-        fmt::format("at most {} in {}", host::counted(kernel_.most_resident(), "wave"), host::unit_of(kernel_));
+        fmt::format("at most {} in {}", host::counted(kernel_.most_resident, "wave"), host::unit_of(kernel_));
     if (const std::optional<Room>& room = kernel_.room) {
       const std::uint64_t allowed = std::uint64_t{room->workgroups()} * footprint.waves;
       const std::string limit =
@@ -104,7 +104,7 @@ class KernelScreen {
               ? "the wave slots"
               : "the kernel's " + host::amount_of(room->limit, host::taken_of(room->limit, footprint));
       text += fmt::format("; {} allow {} ({:.3g} in a SIMD)", limit, allowed, fraction(allowed, footprint.unit_simds));
-      if (kernel_.most_resident() < allowed) text += ", but the launch was too small or its waves too short for that";
+      if (kernel_.most_resident < allowed) text += ", but the launch was too small or its waves too short for that";
     }
     fact("Occupancy", text);
   }

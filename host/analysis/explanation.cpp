@@ -98,10 +98,6 @@ std::string CodeLine::text() const { return folder->instruction_at(capture, own_
 
 SourceLine CodeLine::source() const { return innermost(folder->source_at(capture, own_pc)); }
 
-std::uint32_t Explanation::most_resident() const {
-  return engines.empty() ? 0 : std::ranges::max(engines, {}, &EngineRun::most_resident).most_resident;
-}
-
 const LoopReport* Explanation::loop_around(const LoopReport& loop) const {
   return loop.parent != no_loop ? &loops[loop.parent] : nullptr;
 }
@@ -163,6 +159,10 @@ void report_on_dispatches(std::vector<EngineReport> runs, Explanation& explanati
   std::ranges::sort(runs, {}, [](const EngineReport& run) {
     return std::tuple(run.trace->capture, run.number, ~run.duration, run.trace, run.dispatch);
   });
+  for (const EngineReport& run : runs) {
+    explanation.most_resident = std::max<std::uint32_t>(explanation.most_resident, run.most_resident);
+    explanation.most_waves = std::max(explanation.most_waves, run.most_waves);
+  }
   using Engines = gsl::span<const EngineReport>;
   std::vector<Engines> whole;
   Engines shown;

@@ -87,6 +87,10 @@ struct Explanation {
   SpreadSummary durations;  ///< Of the dispatches that are whole.
   /// Those of the dispatch with the median duration or, if none is whole, of the longest.
   std::vector<EngineReport> engines;
+  /// Over all its dispatches, as the time of its instructions is: the most waves in one unit at one time, and the most
+  /// that one CU ran.
+  std::uint32_t most_resident = 0;
+  std::uint32_t most_waves = 0;
   std::optional<Room> room;
   bool has_wgps = false;
   std::optional<double> typicality;
@@ -104,8 +108,6 @@ struct Explanation {
   [[nodiscard]] const Totals& of(TimeKind kind) const { return kinds[std::to_underlying(kind)]; }
   /// The longest engine of the median dispatch. Null if no dispatch is whole.
   [[nodiscard]] const EngineReport* longest_engine() const { return durations.count != 0 ? engines.data() : nullptr; }
-  /// The most waves in one unit at one time, on any of `engines`.
-  [[nodiscard]] std::uint32_t most_resident() const;
   /// Null for an outermost loop.
   [[nodiscard]] const LoopReport* loop_around(const LoopReport& loop) const;
   [[nodiscard]] std::optional<double> matrix_use(const LoopReport* in_loop = nullptr) const;

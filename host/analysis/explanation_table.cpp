@@ -127,7 +127,7 @@ Cell occupancy_of(const Explanation& explanation) {
   json.key("lds_bytes").number(known(footprint.is_known, footprint.lds_bytes));
   json.key("waves_allowed")
       .number(known(room.has_value(), room ? std::uint64_t{room->workgroups()} * footprint.waves : 0));
-  json.key("waves_reached").number(explanation.most_resident()).key("workgroups_by").open('{');
+  json.key("waves_reached").number(explanation.most_resident).key("workgroups_by").open('{');
   for (std::uint8_t limit = 0; room && limit < occupancy_limit_count; ++limit) {
     if (room->fit[limit]) json.key(name(OccupancyLimit{limit})).number(room->fit[limit]);
   }

@@ -216,15 +216,14 @@ class Examiner {
     const Room& room = *kernel_.room;
     const Footprint& footprint = kernel_.engines[0].footprint;
     const std::uint64_t allowed = std::uint64_t{room.workgroups()} * footprint.waves;
-    const std::uint32_t most_waves = std::ranges::max(kernel_.engines, {}, &EngineRun::most_waves).most_waves;
-    if (most_waves <= allowed * 4 / footprint.unit_simds) {
-      if (kernel_.most_resident() >= allowed) return "";
+    if (kernel_.most_waves <= allowed * 4 / footprint.unit_simds) {
+      if (kernel_.most_resident >= allowed) return "";
       return fmt::format(
           "launch more waves to fill the gap, if there is work for them: {} held at most {}, and has "
           "room for {}",
-          unit_of(kernel_), kernel_.most_resident(), allowed);
+          unit_of(kernel_), kernel_.most_resident, allowed);
     }
-    if (kernel_.most_resident() < allowed) return "";
+    if (kernel_.most_resident < allowed) return "";
     std::string cuts;
     for (std::uint8_t index = 0; index < occupancy_limit_count; ++index) {
       if (room.fit[index] != room.workgroups()) continue;
@@ -258,7 +257,7 @@ class Examiner {
       if (line == nullptr || !is_costly({.cycles = stall, .exposed = totals.exposed})) return;
       constexpr std::uint64_t fewest_for_a_queue = 16;
       if (!kernel_.engines.empty() &&
-          totals.hits * kernel_.most_resident() < fewest_for_a_queue * kernel_.kernel->traced_waves) {
+          totals.hits * kernel_.most_resident < fewest_for_a_queue * kernel_.kernel->traced_waves) {
         advice = "trace again: the waves have too few of them to hold each other up, so the cause may be a passing one";
       }
       add(finding, stall, line,

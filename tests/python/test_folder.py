@@ -290,12 +290,12 @@ def test_code_needs_no_id(sample, tmp_path, wrap):
 
 
 def test_a_limit_of_ours_is_no_verdict_on_the_trace(sample):
-    # The second engine's trace has no tokens, and so fits any budget.
+    # One trace must be readable, and one without tokens fits the budget.
     first, *others = sorted(sample.glob("*.att"))
     for other in others:
         other.unlink()
     (sample / "other.att").write_bytes(first.read_bytes()[:8] + bytes(64))
-    check = wavescan.Folder(sample, memory_budget=20_000).check()
+    check = wavescan.Folder(sample, memory_budget=100_000).check()
     assert "not_checked" in [row.verdict for row in check]
     assert "damaged" not in [row.verdict for row in check]
     assert "limit_reached" in [message.code for message in check.messages]
