@@ -338,9 +338,12 @@ Result<> RdnaWaves::read_as(TokenReader& reader, const Window& window) {
   if (!recorder_->wanted().instructions && !recorder_->wanted().other_simd) return skim<G>(reader, window);
   while (true) {
     const gsl::span<const TokenQueue::Entry> entries = queue_.next(reader, window);
-    if (entries.empty()) return {};
+    if (entries.empty()) break;
     TRY(take_all<G>(entries));
   }
+  // Not after an error: how far the queue has read past one depends on the chunks.
+  if (window.last) recorder_->verdict.bounds_reached += queue_.crowded_cycles();
+  return {};
 }
 
 Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
@@ -356,7 +359,6 @@ Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
 }
 
 Result<> RdnaWaves::finish() {
-  recorder_->verdict.bounds_reached += queue_.crowded_cycles();
   recorder_->verdict.waves_without_end += recorder_->pairing.running_count() - away_count_ + saved_.size();
   TRY(recorder_->deliver_lists());
   for (std::size_t index = 0; index < slot_count; ++index) {
