@@ -51,7 +51,6 @@ std::optional<DriverWord> DriverQueue::take(std::uint64_t address, std::uint32_t
 
 void DriverQueue::finish_marker() {
   received_ = 0;
-  is_driver_ = is_driver_ || length_ >= 3;
   const auto kind = static_cast<DriverMarker>(driver_bits::kind.get(first_));
   if (kind == DriverMarker::event) {
     const std::uint64_t event = driver_bits::api_event.get(first_);
@@ -60,6 +59,7 @@ void DriverQueue::finish_marker() {
         driver_bits::has_dimensions.get(first_) == 0 && std::ranges::count(events_without_draw, event) == 0;
     is_drawing_ = is_drawing_ || may_draw_ || (can_draw && event <= last_draw_event);
     may_draw_ = can_draw;
+    is_driver_ = is_driver_ || can_draw;
   } else if (kind == DriverMarker::barrier_end &&
              (first_ & (driver_bits::waited_for_end_of_pipe.mask() | driver_bits::flushed_pixel_shaders.mask())) != 0) {
     is_drawing_ = may_draw_ = false;
@@ -68,8 +68,7 @@ void DriverQueue::finish_marker() {
 
 std::optional<DriverWord> DriverQueue::lose_track() {
   received_ = 0;
-  if (!is_driver_) return std::nullopt;
-  is_drawing_ = true;
+  is_drawing_ = is_driver_;
   return DriverWord{.kind = DriverMarker::lost, .is_last = true};
 }
 
@@ -81,7 +80,13 @@ Result<> DriverQueue::replay(bool with_open_marker, FunctionRef<Result<>(std::ui
     return {};
   };
   if (is_drawing_) TRY(marker(driver_bits::api_event.put(last_draw_event), 0, 3));
-  if (is_driver_) TRY(marker(driver_bits::api_event.put(may_draw_ ? unknown_event : events_without_draw[0]), 0, 3));
+  const bool has_waited = is_driver_ && !may_run_graphics();
+  if (is_driver_) {
+    TRY(marker(driver_bits::api_event.put(may_draw_ || has_waited ? unknown_event : events_without_draw[0]), 0, 3));
+  }
+  if (has_waited) {
+    TRY(marker(std::to_underlying(DriverMarker::barrier_end) | driver_bits::waited_for_end_of_pipe.mask(), 0, 2));
+  }
   if (!with_open_marker || received_ == 0) return {};
   // Only a label's second word counts, as its length in bytes.
   return marker(first_, (length_ - 2) * 4, received_);

@@ -63,7 +63,7 @@ class DriverQueue {
   std::uint32_t first_ = 0;
   std::uint32_t received_ = 0;
   std::uint32_t length_ = 0;
-  bool is_driver_ = false;   ///< A marker of three or more words was seen, which no other writer's words make.
+  bool is_driver_ = false;   ///< A marker of work that can draw was seen, so a graphics driver writes here.
   bool may_draw_ = false;    ///< A copy or a clear is under way. It is a draw unless a dispatch follows.
   bool is_drawing_ = false;  ///< No barrier has waited for the last draw.
 };

@@ -69,13 +69,13 @@ def test_the_case_of_an_ending_does_not_matter(wavescan, sample):
     assert count(wavescan, sample) == (ONCE, "")
 
 
-def test_a_compressed_trace_is_read_or_a_finding(wavescan, sample):
+def test_a_compressed_trace_counts_once(wavescan, sample):
     (sample / f"{TRACE}.gz").write_bytes(gzip.compress((sample / TRACE).read_bytes()))
     waves, message = count(wavescan, sample)
     assert waves == ONCE
     assert "unpacked as well" in message
     (sample / TRACE).unlink()
-    assert f"{TRACE}.gz: byte 0: the input is compressed" in count(wavescan, sample, status=1)[1]
+    assert count(wavescan, sample) == (ONCE, "")
 
 
 def test_a_linked_folder_is_followed_once(wavescan, sample, tmp_path):
@@ -127,17 +127,17 @@ def test_a_database_that_may_place_the_code_is_named(wavescan, tmp_path):
     database.execute("create table other (id)")
     database.close()
     assert "run_results.db" in wavescan("top", folder).message
-    assert "database" in wavescan("ls", folder / "run_results.db", status=3).message
+    assert "not one of rocprofv3's" in wavescan("ls", folder / "run_results.db").message
 
 
 def test_what_is_no_sample_file_is_not_read_as_records(wavescan, sample, tmp_path):
     with tarfile.open(tmp_path / "samples.tar", "w") as archive:
         archive.add(CODE, "code.out")
-    assert "archive" in wavescan("samples", tmp_path / "samples.tar", "--target", "gfx942", status=3).message
+    assert "an ELF file" in wavescan("samples", tmp_path / "samples.tar", "--target", "gfx942", status=3).message
     assert "a thread trace" in wavescan("samples", sample / TRACE, "--target", "gfx942", status=3).message
 
 
-def test_an_rgp_capture_is_named_for_what_it_is(wavescan, tmp_path):
+def test_an_rgp_capture_of_an_unknown_version_is_refused(wavescan, tmp_path):
     (tmp_path / "frame.rgp").write_bytes(b"B00P" + bytes(60))
     for path in (tmp_path / "frame.rgp", tmp_path):
-        assert "Radeon GPU Profiler" in wavescan("ls", path, status=3).message
+        assert "frame.rgp: byte 4: the capture or this chunk has a version" in wavescan("ls", path, status=3).message
