@@ -17,13 +17,17 @@ consteval AddressMap map_addresses(Generation generation) {
     map[address_of(static_cast<Register>(name), generation)] = name;
   return map;
 }
-template <Generation G>
-constexpr AddressMap addresses_of = map_addresses(G);
+/// By generation. A table, since a switch here costs a tenth of the scan of a trace with many dispatches.
+constexpr auto address_maps = []() consteval {
+  std::array<AddressMap, generation_traits.size()> maps{};
+  for (std::size_t index = 0; index < maps.size(); ++index) maps[index] = map_addresses(static_cast<Generation>(index));
+  return maps;
+}();
 
 }  // namespace
 
 void Registers::write(Generation generation, Queue queue, std::uint64_t address, std::uint32_t data) {
-  const AddressMap& map = *with_generation(generation, []<Generation G> { return &addresses_of<G>; });
+  const AddressMap& map = address_maps[static_cast<std::size_t>(generation)];
   if (address >= map.size() || map[address] == register_count) return;
   Latches& latches = queues_[queue.index()];
   latches.values[map[address]] = data;
