@@ -57,7 +57,7 @@ def top_of_real_folder(wavescan: Path, released: str) -> None:
         print("top, real gfx950: skipped, since it needs WAVESCAN_REAL_DATA and release 0.1.0")
         return
     top = ["top", folder, "--limit", "20"]
-    # Starting LLVM's tools is most of the time, so it is also taken with programs that fail at once in their place.
+    # Starting llvm-objdump is the longest step, so it is also taken with programs that fail at once in their place.
     no_tools = ["env", "WAVESCAN_OBJDUMP=/bin/false", "WAVESCAN_CXXFILT=/bin/false"]
     before, now, bare = medians([released, *top], [wavescan, *top], [*no_tools, wavescan, *top])
     for name, result in (("with", now), ("without", bare)):

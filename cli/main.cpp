@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/huge_pages.hpp"
 #include "cli/messages.hpp"
 #include "cli/signals.hpp"
 #include "host/sys/environment.hpp"
@@ -116,6 +117,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    start_heap_with_huge_pages();
     return static_cast<int>(run_and_report(argc, argv));
   } catch (const std::bad_alloc&) {
     say("out of memory");

@@ -31,6 +31,8 @@ class Top final : public FolderCommand {
   }
 
   void run_on(host::Folder& folder, host::Diagnostics& found) override {
+    const bool by_instruction = grouping_ == host::Grouping::instruction;
+    folder.expect_shown(by_instruction, grouping_ == host::Grouping::kernel || (by_instruction && json_));
     host::FolderProfile profile(folder);
     profile.add_all(selector_, found);
     const std::vector<host::Hotspot> rows =

@@ -61,7 +61,7 @@ Table<DispatchRow> dispatch_table(bool in_folder, bool with_events) {
   table.add_if(is_load, {"load_size", "", keep, "of a code object"},
                [](Row row) { return row.event->code_object.size; });
   table.add_if(&DispatchRow::listed, {"kernel", "KERNEL", shorten, "its name", short_kernel_name}, [](Row row) {
-    return row.listed->kernel != nullptr ? Cell(std::string_view(row.listed->kernel->name)) : nullptr;
+    return row.listed->kernel != nullptr ? Cell(std::string_view(row.listed->kernel->name())) : nullptr;
   });
   const auto noted = [](Row row) { return row.listed != nullptr && row.listed->note != nullptr; };
   for (const std::size_t axis : {0U, 1U, 2U}) {

@@ -229,7 +229,7 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
   table.add_if(has_source, {"", "SOURCE", shorten, "file:line, and where it was inlined; (+N) counts further chains"},
                brief_chain_of);
   table.add_if(&Hotspot::has_address, {"kernel", "KERNEL", shorten, "the function that holds it", short_kernel_name},
-               [](Row row) { return row.kernel != nullptr ? Cell(std::string_view(row.kernel->name)) : nullptr; });
+               [](Row row) { return row.kernel != nullptr ? Cell(std::string_view(row.kernel->name())) : nullptr; });
 
   const auto varies = [&](const auto member) {
     return std::ranges::any_of(rows, [&](Row row) { return row.*member != rows[0].*member; });

@@ -61,7 +61,7 @@ void judge_typicality(const KernelProfile& kernel, Diagnostics& found) {
 
 }  // namespace
 
-std::string KernelProfile::name() const { return kernel != nullptr ? kernel->name : label_of_entry(entry); }
+std::string KernelProfile::name() const { return kernel != nullptr ? kernel->name() : label_of_entry(entry); }
 
 std::optional<std::uint32_t> KernelProfile::given_vgprs() const {
   return vgprs ? vgprs : declared(kernel, &KernelResources::vgprs);

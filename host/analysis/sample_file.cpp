@@ -59,7 +59,7 @@ class SampleCode {
         offer(site.instruction, listed->text);
       const CodeLocation found = resolve(*site.pc);
       if (const Kernel* const kernel = code_.kernel_at(found, [&] { return locations; }))
-        offer(site.kernel, kernel->name);
+        offer(site.kernel, kernel->name());
       const std::optional<CodeInstruction> coded = instruction_at(found);
       if (!coded) continue;
       if (site.instruction == TextId::empty) site.instruction = set.keep(shared_.text.text(*coded, found.pc.address));

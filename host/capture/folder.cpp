@@ -66,13 +66,19 @@ Folder::Folder(Manifest manifest, FolderOptions options)
       backend_(options_.backend ? *options_.backend : backend_of_environment()),
       shared_(std::make_shared<Shared>(manifest_, options_)),
       indexes_(manifest_.captures.size()) {
-  // Such code is placed by the index, which is made in the middle of decoding.
+  // Trials, the index and the search for entry stubs each read a trace again, in the middle of decoding.
   const Listing& listing = shared_code_.listing;
-  const bool has_trials = std::ranges::any_of(shared_code_.given.all, &CodeSlot::needs_trial);
-  if (!has_trials && (listing.size() == 0 || listing.pc(0).code_object_id != 0)) return;
+  keeps_streams_ = has_code_files() || (listing.size() != 0 && listing.pc(0).code_object_id == 0);
+  if (!keeps_streams_) return;
   for (const TraceFile& trace : manifest_.traces) {
     if (trace.source) trace.source->keep({});
   }
+}
+
+bool Folder::has_code_files() const {
+  return !options_.code.files.empty() ||
+         std::ranges::any_of(shared_->processes, [](const Process& process) { return !process.code.empty(); }) ||
+         std::ranges::any_of(shared_->loose, [](const CodeSlots& slots) { return !slots.all.empty(); });
 }
 
 std::optional<GpuTarget> Folder::find_target(const TraceFile& trace, Generation generation) {
@@ -132,8 +138,8 @@ std::optional<Isa> Folder::isa_of(std::size_t capture) {
 
 bool Folder::can_read_again(std::size_t capture) const {
   const gsl::span<const TraceFile> traces = manifest_.traces_of(capture);
-  return std::all_of(traces.begin(), traces.end(),
-                     [](const TraceFile& each) { return !each.source || each.source->size(); });
+  return keeps_streams_ || std::all_of(traces.begin(), traces.end(),
+                                       [](const TraceFile& each) { return !each.source || each.source->size(); });
 }
 
 Input Folder::open(const TraceFile& trace) {

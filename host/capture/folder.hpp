@@ -62,7 +62,7 @@ class Folder {
   [[nodiscard]] std::optional<GpuTarget> named_target(std::size_t capture);
   /// By the first header that can be read.
   [[nodiscard]] std::optional<Generation> generation_of(std::size_t capture) const;
-  /// False for a stream.
+  /// False for a stream, unless it is kept.
   [[nodiscard]] bool can_read_again(std::size_t capture) const;
   /// Its reads count towards `on_progress`, each byte once however often the trace is opened.
   [[nodiscard]] Input open(const TraceFile& trace);
@@ -98,6 +98,8 @@ class Folder {
 
   // What people read of an instruction. LLVM is asked about its whole function, unless it has been prepared.
   enum class Shown : std::uint8_t { lines, text_and_lines };
+  /// Lets LLVM's tools load while the traces are decoded. No other thread may be using the folder.
+  void expect_shown(bool with_text, bool with_kernel_names);
   void prepare_shown(gsl::span<const CapturedPc> shown, Shown what);
   /// There is one wherever there are traits.
   [[nodiscard]] std::optional<ShownInstruction> instruction_at(std::size_t capture, Pc pc);
@@ -121,6 +123,7 @@ class Folder {
     std::deque<CodeMap> maps;
   };
 
+  [[nodiscard]] bool has_code_files() const;
   [[nodiscard]] std::optional<GpuTarget> find_target(const TraceFile& trace, Generation generation);
   [[nodiscard]] std::optional<Isa> isa_of(std::size_t capture);
   [[nodiscard]] std::optional<CodeInstruction> coded_instruction(std::size_t capture, Pc pc);
@@ -132,7 +135,8 @@ class Folder {
   Diagnostics& diagnostics_ = shared_->diagnostics;
   SharedCode& shared_code_ = shared_->code;
   std::size_t first_process_ = 0;  ///< Where the manifest's processes begin among the shared ones.
-  LoadMap loads_of_whole_;         ///< For a trace on its own: from the markers of the other engines.
+  bool keeps_streams_ = false;
+  LoadMap loads_of_whole_;  ///< For a trace on its own: from the markers of the other engines.
   std::vector<Lazy<DispatchIndex>> indexes_;
   /// What is found out about a capture's code when it is first needed.
   struct CaptureFacts {

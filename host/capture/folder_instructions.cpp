@@ -21,6 +21,13 @@ std::optional<InstructionTraits> Folder::traits_at(std::size_t capture, Pc pc) {
   return coded ? std::optional(coded->traits) : std::nullopt;
 }
 
+void Folder::expect_shown(bool with_text, bool with_kernel_names) {
+  if (!has_code_files()) return;
+  const auto lists_names = [](const CodeMap& code) { return !code.results().kernels.empty(); };
+  if (with_text && !options_.code.listing) shared_code_.tools.expect_disassembly();
+  if (with_kernel_names && std::ranges::none_of(shared_->maps, lists_names)) shared_code_.tools.expect_demangling();
+}
+
 void Folder::prepare_shown(gsl::span<const CapturedPc> shown, Shown what) {
   std::vector<CodeInstruction> instructions;
   for (const auto& [capture, pc] : shown) {

@@ -85,7 +85,7 @@ class Selecting {
 
   [[nodiscard]] Failure no_such_kernel(const std::string& pattern, const std::set<const Kernel*>& kernels) const {
     std::set<std::string> distinct;
-    for (const Kernel* const kernel : kernels) distinct.insert(short_kernel_name(kernel->name));
+    for (const Kernel* const kernel : kernels) distinct.insert(short_kernel_name(kernel->name()));
     const std::string start = folder_.name() + ": no kernel matches " + pattern;
     if (distinct.empty())
       return {Failure::Kind::no_match, start + "; none has a name without its code object", Advice::code};

@@ -29,30 +29,32 @@ std::optional<Isa> CodeImage::isa(std::optional<Isa> of_trace) const {
   return Isa{other->target.generation(), other};
 }
 
-std::vector<const Function*> CodeImage::next_batch(const Function& function,
-                                                   FunctionRef<std::vector<const Function*>()> expected) {
+void CodeImage::expect_name(const Function& function, FunctionRef<std::vector<const Function*>()> expected) {
+  const std::scoped_lock lock(names_mutex_);
+  if (expected_.empty()) {
+    std::size_t bytes = 0;
+    for (const Function& each : elf_.functions()) bytes += each.name.size();
+    if (bytes <= name_bytes_per_start) return;
+    for (const Function* const each : expected()) expected_.insert(each);
+  }
+  expected_.insert(&function);
+}
+
+std::vector<const Function*> CodeImage::next_batch(const Function& function) {
   // After a failure one of the names may be to blame, so the rest go singly.
   if (demangler_failures_ != 0) return {&function};
+  const bool takes_all = !expected_.contains(&function) || ++demangler_runs_ > runs_before_all_names;
   std::vector<const Function*> batch;
-  std::size_t bytes = 0;
   for (const Function& each : elf_.functions()) {
-    batch.push_back(&each);
-    bytes += each.name.size();
+    if ((takes_all || expected_.contains(&each)) && !names_.contains(&each)) batch.push_back(&each);
   }
-  if (bytes > name_bytes_per_start && ++demangler_runs_ <= runs_before_all_names) {
-    batch = expected();
-    batch.push_back(&function);
-  }
-  std::erase_if(batch, [&](const Function* each) { return names_.contains(each); });
   return batch;
 }
 
-std::string_view CodeImage::demangled_name(const Function& function,
-                                           FunctionRef<std::vector<const Function*>()> expected) {
+const std::string& CodeImage::demangled_name(const Function& function) {
   const std::scoped_lock lock(names_mutex_);
-  while (function.name.starts_with("_Z") && !names_.contains(&function) &&
-         demangler_failures_ < most_demangler_failures) {
-    const std::vector<const Function*> batch = next_batch(function, expected);
+  while (!names_.contains(&function) && demangler_failures_ < most_demangler_failures) {
+    const std::vector<const Function*> batch = next_batch(function);
     std::vector<std::string_view> mangled;
     mangled.reserve(batch.size());
     for (const Function* const each : batch) mangled.push_back(each->name);
@@ -64,8 +66,7 @@ std::string_view CodeImage::demangled_name(const Function& function,
     diagnostics_.add({.code = Code::tool_failed, .detail = "llvm-cxxfilt is missing or failed, so names stay mangled"});
     if (demangler_failures_++ != 0) names_[&function] = function.name;
   }
-  const auto found = names_.find(&function);
-  return found != names_.end() ? found->second : function.name;
+  return names_.try_emplace(&function, function.name).first->second;
 }
 
 }  // namespace wavescan::host

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "core/base/function_ref.hpp"
@@ -30,14 +31,13 @@ class CodeImage {
   /// In which its code is read. Where the file does not say, that is `of_trace`.
   [[nodiscard]] std::optional<Isa> isa(std::optional<Isa> of_trace) const;
 
-  /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name. In a large library, the functions
-  /// that are `expected` to be asked for next are demangled with it.
-  [[nodiscard]] std::string_view demangled_name(const Function& function,
-                                                FunctionRef<std::vector<const Function*>()> expected);
+  /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name.
+  [[nodiscard]] const std::string& demangled_name(const Function& function);
+  /// A large library's names are not all demangled in one run, but only those that are `expected` to be asked for.
+  void expect_name(const Function& function, FunctionRef<std::vector<const Function*>()> expected);
 
  private:
-  [[nodiscard]] std::vector<const Function*> next_batch(const Function& function,
-                                                        FunctionRef<std::vector<const Function*>()> expected);
+  [[nodiscard]] std::vector<const Function*> next_batch(const Function& function);
 
   std::string name_;
   std::vector<std::byte> bytes_;
@@ -49,6 +49,7 @@ class CodeImage {
 
   std::mutex names_mutex_;
   std::map<const Function*, std::string> names_;
+  std::set<const Function*> expected_;  ///< If it is empty, all are.
   unsigned demangler_runs_ = 0;
   unsigned demangler_failures_ = 0;
 };

@@ -220,7 +220,9 @@ const Kernel* CodeMap::kernel_at(const CodeLocation& location, FunctionRef<std::
       (function == nullptr || (listed->second.symbol + '.').starts_with(std::string(function->name) + '.'))) {
     kernel = {listed->second.name, listed->second.symbol};
   } else if (function->name.empty()) {
-    kernel.name = std::filesystem::path(location.slot->file.source->name()).filename();
+    kernel.known_name = std::filesystem::path(location.slot->file.source->name()).filename();
+  } else if (!function->name.starts_with("_Z")) {
+    kernel.known_name = kernel.symbol = function->name;
   } else {
     const auto expected_here = [&] {
       std::vector<const Function*> functions;
@@ -230,7 +232,9 @@ const Kernel* CodeMap::kernel_at(const CodeLocation& location, FunctionRef<std::
       std::erase(functions, nullptr);
       return functions;
     };
-    kernel = {std::string(code->demangled_name(*function, expected_here)), std::string(function->name)};
+    code->expect_name(*function, expected_here);
+    kernel.symbol = function->name;
+    kernel.demangle = [code, function]() -> const std::string& { return code->demangled_name(*function); };
   }
   if (function != nullptr) kernel.size = function->size;
   if (function != nullptr && function->descriptor && code->chip() != nullptr) {

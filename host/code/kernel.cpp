@@ -51,12 +51,12 @@ bool Kernel::matches(const std::string& pattern) const {
   const auto fits = [&](std::string_view text) {
     return text == pattern || fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
   };
-  const std::string plain = plain_kernel_name(name);
+  const std::string plain = plain_kernel_name(name());
   const std::string_view namespaces = plain.contains("::") ? first_of(plain, plain.rfind("::") + 2) : "";
   const auto fits_in_part = [&](std::string_view text) {
     return fits(text) || (take_prefix(text, namespaces) && fits(text));
   };
-  return fits(name) || fits(symbol) || fits_in_part(plain) || fits_in_part(with_template_arguments(name));
+  return fits(name()) || fits(symbol) || fits_in_part(plain) || fits_in_part(with_template_arguments(name()));
 }
 
 std::string plain_kernel_name(std::string_view name) { return collapsed(name, 0, false); }

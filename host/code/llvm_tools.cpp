@@ -7,16 +7,15 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "core/base/text.hpp"
-#include "host/sys/child.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::host {
 namespace {
 
-constexpr std::size_t megabyte = std::size_t{1} << 20U;
 /// A short name can demangle to hundreds of megabytes. Real ones reach about 5,000 characters.
 constexpr std::size_t longest_name = std::size_t{1} << 16U;
 
@@ -40,15 +39,29 @@ void add_programs(std::string_view folder, const std::string& pattern, std::vect
   globfree(&matches);
 }
 
+/// Each once, since /bin is often a link to /usr/bin, and that takes long to list.
+std::vector<std::string> folders_on_path() {
+  const std::string path = setting("PATH").value_or("/usr/bin");
+  std::vector<std::string> folders;
+  std::set<std::filesystem::path> seen;
+  for (std::string_view rest = path; !rest.empty();) {
+    const std::string_view folder = take_until(rest, ':');
+    std::error_code missing;
+    if (folder.starts_with('/') && seen.insert(std::filesystem::canonical(folder, missing)).second && !missing)
+      folders.emplace_back(folder);
+  }
+  return folders;
+}
+
 /// ROCm's, which knows the GPUs of its release; that of pip's ROCm, in an environment that is on PATH; and PATH's own.
 std::vector<std::string> find_programs(const std::string& name) {
   std::vector<std::string> found;
   const std::string rocm = setting("ROCM_PATH").value_or("/opt/rocm");
   for (const char* const below : {"lib/llvm/bin/", "llvm/bin/"}) add_programs(rocm, below + name, found);
-  const std::string path = setting("PATH").value_or("/usr/bin");
+  const std::vector<std::string> folders = folders_on_path();
   for (const std::string& pattern :
        {"../lib/python3*/*-packages/_rocm_sdk_*/lib/llvm/bin/" + name, name + "-[1-9][0-9]", name}) {
-    for (std::string_view rest = path; !rest.empty();) add_programs(take_until(rest, ':'), pattern, found);
+    for (const std::string& folder : folders) add_programs(folder, pattern, found);
   }
   return found;
 }
@@ -86,10 +99,26 @@ const std::vector<std::string>& LlvmTools::programs_of(Tool& tool) const {
   });
 }
 
-LlvmTools::Printed LlvmTools::run(Tool& tool, const std::vector<std::string>& arguments, Bytes input) const {
+void LlvmTools::start_early(Tool& tool) {
+  tool.early = std::async([this, &tool] {
+    const std::vector<std::string>& programs = programs_of(tool);
+    return programs.empty() ? nullptr : std::make_unique<Child>(programs[0], tool.arguments, tool.memory_bytes);
+  });
+}
+
+std::unique_ptr<Child> LlvmTools::start(Tool& tool, const std::string& program,
+                                        const std::vector<std::string>& more_arguments) {
+  const std::scoped_lock lock(tool.early_mutex);
+  if (tool.early.valid()) return tool.early.get();
+  std::vector<std::string> arguments = tool.arguments;
+  arguments.insert(arguments.end(), more_arguments.begin(), more_arguments.end());
+  return std::make_unique<Child>(program, std::move(arguments), tool.memory_bytes);
+}
+
+LlvmTools::Printed LlvmTools::run(Tool& tool, Bytes input, const std::vector<std::string>& more_arguments) const {
   std::string problem;
   for (const std::string& program : programs_of(tool)) {
-    ChildResult result = run_child(program, arguments, input, {time_limit_, 256 * megabyte, 8192 * megabyte});
+    ChildResult result = start(tool, program, more_arguments)->finish(input, {time_limit_, 256 * megabyte});
     if (result.succeeded()) return std::move(result.output);
     const std::string failure = program + ' ' + result.describe();
     if (result.end == ChildResult::End::timed_out) {
@@ -104,14 +133,13 @@ LlvmTools::Printed LlvmTools::run(Tool& tool, const std::vector<std::string>& ar
   return std::unexpected(fmt::format("{}; install llvm-22 or ROCm, or name the program in {}", problem, tool.variable));
 }
 
-LlvmTools::Printed LlvmTools::disassemble(Bytes elf) {
-  return run(objdump_, {"--disassemble", "--disassemble-zeroes", "-"}, elf);
-}
+LlvmTools::Printed LlvmTools::disassemble(Bytes elf) { return run(objdump_, elf); }
 
 LlvmTools::Printed LlvmTools::symbolize(Bytes elf, gsl::span<const std::uint64_t> addresses) {
-  std::vector<std::string> arguments{"--obj=-", "--inlining", "--functions=none", "--output-style=JSON"};
+  std::vector<std::string> arguments;
+  arguments.reserve(addresses.size());
   for (const std::uint64_t address : addresses) arguments.push_back(hexadecimal(address));
-  return run(symbolizer_, arguments, elf);
+  return run(symbolizer_, elf, arguments);
 }
 
 std::optional<std::vector<std::string>> LlvmTools::demangle(gsl::span<const std::string_view> names) {
@@ -124,9 +152,8 @@ std::optional<std::vector<std::string>> LlvmTools::demangle(gsl::span<const std:
 
   const std::vector<std::string>& programs = programs_of(cxxfilt_);
   if (programs.empty()) return std::nullopt;
-  const ChildLimits limits{std::min(time_limit_, std::chrono::seconds(10)), megabyte + 32 * input.size(),
-                           512 * megabyte};
-  const ChildResult result = run_child(programs[0], {}, gsl::as_bytes(gsl::span(input)), limits);
+  const ChildLimits limits{std::min(time_limit_, std::chrono::seconds(10)), megabyte + 32 * input.size()};
+  const ChildResult result = start(cxxfilt_, programs[0])->finish(gsl::as_bytes(gsl::span(input)), limits);
   if (!result.succeeded() || std::ranges::count(result.output, '\n') != std::ranges::count(input, '\n')) {
     return std::nullopt;
   }

@@ -106,7 +106,8 @@ class StatsWriter {
   void add_label(Pc pc, const Kernel* kernel) {
     labelled_ = kernel;
     if (kernel == nullptr || kernel->symbol.empty()) return;
-    rows_.push_back({pc, "; " + kernel->symbol, {}, {}, kernel->name != kernel->symbol ? kernel->name.c_str() : ""});
+    rows_.push_back(
+        {pc, "; " + kernel->symbol, {}, {}, kernel->name() != kernel->symbol ? kernel->name().c_str() : ""});
   }
 
   void add_executed(const Hotspot& row) {

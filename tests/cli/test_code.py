@@ -153,6 +153,13 @@ def test_waves_that_come_through_a_stub_are_their_kernels(wavescan, capture_of, 
     message = wavescan("top", folder).message
     assert "through a stub" in message
     assert "--code" not in message
+    (trace,) = folder.glob("*.att")
+    piped = {"stdin": trace.read_bytes() + bytes(2_000_000)}  # More than one read.
+    flags = ("-", "--code", f"1:{folder / name}")
+    assert [row["kernel"] for row in wavescan.json("ls", *flags, **piped)] == ["k"]
+    assert [(row["kernel"], row["hits"]) for row in wavescan.json("top", *flags, "--by", "kernel", **piped)] == [
+        ("k", 6)
+    ]
 
 
 def test_a_kernel_without_code_is_not_taken_for_the_function_that_it_calls(wavescan, capture_of):

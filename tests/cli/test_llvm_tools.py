@@ -108,3 +108,12 @@ def test_real_llvm_19_is_too_old_for_gfx950(wavescan, real_data):
     result = wavescan("top", real_data / "traces/gfx950/rocprofv3-fill_buffer", "--objdump", "llvm-objdump-19")
     assert "gfx950 instructions are shown as words: llvm-objdump-19" in result.message
     assert b"ADDRESS" in result.stdout
+
+
+def test_names_are_demangled_only_if_they_are_shown(wavescan, sample, tmp_path):
+    log = tmp_path / "runs"
+    env = {"WAVESCAN_CXXFILT": program(tmp_path / "filter", f"echo >> {log}; exec llvm-cxxfilt-22")}
+    assert b"KERNEL" not in wavescan("top", sample, "--dispatch", 0, env=env).stdout
+    assert not log.exists()
+    assert b"sample::gather<float>" in wavescan("top", sample, "--by", "kernel", env=env).stdout
+    assert log.read_text() == "\n"

@@ -157,7 +157,7 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
     const auto send = [&](const host::TraceFile& trace, const host::ListedDispatch& listed) {
       wavescan_dispatch dispatch = to_c(listed.dispatch);
       dispatch.index = listed.number.value_or(WAVESCAN_NONE);
-      const char* const kernel = listed.kernel != nullptr ? listed.kernel->name.c_str() : nullptr;
+      const char* const kernel = listed.kernel != nullptr ? listed.kernel->name().c_str() : nullptr;
       receiver.send(WAVESCAN_FOLDER_DISPATCHES, wavescan_folder_dispatch{opened.index_of(trace), kernel, &dispatch});
     };
     host::scan_folder(opened, Interest::state, {.on_dispatch = send}, found);

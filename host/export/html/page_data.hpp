@@ -14,11 +14,11 @@ namespace wavescan::host::html {
 struct PageData {
   /// The position of its names in `kernels`; none if it has no name, or its names do not fit.
   [[nodiscard]] std::optional<std::size_t> refer(const Kernel* kernel) {
-    if (kernel == nullptr || kernel->name.empty()) return std::nullopt;
-    const auto [known, is_new] = kernel_positions.emplace(kernel->name, std::nullopt);
+    if (kernel == nullptr || kernel->name().empty()) return std::nullopt;
+    const auto [known, is_new] = kernel_positions.emplace(kernel->name(), std::nullopt);
     if (is_new && !kernels.is_full()) {
-      const std::string brief = fitted(short_kernel_name(kernel->name), 80);
-      known->second = kernels.add(JsonWriter().open('[').text(brief).text(fitted(kernel->name, 1000)).close(']'));
+      const std::string brief = fitted(short_kernel_name(kernel->name()), 80);
+      known->second = kernels.add(JsonWriter().open('[').text(brief).text(fitted(kernel->name(), 1000)).close(']'));
     }
     return known->second;
   }

@@ -83,8 +83,8 @@ class EngineWriter final : public TraceVisitor {
     if (!is_new) return label->second;
     const CodeLocation location = folder_.resolve(capture_, entry);
     const Kernel* const kernel = folder_.kernel_at(capture_, location);
-    if (kernel != nullptr && !kernel->name.empty()) {
-      label->second = {packets_.name(short_kernel_name(kernel->name)), packets_.text(printable(kernel->name))};
+    if (kernel != nullptr && !kernel->name().empty()) {
+      label->second = {packets_.name(short_kernel_name(kernel->name())), packets_.text(printable(kernel->name()))};
     } else {
       label->second.brief = packets_.name(label_of_entry(location.pc));
     }

@@ -35,7 +35,7 @@ Line CaptureCode::find(Pc pc, bool is_entry) {
   if (!by_location_.contains(location.pc)) {
     if (is_entry || table_.size() == 0) {
       const Kernel* const kernel = folder_.kernel_at(capture_, location);
-      kernel != nullptr ? table_.add_label(location.pc, kernel->symbol, kernel->name)
+      kernel != nullptr ? table_.add_label(location.pc, kernel->symbol, kernel->name())
                         : table_.add_label(location.pc, {});
     }
     add_stretch(pc);
@@ -47,7 +47,8 @@ Line CaptureCode::find(Pc pc, bool is_entry) {
 void CaptureCode::add_function(Pc pc, const CodeLocation& location, const Function& function) {
   const std::uint64_t back = wrapping_subtract(function.address, location.elf_address);
   const Kernel* const kernel = folder_.kernel_at(capture_, location);
-  table_.add_label(advanced(location.pc, back), function.name, kernel != nullptr ? std::string_view(kernel->name) : "");
+  table_.add_label(advanced(location.pc, back), function.name,
+                   kernel != nullptr ? std::string_view(kernel->name()) : "");
   for (std::uint64_t offset = 0; offset < function.size;) {
     const std::optional<InstructionTraits> traits = add_instruction(advanced(advanced(pc, back), offset));
     offset = saturating_add(offset, traits ? traits->size : word_size);

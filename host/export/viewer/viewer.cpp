@@ -64,8 +64,8 @@ class CaptureExport final : TraceVisitor {
     const auto [resolved, is_new] = kernels_.try_emplace(location.pc);
     if (is_new) {
       const Kernel* const kernel = folder_.kernel_at(capture_, location);
-      const bool has_name = kernel != nullptr && !kernel->name.empty();
-      resolved->second = writer.add_kernel(has_name ? kernel->name
+      const bool has_name = kernel != nullptr && !kernel->name().empty();
+      resolved->second = writer.add_kernel(has_name ? kernel->name()
                                                     : std::to_string(location.pc.code_object_id) + " / " +
                                                           hexadecimal(location.pc.address));
     }
