@@ -6,8 +6,8 @@ function(wavescan_group_by_folder directory)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
-    # Highway includes simd.cpp again for each target.
-    list(FILTER sources EXCLUDE REGEX "/simd\\.cpp$")
+    # Highway includes simd.cpp again for each target. check.cpp alone may use the C library, which a test verifies.
+    list(FILTER sources EXCLUDE REGEX "/(simd|core/base/check)\\.cpp$")
     list(LENGTH sources count)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
     if(count GREATER 1)

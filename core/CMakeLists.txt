@@ -5,5 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(wavescan_core STATIC ${sources})
 target_include_directories(wavescan_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(wavescan_core PUBLIC Microsoft.GSL::GSL PRIVATE hwy::headers)
+target_compile_options(wavescan_core PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include core/base/check.hpp>")
+# With a section for each function and table, `--gc-sections` leaves out of a program what it does not use.
 target_compile_options(wavescan_core PRIVATE -fno-exceptions -fno-rtti -Werror=unused-result
+                       -ffunction-sections -fdata-sections -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
                        $<$<CXX_COMPILER_ID:Clang>:-Werror=unsafe-buffer-usage>)

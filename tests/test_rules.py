@@ -12,10 +12,10 @@ LAYERS = [
     *("ffi", "cli"),
 ]
 
-# Besides the core's own: copying and comparing memory, what a failed check ends in, and the CPU's feature bits.
+# Besides the core's own: copying and comparing memory, and the CPU's feature bits.
 ALLOWED_SYMBOLS = re.compile(
     r"(__)?mem(cpy|move|set|cmp|chr)(_chk)?|bcmp|strlen|__popcountdi2|__stack_chk_(fail|guard)|_GLOBAL_OFFSET_TABLE_"
-    r"|std::terminate\(\)|std::__glibcxx_assert_fail\(.*|__cxa_pure_virtual|__cpu_(indicator_init|model|features2)"
+    r"|__cxa_pure_virtual|__cpu_(indicator_init|model|features2)"
     r"|__aarch64_\w+"
 )
 
@@ -60,16 +60,20 @@ def test_the_core_includes_nothing_that_touches_the_system_or_owns_memory(root):
     banned = (
         r"<(cstdio|[fi]o?stream|filesystem|thread|mutex|vector|string|map|memory|functional|unistd\.h)>|base/heap\.hpp"
     )
-    assert [path for path, text in sources(root, "core") if re.search(rf"^#include .*({banned})", text, re.M)] == []
+    found = [path for path, text in sources(root, "core") if re.search(rf"^#include .*({banned})", text, re.M)]
+    assert found == ["core/base/check.cpp"]
 
 
 def test_the_core_needs_no_allocator_and_has_no_variables(build):
     listing = subprocess.check_output(["objdump", "-tC", build / "lib" / "libwavescan_core.a"], text=True)
+    # What a failed check ends in is the one exception.
+    listing = "".join(member for member in re.split(r"\n(?=\S+\.o: )", listing) if not member.startswith("check.cpp"))
     symbols = re.findall(r"^[0-9a-f]{16} (.{7}) (\S+)\t[0-9a-f]{16} +(?:\.hidden )?(.+)$", listing, re.M)
     defined = {name for _, section, name in symbols if section != "*UND*"}
     needed = {name for _, section, name in symbols if section == "*UND*"} - defined
-    assert "std::terminate()" in needed
-    assert sorted(name for name in needed if not ALLOWED_SYMBOLS.fullmatch(name)) == []
+    assert [name for name in needed if not ALLOWED_SYMBOLS.fullmatch(name)] == [
+        "wavescan::check_failed(char const*, int)"
+    ]
     # GCC 12 puts some constexpr arrays into .data, so variables with a value are left to clang-tidy.
     assert [
         name

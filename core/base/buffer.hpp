@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/base/check.hpp"
 #include "core/base/memory.hpp"
 
 namespace wavescan {
@@ -152,21 +153,34 @@ class Buffer {
     storage_ = {};
   }
 
+  /// The most that a buffer draws from an arena, if it grows by one element at a time to `most` and is never released.
+  [[nodiscard]] static constexpr std::size_t arena_to_push(std::size_t most) {
+    std::size_t total = 0;
+    for (std::size_t room = 0; room < most; total += arena_block(room * sizeof(T)))
+      room = std::max({room + 1, 2 * room, least_capacity()});
+    return total;
+  }
+  /// The same, if it grows by any steps. Its last block but one is smaller than `most`, and each is at least twice the
+  /// one before.
+  [[nodiscard]] static constexpr std::size_t arena_to_append(std::size_t most) {
+    std::size_t total = 0;
+    for (std::size_t room = std::max(2 * most, least_capacity()); room != 0; room /= 2)
+      total += arena_block(room * sizeof(T));
+    return total;
+  }
+
  private:
+  [[nodiscard]] static constexpr std::size_t least_capacity() { return 64 / sizeof(T); }
+
   [[nodiscard]] T& slot(std::size_t index) const {
-#pragma GCC diagnostic push
-#ifdef __clang__
-#pragma GCC diagnostic ignored "-Wunsafe-buffer-usage"
-#endif
     // SAFETY: every caller has compared `index` with size_ or the capacity, and size_ never exceeds the capacity.
-    return storage_.data()[index];  // NOLINT(cppcoreguidelines-pro-bounds-pointer-arithmetic)
-#pragma GCC diagnostic pop
+    return WAVESCAN_UNCHECKED(storage_.data()[index]);  // NOLINT(cppcoreguidelines-pro-bounds-pointer-arithmetic)
   }
 
   static void copy(gsl::span<T> to, gsl::span<const T> from) {
     Expects(to.size() == from.size());
     // SAFETY: both spans have the same length, and T is trivially copyable.
-    if (!from.empty()) std::memmove(to.data(), from.data(), from.size_bytes());
+    if (!from.empty()) WAVESCAN_UNCHECKED(std::memmove(to.data(), from.data(), from.size_bytes()));
   }
 
   /// Doubles; where the budget is too tight for that, takes all that is left of it, so that growth stays linear.
@@ -175,7 +189,7 @@ class Buffer {
     const std::size_t affordable =
         std::min<std::size_t>(memory_->available(), std::numeric_limits<std::ptrdiff_t>::max()) / sizeof(T);
     if (size_ > affordable || extra > affordable - size_) return fail(Cause::budget_exceeded);
-    const std::size_t wanted = std::min(std::max({size_ + extra, 2 * capacity(), 64 / sizeof(T)}), affordable);
+    const std::size_t wanted = std::min(std::max({size_ + extra, 2 * capacity(), least_capacity()}), affordable);
     // SAFETY: the allocator has returned room for `wanted` elements, aligned for any type.
     const gsl::span<T> larger(static_cast<T*>(TRY(memory_->allocate(wanted * sizeof(T)))), wanted);
     const std::size_t size = size_;

@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/base/check.hpp"
+
 namespace wavescan {
 
 static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8,
@@ -24,7 +26,7 @@ template <std::unsigned_integral T>
   const Bytes window = data.subspan(at, sizeof(T));
   T value{};
   // SAFETY: `window` has just been checked to hold sizeof(T) bytes.
-  std::memcpy(&value, window.data(), sizeof(T));
+  WAVESCAN_UNCHECKED(std::memcpy(&value, window.data(), sizeof(T)));
   return value;
 }
 

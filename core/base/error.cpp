@@ -22,9 +22,11 @@ constexpr Description describe(Cause cause) {
     case unknown_target: return {invalid_argument, "not a known GPU target; give a name such as gfx942 or gfx1201"};
 
     case null_argument: return {invalid_argument, "a pointer that is needed is null"};
-    case bad_struct_size: return {invalid_argument, "struct_size is not set; set it to sizeof the struct"};
+    case bad_struct_size:
+      return {invalid_argument, "struct_size is wrong; set it to sizeof the struct, not of a pointer"};
     case unknown_request:
       return {unsupported, "a field, flag or value is unknown to this release; zero the struct first, or upgrade"};
+    case no_allocator: return {invalid_argument, "the freestanding library has no heap; give allocate and release"};
     case half_an_allocator: return {invalid_argument, "give both allocate and release, or neither"};
     case unknown_compat: return {invalid_argument, "compat must be 0.1.6"};
     case unknown_extension_reading: return {invalid_argument, "wave_start_ext must be trailing or alloc"};
@@ -32,6 +34,7 @@ constexpr Description describe(Cause cause) {
       return {invalid_argument,
               "a scan gives dispatches, events and extents, a decode all of a trace but extents, and a dump its own"};
     case called_from_callback: return {invalid_argument, "a callback used the handle that is calling it"};
+    case options_differ: return {invalid_argument, "a cutter can resume only from a scanner with the same options"};
     case cannot_resume:
       return {invalid_argument, "only an unused cutter can resume, and on gfx9 only from a scanner that keeps times"};
     case not_located_yet: return {invalid_argument, "the range is not known yet; feed the locator until it is done"};

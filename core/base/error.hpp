@@ -33,11 +33,13 @@ enum class Cause : std::uint8_t {
   bad_struct_size,
   unknown_request,
   half_an_allocator,
+  no_allocator,
   unknown_compat,
   unknown_extension_reading,
   records_not_offered,
   called_from_callback,
   cannot_resume,
+  options_differ,
   not_located_yet,
   nothing_located,
 

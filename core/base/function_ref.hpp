@@ -21,7 +21,13 @@ class FunctionRef<Return(Args...)> {
           return (*static_cast<const Callable*>(erased))(std::forward<Args>(args)...);
         }) {}
 
-  Return operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }
+#ifdef WAVESCAN_FREESTANDING
+  // So that the call graph shows the type of each such call, from which scripts/stack_bound.py knows its targets.
+  [[gnu::noinline]]
+#endif
+  Return operator()(Args... args) const {
+    return call_(callable_, std::forward<Args>(args)...);
+  }
 
  private:
   const void* callable_;

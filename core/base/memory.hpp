@@ -14,6 +14,12 @@ struct Allocator {
   void* context = nullptr;
 };
 
+/// What a block takes of an arena: an allocator that aligns each block as malloc does, and never uses one again.
+[[nodiscard]] constexpr std::size_t arena_block(std::size_t size) {
+  constexpr std::size_t alignment = alignof(std::max_align_t);
+  return (size + alignment - 1) / alignment * alignment;
+}
+
 /// Counts what is drawn from an allocator. It outlives every Buffer that uses it, and serves one thread at a time.
 class Memory {
  public:

@@ -11,7 +11,7 @@
 namespace wavescan {
 
 /// A sorted map for keys that the input chooses. It is an AVL tree, so no choice of keys makes an operation cost more
-/// than O(log n), as it can with hashing or a sorted array. Keys and values are trivially copyable.
+/// than O(log n), as it can with hashing or a sorted array. Keys and values are trivially copyable. Nothing recurses.
 template <class Key, class Value>
 class OrderedMap {
  public:
@@ -54,8 +54,9 @@ class OrderedMap {
 
   /// Adds the key, or replaces its value.
   [[nodiscard]] Result<> insert(const Key& key, const Value& value) {
-    if (Value* const existing = find(key)) {
-      *existing = value;
+    Path path;
+    if (const Index existing = descend(key, path); existing != none) {
+      nodes_[existing].entry.value = value;
       return {};
     }
     Index node = free_;
@@ -67,12 +68,27 @@ class OrderedMap {
       TRY(nodes_.push({}));
     }
     nodes_[node] = Node{.entry = {key, value}};
-    root_ = attach(root_, node);
+    replace_end(path, node);
     ++size_;
     return {};
   }
 
-  void erase(const Key& key) { root_ = remove(root_, key); }
+  void erase(const Key& key) {
+    Path path;
+    Index node = descend(key, path);
+    if (node == none) return;
+    if (child(node, false) != none && child(node, true) != none) {
+      // The next entry moves here, and its node, which has no left child, goes instead.
+      const Index emptied = node;
+      node = step(node, true, path);
+      while (child(node, false) != none) node = step(node, false, path);
+      nodes_[emptied].entry = nodes_[node].entry;
+    }
+    replace_end(path, child(node, child(node, false) == none));
+    set_child(node, false, free_);
+    free_ = node;
+    --size_;
+  }
 
   void clear() {
     nodes_.clear();
@@ -91,7 +107,21 @@ class OrderedMap {
   /// Calls `visit(key, value) -> Result<>` in key order, until one fails. It must not change the map.
   template <class Visit>
   [[nodiscard]] Result<> for_each(const Visit& visit) const {
-    return walk(root_, visit);
+    Path path;
+    for (Index node = root_; node != none || path.length != 0; node = child(node, true)) {
+      while (node != none) node = step(node, false, path);
+      node = path.nodes[--path.length];
+      TRY(visit(nodes_[node].entry.key, nodes_[node].entry.value));
+    }
+    return {};
+  }
+
+  /// The most that a map of up to `entries` draws from an arena. One that is assigned to can grow by any steps.
+  [[nodiscard]] static constexpr std::size_t arena_to_insert(std::size_t entries) {
+    return Buffer<Node>::arena_to_push(entries);
+  }
+  [[nodiscard]] static constexpr std::size_t arena_to_assign(std::size_t entries) {
+    return Buffer<Node>::arena_to_append(entries);
   }
 
  private:
@@ -102,6 +132,13 @@ class OrderedMap {
     Entry entry{};
     std::array<Index, 2> children{none, none};
     std::uint8_t height = 1;
+  };
+
+  /// A way down from the root. An AVL tree of fewer than 2^32 nodes is at most 45 high.
+  struct Path {
+    std::array<Index, 46> nodes{};
+    std::array<bool, 46> went_right{};
+    std::uint8_t length = 0;
   };
 
   [[nodiscard]] Index child(Index node, bool right) const { return nodes_[node].children[right ? 1 : 0]; }
@@ -144,40 +181,27 @@ class OrderedMap {
     return lift(node, right);
   }
 
-  // These recurse to the height of the tree, which is at most 46.
-
-  Index attach(Index root, Index node) {
-    if (root == none) return node;
-    const bool right = nodes_[root].entry.key < nodes_[node].entry.key;
-    set_child(root, right, attach(child(root, right), node));
-    return rebalance(root);
+  [[nodiscard]] Index step(Index node, bool right, Path& path) const {
+    path.nodes[path.length] = node;
+    path.went_right[path.length++] = right;
+    return child(node, right);
   }
 
-  Index remove(Index root, Key key) {
-    if (root == none) return none;
-    bool right = nodes_[root].entry.key < key;
-    if (nodes_[root].entry.key == key) {
-      if (child(root, false) == none || child(root, true) == none) {
-        const Index only = child(root, child(root, false) == none);
-        set_child(root, false, free_);
-        free_ = root;
-        --size_;
-        return only;
-      }
-      nodes_[root].entry = nodes_[leftmost(child(root, true))].entry;
-      key = nodes_[root].entry.key;
-      right = true;
+  /// As `locate`. `path` then leads to where the key is, or belongs.
+  [[nodiscard]] Index descend(const Key& key, Path& path) const {
+    Index node = root_;
+    while (node != none && !(nodes_[node].entry.key == key)) node = step(node, nodes_[node].entry.key < key, path);
+    return node;
+  }
+
+  /// Puts `subtree` where `path` leads, and rebalances from there up to the root.
+  void replace_end(Path& path, Index subtree) {
+    while (path.length != 0) {
+      const Index parent = path.nodes[--path.length];
+      set_child(parent, path.went_right[path.length], subtree);
+      subtree = rebalance(parent);
     }
-    set_child(root, right, remove(child(root, right), key));
-    return rebalance(root);
-  }
-
-  template <class Visit>
-  [[nodiscard]] Result<> walk(Index node, const Visit& visit) const {
-    if (node == none) return {};
-    TRY(walk(child(node, false), visit));
-    TRY(visit(nodes_[node].entry.key, nodes_[node].entry.value));
-    return walk(child(node, true), visit);
+    root_ = subtree;
   }
 
   Buffer<Node> nodes_;

@@ -27,6 +27,8 @@ struct Quirks {
   bool scalar_memory_never_immediate = false;
   /// Pass over instructions that do not fit the records, and keep the PCs that were found before a stop.
   bool wrong_code_tolerated = false;
+
+  constexpr bool operator==(const Quirks&) const = default;
 };
 
 /// What gives the answers of release 0.1.6.

@@ -15,15 +15,11 @@ target_link_options(wavescan_shared PRIVATE LINKER:--version-script=${CMAKE_CURR
 set_target_properties(wavescan_shared PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME wavescan VERSION 1.${PROJECT_VERSION}
                       SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libwavescan.map)
 if(NOT WAVESCAN_SANITIZE AND NOT WAVESCAN_FUZZ_ENGINE)
-  target_sources(wavescan_shared PRIVATE no_cxx_runtime.cpp)
-  target_compile_options(wavescan_shared PRIVATE -fno-exceptions)
   target_link_options(wavescan_shared PRIVATE -static-libgcc LINKER:--as-needed LINKER:--no-undefined)
 endif()
 
 add_library(wavescan_static STATIC $<TARGET_OBJECTS:wavescan_c> $<TARGET_OBJECTS:wavescan_core>)
 set_target_properties(wavescan_static PROPERTIES OUTPUT_NAME wavescan EXPORT_NAME static)
-# A C project has no C++ linker to bring this in.
-target_link_libraries(wavescan_static INTERFACE $<INSTALL_INTERFACE:stdc++>)
 
 foreach(library wavescan_shared wavescan_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
