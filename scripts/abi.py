@@ -22,6 +22,8 @@ NO_PATHS = ["--no-architecture", "--no-corpus-path", "--no-comp-dir-path", "--no
 def build_probe(header: Path, folder: Path) -> Path:
     """A library with one variable for each type and each function of the header."""
     text = header.read_text(encoding="utf-8")
+    for part in re.findall(r'^#include "(wavescan_\w+\.h)"', text, flags=re.MULTILINE):
+        text += (header.parent / part).read_text(encoding="utf-8")
     names = re.findall(r"^typedef (?:struct|enum) (\w+) \{", text, flags=re.MULTILINE)
     names += re.findall(r"^\w[\w *]* (wavescan_\w+)\(", text, flags=re.MULTILINE)
     lines = [f"#include <{header.name}>", *(f"__typeof__({name})* probe_{name} = 0;" for name in names)]

@@ -30,5 +30,5 @@ add_library(wavescan::static ALIAS wavescan_static)
 add_dependencies(products wavescan_shared wavescan_static)
 
 install(TARGETS wavescan_shared wavescan_static EXPORT wavescan COMPONENT library)
-install(FILES include/wavescan.h TYPE INCLUDE COMPONENT library)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT library PATTERN wavescan_host.h EXCLUDE)
 include(package/Package.cmake)

@@ -4,7 +4,9 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 # The C libraries are linked in, so that the module depends on no file beside it.
 set(libraries wavescan_host_c wavescan::static)
-set(headers ${PROJECT_SOURCE_DIR}/ffi/c/include/wavescan.h ${PROJECT_SOURCE_DIR}/ffi/c/include/wavescan_host.h)
+# Each comes after the headers that it includes.
+set(headers common traces waves packets samples host)
+list(TRANSFORM headers REPLACE ".+" "${PROJECT_SOURCE_DIR}/ffi/c/include/wavescan_\\0.h")
 
 file(GLOB callbacks CONFIGURE_DEPENDS *.cdef)
 add_custom_command(OUTPUT native.c DEPENDS generate_binding.py ${headers} ${callbacks} VERBATIM

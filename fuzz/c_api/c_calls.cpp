@@ -105,11 +105,11 @@ class Caller {
         return status == WAVESCAN_OK ? wavescan_cutter_add(cutter_.owner, begin, end, &error_) : status;
       }
       case 12: {
-        wavescan_scan_info info{.struct_size = random_.below(sizeof info + 1)};
+        wavescan_scan_info info{.struct_size = std::min(random_.below(4 * sizeof info), sizeof info)};
         return wavescan_scanner_info(scanner_.owner, &info, &error_);
       }
       case 13: {
-        wavescan_verdict verdict{.struct_size = 8 * random_.below(sizeof verdict / 8 + 1)};
+        wavescan_verdict verdict{.struct_size = std::min(8 * random_.below(sizeof verdict), sizeof verdict)};
         return wavescan_decoder_verdict(decoder_.owner, &verdict, &error_);
       }
       case 14: scanner_.owner.reset(); [[fallthrough]];

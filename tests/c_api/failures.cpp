@@ -124,10 +124,10 @@ TEST_CASE("options are checked, and take effect") {
         patient.all<wavescan_dispatch>(WAVESCAN_DISPATCHES).back().time);
 }
 
-TEST_CASE("structs of older and newer programs") {
+TEST_CASE("structs of newer programs, and sizes that no release has") {
   const ByteVector trace = synthetic_capture(Generation::gfx12, 4).bytes;
-  CHECK(status_with({.struct_size = offsetof(wavescan_options, simd), .simd = "unread"}, trace) == WAVESCAN_OK);
-  for (const std::size_t never_set : {std::size_t{0}, std::size_t{13}, SIZE_MAX - 7})
+  for (const std::size_t never_set :
+       {std::size_t{0}, sizeof(void*), std::size_t{13}, sizeof(wavescan_options) - 8, SIZE_MAX - 7})
     CHECK(status_with({.struct_size = never_set}, trace) == invalid);
 
   struct {
@@ -142,11 +142,50 @@ TEST_CASE("structs of older and newer programs") {
     wavescan_header known;
     std::uint64_t added;
   } out{{.struct_size = offsetof(wavescan_header, traced_cu), .traced_cu = 77}, 77};
+  CHECK(wavescan_detect(trace.data(), trace.size(), &out.known, nullptr) == invalid);
+  out.known.struct_size = sizeof out.known;
   REQUIRE(wavescan_detect(trace.data(), trace.size(), &out.known, nullptr) == WAVESCAN_OK);
-  CHECK((out.known.generation == WAVESCAN_GFX12 && out.known.traced_cu == 77 && out.added == 77));
+  CHECK((out.known.generation == WAVESCAN_GFX12 && out.known.traced_cu == 0 && out.added == 77));
   out.known.struct_size = sizeof out;
   REQUIRE(wavescan_detect(trace.data(), trace.size(), &out.known, nullptr) == WAVESCAN_OK);
   CHECK((out.known.struct_size == sizeof out && out.known.traced_cu == 0 && out.added == 0));
+}
+
+TEST_CASE("the size of a pointer is refused in a request and in a result") {
+  Inbox inbox;
+  OwnedScanner scanner;
+  wavescan_scan_request scan_request = inbox.scan_request();
+  scan_request.struct_size = sizeof(void*);
+  CHECK(wavescan_scanner_create(nullptr, &scan_request, scanner.reset(), nullptr) == invalid);
+
+  OwnedDecoder decoder;
+  const wavescan_decode_request request = inbox.decode_request();
+  REQUIRE(wavescan_decoder_create(nullptr, &request, decoder.reset(), nullptr) == WAVESCAN_OK);
+  wavescan_verdict stale{.struct_size = sizeof(void*), .complete = true};
+  wavescan_error error{};
+  CHECK(wavescan_decoder_verdict(decoder, &stale, &error) == invalid);
+  CHECK(std::string_view(error.message).contains("struct_size"));
+}
+
+TEST_CASE("a cutter resumes only from a scanner that reads the trace as it does") {
+  const ByteVector trace = synthetic_capture(Generation::gfx9, 4).bytes;
+  Inbox inbox;
+  OwnedScanner scanner;
+  const wavescan_scan_request request = inbox.scan_request();
+  REQUIRE(wavescan_scanner_create(nullptr, &request, scanner.reset(), nullptr) == WAVESCAN_OK);
+  REQUIRE(wavescan_scanner_feed(scanner, trace.data(), 100, false, nullptr) == WAVESCAN_OK);
+  const auto resumed_with = [&](wavescan_options options) {
+    options.struct_size = sizeof options;
+    OwnedCutter cutter;
+    REQUIRE(wavescan_cutter_create(&options, Inbox::write, &inbox, cutter.reset(), nullptr) == WAVESCAN_OK);
+    return wavescan_cutter_resume(cutter, scanner, nullptr);
+  };
+  CHECK(resumed_with({.target = "gfx950"}) == invalid);
+  CHECK(resumed_with({.compat = "0.1.6"}) == invalid);
+  CHECK(resumed_with({.wave_start_ext = "alloc"}) == invalid);
+  CHECK(resumed_with({.max_code_objects = 5}) == invalid);
+  CHECK(resumed_with({.max_clock_lookahead = 5}) == invalid);
+  CHECK(resumed_with({.memory_budget = 1U << 20U, .wave_start_ext = "trailing", .simd = "scalar"}) == WAVESCAN_OK);
 }
 
 TEST_CASE("null pointers") {

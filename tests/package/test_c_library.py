@@ -2,11 +2,14 @@
 
 import os
 import re
+import signal
 import struct
 import subprocess
 import sys
 
 import pytest
+
+PARTS = [f"wavescan_{subject}.h" for subject in ["common", "traces", "waves", "packets", "samples"]]
 
 
 def run(*command, **options):
@@ -26,12 +29,13 @@ def prefix(build, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def libdir(prefix):
-    return next(prefix.rglob("libwavescan.a")).parent
+    return next(prefix.rglob("libwavescan.so")).parent
 
 
 @pytest.fixture(scope="module")
 def header(root):
-    return (root / "ffi/c/include/wavescan.h").read_text()
+    """The text of all parts of wavescan.h."""
+    return "".join((root / "ffi/c/include" / name).read_text() for name in PARTS)
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +57,11 @@ def test_it_exports_the_headers_functions_and_needs_only_libc(libdir, header):
     assert [name for name in needed(library) if not name.startswith("ld-linux")] == ["libc.so.6"]
 
 
+@pytest.mark.parametrize("part", PARTS)
+def test_each_part_of_the_header_compiles_alone(prefix, part):
+    run("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", prefix / "include" / part)
+
+
 def test_the_abi_is_the_baselines(root, libdir, prefix):
     run(sys.executable, root / "scripts/abi.py", libdir, "--headers", prefix / "include")
 
@@ -65,9 +74,9 @@ def test_the_abi_is_the_baselines(root, libdir, prefix):
         ("wavescan_category_name(uint32_t", "wavescan_category_name(uint64_t"),
     ],
 )
-def test_the_abi_check_sees_a_break(root, libdir, header, tmp_path, old, new):
-    (tmp_path / "wavescan.h").write_text(header.replace(old, new))
-    (tmp_path / "wavescan_host.h").symlink_to(root / "ffi/c/include/wavescan_host.h")
+def test_the_abi_check_sees_a_break(root, libdir, tmp_path, old, new):
+    for path in (root / "ffi/c/include").iterdir():
+        (tmp_path / path.name).write_text(path.read_text().replace(old, new))
     command = [sys.executable, root / "scripts/abi.py", libdir, "--headers", tmp_path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
@@ -111,6 +120,48 @@ def test_pkg_config_gives_enough_for_a_static_program(root, environment, capture
     flags = run("pkg-config", "--static", "--cflags", "--libs", "wavescan", env=environment).split()
     run("cc", "-static", root / "examples/c/cut_dispatch.c", *flags, "-o", tmp_path / "example")
     assert run(tmp_path / "example", captures["gfx11"], 0, tmp_path / "out.att").count("\n") == 6
+
+
+@pytest.mark.parametrize(("options", "libraries"), [([], ["libwavescan.so.1"]), (["--static"], [])])
+def test_pkg_config_links_the_kind_of_library_asked_for(root, environment, tmp_path, options, libraries):
+    flags = run("pkg-config", *options, "--cflags", "--libs", "wavescan", env=environment).split()
+    run("cc", root / "examples/c/cut_dispatch.c", *flags, "-o", tmp_path / "example")
+    assert needed(tmp_path / "example") == [*libraries, "libc.so.6"]
+
+
+@pytest.mark.parametrize("options", [[], ["--static"]])
+def test_a_failed_check_calls_the_handler_and_then_stops(root, environment, tmp_path, options):
+    """No input fails a check, so this program damages a handle: it zeroes a cutter's count of 19 cuts."""
+    (tmp_path / "fail.c").write_text("""
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <wavescan_traces.h>
+        static size_t handle_words;
+        static void* allocate(void* context, size_t size) {
+          if (handle_words == 0) handle_words = size / sizeof(size_t);
+          return calloc(1, size);
+        }
+        static void release(void* context, void* block, size_t size) {}
+        static int discard(void* context, size_t cut, const void* data, size_t size, bool last) { return 0; }
+        static void handle(const char* file, int line) { fprintf(stderr, "handled %s:%d\\n", file, line); }
+        int main(int argc, char** argv) {
+          const wavescan_options options = {sizeof options, allocate, release};
+          wavescan_cutter* cutter;
+          if (argc == 2) wavescan_set_check_handler(handle);
+          if (wavescan_cutter_create(&options, discard, NULL, &cutter, NULL)) return 1;
+          for (int cut = 0; cut < 19; ++cut) wavescan_cutter_add(cutter, 8, 9, NULL);
+          for (size_t* word = (size_t*)cutter; handle_words-- != 0; ++word) *word = *word == 19 ? 0 : *word;
+          static const unsigned char gfx9_trace[16] = {0x11, 0xa0, 0x0f};
+          return wavescan_cutter_feed(cutter, gfx9_trace, sizeof gfx9_trace, true, NULL);
+        }""")
+    flags = run("pkg-config", *options, "--cflags", "--libs", "wavescan", env=environment).split()
+    run("cc", tmp_path / "fail.c", *flags, "-o", tmp_path / "fail")
+    for arguments, message in [(["handler"], r"handled (\S+):(\d+)\n"), ([], r"wavescan: .* at (\S+):(\d+); .*\n")]:
+        result = subprocess.run([tmp_path / "fail", *arguments], env=environment, capture_output=True, text=True)
+        assert result.returncode == -signal.SIGABRT
+        file, line = re.fullmatch(message, result.stderr).groups()
+        assert file.endswith("core/base/buffer.hpp")
+        assert "Expects(index < size_)" in (root / "core/base/buffer.hpp").read_text().splitlines()[int(line) - 1]
 
 
 def test_the_manuals_program_prints_what_it_shows(root, environment, tmp_path):

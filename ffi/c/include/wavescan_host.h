@@ -2,7 +2,7 @@
  * kernels stall, exports it and compares it with another; and it keeps a registry of GPUs. C99; link with
  * -lwavescan-host -lwavescan.
  *
- * The rules of wavescan.h hold, but for these:
+ * The rules of wavescan_common.h hold, but for these:
  * - It reads files and environment variables, starts threads, and runs LLVM's tools as children.
  * - Memory comes from operator new: options with an allocator are refused. The budget holds for each trace.
  * - An error's message names the file and the offset itself, and lasts until the thread's next call to this library.

@@ -5,10 +5,21 @@
 using namespace wavescan;
 using namespace wavescan::ffi;
 
+namespace {
+
+/// Whether scans with these two options leave the same state.
+bool scan_alike(const TraceOptions& a, const TraceOptions& b) {
+  return a.target == b.target && a.quirks == b.quirks && a.extension_reading == b.extension_reading &&
+         a.limits.code_objects == b.limits.code_objects && a.limits.clock_lookahead == b.limits.clock_lookahead;
+}
+
+}  // namespace
+
 struct wavescan_cutter final : Handle, CutSink {
   wavescan_cutter(const Settings& settings, wavescan_write_callback write_piece, void* write_context)
       : Handle(settings),
         cutter(memory, settings.trace, settings.backend),
+        options(settings.trace),
         callback(write_piece),
         context(write_context) {}
 
@@ -18,6 +29,7 @@ struct wavescan_cutter final : Handle, CutSink {
   Result<> close(std::size_t range) override { return go_on_if_zero(callback(context, range, "", 0, true)); }
 
   Cutter cutter;
+  TraceOptions options;
   wavescan_write_callback callback;
   void* context;
   bool used = false;
@@ -41,6 +53,7 @@ wavescan_status wavescan_cutter_resume(wavescan_cutter* cutter, const wavescan_s
     const bool lacks_clock =
         from.progress.has_header && from.header().traits().has_clock_resets && from.options().times == ScanTimes::none;
     if (cutter->used || lacks_clock) return fail(Cause::cannot_resume);
+    if (!scan_alike(cutter->options, from.options().trace)) return fail(Cause::options_differ);
     const Result<> resumed = cutter->cutter.resume(from);
     // Half a copy must not be cut from.
     cutter->failure = resumed ? std::nullopt : std::optional(resumed.error());

@@ -24,9 +24,9 @@ wavescan_status status_of(const Error& error) {
   return WAVESCAN_INVALID_ARGUMENT;
 }
 
-Result<std::size_t> size_of(const void* theirs) {
+Result<std::size_t> size_of(const void* theirs, std::size_t least) {
   const auto size = load<std::size_t>(TRY(borrow(theirs, tag_size)), 0);
-  if (size < tag_size || size > largest_struct || size % tag_size != 0) return fail(Cause::bad_struct_size);
+  if (size < least || size > largest_struct || size % tag_size != 0) return fail(Cause::bad_struct_size);
   return size;
 }
 
@@ -58,8 +58,8 @@ Result<MutableBytes> borrow_to_write(void* data, std::size_t size) {
   return MutableBytes(static_cast<std::byte*>(data), size);
 }
 
-Result<> read_sized_bytes(const void* theirs, MutableBytes ours) {
-  const std::size_t size = TRY(size_of(theirs));
+Result<> read_sized_bytes(const void* theirs, std::size_t least, MutableBytes ours) {
+  const std::size_t size = TRY(size_of(theirs, least));
   const Bytes given = TRY(borrow(theirs, size));
   for (std::size_t at = ours.size(); at < size; ++at) {
     if (given[at] != std::byte{}) return fail(Cause::unknown_request);
@@ -68,8 +68,8 @@ Result<> read_sized_bytes(const void* theirs, MutableBytes ours) {
   return {};
 }
 
-Result<> write_sized_bytes(Bytes ours, void* theirs) {
-  const std::size_t size = TRY(size_of(theirs));
+Result<> write_sized_bytes(Bytes ours, std::size_t least, void* theirs) {
+  const std::size_t size = TRY(size_of(theirs, least));
   const MutableBytes target = TRY(borrow_to_write(theirs, size));
   copy_and_zero_the_rest(ours.subspan(tag_size), target.subspan(tag_size));
   return {};

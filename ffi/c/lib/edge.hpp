@@ -30,15 +30,20 @@ wavescan_status report(wavescan_error* error, FunctionRef<Result<>()> body);
   return answer == 0 ? Result<>{} : fail(Cause::stopped_by_caller);
 }
 
-[[nodiscard]] Result<> read_sized_bytes(const void* theirs, MutableBytes ours);
-[[nodiscard]] Result<> write_sized_bytes(Bytes ours, void* theirs);
+/// The size of a struct in the first release of this soname. A smaller one is a mistake, such as the size of a pointer.
+/// A struct that has grown since that release specialises this.
+template <class Struct>
+inline constexpr std::size_t first_size = sizeof(Struct);
+
+[[nodiscard]] Result<> read_sized_bytes(const void* theirs, std::size_t least, MutableBytes ours);
+[[nodiscard]] Result<> write_sized_bytes(Bytes ours, std::size_t least, void* theirs);
 
 /// Copies a struct that begins with its size. What an older caller's lacks is zero; what a newer one's adds must be.
 template <class Struct>
   requires std::has_unique_object_representations_v<Struct>
 [[nodiscard]] Result<Struct> read_sized(const Struct* theirs) {
   std::array<Struct, 1> ours{};
-  TRY(read_sized_bytes(theirs, gsl::as_writable_bytes(gsl::span<Struct>(ours))));
+  TRY(read_sized_bytes(theirs, first_size<Struct>, gsl::as_writable_bytes(gsl::span<Struct>(ours))));
   return ours[0];
 }
 
@@ -47,7 +52,7 @@ template <class Struct>
   requires std::has_unique_object_representations_v<Struct>
 [[nodiscard]] Result<> write_sized(const Struct& value, Struct* theirs) {
   const std::array ours{value};
-  return write_sized_bytes(gsl::as_bytes(gsl::span<const Struct>(ours)), theirs);
+  return write_sized_bytes(gsl::as_bytes(gsl::span<const Struct>(ours)), first_size<Struct>, theirs);
 }
 
 }  // namespace wavescan::ffi

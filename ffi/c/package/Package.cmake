@@ -8,5 +8,11 @@ install(FILES package/wavescan-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/wavescan
         DESTINATION ${package_folder} COMPONENT library)
 
 file(RELATIVE_PATH headers_from_pc_file ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(package/wavescan.pc.in wavescan.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wavescan.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+foreach(name wavescan wavescan-link)
+  configure_file(package/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+endforeach()
+# For `pkg-config --static`: see wavescan.pc.in.
+set(link ${CMAKE_CURRENT_BINARY_DIR}/libwavescan.a)
+file(CREATE_LINK ../libwavescan.a ${link} SYMBOLIC)
+install(FILES ${link} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescan-static COMPONENT library)
