@@ -38,8 +38,10 @@ struct Tally final : DecodeListener {
       mix(std::to_underlying(entry.state));
       mix(entry.duration);
     }
-    const Bytes bytes = gsl::as_bytes(wave.instructions);
-    mix(std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+    for (const Instruction& record : wave.instructions) {
+      for (const std::uint64_t word : {record.category_and_stall, record.time.value, record.pc.address, record.pc.code_object_id}) mix(word);
+      mix(record.duration);
+    }
     return {};
   }
 

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "tests/support/list_maker.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/rocprof/wave_arrays.hpp"
 
@@ -19,6 +20,7 @@ struct Call {
   Bytes trace;
   const Listing& listing;
   DecodeListener* listener;
+  support::ListMaker list_of;
 };
 
 std::uint64_t lend_trace(const std::byte** data, std::uint64_t* size, Call* call) {
@@ -34,7 +36,7 @@ int take_records(int type, const void* records, std::uint64_t count, Call* call)
     support::must(call->listener->on_wave({.begin_time = Cycles{} + wave.begin_time,
                                            .end_time = Cycles{} + wave.end_time,
                                            .timeline = timeline,
-                                           .instructions = instructions}));
+                                           .instructions = call->list_of(instructions)}));
   }
   return success;
 }

@@ -17,21 +17,20 @@ Result<> BarrierWaits::insert_into(OpenWave& wave) {
   if (waits_.empty()) return {};
   instructions_.clear();
   timeline_.clear();
-  const gsl::span<Instruction> records = wave.instructions.span();
+  const InstructionList records = wave.instructions.list();
   gsl::span<const TimelineEntry> entries = wave.timeline.entries.span();
   std::size_t copied = 0;
-  Cycles now = wave.record.begin_time;
-  for (const Anchor& wait : waits_.span()) {
-    const Cycles start = records[wait.position - 1].finish();
-    Instruction& following = records[wait.position];
+  Cycles now = wave.record.timeline_start;
+  for (const Wait& wait : waits_.span()) {
+    const Cycles start = wait.position > 0 ? wave.instructions[wait.position - 1].finish() : wave.progress.finish;
+    Instruction following = wave.instructions[wait.position];
     if (following.time == start && following.duration > 1) {
       following.time = following.time + 1;
       --following.duration;
+      wave.instructions.set(wait.position, following);
     }
-    Instruction record = Instruction::of(Category::immediate, start, 0, following.time - start);
-    record.pc = wait.pc;
-    TRY(instructions_.append(records.subspan(copied, wait.position - copied)));
-    TRY(instructions_.push(record));
+    TRY(instructions_.append(records.first(wait.position).subspan(copied)));
+    TRY(instructions_.push(Instruction::of(Category::immediate, start, 0, following.time - start), wait.line));
     copied = wait.position;
 
     for (; !entries.empty() && !precedes(start, now); entries = entries.subspan(1)) {

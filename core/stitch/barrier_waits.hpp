@@ -9,24 +9,35 @@ class BarrierWaits {
  public:
   explicit BarrierWaits(Memory& memory) : waits_(memory), instructions_(memory), timeline_(memory) {}
 
-  /// A wait at `pc` left no token before the instruction at `position`. Positions do not fall. Returns whether
-  /// the wait will get a record: nothing tells when one began that has no instruction before it, or follows another.
-  [[nodiscard]] Result<bool> add(std::size_t position, Pc pc) {
-    if (position <= (waits_.empty() ? 0 : waits_.back().position)) return false;
-    TRY(waits_.push({position, pc}));
+  /// Nothing tells when a wait began that has no instruction before it, or follows another. `at_start` is the answer
+  /// for position 0.
+  [[nodiscard]] bool can_time(std::size_t position, bool at_start) const {
+    return waits_.empty() ? position > 0 || at_start : position > waits_.back().position;
+  }
+  /// The wait at `line` left no token before the instruction at `position`. Positions do not fall. Returns whether
+  /// the wait will get a record.
+  [[nodiscard]] Result<bool> add(std::size_t position, std::uint32_t line, bool at_start) {
+    if (!can_time(position, at_start)) return false;
+    TRY(waits_.push({position, line}));
     return true;
   }
+  [[nodiscard]] std::size_t size() const { return waits_.size(); }
   void clear() { waits_.clear(); }
 
   /// Gives each wait a record and a piece of the timeline.
   [[nodiscard]] Result<> insert_into(OpenWave& wave);
 
  private:
+  struct Wait {
+    std::size_t position = 0;
+    std::uint32_t line = 0;
+  };
+
   [[nodiscard]] Result<> split_last_entry(Cycles end, Cycles from, Cycles to);
 
-  Buffer<Anchor> waits_;
+  Buffer<Wait> waits_;
   // The wave's new lists. They change places with its old ones.
-  Buffer<Instruction> instructions_;
+  InstructionStore instructions_;
   Buffer<TimelineEntry> timeline_;
 };
 

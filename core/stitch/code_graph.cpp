@@ -9,9 +9,23 @@ namespace wavescan {
 
 Result<> CodeGraph::start(Generation generation) {
   isa_.generation = generation;
-  limit_ = std::min<std::size_t>(limit_, first_silent - 1);
-  TRY(emitting_.details.push({}));
-  return emitting_.lines.push({});
+  limit_ = std::min<std::size_t>(limit_, site::line_count - 1);
+  return emitting_.push({}, {}, {});
+}
+
+Result<> CodeGraph::Store::push(Pc pc, const Line& line, const Details& rest) {
+  TRY(pcs.push(pc));
+  TRY(details.push(rest));
+  return lines.push(line);
+}
+
+Result<LineIndex> CodeGraph::stand_in(LineIndex index) {
+  if (index < first_silent) return index;
+  if (details(index).stand_in == no_line) {
+    TRY(emitting_.push(pc(index), {}, {}));
+    details(index).stand_in = static_cast<LineIndex>(emitting_.lines.size() - 1);
+  }
+  return details(index).stand_in;
 }
 
 std::optional<InstructionTraits> CodeGraph::read_bytes(const MachineCode& code, Pc pc) const {
@@ -55,17 +69,17 @@ Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
   if (quirks_.bvh_stack_is_lds && traits.operation == Operation::lds) traits.token = TokenClass::lds;
   const GenerationTraits& features = traits_of(isa_.generation);
   const bool is_in_doubt = features.can_omit_barrier_waits && is_barrier_wait(traits);
-  const bool needs_care = is_in_doubt || traits.token == TokenClass::scaled_matrix ||
-                          traits.operation == Operation::wide_move || (features.drops_messages && is_message(traits));
+  const bool needs_care = is_in_doubt || (features.drops_messages && is_message(traits));
+  const bool retimes = traits.token == TokenClass::scaled_matrix || traits.operation == Operation::wide_move;
   const Categories ran = agreeing(traits, quirks_);
   const bool may_be_skipped = features.reports_masked_as_immediate && is_maskable(traits, quirks_);
   const auto fitting = static_cast<Categories>(may_be_skipped ? ran | only(Category::immediate) : ran);
   const bool is_silent = traits.token == TokenClass::none;
   Store& store = is_silent ? silent_ : emitting_;
   const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
-  TRY(store.details.push(
-      {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
-  TRY(store.lines.push({.pc = pc, .accepts = needs_care ? Categories{0} : fitting}));
+  Line line{.is_wide_move = traits.token != TokenClass::scaled_matrix};
+  if (!needs_care) (retimes ? line.retimes : line.accepts) = fitting;
+  TRY(store.push(pc, line, {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
   return index;
 }
 
@@ -75,10 +89,10 @@ const InstructionTraits* CodeGraph::traits_at(Pc pc) const {
 }
 
 Pc CodeGraph::pc_after(LineIndex from, Exit exit) {
-  const Pc pc = line(from).pc;
+  const Pc start = pc(from);
   const InstructionTraits& origin = traits(from);
   const bool leaves = exit == Exit::taken || origin.operation == Operation::call;
-  return {leaves ? origin.branch_target(pc.address) : wrapping_add(pc.address, origin.size), pc.code_object_id};
+  return {leaves ? origin.branch_target(start.address) : wrapping_add(start.address, origin.size), start.code_object_id};
 }
 
 Result<LineIndex> CodeGraph::neighbour(LineIndex from, Exit exit) {

@@ -19,13 +19,15 @@ class CodeGraph final : public KnownCode {
  public:
   /// What a walk needs while all goes well. Lines that leave a token lie in the order in which they were first reached.
   struct alignas(16) Line {
-    Pc pc;
     /// By Exit: the next line that leaves a token, once a walk has found it.
     std::array<LineIndex, 2> next{};
     /// The records that match, with nothing else to be done.
     Categories accepts = 0;
     /// Those of them after which the next line is simply the one that lies behind this.
     Categories runs_on = 0;
+    /// The records that match, and whose time the line then changes.
+    Categories retimes = 0;
+    bool is_wide_move = false;  ///< Or else a scaled matrix instruction, if it retimes.
   };
 
   /// What the waves so far say about a barrier wait, in a trace that may leave them out.
@@ -39,6 +41,7 @@ class CodeGraph final : public KnownCode {
     /// Every record that it can have left, as an instruction that ran or as one that was skipped.
     Categories fitting = 0;
     Tracing tracing = Tracing::traced;
+    LineIndex stand_in = no_line;
   };
 
   CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
@@ -60,11 +63,15 @@ class CodeGraph final : public KnownCode {
   [[nodiscard]] Result<LineIndex> neighbour(LineIndex line, Exit exit);
   [[nodiscard]] const InstructionTraits* traits_at(Pc pc) const override;
 
+  /// Records name only lines of `pcs`. For one that leaves no token, this adds one there with the same PC.
+  [[nodiscard]] Result<LineIndex> stand_in(LineIndex index);
+
   /// Says that `to` is the next line that leaves a token.
   void link(LineIndex from, Exit exit, LineIndex to);
 
   [[nodiscard]] bool is_started() const { return !emitting_.lines.empty(); }
   [[nodiscard]] Line& line(LineIndex index) { return store_of(index).lines[index % first_silent]; }
+  [[nodiscard]] Pc pc(LineIndex index) { return store_of(index).pcs[index % first_silent]; }
   [[nodiscard]] Details& details(LineIndex index) { return store_of(index).details[index % first_silent]; }
   /// Valid until the graph grows.
   [[nodiscard]] const InstructionTraits& traits(LineIndex index) const {
@@ -72,14 +79,18 @@ class CodeGraph final : public KnownCode {
   }
   /// By LineIndex, the lines that leave a token.
   [[nodiscard]] gsl::span<const Line> emitting_lines() const { return emitting_.lines.span(); }
+  [[nodiscard]] gsl::span<const Pc> pcs() const { return emitting_.pcs.span(); }
 
  private:
   static constexpr LineIndex first_silent = LineIndex{1} << 31U;
 
   struct Store {
-    explicit Store(Memory& memory) : lines(memory), details(memory) {}
+    explicit Store(Memory& memory) : lines(memory), details(memory), pcs(memory) {}
+    [[nodiscard]] Result<> push(Pc pc, const Line& line, const Details& rest);
+
     Buffer<Line> lines;
     Buffer<Details> details;
+    Buffer<Pc> pcs;
   };
 
   [[nodiscard]] Store& store_of(LineIndex index) { return index < first_silent ? emitting_ : silent_; }

@@ -7,8 +7,7 @@
 namespace wavescan {
 
 /// Decodes one stream. However that is split into chunks, the records and the verdict are the same. Memory follows the
-/// waves that are live, each of which is held whole until it ends. The object itself takes about 30 KB, and cannot
-/// move.
+/// waves that are live, unless they are wanted in pieces. The object itself takes about 30 KB, and cannot move.
 class Decoder {
  public:
   /// Without a `source`, instructions get no PCs. It, the memory and the listener outlive the decoder.
@@ -29,7 +28,7 @@ class Decoder {
     return waves_.has_header() ? std::optional(waves_.state().latched.header) : std::nullopt;
   }
 
-  /// During `on_wave`: no wave of the SIMD that has begun, and is still to be delivered, began before this time.
+  /// During `on_wave`: of the SIMD's waves that have begun, nothing that is still to be delivered lies before this.
   [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const { return waves_.earliest_open(simd); }
 
   /// Those that the stream's markers have loaded so far.

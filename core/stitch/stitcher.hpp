@@ -1,8 +1,9 @@
-// Walks the code beside a wave's records, and writes a PC into each. docs/decoding.md has the rules.
+// Walks the code beside a wave's records, and writes a line into each. docs/decoding.md has the rules.
 #pragma once
 
 #include "core/stitch/barrier_waits.hpp"
 #include "core/stitch/code_graph.hpp"
+#include "core/stitch/record_edits.hpp"
 
 namespace wavescan {
 
@@ -10,9 +11,9 @@ namespace wavescan {
 class Stitcher final : public WaveStitcher {
  public:
   Stitcher(Memory& memory, const TraceOptions& options, InstructionSource* source)
-      : graph_(memory, options, source), barrier_waits_(memory), originals_(memory) {}
+      : graph_(memory, options, source), barrier_waits_(memory), edits_(memory) {}
 
-  [[nodiscard]] Result<StitchOutcome> stitch(OpenWave& wave, const Header& header) override;
+  [[nodiscard]] Result<StitchOutcome> stitch(OpenWave& wave, const Header& header, std::size_t settled) override;
 
  private:
   class Walk;
@@ -22,15 +23,9 @@ class Stitcher final : public WaveStitcher {
   static constexpr std::uint64_t first_allowance = std::uint64_t{1} << 17U;
   static constexpr std::uint64_t allowance_per_record = 64;
 
-  /// A record as it was before the code changed it.
-  struct Original {
-    std::size_t position = 0;
-    Instruction record;
-  };
-
   CodeGraph graph_;
   BarrierWaits barrier_waits_;
-  Buffer<Original> originals_;
+  RecordEdits edits_;
   std::uint64_t search_allowance_ = first_allowance;
   std::uint64_t lookahead_allowance_ = first_allowance;
 };

@@ -65,12 +65,14 @@ gsl::span<Anchor> recent_anchors(OpenWave& wave) {
 }
 
 /// Ends an instruction no later than the next one's issue. Returns whether it had to.
-[[gnu::always_inline]] inline bool clip(Instruction& record, Cycles time) {
+[[gnu::always_inline]] inline bool clip(InstructionStore& records, std::size_t position, Cycles time) {
+  Instruction record = records[position];
   if (!precedes(time, record.finish())) [[likely]] {
     return false;
   }
   record.duration = std::max<std::int64_t>(time - record.time, 4);
   record.set_stall(std::min(record.stall(), record.duration));
+  records.set(position, record);
   return true;
 }
 
@@ -90,9 +92,8 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   OpenWave& wave = slot.wave;
   Cycles start = time;
   if (!wave.instructions.empty() && wave.instructions.back().category() != Category::none) {
-    Instruction& before = wave.instructions.back();
-    clip(before, time);
-    start = earlier(later(before.finish(), slot.last_message), time);
+    clip(wave.instructions, wave.instructions.size() - 1, time);
+    start = earlier(later(wave.instructions.back().finish(), slot.last_message), time);
   }
   const Cycles end = time + 4;
   TRY(wave.instructions.push(Instruction::of(Category::immediate, start, end - start, end - start)));
@@ -113,7 +114,7 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
       slot.pending += code == IssueCode::issued ? 1 : 0;
     } else if (code == IssueCode::issued) {
       if (slot.pending++ == 0) slot.first_pending = slot.wave.instructions.size();
-      TRY(slot.wave.add({.time = time}));
+      TRY(slot.wave.instructions.push({.time = time}));
       TRY(slot.wave.timeline.enter(WaveState::exec, time));
     } else if (code == IssueCode::stalled) {
       TRY(slot.stalls.push(time));
@@ -140,15 +141,14 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
     return apply_rare_type(slot, 0, op, time);
   }
 
-  Buffer<Instruction>& records = slot.wave.instructions;
+  InstructionStore& records = slot.wave.instructions;
   const std::size_t position = slot.first_pending;
-  Instruction& record = records[position];
-  const Cycles issued = record.time;
+  const Cycles issued = records[position].time;
   if (position + 1 == records.size()) [[likely]] {
-    if (position > 0 && clip(records[position - 1], issued)) ++phase_;
+    if (position > 0 && clip(records, position - 1, issued)) ++phase_;
   } else {
     if (precedes(issued, records[records.size() - 2].finish())) ++phase_;
-    if (position > 0) clip(records[position - 1], issued);
+    if (position > 0) clip(records, position - 1, issued);
     while (slot.pending != 0 && records[++slot.first_pending].category() != Category::none) {
     }
   }
@@ -161,15 +161,15 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   const auto lag = static_cast<std::int64_t>(((phase_ + simd) % 4 + type.bias) / 4 * 4);
   const Cycles finish = later(time - lag, issued) + 4;
   if (slot.stalls.empty() || !precedes(slot.stalls[slot.first_stall], issued)) [[likely]] {
-    record.set_cost(type.category, 0, finish - issued);
+    records.set(position, Instruction::of(type.category, issued, 0, finish - issued));
     return {};
   }
 
   while (slot.first_stall < slot.stalls.size() && precedes(slot.stalls[slot.first_stall], issued)) ++slot.first_stall;
   Cycles start = slot.stalls[slot.first_stall - 1];
   if (position > 0) start = later(start, records[position - 1].finish());
-  record.time = start;
-  record.set_cost(type.category, std::max<std::int64_t>(issued - start, 0), std::max<std::int64_t>(finish - start, 4));
+  records.set(position, Instruction::of(type.category, start, std::max<std::int64_t>(issued - start, 0),
+                                        std::max<std::int64_t>(finish - start, 4)));
   if (slot.first_stall == slot.stalls.size()) {
     slot.stalls.clear();
     slot.first_stall = 0;
@@ -196,10 +196,11 @@ Result<> Gfx9Waves::apply_rare_type(Slot& slot, std::size_t position, std::uint6
   if (type.effect == Effect::replay) {
     const std::size_t after_original = std::exchange(slot.replayable[type.replay_class], 0);
     if (after_original != 0 && after_original < position) {
-      Instruction& original = wave.instructions[after_original - 1];
+      Instruction original = wave.instructions[after_original - 1];
       const Cycles finish = later(time + 4, original.finish());
       original.set_stall(wrapping_add(original.stall(), finish - original.finish()));
       original.duration = finish - original.time;
+      wave.instructions.set(after_original - 1, original);
     }
   }
 
@@ -234,9 +235,11 @@ Result<> Gfx9Waves::take_stray_inst(std::uint64_t word, NibbleOffset offset, Cyc
 
   slot.mode = Mode::running;
   if (!builds_instructions_) return {};
-  Buffer<Instruction>& records = slot.wave.instructions;
+  InstructionStore& records = slot.wave.instructions;
   if (!records.empty() && records.back().category() == Category::context) {
-    records.back().duration = time + 4 - records.back().time;
+    Instruction away = records.back();
+    away.duration = time + 4 - away.time;
+    records.set_back(away);
   }
   return slot.wave.add_anchor(records.size(), {});
 }
@@ -418,6 +421,17 @@ Result<> Gfx9Waves::read(TokenReader& reader, const Window& window) {
     if (!token) return {};
     TRY(at_offset(take(*token), token->offset.byte()));
   }
+}
+
+Result<> Gfx9Waves::deliver_pieces() {
+  for (Slot& slot : slots_.span()) {
+    if (slot.mode == Mode::empty) continue;
+    const std::size_t gone = TRY(recorder_->deliver_piece(slot.wave, slot.pending != 0 ? slot.first_pending : OpenWave::all));
+    slot.first_pending = saturating_subtract(slot.first_pending, gone);
+    for (std::size_t& position : slot.replayable) position = saturating_subtract(position, gone);
+    slot.stalls.erase(0, std::exchange(slot.first_stall, 0));
+  }
+  return {};
 }
 
 Result<> Gfx9Waves::finish() {

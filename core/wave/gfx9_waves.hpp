@@ -13,6 +13,8 @@ class Gfx9Waves {
   [[nodiscard]] Result<> start();
   /// Takes in all the tokens that the window holds.
   [[nodiscard]] Result<> read(TokenReader& reader, const Window& window);
+  /// At the end of a stretch of Wanted::piece_bytes.
+  [[nodiscard]] Result<> deliver_pieces();
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
@@ -20,7 +22,7 @@ class Gfx9Waves {
   [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const {
     std::optional<Cycles> earliest;
     for (const Slot& slot : slots_.span().subspan(simd % 4 * std::size_t{16}, 16)) {
-      const Cycles begin = slot.wave.record.begin_time;
+      const Cycles begin = slot.wave.progress.finish;
       if (slot.mode != Mode::empty) earliest = std::min(earliest.value_or(begin), begin);
     }
     return earliest;

@@ -17,7 +17,14 @@ struct Wanted {
   bool shader_data = false;
   bool other_simd = false;
   bool perf_samples = false;
+  bool no_timeline = false;  ///< Spares building it, for those who want instructions alone.
+  /// 0 asks for whole waves, whose memory follows their length. Otherwise the stream is cut into stretches of this
+  /// many bytes, and a wave that has lived through a whole one is delivered in pieces, one at the end of each.
+  std::size_t piece_bytes = 0;
 };
+
+/// A stretch so long that few waves come in pieces, and so short that its instructions take some 10 MB.
+inline constexpr std::size_t usual_piece_bytes = std::size_t{1} << 20U;
 
 inline constexpr Wanted all_records{true, true, true, true, true, true, true, true, true};
 
@@ -39,6 +46,7 @@ class DecodeListener {
   [[nodiscard]] virtual Result<> on_shader_data(gsl::span<const ShaderData> /*records*/) { return {}; }
   [[nodiscard]] virtual Result<> on_other_simd(gsl::span<const OtherSimdInstruction> /*records*/) { return {}; }
   /// When the wave ends, and so mostly before its occupancy records; if it never does, at the end of the stream.
+  /// A wave's pieces come in order, among those of other waves.
   [[nodiscard]] virtual Result<> on_wave(const Wave& /*wave*/) { return {}; }
   /// Just before the wave that causes it; `data_lost` after the last wave.
   [[nodiscard]] virtual Result<> on_notice(Notice /*notice*/) { return {}; }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/token/header.hpp"
+#include "core/wave/instruction_store.hpp"
 #include "core/wave/timeline.hpp"
 #include "core/wave/verdict.hpp"
 
@@ -16,7 +17,33 @@ struct Anchor {
   Pc pc;                     ///< All zero until its token comes.
 };
 
-/// A slot keeps one from wave to wave, so its buffers soon stop growing.
+/// Where stitching stands between two pieces of a wave. The lines are core/stitch's.
+struct WalkState {
+  /// It stands just behind this line, so that the next is asked for only when a record needs it.
+  std::uint32_t last = 0;
+  bool took_branch = false;
+  /// Or it stands just before this one, where an anchor has put it.
+  std::uint32_t landing = 0;
+  bool awaits_anchor = false;  ///< The wave is in unknown code, from which it may return.
+  bool stopped = false;
+  bool mismatched = false;
+  /// A barrier wait before the next record can be timed: a record comes before it that is no such wait.
+  bool can_time_wait = false;
+  std::optional<StitchFailure> failure;
+};
+
+/// What a wave's pieces hand on to the next.
+struct Progress {
+  Cycles finish;         ///< Of the last record that has been delivered, or else the wave's start.
+  Cycles latest_finish;  ///< Of any of them.
+  WalkState walk;
+  bool is_old = false;  ///< It has been open at the end of a stretch of Wanted::piece_bytes.
+  bool names_code = false;
+  bool has_wrong_code = false;
+};
+
+/// A slot keeps one from wave to wave, so its buffers soon stop growing. Positions count from the first instruction
+/// that has not been delivered.
 struct OpenWave {
   static constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
 
@@ -28,16 +55,13 @@ struct OpenWave {
     timeline.restart(start.begin_time);
     anchors.clear();
     record = start;
+    progress = {.finish = start.begin_time};
     intact = all;
     first_blank_ = 0;
+    has_anchors_ = false;
     entry_in_doubt = after_loss;
     was_interrupted = false;
     return start.entry == Pc{} ? Result<>{} : add_anchor(0, start.entry);
-  }
-
-  /// Dozens of waves grow at once, which is more streams than the CPU's prefetcher follows.
-  [[nodiscard, gnu::always_inline]] Result<> add(const Instruction& instruction) {
-    return instructions.push_and_prefetch(instruction, 8);
   }
 
   /// Instructions from `position` on may not follow those before.
@@ -48,6 +72,7 @@ struct OpenWave {
 
   [[nodiscard]] Result<> add_anchor(std::size_t position, Pc pc) {
     TRY(anchors.push({position, pc}));
+    has_anchors_ = true;
     if (pc != Pc{}) first_blank_ = anchors.size();
     return {};
   }
@@ -56,16 +81,26 @@ struct OpenWave {
 
   /// A PC token comes some cycles after its jump. It answers the oldest of the jumps at the end that have none.
   [[nodiscard]] Result<> take_pc(Pc pc) {
-    if (anchors.empty()) return {};
+    if (!has_anchors_) return {};
     if (!awaits_pc()) return add_anchor(instructions.size(), pc);
     if (pc != Pc{}) anchors[first_blank_++].pc = pc;
     return {};
   }
 
-  Buffer<Instruction> instructions;
+  /// The first `count` instructions are leaving, and `used` anchors have been walked past.
+  void renumber(std::size_t count, std::size_t used) {
+    while (used < anchors.size() && anchors[used].position < count) ++used;
+    anchors.erase(0, used);
+    first_blank_ = saturating_subtract(first_blank_, used);
+    for (Anchor& anchor : anchors.span()) anchor.position = saturating_subtract(anchor.position, count);
+    if (intact != all) intact = saturating_subtract(intact, count);
+  }
+
+  InstructionStore instructions;
   Timeline timeline;
   Buffer<Anchor> anchors;
   Wave record;  ///< Its spans are set on delivery.
+  Progress progress;
   /// How many instructions precede the first place where tokens may be missing.
   std::size_t intact = all;
   /// The register writes that gave its entry may have been followed by others that were lost.
@@ -75,21 +110,25 @@ struct OpenWave {
 
  private:
   std::size_t first_blank_ = 0;  ///< No anchor from here on has a PC.
+  bool has_anchors_ = false;
 };
 
 struct StitchOutcome {
-  bool stopped_short = false;
-  bool met_context_records = false;
-  /// Set if any instruction has no PC.
-  std::optional<StitchFailure> failure;
+  /// The records that stitching is done with, as they were numbered before. It has put `added` more among them.
+  std::size_t records = 0;
+  std::size_t added = 0;
+  std::size_t anchors = 0;  ///< That it is done with.
+  bool all_have_pcs = false;  ///< And none is of category `context`.
   StitchGuesses guesses;
   const KnownCode* code = nullptr;
+  gsl::span<const Pc> pcs = InstructionList::no_code;
 };
 
-/// Gives a wave's instructions their PCs just before it is delivered. core/stitch has the implementation.
+/// Gives a wave's instructions their lines just before it is delivered. core/stitch has the implementation.
 class WaveStitcher {
  public:
-  [[nodiscard]] virtual Result<StitchOutcome> stitch(OpenWave& wave, const Header& header) = 0;
+  /// For a piece, the first `settled` records will change no more; it leaves at least one of those for the next.
+  [[nodiscard]] virtual Result<StitchOutcome> stitch(OpenWave& wave, const Header& header, std::size_t settled) = 0;
 
  protected:
   ~WaveStitcher() = default;

@@ -6,11 +6,12 @@ Result<bool> RdnaSlot::admit(Cycles time) {
   if (!is_open()) return false;
   // On gfx10 and gfx11 a barrier's token marks the arrival. The wait lasts until the wave is next heard of.
   if (clear(at_barrier)) {
-    Instruction& barrier = wave.instructions.back();
+    Instruction barrier = wave.instructions.back();
     TRY(wave.timeline.enter(WaveState::wait, barrier.finish()));
     TRY(wave.timeline.enter(WaveState::exec, time + 1));
     barrier.duration = std::max<std::int64_t>(time - barrier.time, 0);
     barrier.set_category(Category::message);
+    wave.instructions.set_back(barrier);
   }
   return !has(muted);
 }
@@ -64,7 +65,7 @@ Result<> RdnaSlot::take_pc(Pc pc, Cycles time) {
 
 // The faulted instruction is taken back, with the waits behind it. Its reissue is charged a stall from its first try.
 Result<> RdnaSlot::replay() {
-  Buffer<Instruction>& records = wave.instructions;
+  InstructionStore& records = wave.instructions;
   while (!records.empty() && records.back().category() == Category::immediate) records.pop();
   if (!records.empty()) {
     TRY(wave.timeline.cut_back(records.back().time - 1));
@@ -83,8 +84,9 @@ Result<> RdnaSlot::leave(Cycles time) {
 
 void RdnaSlot::come_back(Cycles time) {
   if (wave.instructions.empty() || wave.instructions.back().category() != Category::context) return;
-  Instruction& away = wave.instructions.back();
+  Instruction away = wave.instructions.back();
   away.duration = later(away.finish(), time + 1) - away.time;
+  wave.instructions.set_back(away);
 }
 
 Result<> RdnaSlot::close(Cycles time) {

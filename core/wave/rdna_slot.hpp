@@ -33,7 +33,7 @@ class RdnaSlot {
     Timeline& timeline = wave.timeline;
     if (timeline.state() == WaveState::exec) [[likely]] {
       timeline.advance(time);
-      return wave.add(Instruction::of(category, time, 0, cycles));
+      return wave.instructions.push(Instruction::of(category, time, 0, cycles));
     }
     const Cycles start = timeline.state() == WaveState::stall ? earlier(timeline.since(), time) : time;
     TRY(wave.instructions.push(Instruction::of(category, start, time - start, time + cycles - start)));
@@ -43,7 +43,7 @@ class RdnaSlot {
   /// An instruction that needs no issue finished at `time`. It is charged with all the time since the one before.
   [[nodiscard, gnu::always_inline]] Result<> wait(Cycles time) {
     const Cycles start = wave.instructions.empty() ? time : earlier(time, wave.instructions.back().finish());
-    TRY(wave.add(Instruction::of(Category::immediate, start, time - start, time + 1 - start)));
+    TRY(wave.instructions.push(Instruction::of(Category::immediate, start, time - start, time + 1 - start)));
     TRY(wave.timeline.enter(WaveState::wait, start));
     return wave.timeline.enter(WaveState::exec, time + 1);
   }

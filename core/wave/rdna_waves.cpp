@@ -358,6 +358,13 @@ Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
   return read_as<gfx11>(reader, window);
 }
 
+Result<> RdnaWaves::deliver_pieces() {
+  for (RdnaSlot& slot : slots_.span()) {
+    if (slot.is_open()) TRY(recorder_->deliver_piece(slot.wave));
+  }
+  return {};
+}
+
 Result<> RdnaWaves::finish() {
   recorder_->verdict.waves_without_end += recorder_->pairing.running_count() - away_count_ + saved_.size();
   TRY(recorder_->deliver_lists());

@@ -47,6 +47,8 @@ class RdnaWaves {
   [[nodiscard]] Result<> start();
   /// Takes in all the tokens that the window holds.
   [[nodiscard]] Result<> read(TokenReader& reader, const Window& window);
+  /// At the end of a stretch of Wanted::piece_bytes.
+  [[nodiscard]] Result<> deliver_pieces();
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
@@ -55,7 +57,7 @@ class RdnaWaves {
     std::optional<Cycles> earliest;
     for (std::size_t index = 0; index < slot_count; ++index) {
       const RdnaSlot& oldest = buried_[index].empty() ? slots_[index] : buried_[index][0];
-      const Cycles begin = oldest.wave.record.begin_time;
+      const Cycles begin = oldest.wave.progress.finish;
       if (oldest.is_open() || oldest.is_lingering()) earliest = std::min(earliest.value_or(begin), begin);
     }
     return earliest;

@@ -140,69 +140,121 @@ Result<> Recorder::notify(Notice notice) {
 
 // Waves.
 
-Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin,
-                        const WaveTags& tags) const {
-  return wave.open({.cu = cu_of(place),
+Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
+  return wave.open({.number = waves_opened_++,
+                    .cu = cu_of(place),
                     .simd = place.simd,
                     .slot = place.slot,
                     .tags = tags,
                     .begin_time = time,
                     .dispatch = origin.dispatch,
-                    .entry = origin.entry},
+                    .entry = origin.entry,
+                    .timeline_start = time},
                    has_lost_packets());
 }
 
-void Recorder::resolve_late(OpenWave& wave) const {
-  if (wave.record.has_end && !header().traits().has_late_markers) return;
-  wave.record.entry = state.code_objects.resolve_late(wave.record.entry);
+void Recorder::resolve_late(OpenWave& wave, bool stream_has_ended) const {
+  if (!stream_has_ended && !header().traits().has_late_markers) return;
+  if (wave.record.is_first_piece()) wave.record.entry = state.code_objects.resolve_late(wave.record.entry);
   for (Anchor& anchor : wave.anchors.span()) anchor.pc = state.code_objects.resolve_late(anchor.pc);
 }
 
 Result<> Recorder::deliver(OpenWave& wave) {
+  Wave& record = wave.record;
   ++verdict.traced_waves;
-  if (!wave.record.is_complete()) ++verdict.incomplete_traced_waves;
+  if (!record.is_complete()) ++verdict.incomplete_traced_waves;
   if (!wanted_.waves) return {};
-  resolve_late(wave);
-  if (!wave.record.has_end && !wave.was_interrupted) TRY(notify(Notice::wave_incomplete));
-  if (wanted_.instructions) TRY(complete_instructions(wave));
-  return listener_->on_wave(wave.record);
+  resolve_late(wave, !record.has_end);
+  if (!record.has_end && !wave.was_interrupted) TRY(notify(Notice::wave_incomplete));
+  if (!wanted_.instructions) return listener_->on_wave(record);
+
+  count_instructions(wave, TRY(stitch(wave, OpenWave::all)));
+  if (!wanted_.no_timeline) record.timeline = wave.timeline.entries.span();
+  if (!record.has_end && !record.instructions.empty()) {
+    record.end_time = later(record.end_time, wave.progress.latest_finish + 4);
+  }
+  if (wave.progress.walk.stopped && wave.progress.names_code && (record.has_end || wave.was_interrupted)) {
+    TRY(notify(Notice::stitch_incomplete));
+  }
+  return listener_->on_wave(record);
 }
 
-Result<> Recorder::complete_instructions(OpenWave& wave) {
+Result<std::size_t> Recorder::deliver_piece(OpenWave& wave, std::size_t unanswered) {
+  // Tokens still to come change the last record or two, and a replay a few more.
+  constexpr std::size_t held_back = 16;
+  const std::size_t settled = saturating_subtract(std::min(unanswered, wave.instructions.size()), held_back);
+  if (!std::exchange(wave.progress.is_old, true) || settled < 2) return 0;
+  resolve_late(wave, false);
+  const StitchOutcome outcome = TRY(stitch(wave, settled));
+  wave.renumber(outcome.records, outcome.anchors);
+  const std::size_t count = outcome.records + outcome.added;
+  if (count == 0) return 0;
+  count_instructions(wave, outcome);
+
+  Wave piece = wave.record;
+  piece.goes_on = true;
+  piece.end_time = wave.progress.finish = wave.instructions[count - 1].finish();
+  // The entry in which the piece ends stays, since a barrier wait may yet split it.
+  Buffer<TimelineEntry>& entries = wave.timeline.entries;
+  Cycles& reached = wave.record.timeline_start;
+  std::size_t passed = 0;
+  for (; passed + 1 < entries.size(); ++passed) {
+    if (!wanted_.no_timeline && precedes(piece.end_time, reached + entries[passed].duration)) break;
+    reached = reached + entries[passed].duration;
+  }
+  if (!wanted_.no_timeline) piece.timeline = entries.span().first(passed);
+  TRY(listener_->on_wave(piece));
+  wave.record.instructions_before += count;
+  wave.instructions.erase(0, count);
+  entries.erase(0, passed);
+  return outcome.records;
+}
+
+Result<StitchOutcome> Recorder::stitch(OpenWave& wave, std::size_t settled) {
   TRY(wave.timeline.flush());
-  const StitchOutcome outcome = stitcher_ != nullptr ? TRY(stitcher_->stitch(wave, header())) : StitchOutcome{};
+  if (wave.record.is_first_piece() && !wave.anchors.empty()) {
+    wave.progress.names_code = wave.anchors[0].pc.code_object_id != 0;
+  }
+  if (stitcher_ != nullptr) return stitcher_->stitch(wave, header(), settled);
+  return StitchOutcome{.records = std::min(settled - 1, wave.instructions.size())};
+}
+
+void Recorder::count_instructions(OpenWave& wave, const StitchOutcome& outcome) {
   Wave& record = wave.record;
-  record.instructions = wave.instructions.span();
-  record.timeline = wave.timeline.entries.span();
+  Progress& progress = wave.progress;
+  record.instructions = wave.instructions.list().first(outcome.records + outcome.added);
+  record.instructions.pcs = outcome.pcs;
+  record.code = outcome.code;
 
   std::uint64_t with_pc = record.instructions.size();
-  if (stitcher_ == nullptr || outcome.failure || outcome.met_context_records) {
+  std::uint64_t without_pc = 0;
+  if (!outcome.all_have_pcs) {
     with_pc = 0;
-    for (const Instruction& instruction : record.instructions) {
-      if (instruction.category() != Category::context)
-        ++(instruction.has_pc() ? with_pc : record.instructions_without_pc);
+    for (const std::uint32_t each : record.instructions.sites) {
+      const bool counts = site::category(each) != Category::context;
+      with_pc += counts && site::line(each) != 0 ? 1U : 0U;
+      without_pc += counts && site::line(each) == 0 ? 1U : 0U;
     }
   }
+  record.instructions_without_pc = without_pc;
   verdict.stitch_guesses += outcome.guesses;
   verdict.instructions_with_pc += with_pc;
-  verdict.instructions_without_pc += record.instructions_without_pc;
-  record.code = outcome.code;
-  if (record.instructions_without_pc != 0) record.stitch_failure = outcome.failure;
+  verdict.instructions_without_pc += without_pc;
+  if (without_pc != 0) record.stitch_failure = progress.walk.failure;
   std::optional<StitchFailure>& first = verdict.first_stitch_failure;
-  if (record.has_wrong_code() && ++verdict.waves_with_wrong_code == 1 && first &&
-      first->problem != StitchProblem::tokens_lost) {
+  if (record.has_wrong_code() && !std::exchange(progress.has_wrong_code, true) &&
+      ++verdict.waves_with_wrong_code == 1 && first && first->problem != StitchProblem::tokens_lost) {
     first.reset();
   }
   if (!first) first = record.stitch_failure;
 
-  if (!record.has_end) {
-    for (const Instruction& instruction : record.instructions) {
-      record.end_time = later(record.end_time, instruction.finish() + 4);
-    }
-    if (!wave.was_interrupted) return {};
+  if (record.has_end) return;
+  const InstructionList& list = record.instructions;
+  Cycles latest = record.is_first_piece() && !list.empty() ? list[0].finish() : progress.latest_finish;
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    latest = later(latest, Cycles{list.times[index]} + list.durations[index]);
   }
-  const bool names_code = !wave.anchors.empty() && wave.anchors[0].pc.code_object_id != 0;
-  return outcome.stopped_short && names_code ? notify(Notice::stitch_incomplete) : Result<>{};
+  progress.latest_finish = latest;
 }
 
 }  // namespace wavescan

@@ -58,9 +58,12 @@ class Recorder final : private StateListener {
 
   /// Begins a wave in `wave`, which has been delivered or is new.
   [[nodiscard]] Result<> open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin,
-                              const WaveTags& tags) const;
+                              const WaveTags& tags);
   /// Stitches the wave and hands it over.
   [[nodiscard]] Result<> deliver(OpenWave& wave);
+  /// At the end of a stretch: the same for a piece, if the wave is old enough. The records from `unanswered` on still
+  /// await a token. Returns by how much the positions of those that stay have fallen.
+  [[nodiscard]] Result<std::size_t> deliver_piece(OpenWave& wave, std::size_t unanswered = OpenWave::all);
 
   /// The end of a stream is this, then the waves that are still open, then `finish`.
   [[nodiscard]] Result<> deliver_lists();
@@ -119,8 +122,9 @@ class Recorder final : private StateListener {
     return header().traits().has_shader_arrays ? cu_number(place.sa, place.cu) : place.cu;
   }
   void note_traced_cu();
-  void resolve_late(OpenWave& wave) const;
-  [[nodiscard]] Result<> complete_instructions(OpenWave& wave);
+  void resolve_late(OpenWave& wave, bool stream_has_ended) const;
+  [[nodiscard]] Result<StitchOutcome> stitch(OpenWave& wave, std::size_t settled);
+  void count_instructions(OpenWave& wave, const StitchOutcome& outcome);
   [[nodiscard]] Result<> notify(Notice notice);
 
   Wanted wanted_;
@@ -133,6 +137,7 @@ class Recorder final : private StateListener {
   Buffer<OtherSimdInstruction> other_simd_;
   PerfSamples perf_samples_;
   std::array<bool, 4> notified_{};
+  std::uint64_t waves_opened_ = 0;
   /// Of the latest launch, until a token comes that may change it.
   std::optional<Queue> last_queue_;
   WaveOrigin last_origin_;

@@ -13,74 +13,19 @@
 
 #include "core/state/records.hpp"
 #include "core/state/wave_pairing.hpp"
-#include "core/wave/time.hpp"
+#include "core/wave/instruction.hpp"
 #include "core/wave/verdict.hpp"
 
 namespace wavescan {
 
 class KnownCode;
 
-/// What kind of instruction the hardware says it ran. The values are AMD's.
-enum class Category : std::uint8_t {
-  none,  ///< gfx9: it was issued, but the token that says what it was never came.
-  smem,
-  salu,
-  vmem,
-  flat,
-  lds,
-  valu,
-  jump,       ///< A branch that was taken.
-  next,       ///< A branch that was not.
-  immediate,  ///< It needs no execution unit: a wait, a nop, a barrier.
-  context,    ///< No instruction, but time in a trap handler or saved away.
-  message,
-  bvh,
-};
-inline constexpr std::size_t category_count = 13;
-
 /// The values are AMD's. No timeline holds `empty`.
 enum class WaveState : std::int32_t { empty, idle, exec, wait, stall };
 
-[[nodiscard]] std::string_view name(Category category);
 [[nodiscard]] std::string_view name(WaveState state);
 
-/// A wave holds one for each instruction that it ran, so their size decides the decoder's speed and memory.
-struct Instruction {
-  /// The stall shares its word with the category, which leaves room for a year of cycles at 2 GHz.
-  static constexpr std::uint64_t longest_stall = (std::uint64_t{1} << 56U) - 1;
-
-  std::uint64_t category_and_stall = 0;  ///< The category is the low byte.
-  std::int64_t duration = 0;             ///< The stall is part of it.
-  Cycles time;                           ///< When the wave first tried to issue it.
-  Pc pc;                                 ///< All zero if unknown.
-
-  [[nodiscard]] static constexpr Instruction of(Category category, Cycles time, std::int64_t stall,
-                                                std::int64_t duration) {
-    return {pack(category, stall), duration, time, {}};
-  }
-
-  [[nodiscard]] constexpr Category category() const { return static_cast<Category>(category_and_stall & 0xFFU); }
-  [[nodiscard]] constexpr std::int64_t stall() const { return static_cast<std::int64_t>(category_and_stall >> 8U); }
-  [[nodiscard]] constexpr Cycles finish() const { return time + duration; }
-  [[nodiscard]] constexpr bool has_pc() const { return pc != Pc{}; }
-
-  constexpr void set_category(Category category) { category_and_stall = pack(category, stall()); }
-  constexpr void set_stall(std::int64_t cycles) { category_and_stall = pack(category(), cycles); }
-  constexpr void set_cost(Category category, std::int64_t stall_cycles, std::int64_t cycles) {
-    category_and_stall = pack(category, stall_cycles);
-    duration = cycles;
-  }
-
-  constexpr bool operator==(const Instruction&) const = default;
-
- private:
-  [[nodiscard]] static constexpr std::uint64_t pack(Category category, std::int64_t stall) {
-    return std::min(wrapping_cast<std::uint64_t>(stall), longest_stall) << 8U | static_cast<std::uint64_t>(category);
-  }
-};
-static_assert(sizeof(Instruction) == 40);
-
-/// Entries follow one another from the wave's `begin_time` on.
+/// Entries follow one another from Wave::timeline_start on.
 struct TimelineEntry {
   WaveState state = WaveState::empty;
   std::int64_t duration = 0;
@@ -96,8 +41,13 @@ struct WaveTags {
   constexpr bool operator==(const WaveTags&) const = default;
 };
 
-/// A wave of the CU (from gfx10 on, the SIMD) that was traced in detail.
+/// A wave of the CU (from gfx10 on, the SIMD) that was traced in detail, or a piece of one: see Wanted::piece_bytes.
 struct Wave {
+  std::uint64_t number = 0;  ///< Counts the stream's traced waves as they begin. A wave's pieces share it.
+  /// Another piece follows. Until the last, `has_end` is false and `end_time` is where the next piece takes over.
+  bool goes_on = false;
+  /// In the wave's earlier pieces, each of which has at least one.
+  std::uint64_t instructions_before = 0;
   std::uint8_t cu = 0;
   std::uint8_t simd = 0;
   std::uint8_t slot = 0;
@@ -112,16 +62,18 @@ struct Wave {
   Pc entry;
   /// Of `instructions`, leaving out those of category `context`.
   std::uint64_t instructions_without_pc = 0;
-  /// Empty unless instructions are wanted. The listener may overwrite them.
+  Cycles timeline_start;  ///< `begin_time`, or where the timeline of the piece before ended.
+  /// Empty unless it is wanted. The listener may overwrite it.
   gsl::span<TimelineEntry> timeline;
-  gsl::span<Instruction> instructions;
+  InstructionList instructions;
   /// Why some of them have no PC, if there was an instruction source.
   std::optional<StitchFailure> stitch_failure;
   /// It has the traits of each instruction that has a PC. Null without a source.
   const KnownCode* code = nullptr;
 
+  [[nodiscard]] constexpr bool is_first_piece() const { return instructions_before == 0; }
   [[nodiscard]] constexpr bool is_complete() const { return has_start && has_end && !lost_tokens; }
-  /// It ran other instructions than the source has, and so has no PCs.
+  /// It ran other instructions than the source has, and so has no PCs. Those of its earlier pieces fitted by chance.
   [[nodiscard]] constexpr bool has_wrong_code() const {
     return stitch_failure && stitch_failure->problem == StitchProblem::mismatch;
   }

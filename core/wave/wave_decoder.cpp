@@ -3,7 +3,29 @@
 namespace wavescan {
 
 Result<> WaveDecoder::feed(Bytes chunk, bool last) {
-  return joiner_.feed(chunk, last, [&](const Window& window) { return read(window); });
+  TRY(outcome_);
+  outcome_ = feed_by_stretches(chunk, last);
+  has_ended_ = has_ended_ || last;
+  return outcome_;
+}
+
+Result<> WaveDecoder::feed_by_stretches(Bytes chunk, bool last) {
+  const auto consume = [&](const Window& window) { return read(window); };
+  // Stretches end at fixed places in the stream, so that the pieces do not depend on the chunks.
+  const std::size_t stretch = recorder_.wanted().instructions ? recorder_.wanted().piece_bytes : 0;
+  while (stretch != 0 && !chunk.empty() && !has_ended_) {
+    const std::size_t left = stretch - joiner_.size().value % stretch;
+    if (left == stretch) TRY(end_stretch());
+    if (chunk.size() <= left) break;
+    TRY(joiner_.feed(chunk.first(left), false, consume));
+    chunk = chunk.subspan(left);
+  }
+  return joiner_.feed(chunk, last, consume);
+}
+
+Result<> WaveDecoder::end_stretch() {
+  if (!has_header()) return {};
+  return at_offset(gfx9_ ? gfx9_->deliver_pieces() : rdna_->deliver_pieces(), joiner_.size());
 }
 
 Result<> WaveDecoder::start(const Header& header) {

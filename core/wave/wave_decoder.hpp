@@ -26,13 +26,17 @@ class WaveDecoder {
   }
 
  private:
+  [[nodiscard]] Result<> feed_by_stretches(Bytes chunk, bool last);
   [[nodiscard]] Result<> start(const Header& header);
   [[nodiscard]] Result<ByteOffset> read(const Window& window);
+  [[nodiscard]] Result<> end_stretch();
   [[nodiscard]] Result<> finish() { return gfx9_ ? gfx9_->finish() : rdna_->finish(); }
 
   Memory* memory_;
   ScanBackend backend_;
   ChunkJoiner joiner_;
+  Result<> outcome_;
+  bool has_ended_ = false;
   TokenReader reader_;
   Recorder recorder_;
   std::optional<Gfx9Waves> gfx9_;

@@ -41,10 +41,10 @@ class StubFinder final : public DecodeListener {
           std::find_if(start.begin(), start.end(), [](const Instruction& each) { return each.has_pc(); });
       // A kernel without code that calls a function with code comes back from it.
       if (first == start.begin() || first == start.end() || !wave.instructions.back().has_pc()) return;
-      const CodeLocation target = folder_.locate(capture_, first->pc);
+      const CodeLocation target = folder_.locate(capture_, (*first).pc);
       const Function* const kernel = folder_.code_of(capture_).function_at(target);
       if (kernel != nullptr && load_address_by_entry(*kernel, target.elf_address) == 0) {
-        stubs[wave.entry.address] = first->pc;
+        stubs[wave.entry.address] = (*first).pc;
       }
     });
   }

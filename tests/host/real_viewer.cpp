@@ -6,6 +6,7 @@
 #include "core/profile/profile.hpp"
 #include "host/export/viewer/folder_writer.hpp"
 #include "tests/host/scratch_folder.hpp"
+#include "tests/support/list_maker.hpp"
 #include "tests/support/real_data.hpp"
 
 using namespace wavescan;
@@ -60,7 +61,7 @@ std::vector<Pc> add_listing(viewer::CodeTable& table, std::string_view code) {
   return pcs;
 }
 
-void add_wave(viewer::FolderWriter& writer, Profile& profile, const std::vector<Pc>& pcs, std::string_view json) {
+void add_wave(viewer::FolderWriter& writer, Profile& profile, support::ListMaker& list_of, const std::vector<Pc>& pcs, std::string_view json) {
   std::vector<Instruction> instructions;
   std::vector<viewer::Line> lines;
   std::vector<std::string_view> cells = values_at(json, "instructions");
@@ -81,7 +82,7 @@ void add_wave(viewer::FolderWriter& writer, Profile& profile, const std::vector<
                   .begin_time = {as_number(values_at(json, "begin")[0])},
                   .end_time = {as_number(values_at(json, "end")[0])},
                   .timeline = timeline,
-                  .instructions = instructions};
+                  .instructions = list_of(instructions)};
   REQUIRE(profile.add(wave, {}));
   writer.add(wave, lines);
 }

@@ -6,6 +6,7 @@
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/kernel_run.hpp"
+#include "tests/support/list_maker.hpp"
 #include "tests/support/profiled.hpp"
 #include "tests/support/wave_script.hpp"
 
@@ -29,7 +30,7 @@ struct Bench {
            std::uint8_t simd = 0, bool counted = true) {
     const Cycles end = instructions.back().finish();
     must(profile.add(
-        {.simd = simd, .has_end = true, .begin_time = {begin}, .end_time = end, .instructions = instructions},
+        {.simd = simd, .has_end = true, .begin_time = {begin}, .end_time = end, .instructions = list_of(instructions)},
         earliest_open, counted));
   }
 
@@ -45,6 +46,7 @@ struct Bench {
 
   TestMemory memory;
   Profile profile{memory};
+  ListMaker list_of;
 };
 
 }  // namespace
@@ -81,7 +83,7 @@ TEST_CASE("a matrix instruction is work for as long as it holds the pipe") {
   const auto hidden_by = [&](std::vector<Instruction> other, bool counted = true) {
     Bench bench;
     bench.add(0, {at_line(1, immediate, 0, 1000, 1000)});
-    must(bench.profile.add({.has_end = true, .end_time = {1000}, .instructions = other, .code = &code}, {}, counted));
+    must(bench.profile.add({.has_end = true, .end_time = {1000}, .instructions = bench.list_of(other), .code = &code}, {}, counted));
     return 1000 - bench.line(1).exposed;
   };
   const auto issued_at = [](std::initializer_list<std::uint64_t> times) {

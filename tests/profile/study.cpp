@@ -7,6 +7,7 @@
 
 #include "core/code/assembly_text.hpp"
 #include "core/code/listing.hpp"
+#include "tests/support/list_maker.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/profiled.hpp"
 #include "tests/support/studied.hpp"
@@ -52,7 +53,7 @@ class Rig final : KnownCode {
                         .begin_time = {begin},
                         .end_time = time,
                         .entry = {4},
-                        .instructions = instructions,
+                        .instructions = list_of_(instructions),
                         .code = this}));
   }
   void walk(const std::vector<std::uint64_t>& path) {
@@ -102,6 +103,7 @@ class Rig final : KnownCode {
   const Chip* chip_;
   Generation generation_;
   std::vector<InstructionTraits> lines_;
+  ListMaker list_of_;
   std::uint64_t dispatches_ = 0;
 };
 

@@ -44,7 +44,7 @@ class Keeper final : public DecodeListener {
   }
   Result<> on_wave(const Wave& wave) override {
     KeptWave& copy = kept_.waves.emplace_back(wave);
-    copy.instructions.assign(wave.instructions.data(), wave.instructions.data() + wave.instructions.size());
+    copy.instructions.assign(wave.instructions.begin(), wave.instructions.end());
     copy.timeline.assign(wave.timeline.data(), wave.timeline.data() + wave.timeline.size());
     copy.wave.instructions = {};
     copy.wave.timeline = {};

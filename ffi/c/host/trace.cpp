@@ -56,11 +56,8 @@ class ResolvingSender final : public host::TraceVisitor {
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
     Wave resolved = wave;
     resolved.entry = resolve(wave.entry);
-    if (std::ranges::any_of(wave.instructions, is_gpu_address, &Instruction::pc)) {
-      instructions_.assign(wave.instructions.begin(), wave.instructions.end());
-      for (Instruction& instruction : instructions_) instruction.pc = resolve(instruction.pc);
-      resolved.instructions = instructions_;
-    }
+    while (pcs_.size() < wave.instructions.pcs.size()) pcs_.push_back(resolve(wave.instructions.pcs[pcs_.size()]));
+    resolved.instructions.pcs = pcs_;
     argument(sender_.on_wave(resolved));
   }
 
@@ -80,7 +77,7 @@ class ResolvingSender final : public host::TraceVisitor {
   Memory memory_{heap, default_memory_budget};
   RecordSender sender_;
   std::unordered_map<std::uint64_t, Pc> resolved_;
-  std::vector<Instruction> instructions_;
+  std::vector<Pc> pcs_;  ///< By line.
 };
 
 wavescan_scan_info info_of(const host::ScanSummary& scan, ScanTimes times) {

@@ -87,7 +87,7 @@ class RecordSender final : public DecodeListener {
       for (const Instruction& instruction : wave.instructions) TRY(instructions_.add(to_c(instruction, index)));
     }
     if (!timeline_.wanted()) return {};
-    Cycles time = wave.begin_time;
+    Cycles time = wave.timeline_start;
     for (const TimelineEntry& entry : wave.timeline) {
       TRY(timeline_.add(to_c(entry, index, time)));
       time = time + entry.duration;

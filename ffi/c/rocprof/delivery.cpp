@@ -100,53 +100,46 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
-void put_narrowed(AbiTimelineEntry* to, const TimelineEntry& from) {
-  AbiTimelineEntry entry{std::to_underlying(from.state), wrapping_cast<std::int32_t>(from.duration)};
-  if (entry.duration != from.duration) [[unlikely]] {
-    entry.duration = saturating_cast<std::int32_t>(from.duration);
-  }
-  std::memcpy(&to->type, &entry.type, sizeof(entry.type));
-  std::memcpy(&to->duration, &entry.duration, sizeof(entry.duration));
-}
-
-[[gnu::cold, gnu::noinline]] void saturate(Instruction& record) {
-  record.set_stall(std::min<std::int64_t>(record.stall(), 0xFF'FFFF));
-  record.duration = saturating_cast<std::int32_t>(record.duration);
-}
-
-/// AMD's record has the low halves of our first two words, and then the same as ours. One shuffle makes its first 16
-/// bytes; a record put together on the stack would stall when it is copied.
-[[gnu::always_inline]] inline void put_narrowed(AbiInstruction* to, Instruction& from) {
-  // Nearly always both numbers are small and not negative, which one test shows.
-  if ((from.category_and_stall | wrapping_cast<std::uint64_t>(from.duration)) > INT32_MAX) saturate(from);
-  using Halves [[gnu::vector_size(16)]] = std::uint32_t;
-  Halves cost;
-  Halves time;
-  Halves pc;
-  std::memcpy(&cost, &from, sizeof(cost));
-  std::memcpy(&time, static_cast<std::byte*>(static_cast<void*>(&from)) + offsetof(Instruction, time), sizeof(time));
-  std::memcpy(&pc, &from.pc, sizeof(pc));
-  const Halves cost_and_time = __builtin_shufflevector(cost, time, 0, 2, 4, 5);
-  std::memcpy(static_cast<void*>(to), &cost_and_time, sizeof(cost_and_time));
-  std::memcpy(&to->pc, &pc, sizeof(pc));
-}
-static_assert(offsetof(Instruction, category_and_stall) == 0 && offsetof(Instruction, duration) == 8);
-
-/// Writes AMD's smaller records over ours, which stitching has just brought into the cache; a second array would have
-/// to be fetched.
-template <class Theirs, class Ours>
-Theirs* narrow_in_place(gsl::span<Ours> records) {
-  static_assert(sizeof(Theirs) <= sizeof(Ours) && alignof(Theirs) <= alignof(Ours));
-  // SAFETY: each record is read before one that is no larger is written at or before its place.
-  auto* const converted = reinterpret_cast<Theirs*>(records.data());
-  Theirs* next = converted;
+/// Writes AMD's smaller entries over ours; a second array would have to be fetched.
+AbiTimelineEntry* narrow_in_place(gsl::span<TimelineEntry> entries) {
+  static_assert(sizeof(AbiTimelineEntry) <= sizeof(TimelineEntry));
+  // SAFETY: each entry is read before one that is no larger is written at or before its place.
+  auto* const converted = reinterpret_cast<AbiTimelineEntry*>(entries.data());
+  AbiTimelineEntry* next = converted;
 #pragma GCC unroll 4
-  for (Ours& record : std::span(records.data(), records.size())) {
-    // A long wave has left the first-level cache.
-    __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(&record) + 1024), 1);
-    put_narrowed(next++, record);
+  for (const TimelineEntry& from : std::span(entries.data(), entries.size())) {
+    AbiTimelineEntry entry{std::to_underlying(from.state), wrapping_cast<std::int32_t>(from.duration)};
+    if (entry.duration != from.duration) [[unlikely]] {
+      entry.duration = saturating_cast<std::int32_t>(from.duration);
+    }
+    std::memcpy(&next->type, &entry.type, sizeof(entry.type));
+    std::memcpy(&next++->duration, &entry.duration, sizeof(entry.duration));
   }
   return converted;
+}
+
+/// The first 8 bytes of AMD's record: the category, 24 bits of stall, and 32 of duration.
+std::uint64_t cost_of(std::uint32_t each, std::int64_t stall, std::int64_t duration) {
+  return (each & site::category_mask) | wrapping_cast<std::uint64_t>(stall) % (1U << 24U) << 8U |
+         std::uint64_t{wrapping_cast<std::uint32_t>(duration)} << 32U;
+}
+
+void fill(gsl::span<InstructionWords> to, const InstructionList& from) {
+  const std::size_t count = to.size();
+  const InstructionList list = from.first(count);
+  std::uint64_t all_bits = 0;
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::uint32_t each = list.sites[index];
+    all_bits |= wrapping_cast<std::uint64_t>(list.stalls[index] | list.durations[index]);
+    to[index] = {cost_of(each, list.stalls[index], list.durations[index]), list.times[index], list.pcs[site::line(each)]};
+  }
+  // Nearly always all numbers are small and not negative.
+  constexpr std::int64_t longest_stall = 0xFF'FFFF;
+  for (std::size_t index = 0; all_bits > longest_stall && index < count; ++index) {
+    to[index].cost = cost_of(list.sites[index], std::min(list.stalls[index], longest_stall),
+                             saturating_cast<std::int32_t>(list.durations[index]));
+  }
 }
 
 void fill(AbiWave& to, const Wave& from) {
@@ -162,8 +155,7 @@ void fill(AbiWave& to, const Wave& from) {
   to.end_time = signed_time(from.end_time);
   to.timeline_size = from.timeline.size();
   to.instructions_size = from.instructions.size();
-  to.timeline_array = narrow_in_place<AbiTimelineEntry>(from.timeline);
-  to.instructions_array = narrow_in_place<AbiInstruction>(from.instructions);
+  to.timeline_array = narrow_in_place(from.timeline);
 }
 
 }  // namespace
@@ -216,7 +208,18 @@ Result<> Delivery::on_dispatch(const Dispatch& dispatch) { return send_one<AbiDi
 
 Result<> Delivery::on_event(const Event& event) { return send_one<AbiEvent>(record::event, event); }
 
-Result<> Delivery::on_wave(const Wave& wave) { return send_one<AbiWave>(record::wave, wave); }
+Result<> Delivery::on_wave(const Wave& wave) {
+  static_assert(sizeof(InstructionWords) == sizeof(AbiInstruction));
+  const std::size_t count = wave.instructions.size();
+  if (instructions_.size() < count) TRY(instructions_.resize(count));
+  fill(instructions_.span().first(count), wave.instructions);
+  AbiWave converted;
+  std::memset(&converted, 0, sizeof(converted));
+  fill(converted, wave);
+  // SAFETY: the two have one layout, and only the client reads them.
+  converted.instructions_array = reinterpret_cast<AbiInstruction*>(instructions_.span().data());
+  return send(record::wave, &converted, 1);
+}
 
 Result<> Delivery::on_occupancy(gsl::span<const Occupancy> records) {
   return send_list<AbiOccupancy>(record::occupancy, records);

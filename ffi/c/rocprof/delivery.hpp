@@ -7,11 +7,18 @@
 
 namespace wavescan::rocprof {
 
+/// AMD's record of an instruction, without its bit fields.
+struct InstructionWords {
+  std::uint64_t cost = 0;
+  std::uint64_t time = 0;
+  Pc pc;
+};
+
 /// Serves one call of the ABI: a scan, or the decoding of any number of traces.
 class Delivery final : public DecodeListener, public StateListener {
  public:
   Delivery(Memory& memory, TraceCallback callback, const Filter& filter)
-      : callback_(callback), filter_(filter), list_(memory) {}
+      : callback_(callback), filter_(filter), list_(memory), instructions_(memory) {}
 
   /// What the call returns, given how the work ended.
   [[nodiscard]] Status status_after(const Result<>& result) const;
@@ -40,6 +47,7 @@ class Delivery final : public DecodeListener, public StateListener {
   Filter filter_;
   Status answer_ = status::success;
   Buffer<std::uint64_t> list_;  ///< Room for a list of any type.
+  Buffer<InstructionWords> instructions_;
   // These come once per call, however many traces it decodes.
   bool sent_generation_ = false;
   bool sent_frequency_ = false;

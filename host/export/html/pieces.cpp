@@ -40,7 +40,7 @@ void WavePacker::add_states(const Wave& wave) {
   }
 }
 
-void WavePacker::add_instructions(gsl::span<const Instruction> instructions) {
+void WavePacker::add_instructions(InstructionList instructions) {
   for (std::uint64_t time = 0; !instructions.empty();) {
     time = std::max(time, moment(instructions[0].time));  // A wave's runs must keep their order.
     if (!detail.wants(time) || time > period.end) return;
@@ -52,7 +52,7 @@ void WavePacker::add_instructions(gsl::span<const Instruction> instructions) {
   }
 }
 
-std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions) {
+std::string WavePacker::pack_run(InstructionList& instructions) {
   const Pc first = resolved(instructions[0].pc);
   const std::uint64_t begin = moment(instructions[0].time);
   std::uint64_t address = first.address;

@@ -63,9 +63,9 @@ class WavePacker {
 
  private:
   void add_states(const Wave& wave);
-  void add_instructions(gsl::span<const Instruction> instructions);
+  void add_instructions(InstructionList instructions);
   /// Takes a run off the front.
-  [[nodiscard]] std::string pack_run(gsl::span<const Instruction>& instructions);
+  [[nodiscard]] std::string pack_run(InstructionList& instructions);
   [[nodiscard]] Pc resolved(Pc pc);
 
   Folder& folder_;
