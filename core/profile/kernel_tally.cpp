@@ -74,7 +74,7 @@ Result<> KernelTally::add(gsl::span<const Occupancy> records) {
 }
 
 Result<> KernelTally::add(const Wave& wave) {
-  if (wave.instructions.empty()) return {};
+  if (wave.goes_on || (wave.is_first_piece() && wave.instructions.empty())) return {};
   const Number number = TRY(number_of(wave.entry));
   KernelCounts& kernel = kernels_[number - 1];
   ++kernel.traced_waves;

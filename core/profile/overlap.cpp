@@ -1,39 +1,55 @@
 #include "core/profile/overlap.hpp"
 
+#include <bit>
+
 #include "core/base/arithmetic.hpp"
 
 namespace wavescan {
 namespace {
 
-/// One wave that never ends would hold back all that follow it. A SIMD holds this many shares and words, or as many as
+/// One wave that stands still would hold back all that follow it. A SIMD holds this many bytes of waves, or as many as
 /// a full set of its largest waves has.
-constexpr std::size_t least_capacity = std::size_t{1} << 19U;
+constexpr std::size_t least_capacity = std::size_t{16} << 20U;
 constexpr std::size_t waves_of_capacity = 32;
-/// A word of work is passed twice by each wave that runs beside it. Only times that run backwards need more.
-constexpr std::uint64_t steps_per_item = 128;
+/// A page of work is passed twice by each wave that runs beside it. Only times that run backwards need more.
+constexpr std::uint64_t steps_per_page = 128;
+constexpr std::size_t most_spares = 32;
 
-/// Baseline x86-64 has no instruction for this, and the library's function is slower.
-std::uint64_t count_ones(std::uint64_t bits) {
-  bits -= bits >> 1U & 0x5555'5555'5555'5555;
-  bits = (bits & 0x3333'3333'3333'3333) + (bits >> 2U & 0x3333'3333'3333'3333);
-  return wrapping_multiply((bits + (bits >> 4U)) & 0x0F0F'0F0F'0F0F'0F0F, 0x0101'0101'0101'0101) >> 56U;
-}
+constexpr CycleBits no_cycles{};
 
 }  // namespace
 
+HeldWave Overlap::blank_wave() {
+  if (spare_.empty()) return HeldWave(spare_.memory());
+  HeldWave wave = std::move(spare_.back());
+  spare_.pop();
+  wave.shares = 0;
+  wave.work.clear();
+  return wave;
+}
+
+void Overlap::keep_as_spare(HeldWave wave) {
+  // A short wave that is held with the buffers of a long one would take memory that nothing counts.
+  const std::size_t kept = wave.ends.size() * sizeof(std::uint64_t) + wave.work.capacity() * sizeof(WorkPage);
+  if (spare_.size() < spare_.capacity() && kept / 4 <= wave.bytes()) static_cast<void>(spare_.push(std::move(wave)));
+}
+
 Result<> Overlap::add(HeldWave wave, std::uint64_t horizon, gsl::span<std::uint64_t> exposed) {
-  steps_earned_ += steps_per_item * (wave.size() + 1);
-  largest_wave_ = std::max(largest_wave_, wave.size());
+  if (spare_.capacity() == 0) TRY(spare_.reserve_more(most_spares));
+  steps_earned_ += steps_per_page * (wave.work.size() + 1);
+  largest_wave_ = std::max(largest_wave_, wave.bytes());
   TRY(merge(wave.work.span()));
-  if (!wave.shares.empty()) {
-    held_size_ += wave.size();
+  if (wave.shares != 0) {
+    held_bytes_ += wave.bytes();
     TRY(held_.push(std::move(wave)));
+  } else {
+    keep_as_spare(std::move(wave));
   }
 
   const std::size_t capacity = std::max(least_capacity, waves_of_capacity * largest_wave_);
   while (first_held_ < held_.size() && held_[first_held_].end() <= horizon) count_oldest(exposed);
-  if (busy_.size() + held_.size() >= next_tidying_) forget_before(horizon);
-  if (held_size_ > capacity || busy_.size() > 4 * capacity || steps_spent_ > steps_earned_) {
+  if (busy_.size() + held_.size() >= next_tidying_) TRY(forget_before(horizon));
+  if (held_bytes_ > capacity || busy_.size() * sizeof(BusyBits) > 4 * capacity || steps_spent_ > steps_earned_) {
     is_exact_ = false;
     finish(exposed);
   }
@@ -43,76 +59,134 @@ Result<> Overlap::add(HeldWave wave, std::uint64_t horizon, gsl::span<std::uint6
 void Overlap::finish(gsl::span<std::uint64_t> exposed) {
   while (first_held_ < held_.size()) count_oldest(exposed);
   held_.clear();
-  busy_.clear();
+  forget_work();
   first_held_ = next_tidying_ = 0;
 }
 
+void Overlap::forget_work() {
+  busy_.clear();
+  pool_.clear();
+  free_.clear();
+}
+
 std::size_t Overlap::first_busy_from(std::uint64_t index) const {
-  const gsl::span<const Busy> busy = busy_.span();
+  const gsl::span<const BusyPage> busy = busy_.span();
   const auto found =
-      std::partition_point(busy.begin(), busy.end(), [&](const Busy& word) { return word.index < index; });
+      std::partition_point(busy.begin(), busy.end(), [&](const BusyPage& page) { return page.index < index; });
   return static_cast<std::size_t>(found - busy.begin());
 }
 
-Result<> Overlap::merge(gsl::span<const HeldWave::Word> work) {
+Result<std::size_t> Overlap::blank_bits() {
+  if (free_.empty()) {
+    TRY(pool_.add());
+    return pool_.size() - 1;
+  }
+  const std::size_t bits = free_.back();
+  free_.pop();
+  pool_[bits] = {};
+  return bits;
+}
+
+Result<> Overlap::merge(gsl::span<const WorkPage> work) {
   if (work.empty()) return {};
   const std::size_t first = first_busy_from(work[0].index);
-  const gsl::span<const Busy> known = busy_.span().subspan(first);
+  const gsl::span<const BusyPage> known = busy_.span().subspan(first);
   steps_spent_ += known.size();
   if (scratch_.size() < known.size() + work.size()) TRY(scratch_.resize(known.size() + work.size()));
-  const gsl::span<Busy> merged = scratch_.span();
+  const gsl::span<BusyPage> merged = scratch_.span();
   std::size_t made = 0;
   std::size_t taken = 0;
-  for (const HeldWave::Word& word : work) {
-    while (taken < known.size() && known[taken].index < word.index) merged[made++] = known[taken++];
-    const Busy before = taken < known.size() && known[taken].index == word.index ? known[taken++] : Busy{word.index};
-    merged[made++] = {word.index, before.once | word.bits, before.twice | (before.once & word.bits)};
+  for (const WorkPage& page : work) {
+    while (taken < known.size() && known[taken].index < page.index) merged[made++] = known[taken++];
+    const bool is_known = taken < known.size() && known[taken].index == page.index;
+    merged[made] = is_known ? known[taken++] : BusyPage{page.index, TRY(blank_bits())};
+    BusyBits& busy = pool_[merged[made++].bits];
+    const CycleBits own = page.bits;
+    for (std::size_t word = 0; word < own.size(); ++word) {
+      busy.twice[word] |= busy.once[word] & own[word];
+      busy.once[word] |= own[word];
+    }
   }
   while (taken < known.size()) merged[made++] = known[taken++];
   busy_.truncate(first);
   return busy_.append(merged.first(made));
 }
 
-void Overlap::count(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
-  const gsl::span<const Busy> busy = busy_.span().subspan(first_busy_from(wave.begin / 64));
-  const gsl::span<const HeldWave::Word> work = wave.work.span();
+// The exposed cycles of a share are the difference of two ranks: of the cycles before its end, and before its start,
+// those in which no other wave worked.
+[[gnu::always_inline]] inline void Overlap::count(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
+  const gsl::span<const BusyPage> busy = busy_.span().subspan(first_busy_from(wave.begin / page_cycles));
+  const gsl::span<const WorkPage> work = wave.work.span();
   std::size_t next_busy = 0;
   std::size_t next_work = 0;
-  HeldWave::Word others;  // The latest word that has been reached: the cycles in which another wave worked.
-  std::uint64_t hidden_before_word = 0;
-  const auto hidden_before = [&](std::uint64_t time) {
-    for (; next_busy < busy.size() && busy[next_busy].index <= time / 64; ++next_busy) {
-      const Busy& word = busy[next_busy];
-      const bool worked = next_work < work.size() && work[next_work].index == word.index;
-      const std::uint64_t own = worked ? work[next_work++].bits : 0;
-      hidden_before_word += count_ones(others.bits);
-      others = {word.index, word.twice | (word.once & ~own)};
+  std::uint64_t hidden = 0;  // Up to the end of the current page.
+  // Of the current page, by word: the cycles in which another wave worked, and how many came before.
+  CycleBits others{};
+  CycleBits hidden_before{};
+  const auto enter = [&](const BusyPage& page) __attribute__((always_inline)) {
+    const BusyBits& bits = pool_[page.bits];
+    const bool worked = next_work < work.size() && work[next_work].index == page.index;
+    const CycleBits& own = worked ? work[next_work++].bits : no_cycles;
+#pragma GCC unroll 16
+    for (std::size_t word = 0; word < own.size(); ++word) {
+      others[word] = bits.twice[word] | (bits.once[word] & ~own[word]);
+      hidden_before[word] = hidden;
+      hidden += static_cast<std::uint64_t>(std::popcount(others[word]));
     }
-    const std::uint64_t passed = others.index == time / 64 ? (std::uint64_t{1} << (time % 64)) - 1 : ~std::uint64_t{0};
-    return hidden_before_word + count_ones(others.bits & passed);
+  };
+  const auto go_to = [&](std::uint64_t index) __attribute__((always_inline)) {
+    bool is_busy = false;
+    for (; next_busy < busy.size() && busy[next_busy].index <= index; ++next_busy) {
+      enter(busy[next_busy]);
+      is_busy = busy[next_busy].index == index;
+    }
+    if (is_busy) return;
+    others = {};
+    hidden_before.fill(hidden);
+  };
+  const auto rank = [&](std::uint64_t time) __attribute__((always_inline)) {
+    const std::size_t word = time % page_cycles / 64;
+    const std::uint64_t passed = others[word] & ((std::uint64_t{1} << (time % 64)) - 1);
+    return time - hidden_before[word] - static_cast<std::uint64_t>(std::popcount(passed));
   };
 
-  std::uint64_t exposed_before = wave.begin - hidden_before(wave.begin);
-  for (const HeldWave::Share& share : wave.shares.span()) {
-    const std::uint64_t exposed_after = share.end - hidden_before(share.end);
-    std::uint64_t& sum = exposed[share.row];
-    sum = wrapping_add(sum, exposed_after - exposed_before);
-    exposed_before = exposed_after;
+  std::uint64_t page = wave.begin / page_cycles;
+  go_to(page);
+  std::uint64_t before = rank(wave.begin);
+  const gsl::span<const std::uint64_t> ends = wave.ends.span().first(wave.shares);
+  const gsl::span<const std::uint32_t> rows = wave.rows.span().first(ends.size());
+  for (std::size_t share = 0; share < ends.size(); ++share) {
+    const std::uint64_t end = ends[share];
+    if (end / page_cycles != page) [[unlikely]] {
+      go_to(page = end / page_cycles);
+    }
+    const std::uint64_t after = rank(end);
+    std::uint64_t& sum = exposed[rows[share]];
+    sum = wrapping_add(sum, after - std::exchange(before, after));
   }
   steps_spent_ += next_busy;
 }
 
-void Overlap::count_oldest(gsl::span<std::uint64_t> exposed) {
-  const HeldWave wave = std::move(held_[first_held_++]);
-  held_size_ -= wave.size();
-  if (steps_spent_ > 2 * steps_earned_) {
-    is_exact_ = false;
-    busy_.clear();
-  }
+#ifdef __x86_64__
+// Baseline x86-64 has no instruction that counts bits.
+[[gnu::target("popcnt,bmi,bmi2,avx2")]]
+#endif
+void Overlap::count_with_popcnt(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
   count(wave, exposed);
 }
 
-void Overlap::forget_before(std::uint64_t horizon) {
+void Overlap::count_oldest(gsl::span<std::uint64_t> exposed) {
+  HeldWave wave = std::move(held_[first_held_++]);
+  held_bytes_ -= wave.bytes();
+  if (steps_spent_ > 2 * steps_earned_) {
+    is_exact_ = false;
+    forget_work();
+  }
+  has_avx2_ ? count_with_popcnt(wave, exposed) : count(wave, exposed);
+  keep_as_spare(std::move(wave));
+}
+
+Result<> Overlap::forget_before(std::uint64_t horizon) {
   const std::size_t left = held_.size() - first_held_;
   for (std::size_t index = 0; index < left; ++index) {
     if (first_held_ != 0) held_[index] = std::move(held_[first_held_ + index]);
@@ -120,8 +194,11 @@ void Overlap::forget_before(std::uint64_t horizon) {
   }
   held_.truncate(left);
   first_held_ = 0;
-  busy_.erase(0, first_busy_from(horizon / 64));
-  next_tidying_ = 2 * (busy_.size() + left) + 64;
+  const std::size_t passed = first_busy_from(horizon / page_cycles);
+  for (const BusyPage& page : busy_.span().first(passed)) TRY(free_.push(page.bits));
+  busy_.erase(0, passed);
+  next_tidying_ = 2 * (busy_.size() + left) + 16;
+  return {};
 }
 
 }  // namespace wavescan

@@ -49,70 +49,93 @@ CounterSet drained_by(const InstructionTraits& wait) {
 
 }  // namespace
 
-Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, const Instruction& instruction) {
-  const auto category = static_cast<std::uint16_t>(instruction.category());
-  RowIndex* const shortcut = instruction.has_pc() ? nullptr : &rows_without_pc_[category % rows_without_pc_.size()];
-  RowIndex found = shortcut != nullptr ? *shortcut : rows_[last].next[1];
-  if (rows_[found].pc != instruction.pc || rows_[found].category != category) {
-    const ProfileKey key{wave.entry, instruction.pc, instruction.category()};
-    if (const RowIndex* const known = by_key_.find(key)) {
-      found = *known;
-    } else {
-      if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
-      found = static_cast<RowIndex>(rows_.size());
-      const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
-      Row row{.pc = key.pc, .category = category, .kind = time_kind_of(traits, key.category)};
-      if (traits != nullptr) {
-        row.matrix_cycles = traits->matrix_cycles;
-        row.raises = traits->raises;
-        row.waits_for = traits->waits_for;
-        row.drains = drained_by(*traits);
-      }
-      TRY(rows_.push(row));
-      TRY(exposed_.push(0));
-      TRY(by_key_.insert(key, found));
-    }
+Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) {
+  const ProfileKey key{wave.entry, wave.instructions.pcs[site::line(each)], site::category(each)};
+  if (const RowIndex* const known = by_key_.find(key)) return *known;
+  if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
+  const auto found = static_cast<RowIndex>(rows_.size());
+  const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
+  Row row{.site = each, .is_work = is_work(key.category), .kind = time_kind_of(traits, key.category)};
+  if (traits != nullptr) {
+    row.matrix_cycles = traits->matrix_cycles;
+    row.raises = traits->raises;
+    row.waits_for = traits->waits_for;
+    row.drains = drained_by(*traits);
   }
+  if (std::exchange(entry_of_last_row_, key.entry) == key.entry && found > 1) rows_.back().site_behind = each;
+  TRY(rows_.push(row));
+  TRY(exposed_.push(0));
+  TRY(by_key_.insert(key, found));
+  return found;
+}
+
+Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, std::uint32_t each) {
+  RowIndex* const shortcut = each < rows_without_pc_.size() ? &rows_without_pc_[each] : nullptr;
+  RowIndex found = shortcut != nullptr ? *shortcut : rows_[last].next[1];
+  if (rows_[found].site != each) found = TRY(row_of(wave, each));
   if (shortcut != nullptr) *shortcut = found;
   rows_[last].next = {found, rows_[last].next[0]};
   return found;
 }
 
-Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
-  if (rows_.empty()) {
-    TRY(rows_.push({}));
-    TRY(exposed_.push(0));
-  }
-  HeldWave held(rows_.memory());
-  held.begin = wave.begin_time.value;
-  if (counted) TRY(held.shares.reserve_more(wave.instructions.size()));
+Result<> Profile::find_rows(const Wave& wave, gsl::span<RowIndex> found) {
   if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
     rows_[0].next = {};
     rows_without_pc_ = {};
   }
-  if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
-    TRY(wrong_code_.insert(wave.entry, *wave.stitch_failure));
-  }
-
-  std::uint64_t reached = held.begin;
-  std::uint64_t matrix_busy_until = 0;
-  unsigned raised = 0;
-  RowIndex last = 0;
-  for (const Instruction& instruction : wave.instructions) {
-    const std::uint64_t time = instruction.time.value;
-    const auto duration = cycles_or_zero(instruction.duration);
-    const std::uint64_t stall = cycles_or_zero(instruction.stall());
-    const std::uint64_t end = std::max(reached, saturating_add(time, duration));
-    RowIndex index = rows_[last].next[0];
-    if (rows_[index].pc != instruction.pc ||
-        rows_[index].category != static_cast<std::uint16_t>(instruction.category())) [[unlikely]] {
-      index = TRY(row_after(last, wave, instruction));
+  const gsl::span<const std::uint32_t> sites = wave.instructions.sites.first(found.size());
+  gsl::span<const Row> rows = rows_.span();
+  RowIndex row = 0;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const std::uint32_t each = sites[index];
+    if (rows[row].site_behind == each) [[likely]] {
+      ++row;
+    } else if (const RowIndex next = rows[row].next[0]; rows[next].site == each) {
+      row = next;
+    } else {
+      row = TRY(row_after(row, wave, each));
+      rows = rows_.span();
     }
-    last = index;
-    Row& row = rows_[index];
+    found[index] = row;
+  }
+  return {};
+}
+
+void Profile::sum(const InstructionList& all, std::uint64_t reached, HeldWave& held, bool counted) {
+  const std::size_t count = all.size();
+  const InstructionList list = all.first(count);
+  const gsl::span<std::uint64_t> ends = held.ends.span().first(count);
+  const gsl::span<const RowIndex> found = held.rows.span().first(count);
+  const gsl::span<Row> rows = rows_.span();
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::uint64_t time = list.times[index];
+    const std::uint64_t duration = cycles_or_zero(list.durations[index]);
+    const std::uint64_t end = std::max(reached, saturating_add(time, duration));
+    if (counted) {
+      Totals& sum = rows[found[index]].totals;
+      ++sum.hits;
+      sum.latency = wrapping_add(sum.latency, duration);
+      sum.stall = wrapping_add(sum.stall, wrapping_cast<std::uint64_t>(list.stalls[index]));
+      sum.idle = wrapping_add(sum.idle, std::max(time, reached) - reached);
+      sum.cycles = wrapping_add(sum.cycles, end - reached);
+    }
+    ends[index] = reached = end;
+  }
+}
+
+Result<> Profile::mark_work(const InstructionList& all, Place& place, HeldWave& held) {
+  const std::size_t count = all.size();
+  const InstructionList list = all.first(count);
+  const gsl::span<const std::uint64_t> ends = held.ends.span().first(count);
+  const gsl::span<const RowIndex> found = held.rows.span().first(count);
+  const gsl::span<Row> rows = rows_.span();
+  auto [reached, matrix_busy_until, raised] = place;
+  for (std::size_t index = 0; index < count; ++index) {
+    Row& row = rows[found[index]];
+    const std::uint64_t end = ends[index];
     raised |= row.raises.members;
-    if (is_work(instruction.category())) {
-      const std::uint64_t issue = saturating_add(time, stall);
+    if (row.is_work) {
+      const std::uint64_t issue = saturating_add(list.times[index], wrapping_cast<std::uint64_t>(list.stalls[index]));
       std::uint64_t from = std::max(reached, issue);
       std::uint64_t to = std::min(end, saturating_add(from, longest_work));
       if (to != end) work_was_shortened_ = true;
@@ -126,22 +149,45 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
       row.found_raised.members |= static_cast<std::uint16_t>(raised & row.waits_for.members);
       raised &= ~unsigned{row.drains.members};
     }
-    if (counted) {
-      Totals& sum = row.totals;
-      ++sum.hits;
-      sum.latency = wrapping_add(sum.latency, duration);
-      sum.stall = wrapping_add(sum.stall, stall);
-      sum.idle = wrapping_add(sum.idle, saturating_subtract(time, reached));
-      sum.cycles = wrapping_add(sum.cycles, end - reached);
-      TRY(held.shares.push({end, index}));
-    }
     reached = end;
   }
+  place = {reached, matrix_busy_until, raised};
+  return {};
+}
 
-  // A wave that has not begun yet begins after this one's end.
-  const std::uint64_t now = wave.has_end ? wave.end_time.value : held.begin;
+Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
+  if (rows_.empty()) {
+    TRY(rows_.push({}));
+    TRY(exposed_.push(0));
+  }
+  if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
+    TRY(wrong_code_.insert(wave.entry, *wave.stitch_failure));
+  }
+  const Place* const earlier = wave.is_first_piece() ? nullptr : unfinished_.find(wave.number);
+  Place place = earlier != nullptr ? *earlier : Place{wave.begin_time.value};
+  if (earlier != nullptr) unfinished_.erase(wave.number);
+
+  Overlap& simd = simds_[wave.simd % simds_.size()];
+  const InstructionList& list = wave.instructions;
+  HeldWave held = simd.blank_wave();
+  held.begin = place.reached;
+  held.shares = counted ? list.size() : 0;
+  if (held.ends.size() < list.size()) TRY(held.ends.resize(list.size()));
+  if (held.rows.size() < list.size()) TRY(held.rows.resize(list.size()));
+  TRY(find_rows(wave, held.rows.span().first(list.size())));
+  sum(list, place.reached, held, counted);
+  // The matrix pipe can outlast a piece. Those cycles go with the next, which must not take them for another wave's.
+  TRY(held.add_work(place.reached, place.matrix_busy_until));
+  TRY(mark_work(list, place, held));
+  if (wave.goes_on) {
+    held.end_work(place.reached);
+    TRY(unfinished_.insert(wave.number, place));
+  }
+
+  // A wave that has not begun yet begins after this one's last token.
+  const std::uint64_t now = wave.has_end ? wave.end_time.value : wave.goes_on ? list.back().time.value : held.begin;
   const std::uint64_t horizon = earliest_open ? std::min(earliest_open->value, now) : now;
-  return simds_[wave.simd % simds_.size()].add(std::move(held), horizon, exposed_.span());
+  return simd.add(std::move(held), horizon, exposed_.span());
 }
 
 void Profile::finish() {

@@ -27,9 +27,10 @@ class Profile {
         exposed_(memory),
         by_key_(memory),
         wrong_code_(memory),
+        unfinished_(memory),
         simds_{Overlap(memory), Overlap(memory), Overlap(memory), Overlap(memory)} {}
 
-  /// Takes the waves as a Decoder delivers them, with its `earliest_open` for the wave's SIMD. One that is not
+  /// Takes waves or pieces as a Decoder delivers them, with its `earliest_open` for the wave's SIMD. One that is not
   /// `counted` adds to no row, but its work still hides the time of others. After an error the profile is of no use.
   [[nodiscard]] Result<> add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted = true);
   /// After the last wave.
@@ -46,13 +47,15 @@ class Profile {
 
  private:
   using RowIndex = std::uint32_t;
+  static constexpr std::uint32_t no_site = site::category_mask;
 
   /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
   struct Row {
-    Pc pc;
-    /// The last two that have followed it. Nearly every instruction's row is found here.
-    std::array<RowIndex, 2> next{};
-    std::uint16_t category = 0xFFFF;
+    std::uint32_t site = no_site;
+    /// That of the row behind this, if it has the same entry. Nearly every instruction's row is found there.
+    std::uint32_t site_behind = no_site;
+    std::array<RowIndex, 2> next{};  ///< The last two other rows that have followed it.
+    bool is_work = false;
     std::uint8_t matrix_cycles = 0;
     TimeKind kind = TimeKind::unknown;
     CounterSet raises;
@@ -62,15 +65,28 @@ class Profile {
     Totals totals;  ///< But for `exposed`, which is counted later, into `exposed_`.
   };
 
-  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, const Instruction& instruction);
+  /// How far a wave has come.
+  struct Place {
+    std::uint64_t reached = 0;
+    std::uint64_t matrix_busy_until = 0;
+    unsigned raised = 0;  ///< The counters that may be above 0.
+  };
+
+  [[nodiscard]] Result<> find_rows(const Wave& wave, gsl::span<RowIndex> found);
+  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, std::uint32_t each);
+  [[nodiscard]] Result<RowIndex> row_of(const Wave& wave, std::uint32_t each);
+  void sum(const InstructionList& list, std::uint64_t reached, HeldWave& held, bool counted);
+  [[nodiscard]] Result<> mark_work(const InstructionList& list, Place& place, HeldWave& held);
 
   Buffer<Row> rows_;
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
   OrderedMap<Pc, StitchFailure> wrong_code_;  ///< The entries of the waves that did not fit their code.
+  OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;
   /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
   Pc latest_entry_;
+  Pc entry_of_last_row_;
   std::array<RowIndex, 16> rows_without_pc_{};
   bool work_was_shortened_ = false;
 };

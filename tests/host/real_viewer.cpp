@@ -107,11 +107,12 @@ TEST_SUITE("real") {
       viewer::Destination destination{scratch.path, scratch.path};
       viewer::FolderWriter writer(destination, table);
       writer.begin_engine(engine, Generation::gfx9);
+      support::ListMaker list_of;
       std::vector<std::string> files{"code.json"};
       for (int index = 0; index < 4; ++index) {
         files.push_back("wstates" + std::to_string(index + 1) + ".json");
         files.push_back("se" + std::to_string(engine) + "_sm" + std::to_string(index) + "_sl0_wv0.json");
-        add_wave(writer, profile, pcs, theirs(files.back()));
+        add_wave(writer, profile, list_of, pcs, theirs(files.back()));
       }
       profile.finish();
       REQUIRE(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {

@@ -1,5 +1,6 @@
 #include "tests/support/decoded.hpp"
 
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -13,7 +14,7 @@ using Call = Records::Call;
 
 class Keeper final : public DecodeListener {
  public:
-  explicit Keeper(Records& records) : kept_(records) {}
+  explicit Keeper(Decoded& records) : kept_(records) {}
 
   Result<> on_header(const Header& header) override {
     kept_.generation = header.generation;
@@ -43,11 +44,21 @@ class Keeper final : public DecodeListener {
     return keep(Call::perf, kept_.perf_samples, list);
   }
   Result<> on_wave(const Wave& wave) override {
-    KeptWave& copy = kept_.waves.emplace_back(wave);
-    copy.instructions.assign(wave.instructions.begin(), wave.instructions.end());
-    copy.timeline.assign(wave.timeline.data(), wave.timeline.data() + wave.timeline.size());
-    copy.wave.instructions = {};
-    copy.wave.timeline = {};
+    KeptWave& joined = unfinished_[wave.number];
+    ensure(wave.instructions_before == joined.instructions.size() && !(wave.goes_on && wave.instructions.empty()));
+    Cycles reached = wave.begin_time;
+    for (const TimelineEntry& entry : joined.timeline) reached = reached + entry.duration;
+    ensure(wave.timeline.empty() || wave.timeline_start == reached);
+    joined.instructions.insert(joined.instructions.end(), wave.instructions.begin(), wave.instructions.end());
+    joined.timeline.insert(joined.timeline.end(), wave.timeline.begin(), wave.timeline.end());
+    const std::uint64_t without_pc = joined.wave.instructions_without_pc + wave.instructions_without_pc;
+    joined.wave = wave;
+    joined.wave.instructions_without_pc = without_pc;
+    joined.wave.instructions = {};
+    joined.wave.timeline = {};
+    kept_.pieces += wave.goes_on ? 1 : 0;
+    if (wave.goes_on) return {};
+    kept_.waves.push_back(std::move(unfinished_.extract(wave.number).mapped()));
     return note(Call::wave);
   }
   Result<> on_notice(Notice notice) override {
@@ -72,7 +83,8 @@ class Keeper final : public DecodeListener {
     return note(call, list.size());
   }
 
-  Records& kept_;
+  Decoded& kept_;
+  std::map<std::uint64_t, KeptWave> unfinished_;
 };
 
 std::int64_t number(std::uint64_t value) { return wrapping_cast<std::int64_t>(value); }
