@@ -39,7 +39,9 @@ struct Tally final : DecodeListener {
       mix(entry.duration);
     }
     for (const Instruction& record : wave.instructions) {
-      for (const std::uint64_t word : {record.category_and_stall, record.time.value, record.pc.address, record.pc.code_object_id}) mix(word);
+      for (const std::uint64_t word :
+           {record.category_and_stall, record.time.value, record.pc.address, record.pc.code_object_id})
+        mix(word);
       mix(record.duration);
     }
     return {};

@@ -9,7 +9,7 @@ namespace {
 
 /// One wave that stands still would hold back all that follow it. A SIMD holds this many bytes of waves, or as many as
 /// a full set of its largest waves has.
-constexpr std::size_t least_capacity = std::size_t{16} << 20U;
+constexpr std::size_t least_capacity = std::size_t{8} << 20U;
 constexpr std::size_t waves_of_capacity = 32;
 /// A page of work is passed twice by each wave that runs beside it. Only times that run backwards need more.
 constexpr std::uint64_t steps_per_page = 128;

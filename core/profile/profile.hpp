@@ -81,7 +81,7 @@ class Profile {
   Buffer<Row> rows_;
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
-  OrderedMap<Pc, StitchFailure> wrong_code_;  ///< The entries of the waves that did not fit their code.
+  OrderedMap<Pc, StitchFailure> wrong_code_;     ///< The entries of the waves that did not fit their code.
   OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;
   /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.

@@ -79,7 +79,8 @@ Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
   const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
   Line line{.is_wide_move = traits.token != TokenClass::scaled_matrix};
   if (!needs_care) (retimes ? line.retimes : line.accepts) = fitting;
-  TRY(store.push(pc, line, {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
+  TRY(store.push(pc, line,
+                 {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
   return index;
 }
 
@@ -92,7 +93,8 @@ Pc CodeGraph::pc_after(LineIndex from, Exit exit) {
   const Pc start = pc(from);
   const InstructionTraits& origin = traits(from);
   const bool leaves = exit == Exit::taken || origin.operation == Operation::call;
-  return {leaves ? origin.branch_target(start.address) : wrapping_add(start.address, origin.size), start.code_object_id};
+  return {leaves ? origin.branch_target(start.address) : wrapping_add(start.address, origin.size),
+          start.code_object_id};
 }
 
 Result<LineIndex> CodeGraph::neighbour(LineIndex from, Exit exit) {

@@ -281,9 +281,7 @@ class Stitcher::Walk {
   /// over.
   Result<bool> message_left_no_record(LineIndex line) {
     std::size_t position = position_;
-    const auto is_immediate = [&] {
-      return has_record(position) && category_at(position) == Category::immediate;
-    };
+    const auto is_immediate = [&] { return has_record(position) && category_at(position) == Category::immediate; };
     for (unsigned steps = 0; steps < longest_lookahead && is_immediate(); ++steps) {
       if (!spend(stitcher_.lookahead_allowance_)) break;
       line = TRY(graph_.neighbour(line, Exit::onward));

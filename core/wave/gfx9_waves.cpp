@@ -426,7 +426,8 @@ Result<> Gfx9Waves::read(TokenReader& reader, const Window& window) {
 Result<> Gfx9Waves::deliver_pieces() {
   for (Slot& slot : slots_.span()) {
     if (slot.mode == Mode::empty) continue;
-    const std::size_t gone = TRY(recorder_->deliver_piece(slot.wave, slot.pending != 0 ? slot.first_pending : OpenWave::all));
+    const std::size_t gone =
+        TRY(recorder_->deliver_piece(slot.wave, slot.pending != 0 ? slot.first_pending : OpenWave::all));
     slot.first_pending = saturating_subtract(slot.first_pending, gone);
     for (std::size_t& position : slot.replayable) position = saturating_subtract(position, gone);
     slot.stalls.erase(0, std::exchange(slot.first_stall, 0));

@@ -67,8 +67,8 @@ class InstructionStore {
     return count <= durations_.size() - size_ ? Result<>{} : grow(count);
   }
   [[nodiscard]] Columns part(std::size_t from, std::size_t count) {
-    return {sites_.span().subspan(from, count), times_.span().subspan(from, count),
-            stalls_.span().subspan(from, count), durations_.span().subspan(from, count)};
+    return {sites_.span().subspan(from, count), times_.span().subspan(from, count), stalls_.span().subspan(from, count),
+            durations_.span().subspan(from, count)};
   }
   [[nodiscard]] Result<> grow(std::size_t count);
   void write(std::size_t index, const Instruction& record, std::uint32_t line) {

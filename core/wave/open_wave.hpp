@@ -117,7 +117,7 @@ struct StitchOutcome {
   /// The records that stitching is done with, as they were numbered before. It has put `added` more among them.
   std::size_t records = 0;
   std::size_t added = 0;
-  std::size_t anchors = 0;  ///< That it is done with.
+  std::size_t anchors = 0;    ///< That it is done with.
   bool all_have_pcs = false;  ///< And none is of category `context`.
   StitchGuesses guesses;
   const KnownCode* code = nullptr;

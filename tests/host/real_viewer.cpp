@@ -61,7 +61,8 @@ std::vector<Pc> add_listing(viewer::CodeTable& table, std::string_view code) {
   return pcs;
 }
 
-void add_wave(viewer::FolderWriter& writer, Profile& profile, support::ListMaker& list_of, const std::vector<Pc>& pcs, std::string_view json) {
+void add_wave(viewer::FolderWriter& writer, Profile& profile, support::ListMaker& list_of, const std::vector<Pc>& pcs,
+              std::string_view json) {
   std::vector<Instruction> instructions;
   std::vector<viewer::Line> lines;
   std::vector<std::string_view> cells = values_at(json, "instructions");

@@ -83,7 +83,8 @@ TEST_CASE("a matrix instruction is work for as long as it holds the pipe") {
   const auto hidden_by = [&](std::vector<Instruction> other, bool counted = true) {
     Bench bench;
     bench.add(0, {at_line(1, immediate, 0, 1000, 1000)});
-    must(bench.profile.add({.has_end = true, .end_time = {1000}, .instructions = bench.list_of(other), .code = &code}, {}, counted));
+    must(bench.profile.add({.has_end = true, .end_time = {1000}, .instructions = bench.list_of(other), .code = &code},
+                           {}, counted));
     return 1000 - bench.line(1).exposed;
   };
   const auto issued_at = [](std::initializer_list<std::uint64_t> times) {

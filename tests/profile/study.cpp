@@ -7,8 +7,8 @@
 
 #include "core/code/assembly_text.hpp"
 #include "core/code/listing.hpp"
-#include "tests/support/list_maker.hpp"
 #include "tests/support/kernel_run.hpp"
+#include "tests/support/list_maker.hpp"
 #include "tests/support/profiled.hpp"
 #include "tests/support/studied.hpp"
 

@@ -157,7 +157,7 @@ Decoded decode(Bytes trace, const DecodeSettings& settings) {
   Keeper keeper(decoded);
   TestMemory own_memory;
   Memory& memory = settings.memory != nullptr ? *settings.memory : own_memory;
-  Decoder decoder(memory, settings.options, settings.wanted, keeper, settings.source);
+  Decoder decoder(memory, settings.options, settings.wanted, keeper, settings.source, settings.backend);
   Random random(trace.size() + settings.longest_chunk);
   const auto feed = [&](Bytes chunk, bool last) { return decoder.feed(chunk, last); };
   decoded.result =

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/code/listing.hpp"
+#include "core/scan/backend.hpp"
 #include "core/state/options.hpp"
 #include "core/wave/listener.hpp"
 #include "core/wave/verdict.hpp"
@@ -55,6 +56,7 @@ struct DecodeSettings {
   std::size_t longest_chunk = 0;
   /// If null, from the heap.
   Memory* memory = nullptr;
+  ScanBackend backend = best_backend();
 };
 
 Decoded decode(Bytes trace, const DecodeSettings& settings = {});

@@ -9,10 +9,16 @@ namespace wavescan::support {
 namespace {
 
 struct Profiler final : DecodeListener {
-  Profiler(Memory& memory, InstructionSource* source, bool keep)
+  Profiler(Memory& memory, InstructionSource* source, bool keep, std::size_t piece_bytes)
       : profile(memory),
         kernels(memory),
-        decoder(memory, {}, {.dispatches = true, .occupancy = true, .instructions = true}, *this, source),
+        decoder(memory, {},
+                {.dispatches = true,
+                 .occupancy = true,
+                 .instructions = true,
+                 .no_timeline = true,
+                 .piece_bytes = piece_bytes},
+                *this, source),
         keep_waves(keep) {}
 
   Result<> on_dispatch(const Dispatch& dispatch) override { return kernels.add(dispatch); }
@@ -48,8 +54,8 @@ void for_each_share(const KeptWave& kept, const Visit& visit) {
 
 }  // namespace
 
-Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves) {
-  const auto profiler = std::make_unique<Profiler>(memory, source, keep_waves);
+Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves, std::size_t piece_bytes) {
+  const auto profiler = std::make_unique<Profiler>(memory, source, keep_waves, piece_bytes);
   Profiled& made = profiler->made;
   made.result = profiler->decoder.feed(trace, true);
   if (!made.result) return made;

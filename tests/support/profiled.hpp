@@ -18,7 +18,9 @@ struct Profiled {
   std::map<Pc, std::uint64_t> matrix_cycles;  ///< Of their instructions.
 };
 
-Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves = true);
+/// Waves can be kept only if they are whole.
+Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves = true,
+                    std::size_t piece_bytes = 0);
 
 /// Counts cycle by cycle, so it is for short waves. None if they span more than `most_cycles` in all.
 std::optional<std::map<ProfileKey, Totals>> profile_slowly(const Profiled& profiled, std::uint64_t most_cycles);

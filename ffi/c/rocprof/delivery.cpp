@@ -132,7 +132,8 @@ void fill(gsl::span<InstructionWords> to, const InstructionList& from) {
   for (std::size_t index = 0; index < count; ++index) {
     const std::uint32_t each = list.sites[index];
     all_bits |= wrapping_cast<std::uint64_t>(list.stalls[index] | list.durations[index]);
-    to[index] = {cost_of(each, list.stalls[index], list.durations[index]), list.times[index], list.pcs[site::line(each)]};
+    to[index] = {cost_of(each, list.stalls[index], list.durations[index]), list.times[index],
+                 list.pcs[site::line(each)]};
   }
   // Nearly always all numbers are small and not negative.
   constexpr std::int64_t longest_stall = 0xFF'FFFF;
