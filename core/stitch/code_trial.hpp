@@ -28,7 +28,7 @@ class CodeTrial final : DecodeListener {
  public:
   /// No quirks apply. The bytes of `elf` outlive the trial. `id` and `load_address` are as in ElfSource::add.
   CodeTrial(Memory& memory, TraceOptions options, const ElfFile& elf, std::uint64_t id,
-            std::optional<std::uint64_t> load_address);
+            std::optional<std::uint64_t> load_address, std::size_t piece_bytes = usual_piece_bytes);
 
   /// As Decoder::feed.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last);
@@ -47,6 +47,8 @@ class CodeTrial final : DecodeListener {
   ElfSource source_;
   Result<> added_;
   CodeFit fit_;
+  /// By Wave::number, for the waves that go on: their instructions with a PC so far, or none once they have not fitted.
+  OrderedMap<std::uint64_t, std::optional<std::uint64_t>> unfinished_;
   Decoder decoder_;
 };
 

@@ -37,8 +37,8 @@ void check_folder(Folder& folder, FunctionRef<void(const CheckRow&)> receive, Di
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder, traces, [&](std::size_t index) {
     IdleTraceVisitor idle;
-    checks[index] = decode_trace(folder, *traces[index].trace,
-                                 {.instructions = true, .no_timeline = true, .piece_bytes = usual_piece_bytes}, idle);
+    checks[index] =
+        decode_trace(folder, *traces[index].trace, in_pieces({.instructions = true, .no_timeline = true}), idle);
   });
 
   // Each row has one of every code, so that the rows do not grow with the folder.

@@ -99,7 +99,7 @@ void FolderProfile::add_all(const Selector& selector, Diagnostics& found) {
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder_, traces, [&](std::size_t index) {
     IdleTraceVisitor idle;
-    checks[index] = add(traces[index], {}, idle);
+    checks[index] = add(traces[index], in_pieces({.no_timeline = true}), idle);
   });
   conclude(selector, checks, found);
 }

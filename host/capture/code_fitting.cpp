@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/stitch/code_trial.hpp"
+#include "host/capture/decode.hpp"
 #include "host/capture/folder_source.hpp"
 #include "host/capture/ranking.hpp"
 
@@ -138,8 +139,9 @@ class CodeFitter {
       for (const TraceFile& trace : folder_.manifest().traces_of(capture)) {
         if (!trace.source) continue;
         Memory memory(heap, folder_.options().memory_budget);
-        const auto trial = std::make_unique<CodeTrial>(memory, folder_.options().trace, attempt.image->elf(),
-                                                       attempt.id, attempt.address ? attempt.address : load_address);
+        const auto trial =
+            std::make_unique<CodeTrial>(memory, folder_.options().trace, attempt.image->elf(), attempt.id,
+                                        attempt.address ? attempt.address : load_address, in_pieces({}).piece_bytes);
         feed_until(trace, [&](Bytes chunk, bool last) { return !trial->feed(chunk, last) || trial->is_settled(); });
         sum.fitting_waves += trial->fit().fitting_waves;
         sum.other_waves += trial->fit().other_waves;

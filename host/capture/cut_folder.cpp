@@ -20,12 +20,12 @@ namespace {
 class PcCollector final : DecodeListener, InstructionSource {
  public:
   PcCollector(const TraceOptions& options, std::set<Pc>& pcs)
-      : pcs_(pcs), decoder_(memory_, options, wanted, *this, this) {}
+      : pcs_(pcs), decoder_(memory_, options, in_pieces(wanted), *this, this) {}
 
   void feed(Bytes chunk, bool last, std::string_view name) { bridge_.check(decoder_.feed(chunk, last), name); }
 
  private:
-  static constexpr Wanted wanted{.dispatches = true, .instructions = true};
+  static constexpr Wanted wanted{.dispatches = true, .instructions = true, .no_timeline = true};
 
   Result<> on_dispatch(const Dispatch& dispatch) override {
     return bridge_.guard([&] { pcs_.insert(dispatch.entry); });

@@ -7,6 +7,7 @@
 #include "host/capture/scan_file.hpp"
 #include "host/code/labels.hpp"
 #include "host/import/import.hpp"
+#include "host/sys/environment.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -137,6 +138,11 @@ std::optional<Failure> read_trace(Folder& folder, const TraceFile& trace, std::v
     diagnostics.push_back(Diagnostic::of(Code::trace_unreadable, trace.name, failure));
     return failure;
   }
+}
+
+Wanted in_pieces(Wanted wanted) {
+  wanted.piece_bytes = piece_bytes_of_environment().value_or(usual_piece_bytes);
+  return wanted;
 }
 
 TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted, TraceVisitor& visitor) {

@@ -23,6 +23,9 @@ struct TraceCheck {
   [[nodiscard]] std::vector<unsigned> busy_cus() const;
 };
 
+/// `wanted`, with long waves in pieces. Whatever the host computes asks for these.
+[[nodiscard]] Wanted in_pieces(Wanted wanted);
+
 /// Decodes with the folder's code. A trace that is missing or cannot be read gives diagnostics, and does not throw.
 [[nodiscard]] TraceCheck decode_trace(Folder& folder, const TraceFile& trace, const Wanted& wanted,
                                       TraceVisitor& visitor);

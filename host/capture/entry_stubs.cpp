@@ -2,6 +2,7 @@
 
 #include "core/stitch/code_trial.hpp"
 #include "core/stitch/decoder.hpp"
+#include "host/capture/decode.hpp"
 #include "host/capture/folder_source.hpp"
 
 namespace wavescan::host {
@@ -22,8 +23,10 @@ class StubFinder final : public DecodeListener {
     if (undecided_.empty() || !trace.source) return;
     FolderSource source(folder_, capture_, bridge_);
     Memory memory(heap, folder_.options().memory_budget);
-    const auto decoder = std::make_unique<Decoder>(memory, folder_.options_for(trace), Wanted{.instructions = true},
-                                                   *this, &source, folder_.backend());
+    const Wanted wanted = in_pieces({.instructions = true, .no_timeline = true});
+    const auto decoder =
+        std::make_unique<Decoder>(memory, folder_.options_for(trace), wanted, *this, &source, folder_.backend());
+    landings_.clear();
     feed_until(trace, [&](Bytes chunk, bool last) {
       bridge_.check(decoder->feed(chunk, last), trace.name);
       return undecided_.empty();
@@ -35,16 +38,20 @@ class StubFinder final : public DecodeListener {
  private:
   Result<> on_wave(const Wave& wave) override {
     return bridge_.guard([&] {
-      if (wave.instructions.empty() || !wave.is_complete() || undecided_.erase(wave.entry) == 0) return;
-      const auto start = wave.instructions.first(std::min(wave.instructions.size(), longest_stub + 1));
-      const auto first =
-          std::find_if(start.begin(), start.end(), [](const Instruction& each) { return each.has_pc(); });
+      const InstructionList& list = wave.instructions;
+      for (std::size_t index = 0; index < list.size() && wave.instructions_before + index <= longest_stub; ++index) {
+        if (list[index].has_pc()) landings_.try_emplace(wave.number, wave.instructions_before + index, list[index].pc);
+      }
+      if (wave.goes_on) return;
+      const auto landing = landings_.extract(wave.number);
+      if (list.empty() || !wave.is_complete() || undecided_.erase(wave.entry) == 0) return;
       // A kernel without code that calls a function with code comes back from it.
-      if (first == start.begin() || first == start.end() || !wave.instructions.back().has_pc()) return;
-      const CodeLocation target = folder_.locate(capture_, (*first).pc);
+      if (!landing || landing.mapped().first == 0 || !list.back().has_pc()) return;
+      const Pc pc = landing.mapped().second;
+      const CodeLocation target = folder_.locate(capture_, pc);
       const Function* const kernel = folder_.code_of(capture_).function_at(target);
       if (kernel != nullptr && load_address_by_entry(*kernel, target.elf_address) == 0) {
-        stubs[wave.entry.address] = (*first).pc;
+        stubs[wave.entry.address] = pc;
       }
     });
   }
@@ -53,6 +60,8 @@ class StubFinder final : public DecodeListener {
   std::size_t capture_;
   ExceptionBridge bridge_;
   std::set<Pc> undecided_;
+  /// By Wave::number: the position and the PC of the first instruction that has one, if that comes early.
+  std::map<std::uint64_t, std::pair<std::uint64_t, Pc>> landings_;
 };
 
 }  // namespace

@@ -67,6 +67,21 @@ class SpanFinder final : public TraceVisitor {
   }
 };
 
+/// Lists the waves that begin before a time and do not end before it.
+class SurvivorFinder final : public TraceVisitor {
+ public:
+  explicit SurvivorFinder(Cycles time) : time_(time) {}
+
+  void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
+    if (wave.begin_time < time_ && (!wave.has_end || wave.end_time >= time_)) numbers.insert(wave.number);
+  }
+
+  std::set<std::uint64_t> numbers;
+
+ private:
+  Cycles time_;
+};
+
 class SelectionFilter final : public ForwardingVisitor {
  public:
   SelectionFilter(Folder& folder, const SelectedTrace& selected, const Wanted& wanted, TraceVisitor& visitor)
@@ -86,6 +101,9 @@ class SelectionFilter final : public ForwardingVisitor {
     needed.occupancy = needed.occupancy || !selected_.is_all();
     if (!selected_.is_all() && (wanted_.events || wanted_.shader_data || wanted_.other_simd || wanted_.perf_samples)) {
       if (selected_.trace->source && !window_) selected_.trace->source->keep({});  // For the pass that `span` makes.
+    }
+    if (window_ && window_->first != Cycles{} && wanted_.piece_bytes != 0 && selected_.trace->source) {
+      selected_.trace->source->keep({});  // For the pass that `lives_in_window` may make.
     }
     if (window_) visitor_.on_time_range(window_->first, window_->last);
     TraceCheck result = decode_trace(folder_, *selected_.trace, needed, *this);
@@ -139,14 +157,25 @@ class SelectionFilter final : public ForwardingVisitor {
     return number && *number >= range->begin && *number < range->end.value_or(no_dispatch);
   }
 
+  bool lives_in_window(const Wave& wave) {
+    if (window_->first > window_->last || wave.begin_time > window_->last) return false;
+    if (wave.is_first_piece() && !wave.goes_on) return !wave.has_end || wave.end_time >= window_->first;
+    if (wave.begin_time >= window_->first) return true;
+    // A piece does not know when its wave will end, but a quick pass without instructions does.
+    if (!survivors_) {
+      SurvivorFinder finder(window_->first);
+      static_cast<void>(decode_trace(folder_, *selected_.trace, {.waves = true}, finder));
+      survivors_ = std::move(finder.numbers);
+    }
+    return survivors_->contains(wave.number);
+  }
+
   void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
-    const bool is_selected = window_ ? window_->first <= window_->last && wave.begin_time <= window_->last &&
-                                           (!wave.has_end || wave.end_time >= window_->first)
-                                     : admits(wave.dispatch, wave.entry);
+    const bool is_selected = window_ ? lives_in_window(wave) : admits(wave.dispatch, wave.entry);
     if (!is_selected) return visitor_.on_other_wave(wave, earliest_open);
     if (window_) release_dispatches();
     has_match_ = has_match_ || wave.has_end;
-    has_partial_wave_ = has_partial_wave_ || !wave.is_complete();
+    has_partial_wave_ = has_partial_wave_ || (!wave.goes_on && !wave.is_complete());
     visitor_.on_wave(wave, earliest_open);
   }
 
@@ -258,6 +287,7 @@ class SelectionFilter final : public ForwardingVisitor {
   TraceVisitor& visitor_;
   std::optional<TimeWindow> window_;  ///< If the selection is by time or bytes.
   std::optional<TimeWindow> span_;
+  std::optional<std::set<std::uint64_t>> survivors_;  ///< By Wave::number, those that live on into `window_`.
   std::map<Pc, bool> by_entry_;
   std::deque<Dispatch> early_dispatches_;
   std::map<Slot, Occupancy> early_starts_;

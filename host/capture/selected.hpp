@@ -10,6 +10,7 @@ namespace wavescan::host {
 ///
 /// - Waves, and their occupancy records, of the selected dispatches. By time or bytes, those that live at some moment
 ///   of the range, whole. The dispatches in it come after up to 4,096 before it, which may or may not have such waves.
+///   If waves come in pieces, all of a wave's pieces are selected or none; knowing which may take a pass of its own.
 /// - Events, shader data, the other SIMD's instructions and perf samples within the range, or else from the first
 ///   selected dispatch to the end of the last selected wave. Finding those times may take a pass of its own.
 /// - Every realtime pair.

@@ -17,4 +17,9 @@ ScanBackend backend_of_environment() {
   throw Failure(Failure::Kind::usage, message);
 }
 
+std::optional<std::size_t> piece_bytes_of_environment() {
+  const char* const setting = std::getenv("WAVESCAN_TEST_PIECE_BYTES");
+  return setting != nullptr ? std::optional<std::size_t>(std::strtoull(setting, nullptr, 10)) : std::nullopt;
+}
+
 }  // namespace wavescan::host
