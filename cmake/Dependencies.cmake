@@ -1,6 +1,8 @@
 # Each library comes from the system if it is installed, and is fetched at a pinned tag otherwise.
 
 include(FetchContent)
+# Several of the pinned releases ask for a CMake older than 3.5, which CMake 4 refuses without this.
+set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
 
 function(wavescan_declare package repository tag)
   FetchContent_Declare(${package} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON

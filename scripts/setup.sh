@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Installs what a job needs and does not have: Debian packages and, for tests, a virtual environment in .venv.
-# Usage: scripts/setup.sh build|demo|test|check
+# Usage: scripts/setup.sh build|demo|test|check|prove
 set -euo pipefail
 cd "$(dirname "$0")/.."
-job=${1:?build, demo, test or check}
+job=${1:?build, demo, test, check or prove}
 
 packages=(g++ cmake ninja-build libmsgsl-dev libhwy-dev libfmt-dev libcli11-dev libsimdjson-dev doctest-dev libbenchmark-dev)
 packages+=(rapidjson-dev libprotozero-dev libutf8proc-dev libfccp-dev zlib1g-dev libzstd-dev)
@@ -19,6 +19,8 @@ if [[ $job != build ]]; then
 fi
 if [[ $job == check ]]; then
   packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)
+  # The fuzzers are built with OSS-Fuzz's compiler and C++ library.
+  packages+=(clang-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev lld-22)
   # The fuzzers carry these within them.
   packages+=(liblzma-dev libbz2-dev liblz4-dev nettle-dev libacl1-dev)
   if [[ $(uname -m) == x86_64 ]]; then packages+=(g++-aarch64-linux-gnu qemu-user); fi
@@ -47,4 +49,16 @@ if [[ $job != build ]] && ! cmp -s requirements-dev.txt .venv/requirements-dev.t
   "$python" -m venv .venv
   .venv/bin/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
   cp requirements-dev.txt .venv/
+fi
+
+# For the test that CMake 4 can configure what we fetch. It is kept out of .venv, where it would replace the system's.
+if [[ $job == test && ! -d build/tools/cmake ]]; then
+  .venv/bin/pip install --quiet --disable-pip-version-check --target build/tools cmake==4.1.0
+fi
+
+# The prover's solver and disassembler.
+if [[ $job == prove ]] && ! cmp -s proofs/requirements.txt build/prover/requirements.txt; then
+  .venv/bin/python -m venv build/prover
+  build/prover/bin/pip install --quiet --disable-pip-version-check --requirement proofs/requirements.txt
+  cp proofs/requirements.txt build/prover/
 fi

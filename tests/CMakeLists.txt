@@ -19,7 +19,7 @@ function(wavescan_add_tests folder)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
   if(sources MATCHES "/real_[a-z_]*\\.cpp")
     add_test(NAME ${folder}_real COMMAND test_${folder} --test-suite=real)
-    set_tests_properties(${folder}_real PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: no real data")
+    set_tests_properties(${folder}_real PROPERTIES SKIP_RETURN_CODE 77)
   endif()
 endfunction()
 

@@ -42,7 +42,9 @@ TEST_SUITE("real") {
     Random random(5);
     std::size_t traces = 0;
     std::size_t runs = 0;
-    for (const RealTrace& real : real_traces()) {
+    const std::vector<RealTrace> all = real_traces();
+    if (all.empty()) return;
+    for (const RealTrace& real : all) {
       const ByteVector whole = real.bytes();
       if (whole.size() >= 10'000) continue;
       CAPTURE(real.name);
@@ -62,6 +64,8 @@ TEST_SUITE("real") {
         use_whatever_is_left(damaged, &code, random);
       }
     }
+    CHECK(traces == 164);
+    CHECK(runs > 6 * traces);
     if (exhaustive) MESSAGE(runs, " runs on ", traces, " traces");
   }
 }

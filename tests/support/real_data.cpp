@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_missed_data = false;
+
 std::string read_and_close(int descriptor) {
   ensure(descriptor >= 0);
   std::string text;
@@ -51,8 +53,11 @@ std::optional<std::string> real_path(const std::string& relative) {
   const char* const root = std::getenv("WAVESCAN_REAL_DATA");
   if (root != nullptr && fs::exists(fs::path(root) / relative)) return (fs::path(root) / relative).string();
   std::fprintf(stderr, "SKIPPED: no real data (no %s in WAVESCAN_REAL_DATA)\n", relative.c_str());
+  has_missed_data = true;
   return std::nullopt;
 }
+
+bool real_data_was_missing() { return has_missed_data; }
 
 ByteVector RealTrace::bytes() const { return read_file(stem + ".att"); }
 
@@ -65,6 +70,7 @@ std::vector<RealTrace> real_traces() {
     const fs::path stem = fs::path(entry.path()).replace_extension();
     traces.push_back({stem.lexically_relative(*root).string(), stem.string()});
   }
+  ensure(!traces.empty());  // Or every loop over them would pass.
   std::ranges::sort(traces, {}, &RealTrace::name);
   return traces;
 }

@@ -9,8 +9,10 @@
 
 namespace wavescan::support {
 
-/// The path of `relative` in that folder. If it is not there, prints the line by which ctest knows a skipped test.
+/// The path of `relative` in that folder. If it is not there, says so on standard error.
 std::optional<std::string> real_path(const std::string& relative);
+/// Whether that has happened.
+bool real_data_was_missing();
 
 struct RealTrace {
   std::string name;  ///< Such as "gfx950/rocprofv3-torch_copy/se0".
