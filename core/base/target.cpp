@@ -59,7 +59,8 @@ Result<GpuTarget> parse_target(std::string_view text) {
   text.remove_suffix(2);
   if (!minor || !stepping) return fail(Cause::unknown_target);
   std::uint8_t major = 9;
-  for (const std::string_view known : {"9", "10", "11", "12"}) {
+  static constexpr std::array<std::string_view, 4> majors{"9", "10", "11", "12"};
+  for (const std::string_view known : majors) {
     if (text == known) return GpuTarget{major, *minor, *stepping};
     ++major;
   }

@@ -26,7 +26,7 @@ Result<> write_registers(const Registers& registers, StateWriter& out) {
   std::array<std::pair<std::uint64_t, std::size_t>, Queue::count> order{};
   for (std::size_t index = 0; index < Queue::count; ++index)
     order[index] = {registers.last_write(Queue::at(index)), index};
-  std::ranges::sort(order);
+  std::ranges::partial_sort(order, order.end());  // Unlike `sort`, it does not recurse.
   for (const auto& [last_write, index] : order) {
     for (std::size_t number = 0; last_write != 0 && number < register_count; ++number) {
       const auto name = static_cast<Register>(number);

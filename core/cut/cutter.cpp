@@ -28,7 +28,8 @@ Cutter::Cutter(Memory& memory, const TraceOptions& options, ScanBackend backend)
     : scanner_(memory, {.trace = options, .times = ScanTimes::clock_only, .backend = backend}),
       cuts_(memory),
       boundaries_(memory),
-      open_(memory) {}
+      open_(memory),
+      context_(memory, Generation::gfx9) {}
 
 Result<> Cutter::add(const ByteRange& range) {
   if (range.end && range.begin >= *range.end) return fail(Cause::empty_range, range.begin);
@@ -93,9 +94,10 @@ Result<> Cutter::open(std::size_t range, CutSink& sink) {
   Cut& cut = cuts_[range];
   cut.first = cut.next = reader.cursor.position;
   cut.extension_open = reader.cursor.extension_open;
-  TokenWriter context(cuts_.memory(), scanner_.header().generation);
-  TRY(write_context(scanner_.state, reader, context));
-  return sink.write(range, context.bytes());
+  const auto drain = [&](const TokenWriter& written) { return sink.write_context(range, written.bytes()); };
+  context_.restart(scanner_.header().generation, drain);
+  TRY(write_context(scanner_.state, reader, context_));
+  return drain(context_);
 }
 
 Result<> Cutter::copy(std::size_t range, const Window& window, NibbleOffset until, CutSink& sink) {

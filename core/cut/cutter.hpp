@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/scan/scanner.hpp"
+#include "core/token/writer.hpp"
 
 namespace wavescan {
 
@@ -19,6 +20,8 @@ class CutSink : public ScanListener {
  public:
   /// `range` counts the calls of Cutter::add from 0.
   [[nodiscard]] virtual Result<> write(std::size_t range, Bytes piece) = 0;
+  /// The first pieces of a cut, before its tokens, come here.
+  [[nodiscard]] virtual Result<> write_context(std::size_t range, Bytes piece) { return write(range, piece); }
   [[nodiscard]] virtual Result<> close(std::size_t /*range*/) { return {}; }
 
  protected:
@@ -48,6 +51,12 @@ class Cutter {
   /// Every cut is complete, and the rest of the stream is not needed.
   [[nodiscard]] bool done() const { return !cuts_.empty() && boundaries_.empty(); }
 
+  /// The most that a cutter of this many ranges draws from an arena, besides what its scanner draws.
+  [[nodiscard]] static constexpr std::size_t arena_size(std::size_t ranges) {
+    return Buffer<Cut>::arena_to_push(ranges) + OrderedMap<Boundary, Nothing>::arena_to_insert(2 * ranges) +
+           OrderedMap<std::size_t, Nothing>::arena_to_insert(ranges) + TokenWriter::arena_size();
+  }
+
  private:
   struct Boundary {
     NibbleOffset at;
@@ -72,6 +81,7 @@ class Cutter {
   Buffer<Cut> cuts_;
   OrderedMap<Boundary, Nothing> boundaries_;
   OrderedMap<std::size_t, Nothing> open_;
+  TokenWriter context_;
 };
 
 }  // namespace wavescan

@@ -30,6 +30,15 @@ class ExtentTracker {
   /// At the end of the stream.
   [[nodiscard]] Result<> finish(Sink sink);
 
+  /// The most that a tracker draws from an arena. When a dispatch is added, each of the others has a wave that runs or
+  /// is saved, or is the latest of its queue.
+  [[nodiscard]] static constexpr std::size_t arena_size() {
+    constexpr std::size_t most_open = 2 * WavePlace::count + Queue::count + 1;
+    return 2 * arena_block(WavePlace::count * sizeof(std::optional<WaveOrigin>)) +
+           OrderedMap<std::uint64_t, Open>::arena_to_insert(most_open) +
+           Buffer<std::uint64_t>::arena_to_push(most_open);
+  }
+
  private:
   struct Open {
     DispatchExtent extent;

@@ -63,6 +63,12 @@ struct WideDelta {
   }
 };
 
+#ifdef WAVESCAN_FREESTANDING
+/// That build has no SIMD backends, and their tables would be most of its size.
+struct LaneTables {
+  consteval LaneTables(const ScanRules& /*rules*/, bool /*with_times*/) {}
+};
+#else
 /// For the lanes backend, on gfx10 and later.
 struct LaneTables {
   /// First nibbles that the lean look-up gives up on, and for which the complete one has a table each: shader data
@@ -219,6 +225,7 @@ struct LaneTables {
     return false;
   }
 };
+#endif
 
 /// For the doubling backend, on gfx9, where the first nibble is the kind.
 struct WordTables {

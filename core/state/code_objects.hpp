@@ -39,6 +39,11 @@ class CodeObjectMap {
   [[nodiscard]] Result<> assign(const CodeObjectMap& other);
   void clear();
 
+  /// The most that a map with this limit draws from an arena.
+  [[nodiscard]] static constexpr std::size_t arena_size(std::size_t limit) {
+    return 2 * ByAddress::arena_to_assign(limit) + 2 * OrderedMap<std::uint64_t, std::uint64_t>::arena_to_assign(limit);
+  }
+
  private:
   struct Loaded {
     CodeObject object;

@@ -23,7 +23,7 @@ Result<> ChunkJoiner::join(Bytes chunk, bool last, Consumer consume) {
   // Lengthen what is held, twice as much each time, until the consumer has got past it and into the chunk.
   ByteOffset needed{chunk_start.value - held_.size()};
   for (std::size_t taken = 0; needed < chunk_start;) {
-    const std::size_t step = std::min(chunk.size() - taken, std::max<std::size_t>(held_.size(), 32));
+    const std::size_t step = std::min(chunk.size() - taken, std::max(held_.size(), least_step));
     TRY(at_offset(held_.append(chunk.subspan(taken, step)), needed));
     taken += step;
     const Window window{held(), needed, last && taken == chunk.size()};

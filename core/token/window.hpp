@@ -45,7 +45,14 @@ class ChunkJoiner {
   /// Stands where a joiner with this `size()` and `held()` stood.
   [[nodiscard]] Result<> resume(ByteOffset size, Bytes held);
 
+  /// The most that a joiner draws from an arena, if its consumer leaves at most `left_over` bytes of any window.
+  [[nodiscard]] static constexpr std::size_t arena_size(std::size_t left_over) {
+    return Buffer<std::byte>::arena_to_append(left_over + std::max(left_over, least_step));
+  }
+
  private:
+  static constexpr std::size_t least_step = 32;
+
   [[nodiscard]] Result<> join(Bytes chunk, bool last, Consumer consume);
 
   Buffer<std::byte> held_;

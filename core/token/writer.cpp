@@ -4,7 +4,21 @@
 
 namespace wavescan {
 
+void TokenWriter::restart(Generation generation, Drain drain) {
+  bytes_.clear();
+  table_ = &token_table(generation);
+  position_ = {};
+  time_ = {};
+  extension_open_ = false;
+  drain_ = drain;
+}
+
 Result<> TokenWriter::raw(std::uint64_t bits, std::size_t nibbles) {
+  if (drain_ && bytes_.size() >= piece_size && !position_.is_high()) {
+    TRY((*drain_)(*this));
+    bytes_.clear();
+    position_ = {};
+  }
   TRY(bytes_.resize((position_.value + nibbles + 1) / 2));
   for (; nibbles > 0; --nibbles, ++position_.value, bits >>= 4U) {
     bytes_[position_.byte().value] |= static_cast<std::byte>((bits & 0xFU) << (position_.is_high() ? 4U : 0U));
@@ -24,15 +38,20 @@ Result<> TokenWriter::put(Kind kind, gsl::span<const FieldValue> fields) {
   }
 
   if (extension_open_ && format->prefix.value % 2 != 0) {
-    TRY(put(table_->format(Kind::medium_time) != nullptr ? Kind::medium_time : Kind::alu_exec));
+    const TokenFormat* const short_wait = table_->format(Kind::medium_time);
+    TRY(emit(short_wait != nullptr ? *short_wait : *table_->format(Kind::alu_exec), 0));
   }
-  const bool is_long = format->length > 64;
-  const std::uint64_t first_bits = (is_long ? wrapping_shift_left(word, 8) : word) | format->prefix.value;
-  TRY(raw(first_bits, std::min(format->length / 4U, 16U)));
+  return emit(*format, word);
+}
+
+Result<> TokenWriter::emit(const TokenFormat& format, std::uint64_t word) {
+  const bool is_long = format.length > 64;
+  const std::uint64_t first_bits = (is_long ? wrapping_shift_left(word, 8) : word) | format.prefix.value;
+  TRY(raw(first_bits, std::min(format.length / 4U, 16U)));
   if (is_long) TRY(raw(word >> 56U, 2));
 
   const Frame frame =
-      frame_token(*table_, ExtensionReading::trailing_bytes, first_bits, extension_open_ && kind == Kind::nop);
+      frame_token(*table_, ExtensionReading::trailing_bytes, first_bits, extension_open_ && format.kind == Kind::nop);
   extension_open_ = frame.extension_open;
   time_.value = wrapping_add(time_.value, frame.delta);
   return {};

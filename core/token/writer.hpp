@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 
 #include "core/token/header.hpp"
 #include "core/token/window.hpp"
@@ -16,6 +17,16 @@ struct FieldValue {
 class TokenWriter {
  public:
   TokenWriter(Memory& memory, Generation generation) : bytes_(memory), table_(&token_table(generation)) {}
+
+  /// Takes a writer's `bytes()`, which the writer then forgets.
+  using Drain = FunctionRef<Result<>(const TokenWriter&)>;
+  /// Begins another stream in the same memory. Whenever about `piece_size` bytes have gathered, they go to `drain`.
+  void restart(Generation generation, Drain drain);
+  static constexpr std::size_t piece_size = 4096;
+  /// The most that a writer with a drain draws from an arena, if it writes tokens of whole bytes.
+  [[nodiscard]] static constexpr std::size_t arena_size() {
+    return Buffer<std::byte>::arena_to_append(piece_size + longest_token_nibbles / 2);
+  }
 
   [[nodiscard]] const TokenTable& table() const { return *table_; }
   /// What has been written. A lone last nibble is followed by a NOP.
@@ -40,11 +51,14 @@ class TokenWriter {
   [[nodiscard]] Result<> raw(std::uint64_t bits, std::size_t nibbles);
 
  private:
+  [[nodiscard]] Result<> emit(const TokenFormat& format, std::uint64_t word);
+
   Buffer<std::byte> bytes_;
   const TokenTable* table_;
   NibbleOffset position_;
   Cycles time_;
   bool extension_open_ = false;
+  std::optional<Drain> drain_;
 };
 
 }  // namespace wavescan

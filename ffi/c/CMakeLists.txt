@@ -31,4 +31,7 @@ add_dependencies(products wavescan_shared wavescan_static)
 
 install(TARGETS wavescan_shared wavescan_static EXPORT wavescan COMPONENT library)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT library PATTERN wavescan_host.h EXCLUDE)
+if(NOT WAVESCAN_SANITIZE AND NOT WAVESCAN_FUZZ_ENGINE)
+  add_subdirectory(freestanding)
+endif()
 include(package/Package.cmake)

@@ -18,10 +18,15 @@ struct RangeSink final : CutSink {
     decoder = std::make_unique<Decoder>(memory, options, Wanted{}, idle, nullptr, backend);
   }
 
+  Result<> write_context(std::size_t range, Bytes piece) override {
+    open.insert(range);
+    return pass_on(range, piece);
+  }
   Result<> write(std::size_t range, Bytes piece) override {
-    const bool is_context = open.insert(range).second;
-    has_data =
-        has_data || (!is_context && std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; }));
+    has_data = has_data || std::ranges::any_of(piece, [](std::byte byte) { return byte != std::byte{}; });
+    return pass_on(range, piece);
+  }
+  Result<> pass_on(std::size_t range, Bytes piece) {
     if (decoder) TRY(decoder->feed(piece, false));
     return bridge.guard([&] { output(range, piece); });
   }

@@ -81,6 +81,33 @@ TEST_CASE("a buffer keeps its contents when it cannot grow") {
   CHECK(memory.used() == 0);
 }
 
+TEST_CASE("what a buffer draws from an arena, however it grows") {
+  using Element = std::array<std::uint8_t, 24>;
+  std::size_t drawn = 0;
+  Memory memory({.allocate =
+                     [](void* total, std::size_t size) {
+                       *static_cast<std::size_t*>(total) += arena_block(size);
+                       return std::malloc(size);
+                     },
+                 .release = [](void* /*total*/, void* block, std::size_t /*size*/) { std::free(block); },
+                 .context = &drawn},
+                SIZE_MAX);
+  Buffer<Element> pushed(memory);
+  for (std::size_t size = 1; size <= 300; ++size) {
+    must(pushed.push({}));
+    REQUIRE(drawn == Buffer<Element>::arena_to_push(size));
+  }
+  // Every way to grow to 12 elements: bit n says that the buffer stops at n on its way.
+  for (unsigned stops = 1U << 12U; stops < 2U << 12U; stops += 2) {
+    drawn = 0;
+    Buffer<Element> resized(memory);
+    for (std::size_t size = 1; size <= 12; ++size) {
+      if ((stops >> size & 1U) != 0) must(resized.resize(size));
+      REQUIRE(drawn <= Buffer<Element>::arena_to_append(size));
+    }
+  }
+}
+
 TEST_CASE("buffers of buffers move, and leak nothing whichever allocation fails") {
   CHECK(fail_each_allocation([](Memory& memory) -> Result<> {
           Buffer<Buffer<std::size_t>> outer(memory);

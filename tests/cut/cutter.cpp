@@ -80,6 +80,36 @@ TEST_CASE("the bytes of a gfx12 cut's context") {
   CHECK(cut(trace.bytes(), from_token(first)) == from_hex(expected + "08"));
 }
 
+TEST_CASE("a long context comes in pieces, all of which are known as context") {
+  struct Sink final : CutSink {
+    Result<> write_context(std::size_t /*range*/, Bytes piece) override {
+      longest = std::max(longest, piece.size());
+      context_size += piece.size();
+      return {};
+    }
+    Result<> write(std::size_t /*range*/, Bytes /*piece*/) override { return {}; }
+    std::size_t longest = 0;
+    std::size_t context_size = 0;
+  };
+  for (const Generation generation : all_generations) {
+    TraceBuilder trace(generation);
+    must(trace.state.enable_markers());
+    for (std::uint64_t id = 1; id <= 100; ++id) must(trace.state.load({.id = id, .address = id << 20U, .size = 4096}));
+    const ByteRange range = from_token(trace.dispatch({}, {.entry = 100U << 20U}));
+    const ByteVector piece = cut(trace.bytes(), range);
+    CHECK(scan(piece).dispatches.at(0).entry == Pc{0, 100});
+
+    TestMemory memory;
+    Sink sink;
+    Cutter cutter(memory, {});
+    must(cutter.add(range));
+    must(cutter.feed(trace.bytes(), true, sink));
+    CHECK(sink.context_size == piece.size() - (trace.bytes().size() - range.begin.value));
+    CHECK(sink.context_size > 2 * TokenWriter::piece_size);
+    CHECK(sink.longest <= TokenWriter::piece_size + 8);
+  }
+}
+
 TEST_CASE("the queue written last comes last in the context") {
   TraceBuilder trace(gfx11);
   for (const std::size_t index : {5U, 2U, 7U, 5U}) must(trace.state.write(Queue::at(index), Register::rsrc1, 1));
@@ -201,7 +231,7 @@ TEST_CASE("a gfx9 cut keeps its time across a TIME_RESET, from whichever side it
   TraceBuilder trace(gfx9);
   const auto reset = [&] { return trace.put(Kind::misc, {{Field::type, 1}, {Field::delta, 255}}); };
   const NibbleOffset start = trace.start_wave({});
-  reset();
+  const NibbleOffset first_reset = reset();
   const NibbleOffset waiting = trace.end_wave({});
   trace.put(Kind::timestamp, {{Field::value, 0x1234'5678'9AB1 + 4 + 50'003}});
   reset();
@@ -218,6 +248,13 @@ TEST_CASE("a gfx9 cut keeps its time across a TIME_RESET, from whichever side it
   CHECK(lifetime(start, waiting) == 50'000);
   CHECK(lifetime(waiting, end) == 1020 + 8);
   CHECK(lifetime(between_resets, end) == 8);
+
+  // A cut that begins with the reset itself holds the whole gap. One that begins just after it holds none.
+  const auto time_of_end = [&](NibbleOffset first) {
+    const std::vector<Token> tokens = tokens_of(cut(trace.bytes(), through(first, waiting)));
+    return std::ranges::find(tokens, Kind::wave_end, &Token::kind)->time.value;
+  };
+  CHECK(time_of_end(first_reset) - time_of_end(waiting) == 50'000);
 }
 
 TEST_CASE("a cut carries the header that is in force") {

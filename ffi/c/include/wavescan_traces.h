@@ -201,6 +201,23 @@ wavescan_status wavescan_cutter_feed(wavescan_cutter* cutter, const void* data, 
 bool wavescan_cutter_done(const wavescan_cutter* cutter);
 wavescan_status wavescan_cutter_destroy(wavescan_cutter* cutter);
 
+/* ---- Arenas ------------------------------------------------------------------------------------------------------ */
+
+/* An arena is an allocator that rounds each block up to 16 bytes, and never uses one again. With an arena of one of
+ * these sizes, no input makes a handle run out of memory. */
+typedef struct wavescan_arenas {
+  size_t struct_size;
+  uint64_t scanner;
+  uint64_t scanner_with_extents;
+  uint64_t locator;
+  uint64_t cutter;
+} wavescan_arenas;
+
+/* For handles with these options, and a cutter with at most `cuts` ranges. The sizes follow `max_code_objects` and
+ * `max_clock_lookahead`, whose defaults are generous. It allocates nothing. */
+wavescan_status wavescan_arena_sizes(const wavescan_options* options, uint64_t cuts, wavescan_arenas* sizes,
+                                     wavescan_error* error);
+
 /* ---- Names ------------------------------------------------------------------------------------------------------- */
 
 /* As the command prints them; "unknown" for a value that the enum lacks. */

@@ -46,6 +46,8 @@ class Batch {
     return go_on_if_zero(answer);
   }
 
+  [[nodiscard]] static constexpr std::size_t arena_size() { return Buffer<Record>::arena_to_push(capacity); }
+
  private:
   /// A full batch is still in the second-level cache when the callback reads it.
   static constexpr std::size_t capacity = 2048;

@@ -1,5 +1,6 @@
 #include "core/cut/cutter.hpp"
 
+#include "ffi/c/lib/arena.hpp"
 #include "ffi/c/lib/scanner.hpp"
 
 using namespace wavescan;
@@ -34,6 +35,10 @@ struct wavescan_cutter final : Handle, CutSink {
   void* context;
   bool used = false;
 };
+
+std::size_t ffi::cutter_arena_size(std::size_t cuts) {
+  return arena_block(sizeof(wavescan_cutter)) + Cutter::arena_size(cuts);
+}
 
 wavescan_status wavescan_cutter_create(const wavescan_options* options, wavescan_write_callback write, void* context,
                                        wavescan_cutter** cutter, wavescan_error* error) {

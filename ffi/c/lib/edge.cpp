@@ -58,6 +58,16 @@ Result<MutableBytes> borrow_to_write(void* data, std::size_t size) {
   return MutableBytes(static_cast<std::byte*>(data), size);
 }
 
+std::string_view text_of(const char* name) {
+  if (name == nullptr) return "";
+  // The freestanding library has no strlen, into which a compiler would turn a plain loop.
+  const volatile char* const letters = name;
+  std::size_t size = 0;
+  // SAFETY: the C caller promises a zero byte at the end.
+  while (WAVESCAN_UNCHECKED(letters[size]) != 0) ++size;  // NOLINT(cppcoreguidelines-pro-bounds-pointer-arithmetic)
+  return {name, size};
+}
+
 Result<> read_sized_bytes(const void* theirs, std::size_t least, MutableBytes ours) {
   const std::size_t size = TRY(size_of(theirs, least));
   const Bytes given = TRY(borrow(theirs, size));

@@ -1,6 +1,7 @@
 // Where C's pointers become spans and structs, and a Result becomes a status.
 #pragma once
 
+#include <string_view>
 #include <type_traits>
 
 #include "core/base/bytes.hpp"
@@ -24,6 +25,9 @@ wavescan_status report(wavescan_error* error, FunctionRef<Result<>()> body);
 /// `data` may be null if `size` is 0.
 [[nodiscard]] Result<Bytes> borrow(const void* data, std::size_t size);
 [[nodiscard]] Result<MutableBytes> borrow_to_write(void* data, std::size_t size);
+
+/// A string that ends with a zero byte. Null is empty.
+[[nodiscard]] std::string_view text_of(const char* name);
 
 /// What a C callback's return value means.
 [[nodiscard]] inline Result<> go_on_if_zero(int answer) {

@@ -18,6 +18,7 @@ class Handle {
   [[nodiscard]] static Result<Derived*> create(const wavescan_options* options, const Arguments&... arguments) {
     static_assert(alignof(Derived) <= alignof(std::max_align_t));
     Settings settings = TRY(read_settings(options));
+    if (settings.allocator.allocate == nullptr) return fail(Cause::no_allocator);
     void* const block = TRY(Memory(settings.allocator, settings.memory_budget).allocate(sizeof(Derived)));
     settings.memory_budget -= sizeof(Derived);
     // SAFETY: the allocator has returned room for one Derived, aligned for any type.

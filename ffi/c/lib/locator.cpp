@@ -1,5 +1,6 @@
 #include "core/cut/locator.hpp"
 
+#include "ffi/c/lib/arena.hpp"
 #include "ffi/c/lib/handle.hpp"
 #include "ffi/c/lib/records.hpp"
 #include "ffi/c/lib/unit.hpp"
@@ -13,6 +14,8 @@ struct wavescan_locator final : Handle {
 
   Locator locator;
 };
+
+std::size_t ffi::locator_arena_size() { return arena_block(sizeof(wavescan_locator)) + ExtentTracker::arena_size(); }
 
 wavescan_status wavescan_locator_create(const wavescan_options* options, uint32_t unit, uint64_t begin, uint64_t end,
                                         wavescan_locator** locator, wavescan_error* error) {

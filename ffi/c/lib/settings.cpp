@@ -6,8 +6,6 @@
 namespace wavescan::ffi {
 namespace {
 
-std::string_view text_of(const char* name) { return name != nullptr ? name : ""; }
-
 void set_unless_zero(std::size_t& setting, std::uint64_t value) {
   if (value != 0) setting = value;
 }
@@ -43,7 +41,10 @@ Result<TraceOptions> trace_options_of(const wavescan_options& options) {
 Result<Settings> read_settings(const wavescan_options* given) {
   const wavescan_options options = given != nullptr ? TRY(read_sized(given)) : wavescan_options{};
   if ((options.allocate == nullptr) != (options.release == nullptr)) return fail(Cause::half_an_allocator);
-  Settings settings{.allocator = heap, .trace = TRY(trace_options_of(options))};
+  Settings settings{.trace = TRY(trace_options_of(options))};
+#ifndef WAVESCAN_FREESTANDING
+  settings.allocator = heap;
+#endif
   if (options.allocate != nullptr) settings.allocator = {options.allocate, options.release, options.allocator_context};
   set_unless_zero(settings.memory_budget, options.memory_budget);
   if (const std::string_view simd = text_of(options.simd); !simd.empty()) settings.backend = TRY(parse_backend(simd));
