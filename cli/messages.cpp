@@ -22,6 +22,8 @@ std::string advice_for(const host::Message& message) {
     case nth: return "; select one with --nth";
     case method: return "; see --method";
     case kernel_trace: return "; give --kernel-trace for a CSV, or else --code";
+    case source_map: return "; say where it is with --source-map OLD=NEW";
+    case max_size: return "; or raise --max-size";
   }
   return "";
 }

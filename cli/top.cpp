@@ -34,9 +34,8 @@ class Top final : public FolderCommand {
     const bool by_instruction = grouping_ == host::Grouping::instruction;
     folder.expect_shown(by_instruction, grouping_ == host::Grouping::kernel || (by_instruction && json_));
     host::FolderProfile profile(folder);
-    profile.add_all(selector_, found);
     const std::vector<host::Hotspot> rows =
-        host::rank_hotspots(profile, grouping_, ranking_, found, limit_.shown_of(SIZE_MAX));
+        host::rank_hotspots(profile, selector_, grouping_, ranking_, found, limit_.shown_of(SIZE_MAX));
     print_rows(host::hotspot_table(rows), rows, limit_.shown_of(rows.size()), json_);
     limit_.explain(rows.size());
   }

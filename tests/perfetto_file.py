@@ -14,6 +14,7 @@ class Slice:
     end: int
     args: dict
     children: list = field(default_factory=list)
+    waits_for: list = field(default_factory=list)  # The slices from which an arrow leads here.
 
 
 class PerfettoFile:
@@ -23,7 +24,7 @@ class PerfettoFile:
         trace = Trace.FromString(data)
         trace.DiscardUnknownFields()
         assert trace.ByteSize() == len(data)
-        self.slices, self.counters = [], defaultdict(list)
+        self.slices, self.counters, self._flows = [], defaultdict(list), set()
         tracks, events = {0: ()}, defaultdict(list)
         for packet in trace.packet:
             assert packet.trusted_packet_sequence_id == 1
@@ -55,7 +56,7 @@ class PerfettoFile:
         spans = [time for time, event, *_ in events if event.type != TrackEvent.TYPE_INSTANT]
         assert spans == sorted(spans), track
         assert max(times) < 2**63
-        stack = []
+        stack, flows = [], {}
         for time, event, name, arguments in events:
             if event.type == TrackEvent.TYPE_COUNTER:
                 self.counters[track].append((time, event.counter_value))
@@ -65,6 +66,10 @@ class PerfettoFile:
             else:
                 assert name
                 made = Slice(track, name, time, time, arguments)
+                made.waits_for = [flows.pop(flow) for flow in event.terminating_flow_ids]
+                assert self._flows.isdisjoint(event.flow_ids)
+                self._flows.update(event.flow_ids)
+                flows |= dict.fromkeys(event.flow_ids, made)
                 (stack[-1].children if stack else self.slices).append(made)
                 if event.type == TrackEvent.TYPE_SLICE_BEGIN:
                     stack.append(made)

@@ -30,6 +30,7 @@ class ElfFile::Reader {
   Result<> read() {
     TRY(read_header());
     TRY(read_sections());
+    TRY(find_marker_text());
     for (const std::uint32_t type : {elf::symbol_table, elf::dynamic_symbols}) {
       for (std::size_t index = 0; index < section_count_; ++index) {
         if (elf::section::type.get(section_header(index)) != type) continue;
@@ -104,6 +105,21 @@ class ElfFile::Reader {
     std::sort(sections.begin(), sections.end(), [](const Section& a, const Section& b) {
       return std::tie(a.address, a.is_code) < std::tie(b.address, b.is_code);
     });
+    return {};
+  }
+
+  Result<> find_marker_text() {
+    using namespace std::string_view_literals;
+    // Nothing else needs the names of sections, so a file may lack them.
+    const std::size_t names_index = elf::header::names_section.get(file_);
+    const Bytes names = names_index < section_count_ ? content_of(names_index).value_or(Bytes{}) : Bytes{};
+    for (std::size_t index = 0; index < section_count_; ++index) {
+      const Bytes header = section_header(index);
+      if (elf::section::type.get(header) != elf::no_bits &&
+          after(as_text(names), elf::section::name.get(header)).starts_with(".sqtt_funcmap\0"sv)) {
+        made_.marker_text_ = as_text(TRY(content_of(index)));
+      }
+    }
     return {};
   }
 

@@ -49,6 +49,8 @@ class ElfFile {
   /// These return null if nothing holds the address.
   [[nodiscard]] const Function* function_at(std::uint64_t address) const;
   [[nodiscard]] const Section* section_at(std::uint64_t address) const;
+  /// The section .sqtt_funcmap, for MarkerMap::parse. Empty if there is none.
+  [[nodiscard]] std::string_view marker_text() const { return marker_text_; }
 
  private:
   explicit ElfFile(Memory& memory) : sections_(memory), functions_(memory) {}
@@ -57,6 +59,7 @@ class ElfFile {
 
   Buffer<Section> sections_;
   Buffer<Function> functions_;
+  std::string_view marker_text_;
   std::uint64_t load_size_ = 0;
   std::uint8_t machine_ = 0;
   bool is_bare_ = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/profile/flow_graph.hpp"
+#include "core/profile/pending.hpp"
 
 namespace wavescan {
 
@@ -28,7 +29,7 @@ struct Blame {
 /// Follows the counters of one wave after another.
 class BlameTable {
  public:
-  explicit BlameTable(Memory& memory) : blames_(memory), by_key_(memory), queues_(memory) {}
+  explicit BlameTable(Memory& memory) : blames_(memory), by_key_(memory), pending_(memory) {}
 
   /// Before a wave, and wherever its instructions are not known.
   void forget_pending();
@@ -40,29 +41,16 @@ class BlameTable {
   /// `sites` is from FlowGraph::merge.
   [[nodiscard]] Result<> merge(const BlameTable& other, gsl::span<const SiteIndex> sites);
   /// Gives back what only following a wave needs.
-  void rest() { queues_.release(); }
+  void rest() { pending_.release(); }
 
   [[nodiscard]] gsl::span<const Blame> blames() const { return blames_.span(); }
 
  private:
-  struct Pending {
-    SiteIndex site = 0;
-    Cycles issue;
-  };
-  /// No wait leaves more than 63 pending, so only the newest 64 can be blamed.
-  struct CounterQueue {
-    std::array<Pending, 64> newest{};
-    std::uint64_t issued = 0;
-    std::uint64_t pending = 0;
-    Operation sort{};
-    bool is_ordered = true;
-  };
-
   [[nodiscard]] Result<Blame*> blame_for(const Blame::Key& key);
 
   Buffer<Blame> blames_;
   OrderedMap<Blame::Key, std::size_t> by_key_;
-  Buffer<CounterQueue> queues_;  ///< By counter.
+  Buffer<PendingOperations> pending_;  ///< At most one, since it is large and many kernels need none.
 };
 
 }  // namespace wavescan

@@ -1,5 +1,7 @@
 #include "core/profile/flow_graph.hpp"
 
+#include <tuple>
+
 namespace wavescan {
 namespace {
 
@@ -7,6 +9,7 @@ namespace {
 constexpr std::uint8_t deepest_call = 16;
 constexpr std::uint64_t lookahead_per_instruction = 16;
 constexpr std::uint64_t simds_of_a_stream = 4;
+constexpr std::size_t most_matrix_runs = 4096;
 
 Pc behind(const FlowGraph::Site& site) {
   return {wrapping_add(site.pc.address, site.traits.size), site.pc.code_object_id};
@@ -20,6 +23,7 @@ FlowGraph::FlowGraph(Memory& memory)
       edges_(memory),
       periods_(memory),
       stays_(memory),
+      runs_(memory),
       site_by_pc_(memory),
       node_by_site_and_caller_(memory),
       edge_by_ends_(memory),
@@ -114,6 +118,30 @@ Result<Spread*> FlowGraph::periods_for(Edge& edge) {
 
 Result<> FlowGraph::add_period(Edge& edge, std::uint64_t cycles) { return TRY(periods_for(edge))->add(cycles); }
 
+Result<> FlowGraph::add_to_run(std::uint32_t edge, std::uint8_t simd, Cycles time) {
+  const Node& node = nodes_[edges_[edge].to];
+  const MatrixRun period{edge, simd % simds_of_a_stream, node.latest_time, time,
+                         matrix_cycles_ - node.latest_matrix_cycles};
+  if (const std::uint32_t latest = edges_[edge].run; latest != 0 && latest <= runs_.size()) {
+    MatrixRun& run = runs_[latest - 1];
+    if (run.edge == edge && run.simd == period.simd && run.to == period.from) {
+      run.to = time;
+      run.matrix_cycles += period.matrix_cycles;
+      return {};
+    }
+  }
+  TRY(runs_.push(period));
+  edges_[edge].run = static_cast<std::uint32_t>(runs_.size());
+  if (runs_.size() < most_matrix_runs) return {};
+  // The waves of a SIMD share its pipe, so a sample must have all of them for some time: the earlier half stays.
+  std::ranges::sort(runs_.span(), {}, [](const MatrixRun& run) {
+    return std::tuple(run.from, run.simd, run.edge, run.to, run.matrix_cycles);
+  });
+  runs_until_ = runs_[most_matrix_runs / 2].from;
+  runs_.truncate(most_matrix_runs / 2);
+  return {};
+}
+
 Result<> FlowGraph::begin_lap(Mark from) {
   if (lap_.node != outside) TRY(earlier_laps_.push(lap_));
   for (; !earlier_laps_.empty() && earlier_laps_.back().to.step >= from.step; earlier_laps_.pop()) {
@@ -170,6 +198,11 @@ Result<Buffer<SiteIndex>> FlowGraph::merge(const FlowGraph& other, FunctionRef<R
     stay.node = our_nodes[stay.node];
     stay.simd += streams_ * simds_of_a_stream;
     TRY(stays_.push(stay));
+  }
+  for (MatrixRun run : other.runs_.span()) {
+    run.edge = TRY(edge_of(our_nodes[other.edges_[run.edge].from], our_nodes[other.edges_[run.edge].to]));
+    run.simd += streams_ * simds_of_a_stream;
+    TRY(runs_.push(run));
   }
   streams_ += other.streams_;
   return our_sites;

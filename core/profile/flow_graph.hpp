@@ -42,6 +42,7 @@ class FlowGraph {
     bool repeats = false;  ///< Some wave ran it twice.
     std::uint64_t cycles = 0;
     Cycles latest_time;
+    std::uint64_t latest_matrix_cycles = 0;
     Mark first;  ///< In the latest wave that ran it.
   };
 
@@ -51,12 +52,22 @@ class FlowGraph {
     NodeIndex to = outside;
     std::uint64_t count = 0;
     std::uint32_t periods = 0;  ///< 0 if it has none.
+    std::uint32_t run = 0;      ///< One more than the index of its latest MatrixRun, or 0.
   };
 
   /// A time that one wave spent in an outermost loop, and in which it ran matrix instructions.
   struct MatrixStay {
     NodeIndex node = outside;  ///< Any of the loop's.
     std::uint64_t simd = 0;    ///< Differs between streams.
+    Cycles from;
+    Cycles to;
+    std::uint64_t matrix_cycles = 0;
+  };
+
+  /// Periods of one wave that follow each other, and each end with the same edge. Inner loops are measured by these.
+  struct MatrixRun {
+    std::uint32_t edge = 0;
+    std::uint64_t simd = 0;  ///< Differs between streams.
     Cycles from;
     Cycles to;
     std::uint64_t matrix_cycles = 0;
@@ -86,12 +97,16 @@ class FlowGraph {
     } else {
       node.repeats = true;
       // Only a node with two ways into it can be the head of a loop.
-      if (node.predecessors > 1) TRY(add_period(edge, cycles_or_zero(instruction.time - node.latest_time)));
+      if (node.predecessors > 1) {
+        TRY(add_period(edge, cycles_or_zero(instruction.time - node.latest_time)));
+        if (matrix_cycles_ != 0 && node.latest_time < runs_until_) TRY(add_to_run(taken, wave.simd, instruction.time));
+      }
       if (node.first.step < lap_.from.step || node.first.step > lap_.to.step) TRY(begin_lap(node.first));
       matrix_cycles_ += node.matrix_cycles;
       lap_.to = {steps_, end, matrix_cycles_};
     }
     node.latest_time = instruction.time;
+    node.latest_matrix_cycles = matrix_cycles_ - node.matrix_cycles;
     return node.site;
   }
   /// After a wave's last step, and at an instruction without a PC.
@@ -110,6 +125,8 @@ class FlowGraph {
     return edge.periods != 0 ? &periods_[edge.periods - 1] : nullptr;
   }
   [[nodiscard]] gsl::span<const MatrixStay> matrix_stays() const { return stays_.span(); }
+  /// Of a long stream, only those up to some time.
+  [[nodiscard]] gsl::span<const MatrixRun> matrix_runs() const { return runs_.span(); }
 
  private:
   /// From the first time that a wave ran a node to the last. Laps that overlap are one.
@@ -129,6 +146,7 @@ class FlowGraph {
   [[nodiscard]] Result<std::uint32_t> edge_of(NodeIndex from, NodeIndex to);
   [[nodiscard]] Result<Spread*> periods_for(Edge& edge);
   [[nodiscard]] Result<> add_period(Edge& edge, std::uint64_t cycles);
+  [[nodiscard]] Result<> add_to_run(std::uint32_t edge, std::uint8_t simd, Cycles time);
   [[nodiscard]] Result<> begin_lap(Mark from);
 
   Buffer<Site> sites_;
@@ -136,6 +154,8 @@ class FlowGraph {
   Buffer<Edge> edges_;
   Buffer<Spread> periods_;
   Buffer<MatrixStay> stays_;
+  Buffer<MatrixRun> runs_;
+  Cycles runs_until_{std::numeric_limits<std::uint64_t>::max()};
   OrderedMap<Pc, SiteIndex> site_by_pc_;
   OrderedMap<Pair, NodeIndex> node_by_site_and_caller_;
   OrderedMap<Pair, std::uint32_t> edge_by_ends_;

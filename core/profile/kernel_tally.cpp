@@ -28,7 +28,10 @@ Result<KernelTally::Number> KernelTally::number_of(Pc entry) {
 Result<> KernelTally::add(const Dispatch& dispatch, bool counted) {
   const Number number = TRY(number_of(dispatch.entry));
   KernelCounts& kernel = kernels_[number - 1];
-  if (counted) ++kernel.dispatches;
+  if (counted) {
+    ++kernel.dispatches;
+    first_counted_ = std::min(first_counted_, dispatch.index);
+  }
   const auto known = [](bool is_known, std::uint32_t value) { return is_known ? std::optional(value) : std::nullopt; };
   kernel.add_engine({.vgprs = known(dispatch.vgprs_are_known, dispatch.vgprs),
                      .sgprs = dispatch.sgprs,
@@ -69,6 +72,11 @@ Result<> KernelTally::add(gsl::span<const Occupancy> records) {
     slot.kernel = TRY(number_of(record.entry));
     move(simd, slot.kernel, record.time, true);
     ++kernels_[slot.kernel - 1].waves;
+    if (record.dispatch < first_counted_ && record.dispatch != no_dispatch &&
+        counted_late_.find(record.dispatch) == nullptr) [[unlikely]] {
+      TRY(counted_late_.insert(record.dispatch, true));
+      ++kernels_[slot.kernel - 1].dispatches;
+    }
   }
   return {};
 }

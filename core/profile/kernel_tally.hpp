@@ -44,9 +44,10 @@ struct KernelCounts {
 /// Takes records as a Decoder delivers them. A kernel goes by its entry.
 class KernelTally {
  public:
-  explicit KernelTally(Memory& memory) : kernels_(memory), by_entry_(memory), simds_(memory) {}
+  explicit KernelTally(Memory& memory) : kernels_(memory), by_entry_(memory), simds_(memory), counted_late_(memory) {}
 
-  /// A dispatch that is not `counted` still says what its waves were given.
+  /// A dispatch that is not `counted` says what its waves were given, and counts once one of them starts. Those come
+  /// before all that are counted.
   [[nodiscard]] Result<> add(const Dispatch& dispatch, bool counted = true);
   [[nodiscard]] Result<> add(gsl::span<const Occupancy> records);
   [[nodiscard]] Result<> add(const Wave& wave);
@@ -80,6 +81,8 @@ class KernelTally {
   Buffer<KernelCounts> kernels_;
   OrderedMap<Pc, Number> by_entry_;
   Buffer<Simd> simds_;
+  std::uint64_t first_counted_ = no_dispatch;
+  OrderedMap<std::uint64_t, bool> counted_late_;  ///< By Dispatch::index.
   Pc latest_entry_;
   Number latest_ = 0;
 };

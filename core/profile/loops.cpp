@@ -222,6 +222,13 @@ class LoopFinder {
       nest_.loops[index].matrix.busy += stay.matrix_cycles;
       TRY(stays[index].add({stay.simd, stay.from.value, stay.to.value}));
     }
+    for (const FlowGraph::MatrixRun& run : graph_.matrix_runs()) {
+      const FlowGraph::Edge& edge = graph_.edges()[run.edge];
+      const std::uint32_t index = loop_of(edge);
+      if (index == no_loop || nest_.loops[index].parent == no_loop || nest_.loops[index].head != edge.to) continue;
+      nest_.loops[index].matrix.busy += run.matrix_cycles;
+      TRY(stays[index].add({run.simd, run.from.value, run.to.value}));
+    }
     for (std::size_t index = 0; index < stays.size(); ++index)
       nest_.loops[index].matrix.available = stays[index].cycles();
     return {};

@@ -25,7 +25,7 @@ struct Loop {
   std::uint64_t cycles = 0;
   std::uint64_t own_cycles = 0;
   SpreadSummary period;
-  MatrixUse matrix;  ///< Only of an outermost loop.
+  MatrixUse matrix;  ///< Of an inner loop, over its periods.
 };
 
 struct LoopNest {

@@ -21,6 +21,7 @@ struct Wanted {
   /// 0 asks for whole waves, whose memory follows their length. Otherwise the stream is cut into stretches of this
   /// many bytes, and a wave that has lived through a whole one is delivered in pieces, one at the end of each.
   std::size_t piece_bytes = 0;
+  bool markers = false;  ///< `on_slot_event`. It needs `occupancy`.
 };
 
 /// A stretch so long that few waves come in pieces, and so short that its instructions take some 10 MB.
@@ -40,6 +41,10 @@ class DecodeListener {
   /// These two come as their tokens are read.
   [[nodiscard]] virtual Result<> on_dispatch(const Dispatch& /*dispatch*/) { return {}; }
   [[nodiscard]] virtual Result<> on_event(const Event& /*event*/) { return {}; }
+  /// So does this, for a MarkerReader. `earlier` has the starts and ends since the last call, ahead of `on_occupancy`.
+  [[nodiscard]] virtual Result<> on_slot_event(gsl::span<const Occupancy> /*earlier*/, const SlotEvent& /*event*/) {
+    return {};
+  }
 
   [[nodiscard]] virtual Result<> on_occupancy(gsl::span<const Occupancy> /*records*/) { return {}; }
   [[nodiscard]] virtual Result<> on_realtime(gsl::span<const RealtimePair> /*records*/) { return {}; }

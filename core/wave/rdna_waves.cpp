@@ -111,6 +111,7 @@ Result<> RdnaWaves::launch(const Token& token) {
   if (!origin) return {};
   if (!set_away(place, true) && saved_.find(place.index()) != nullptr) ++recorder_->verdict.waves_without_end;
   TRY(saved_.insert(place.index(), *origin));
+  TRY(recorder_->add_switch(SlotEvent::What::save, place, time));
   return recorder_->add_end(place, time, *origin, tags);
 }
 
@@ -135,7 +136,8 @@ Result<> RdnaWaves::launch(const Token& token) {
     slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
     slot->come_back(time);
   }
-  return occupy(place, time, origin, tags);
+  TRY(occupy(place, time, origin, tags));
+  return recorder_->add_switch(SlotEvent::What::restore, place, time);
 }
 
 Result<> RdnaWaves::take_start(const Token& token) {

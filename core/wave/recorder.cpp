@@ -55,7 +55,10 @@ Result<> Recorder::on_dispatch(const Dispatch& dispatch) {
 }
 
 Result<> Recorder::on_event(const Event& event) {
-  if (event.kind == EventKind::packet_loss) verdict.packet_losses.add({event.offset, event.time});
+  if (event.kind == EventKind::packet_loss) {
+    verdict.packet_losses.add({event.offset, event.time});
+    TRY(add_slot_event({SlotEvent::What::loss, {event.time}}));
+  }
   return wanted_.events ? listener_->on_event(event) : Result<>{};
 }
 
@@ -77,7 +80,14 @@ Result<> Recorder::add(Buffer<Record>& list, Receiver<Record> receiver, const Re
 
 Result<> Recorder::add_unseen_start(WavePlace place) { return add_occupancy(unseen_starts_, place, {}, {}, {}, true); }
 
+Result<> Recorder::add_slot_event(const SlotEvent& event) {
+  if (!wanted_.markers) return {};
+  return listener_->on_slot_event(occupancy_.span().subspan(std::exchange(occupancy_shown_, occupancy_.size())), event);
+}
+
 Result<> Recorder::flush_occupancy() {
+  TRY(add_slot_event({}));
+  occupancy_shown_ = 0;
   Pc asked;
   Pc answer;  // Runs of records have one entry.
   for (Occupancy& record : occupancy_.span()) {
@@ -105,11 +115,19 @@ Result<> Recorder::add_realtime(const RealtimePair& pair) {
 }
 
 Result<> Recorder::add_shader_data(const Token& token) {
-  if (!wanted_.shader_data || (token.traits().has_foreign_shader_data && token.flag(Field::exec))) return {};
+  if (!wanted_.shader_data && !wanted_.markers) return {};
+  if (token.traits().has_foreign_shader_data && token.flag(Field::exec)) return {};
   const WavePlace place = WavePlace::of(token);
-  return add(shader_data_, &DecodeListener::on_shader_data,
-             {token.time, token.as<std::uint32_t>(Field::data), cu_of(place), place.simd, place.slot,
-              token.kind == Kind::shader_data_short, token.flag(Field::source)});
+  const ShaderData word{token.time,
+                        token.as<std::uint32_t>(Field::data),
+                        cu_of(place),
+                        place.simd,
+                        place.slot,
+                        token.kind == Kind::shader_data_short,
+                        token.flag(Field::source)};
+  const bool is_traced = word.cu == verdict.traced_cu && (unsigned{verdict.traced_simd_mask} >> word.simd & 1U) != 0;
+  TRY(add_slot_event({SlotEvent::What::word, word, is_traced}));
+  return wanted_.shader_data ? add(shader_data_, &DecodeListener::on_shader_data, word) : Result<>{};
 }
 
 Result<> Recorder::flush_other_simd() { return flush(other_simd_, &DecodeListener::on_other_simd); }

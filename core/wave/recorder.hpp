@@ -48,6 +48,10 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> add_unseen_start(WavePlace place);
   [[nodiscard]] Result<> add_realtime(const RealtimePair& pair);
   [[nodiscard]] Result<> add_shader_data(const Token& token);
+  /// A save comes before the wave's end, and a restore after its start.
+  [[nodiscard]] Result<> add_switch(SlotEvent::What what, WavePlace place, Cycles time) {
+    return add_slot_event({what, {time, 0, cu_of(place), place.simd, place.slot}});
+  }
   [[nodiscard]] Result<> add_other_simd(Cycles time, std::uint16_t cycles, Category category) {
     if (!wanted_.other_simd) return {};
     if (other_simd_.size() >= batch_size) TRY(flush_other_simd());
@@ -116,6 +120,7 @@ class Recorder final : private StateListener {
     record.tags.cluster = tags.cluster;
     return {};
   }
+  [[nodiscard]] Result<> add_slot_event(const SlotEvent& event);
   [[nodiscard]] Result<> flush_occupancy();
   [[nodiscard]] Result<> flush_other_simd();
   [[nodiscard]] std::uint8_t cu_of(WavePlace place) const {
@@ -131,6 +136,7 @@ class Recorder final : private StateListener {
   DecodeListener* listener_;
   WaveStitcher* stitcher_;
   Buffer<Occupancy> occupancy_;
+  std::size_t occupancy_shown_ = 0;  ///< To `on_slot_event`.
   Buffer<Occupancy> unseen_starts_;
   Buffer<RealtimePair> realtime_;
   Buffer<ShaderData> shader_data_;

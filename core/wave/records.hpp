@@ -104,6 +104,14 @@ struct ShaderData {
   constexpr bool operator==(const ShaderData&) const = default;
 };
 
+/// What bears on the markers of a wave, besides its start and its end.
+struct SlotEvent {
+  enum class What : std::uint8_t { nothing, word, save, restore, loss };
+  What what = What::nothing;
+  ShaderData word;  ///< Of a context's save or restore only the time and the slot; of a loss of packets only the time.
+  bool is_traced = false;  ///< The word is from a SIMD whose instructions are traced.
+};
+
 /// A memory instruction of the SIMD that shares the traced one's memory path, from gfx11 on.
 struct OtherSimdInstruction {
   Cycles time;

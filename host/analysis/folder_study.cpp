@@ -55,14 +55,14 @@ FolderStudy::FolderStudy(Folder& folder, const Selector& selector, Diagnostics& 
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder, traces, [&](std::size_t index) {
     IdleTraceVisitor idle;
-    checks[index] = add(traces[index], idle);
+    checks[index] = add(traces[index], {}, idle);
   });
   conclude(selector, checks, found);
 }
 
-TraceCheck FolderStudy::add(const SelectedTrace& selected, TraceVisitor& visitor) {
+TraceCheck FolderStudy::add(const SelectedTrace& selected, const Wanted& wanted, TraceVisitor& visitor) {
   const auto student = std::make_unique<StudyVisitor>(folder_.options().memory_budget, selected.trace->name, visitor);
-  TraceCheck result = profile.add(selected, {}, *student);
+  TraceCheck result = profile.add(selected, wanted, *student);
   // A range of times has only some of a dispatch's waves.
   merge(*selected.trace, student->finish(), !selected.range || selected.range->unit == Selection::Unit::dispatches);
   return result;

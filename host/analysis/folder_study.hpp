@@ -13,7 +13,7 @@ class FolderStudy {
   FolderStudy(Folder& folder, const Selector& selector, Diagnostics& found);
 
   // As those of FolderProfile.
-  [[nodiscard]] TraceCheck add(const SelectedTrace& selected, TraceVisitor& visitor);
+  [[nodiscard]] TraceCheck add(const SelectedTrace& selected, const Wanted& wanted, TraceVisitor& visitor);
   void conclude(const Selector& selector, const std::vector<TraceCheck>& checks, Diagnostics& found);
 
   FolderProfile profile;

@@ -1,5 +1,6 @@
 #include "host/analysis/hotspots.hpp"
 
+#include "host/analysis/marker_profile.hpp"
 #include "host/capture/ranking.hpp"
 #include "host/code/labels.hpp"
 #include "host/text/text.hpp"
@@ -90,7 +91,51 @@ std::vector<Hotspot> rows_by_source(const FolderProfile& profile, Grouping group
   return rows;
 }
 
+/// Empty if there is only the time outside all scopes. Markers that no traced wave was in go by their spans.
+std::vector<Hotspot> rows_by_marker(const FolderProfile& profile, const MarkerTable& markers) {
+  std::vector<Hotspot> rows;
+  if (markers.size() == markers.count({})) return rows;
+  for (const MarkerTable::value_type& marker : markers) {
+    rows.push_back({.profile = &profile,
+                    .grouping = Grouping::marker,
+                    .totals = marker.second.totals,
+                    .marker = std::make_shared<MarkerTable::value_type>(marker)});
+  }
+  sort_largest_first(
+      rows, [](const Hotspot& row) { return std::pair(row.marker->second.span_cycles, row.marker->second.spans); });
+  return rows;
+}
+
+void add_marker_columns(Table<Hotspot>& table) {
+  using enum Column::Fit;
+  const auto add = [&](Column column, auto value) {
+    table.add(column, [=](const Hotspot& row) {
+      if (!row.marker) return Cell();
+      return row.marker->first.text.empty() ? Cell(nullptr) : Cell(value(row.marker->first, row.marker->second));
+    });
+  };
+  using Name = const MarkerName&;
+  using Sums = const MarkerSums&;
+  add({"spans", "SPANS", keep, "how often a wave of any CU entered the marker's scope, or passed its point"},
+      [](Name, Sums sums) { return sums.spans; });
+  add({"span_cycles", "", keep, "from each entry to its exit, inner scopes included"},
+      [](Name, Sums sums) { return sums.ended_spans != 0 ? Cell(sums.span_cycles) : nullptr; });
+  add({"span_mean", "MEAN", keep, "the mean cycles of a span"},
+      [](Name, Sums sums) { return sums.mean_span() ? Cell(*sums.mean_span()) : nullptr; });
+  add({"marker_kind", "", keep, "function, scope, point or unknown"},
+      [](Name marker, Sums) { return name(marker.kind); });
+  add({"marker", "", keep, "the innermost scope; null for the time outside all scopes"},
+      [](Name marker, Sums) { return std::string_view(marker.text); });
+  table.add_if(&Hotspot::marker, {"", "MARKER", shorten, "the innermost scope", short_kernel_name},
+               [](const Hotspot& row) {
+                 return row.marker->first.text.empty() ? std::string_view("(outside)") : row.marker->first.text;
+               });
+}
+
+std::string innermost_place(std::string_view place) { return std::string(place.substr(0, place.find(" -> "))); }
+
 Cell chains_of(const Hotspot& row) {
+  if (row.marker) return text_or_null(row.marker->second.place);
   std::string text;
   for (const SourceChain chain : row.chains) text.append(text.empty() ? "" : "; ").append(describe(chain));
   return text_or_null(std::move(text));
@@ -98,6 +143,7 @@ Cell chains_of(const Hotspot& row) {
 
 /// The line and its costliest chain. A folder is shown only for a line that the row is about.
 Cell brief_chain_of(const Hotspot& row) {
+  if (row.marker) return text_or_null(brief_place(row.marker->second.place));
   if (row.chains.empty()) return nullptr;
   std::string text = describe(row.source);
   if (row.grouping == Grouping::instruction) text = without_folder(text);
@@ -123,6 +169,7 @@ std::vector<Hotspot> group_hotspots(const FolderProfile& profile, Grouping group
       rows = rows_by_instruction(profile);
       add_text(profile, rows);
       break;
+    case Grouping::marker: break;
     case Grouping::kernel: return rows_by_kernel(profile);
     case Grouping::source:
     case Grouping::outer_source: return rows_by_source(profile, grouping);
@@ -153,22 +200,30 @@ void report_instructions_without_pc(const FolderProfile& profile, Diagnostics& f
   if (without_pc != 0) found.add({Code::pcs_missing, "", {}, without_pc, counted(profile.total.hits, "instruction")});
 }
 
-std::vector<Hotspot> rank_hotspots(const FolderProfile& profile, Grouping grouping, std::string_view ranking,
-                                   Diagnostics& found, std::size_t shown) {
-  if (profile.total.hits == 0) {
+std::vector<Hotspot> rank_hotspots(FolderProfile& profile, const Selector& selector, Grouping grouping,
+                                   std::string_view ranking, Diagnostics& found, std::size_t shown) {
+  std::vector<Hotspot> rows;
+  if (grouping == Grouping::marker) {
+    rows = rows_by_marker(profile, add_all_by_marker(profile, selector, found));
+  } else {
+    profile.add_all(selector, found);
+    rows = grouping == Grouping::instruction ? rows_by_instruction(profile) : group_hotspots(profile, grouping);
+  }
+  if (profile.total.hits == 0 && rows.empty()) {
     found.add({.code = Code::nothing_captured, .file = profile.folder().name(), .detail = "there is no time to show"});
     return {};
   }
-  std::vector<Hotspot> rows =
-      grouping == Grouping::instruction ? rows_by_instruction(profile) : group_hotspots(profile, grouping);
   const bool is_by_line = grouping == Grouping::source || grouping == Grouping::outer_source;
   const bool lacks_lines = is_by_line && rows.size() == 1 && rows[0].source.file.empty();
   const bool lacks_kinds = grouping == Grouping::kind && rows[0].kind >= TimeKind::context;
   if (rows.empty() || lacks_lines || lacks_kinds) {
-    found.add({.code = Code::grouped_by_category,
-               .detail = lacks_lines ? "the code has no source lines, so the time is shown by category; build it with "
-                                       "-g or -gline-tables-only"
-                                     : "no instruction has a PC, so the time is shown by category"});
+    const char* why = "no instruction has a PC, so the time is shown by category";
+    if (lacks_lines) {
+      why = "the code has no source lines, so the time is shown by category; build it with -g or -gline-tables-only";
+    } else if (grouping == Grouping::marker) {
+      why = "no wave wrote a marker, so the time is shown by category; markers need a code object with .sqtt_funcmap";
+    }
+    found.add({.code = Code::grouped_by_category, .detail = why});
     rows = group_hotspots(profile, Grouping::category);
   } else if (grouping <= Grouping::outer_source) {
     report_instructions_without_pc(profile, found);
@@ -219,10 +274,12 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
   table.add_if(by(instruction),
                {"instruction", "INSTRUCTION", shorten, "as LLVM prints it, or else its class and its words"},
                [](Row row) { return text_or_null(std::string_view(row.instruction)); });
+  add_marker_columns(table);
   const Grouping grouping = rows.empty() ? instruction : rows[0].grouping;
-  const auto has_source = [](Row row) { return row.grouping <= outer_source; };
-  table.add_if(has_source, {"source", "", keep, "file:line"},
-               [](Row row) { return text_or_null(describe(row.source)); });
+  const auto has_source = [](Row row) { return row.grouping <= outer_source || row.marker; };
+  table.add_if(has_source, {"source", "", keep, "file:line"}, [](Row row) {
+    return text_or_null(row.marker ? innermost_place(row.marker->second.place) : describe(row.source));
+  });
   table.add_if(has_source,
                {"source_chain", "", keep, "the line, then each call that it was inlined at; the costliest chain first"},
                chains_of);

@@ -41,6 +41,7 @@ class TraceProfiler final : public ForwardingVisitor {
   }
   void on_other_wave(const Wave& wave, std::optional<Cycles> earliest_open) override {
     check(rows.add(wave, earliest_open, false), name_);
+    ForwardingVisitor::on_other_wave(wave, earliest_open);
   }
 
   std::string_view name_;

@@ -41,6 +41,9 @@ class FolderDecoder final : DecodeListener {
   Result<> on_shader_data(gsl::span<const ShaderData> it) override { return pass(&To::on_shader_data, it); }
   Result<> on_other_simd(gsl::span<const OtherSimdInstruction> it) override { return pass(&To::on_other_simd, it); }
   Result<> on_perf_samples(gsl::span<const PerfSample> it) override { return pass(&To::on_perf_samples, it); }
+  Result<> on_slot_event(gsl::span<const Occupancy> earlier, const SlotEvent& it) override {
+    return pass(&To::on_slot_event, earlier, it);
+  }
   Result<> on_realtime_frequency(std::uint64_t it) override { return pass(&To::on_realtime_frequency, it); }
   Result<> on_wave(const Wave& wave) override { return pass(&To::on_wave, wave, decoder.earliest_open(wave.simd)); }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "host/capture/markers.hpp"
+
 namespace wavescan::host {
 namespace {
 
@@ -106,7 +108,8 @@ class SelectionFilter final : public ForwardingVisitor {
       selected_.trace->source->keep({});  // For the pass that `lives_in_window` may make.
     }
     if (window_) visitor_.on_time_range(window_->first, window_->last);
-    TraceCheck result = decode_trace(folder_, *selected_.trace, needed, *this);
+    TraceCheck result =
+        (wanted_.markers ? decode_with_markers : decode_trace)(folder_, *selected_.trace, needed, *this);
     if (window_ && result.verdict.end_time >= window_->first) {
       release_dispatches();
       release_starts();
@@ -277,6 +280,19 @@ class SelectionFilter final : public ForwardingVisitor {
     sift(records, &TraceVisitor::on_other_simd);
   }
   void on_perf_samples(gsl::span<const PerfSample> records) override { sift(records, &TraceVisitor::on_perf_samples); }
+
+  void on_marker_word(const MarkerWord& word) override {
+    const bool is_selected = word.role == MarkerWord::Role::other
+                                 ? wanted_.shader_data && span().holds(word.arrival)
+                                 : window_ || admits(word.wave.dispatch, word.wave.entry);
+    if (is_selected) visitor_.on_marker_word(word);
+  }
+  void on_marker_span(const MarkerSpan& marked) override {
+    const bool is_selected =
+        window_ ? window_->first <= window_->last && marked.scope.begin <= window_->last && marked.end >= window_->first
+                : admits(marked.wave.dispatch, marked.wave.entry);
+    if (is_selected) visitor_.on_marker_span(marked);
+  }
 
   using Slot = std::array<std::uint8_t, 3>;
   static constexpr std::size_t early_dispatches_kept = 4096;

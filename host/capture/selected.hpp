@@ -14,6 +14,7 @@ namespace wavescan::host {
 /// - Events, shader data, the other SIMD's instructions and perf samples within the range, or else from the first
 ///   selected dispatch to the end of the last selected wave. Finding those times may take a pass of its own.
 /// - Every realtime pair.
+/// - The markers of the selected dispatches. By time or bytes, the spans that meet the range, and the words of all.
 ///
 /// A trace that is cut short only outside the selection gives notes in place of losses. Any number of threads may
 /// decode different traces at once.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/profile/marker_reader.hpp"
 #include "core/wave/listener.hpp"
 
 namespace wavescan::host {
@@ -25,6 +26,10 @@ class TraceVisitor {
   virtual void on_other_wave(const Wave& /*wave*/, std::optional<Cycles> /*earliest_open*/) {}
   virtual void on_realtime_frequency(std::uint64_t /*hertz*/) {}
   virtual void on_perf_samples(gsl::span<const PerfSample> /*records*/) {}
+  /// `decode_with_markers` turns the first of these into the other two.
+  virtual void on_slot_event(gsl::span<const Occupancy> /*earlier*/, const SlotEvent& /*event*/) {}
+  virtual void on_marker_word(const MarkerWord& /*word*/) {}
+  virtual void on_marker_span(const MarkerSpan& /*span*/) {}
 
  protected:
   ~TraceVisitor() = default;
@@ -45,6 +50,8 @@ class ForwardingVisitor : public TraceVisitor {
   void on_other_wave(const Wave& wave, std::optional<Cycles> open) override { next_.on_other_wave(wave, open); }
   void on_realtime_frequency(std::uint64_t hertz) override { next_.on_realtime_frequency(hertz); }
   void on_perf_samples(gsl::span<const PerfSample> records) override { next_.on_perf_samples(records); }
+  void on_marker_word(const MarkerWord& word) override { next_.on_marker_word(word); }
+  void on_marker_span(const MarkerSpan& span) override { next_.on_marker_span(span); }
 
  protected:
   explicit ForwardingVisitor(TraceVisitor& next) : next_(next) {}

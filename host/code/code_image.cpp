@@ -9,6 +9,7 @@ namespace {
 constexpr std::size_t name_bytes_per_start = std::size_t{1} << 16U;
 constexpr unsigned runs_before_all_names = 16;
 constexpr unsigned most_demangler_failures = 4;
+constexpr const char* no_demangler = "llvm-cxxfilt is missing or failed, so names stay mangled";
 
 }  // namespace
 
@@ -27,6 +28,31 @@ std::optional<Isa> CodeImage::isa(std::optional<Isa> of_trace) const {
   if (other == nullptr || (of_trace && other->runs_on(of_trace->generation))) return of_trace;
   if (other->kind == Chip::Kind::too_old) return std::nullopt;
   return Isa{other->target.generation(), other};
+}
+
+const MarkerMap* CodeImage::markers() {
+  if (elf_.marker_text().empty()) return nullptr;
+  return &*markers_.get([&] {
+    MarkerMap map = check(MarkerMap::parse(memory_, elf_.marker_text()), name_);
+    for (const auto& [count, what] :
+         {std::pair(map.bad_rows, "cannot be read"),
+          std::pair(map.disputed_ids, "give a second name to an id, and the later counts")}) {
+      if (count != 0) diagnostics_.add({Code::marker_map_doubtful, name_, {}, count, what});
+    }
+    std::vector<std::size_t> positions;
+    std::vector<std::string_view> mangled;
+    for (std::size_t index = 0; index < map.markers().size(); ++index) {
+      if (!map.markers()[index].name.starts_with("_Z")) continue;
+      positions.push_back(index);
+      mangled.push_back(map.markers()[index].name);
+    }
+    if (!mangled.empty()) marker_names_ = tools_.demangle(mangled).value_or(marker_names_);
+    if (marker_names_.size() < mangled.size()) diagnostics_.add({.code = Code::tool_failed, .detail = no_demangler});
+    for (std::size_t index = 0; index < marker_names_.size(); ++index) {
+      if (!marker_names_[index].empty()) map.rename(positions[index], marker_names_[index]);
+    }
+    return map;
+  });
 }
 
 void CodeImage::expect_name(const Function& function, FunctionRef<std::vector<const Function*>()> expected) {
@@ -63,7 +89,7 @@ const std::string& CodeImage::demangled_name(const Function& function) {
         names_.emplace(batch[index], std::move((*names)[index]));
       break;
     }
-    diagnostics_.add({.code = Code::tool_failed, .detail = "llvm-cxxfilt is missing or failed, so names stay mangled"});
+    diagnostics_.add({.code = Code::tool_failed, .detail = no_demangler});
     if (demangler_failures_++ != 0) names_[&function] = function.name;
   }
   return names_.try_emplace(&function, function.name).first->second;

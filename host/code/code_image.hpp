@@ -10,6 +10,7 @@
 #include "core/base/heap.hpp"
 #include "core/base/limits.hpp"
 #include "core/code/elf.hpp"
+#include "core/code/marker_map.hpp"
 #include "core/code/traits.hpp"
 #include "host/code/llvm_tools.hpp"
 #include "host/sys/diagnostic.hpp"
@@ -36,6 +37,9 @@ class CodeImage {
   /// A large library's names are not all demangled in one run, but only those that are `expected` to be asked for.
   void expect_name(const Function& function, FunctionRef<std::vector<const Function*>()> expected);
 
+  /// Null if it has none. The names of functions are demangled.
+  [[nodiscard]] const MarkerMap* markers();
+
  private:
   [[nodiscard]] std::vector<const Function*> next_batch(const Function& function);
 
@@ -46,6 +50,9 @@ class CodeImage {
   Memory memory_{heap, default_memory_budget};
   ElfFile elf_;
   const Chip* chip_;
+
+  Lazy<std::optional<MarkerMap>> markers_;
+  std::vector<std::string> marker_names_;
 
   std::mutex names_mutex_;
   std::map<const Function*, std::string> names_;

@@ -11,12 +11,12 @@ namespace {
 struct ExportFormat {
   std::uint64_t (*write)(Folder&, const ExportRequest&, Diagnostics&);
   bool takes_sources = false;
-  bool takes_cycles = false;
+  bool is_perfetto = false;
 };
 
 constexpr std::array<std::string_view, 4> format_names{"perfetto", "viewer", "csv", "html"};
 constexpr std::array<ExportFormat, format_names.size()> export_formats{{
-    {.write = write_perfetto, .takes_cycles = true},
+    {.write = write_perfetto, .is_perfetto = true},
     {.write = write_viewer, .takes_sources = true},
     {.write = write_csv},
     {.write = write_html, .takes_sources = true},
@@ -30,8 +30,13 @@ std::uint64_t export_folder(Folder& folder, std::string_view format, const Expor
   if (request.with_sources && !wanted.takes_sources) {
     throw Failure(Failure::Kind::usage, "the option sources is only for the formats viewer and html");
   }
-  if (request.as_cycles && !wanted.takes_cycles)
+  if (!request.source_map.empty() && !request.with_sources) {
+    throw Failure(Failure::Kind::usage, "a map of source paths needs the option sources");
+  }
+  if (request.as_cycles && !wanted.is_perfetto)
     throw Failure(Failure::Kind::usage, "the option cycles is only for the format perfetto");
+  if (request.max_size != 0 && !wanted.is_perfetto)
+    throw Failure(Failure::Kind::usage, "a limit of size is only for the format perfetto");
   protect_inputs(folder, request.path);
   return wanted.write(folder, request, found);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/capture/selected.hpp"
+#include "host/import/source_text.hpp"
 
 namespace wavescan::host {
 
@@ -11,6 +12,8 @@ struct ExportRequest {
   bool replace = false;       ///< What is at `path` may be replaced.
   bool with_sources = false;  ///< Source files that the code names may be read, and copied into the output.
   bool as_cycles = false;     ///< For Perfetto: a nanosecond stands for a cycle, even where the real time is known.
+  std::vector<PathMapping> source_map;  ///< It needs `with_sources`.
+  std::uint64_t max_size = 0;  ///< For Perfetto: the most bytes, by an estimate. 0 stands for what a browser can load.
 };
 
 /// The output appears whole or not at all. Returns its size. Throws a Failure if `format` is unknown, or nothing

@@ -5,9 +5,11 @@
 #include <fmt/ranges.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <climits>
 #include <filesystem>
 
+#include "host/import/viewer_output.hpp"
 #include "host/sys/descriptor.hpp"
 #include "host/sys/failure.hpp"
 
@@ -32,13 +34,14 @@ bool has_source_name(const std::filesystem::path& path) {
   return !ending.contains(' ') && source_endings.contains(' ' + ending + ' ');
 }
 
-std::expected<std::string, std::string> read_source_text(std::string_view path, std::size_t& bytes_read) {
+/// A copy has its own name, which need not be that of source code.
+std::expected<std::string, std::string> read_source_text(std::string_view path, bool is_copy, std::size_t& bytes_read) {
   const auto system_error = [] { return std::unexpected(std::generic_category().message(errno)); };
   if (path.size() >= PATH_MAX || path.contains('\0')) return std::unexpected("no file has such a name");
   std::error_code error;
   const std::filesystem::path target = std::filesystem::canonical(path, error);
   if (error) return std::unexpected(error.message());
-  if (!has_source_name(target)) return std::unexpected("its name is not that of source code");
+  if (!is_copy && !has_source_name(target)) return std::unexpected("its name is not that of source code");
   // Merely opening a device can act on it. The flags are for one that takes the file's place after this look.
   if (!std::filesystem::is_regular_file(target, error)) return std::unexpected("it is not a regular file");
   const Descriptor file(::open(target.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
@@ -60,14 +63,63 @@ std::expected<std::string, std::string> read_source_text(std::string_view path, 
 
 }  // namespace
 
-std::expected<std::string, std::string> SourceReader::read(std::string_view path) {
-  std::expected<std::string, std::string> text = std::unexpected("the limit of 4,096 files or 256 MiB is reached");
-  if (copied_.size() + refusals_.size() < most_sources && bytes_ < most_source_bytes) {
-    text = read_source_text(path, bytes_);
+SourceReader::SourceReader(std::vector<PathMapping> mappings) : mappings_(std::move(mappings)) {
+  for (PathMapping& mapping : mappings_) {
+    mapping.from = (std::filesystem::path(mapping.from) / "").lexically_normal();
+    if (mapping.from == ".") mapping.from.clear();
   }
-  if (text) copied_.emplace(path);
-  if (!text) refusals_.push_back({.code = Code::source_not_copied, .file = std::string(path), .detail = text.error()});
-  return text;
+  std::ranges::stable_sort(mappings_, std::greater(), [](const PathMapping& mapping) { return mapping.from.size(); });
+}
+
+void SourceReader::add_copies_of(const Manifest& manifest, std::size_t capture, Diagnostics& found) {
+  for (const auto& [original, copy] : source_copies_of(manifest, capture, found)) {
+    // A link could lead to any file.
+    std::error_code error;
+    if (!copies_.contains(original) && is_regular_file(std::filesystem::symlink_status(copy, error))) {
+      copies_.emplace(original, copy);
+    }
+  }
+}
+
+std::vector<SourceReader::Place> SourceReader::places_of(std::string_view path) const {
+  if (path.size() >= PATH_MAX) return {{std::string(path)}};
+  const std::string normal = std::filesystem::path(path).lexically_normal();
+  std::vector<Place> places;
+  for (const auto& [from, to] : mappings_) {
+    if (from.empty() ? !normal.starts_with('/') : normal.starts_with(from)) {
+      places.push_back({std::filesystem::path(to) / normal.substr(from.size())});
+    } else if (normal + '/' == from) {
+      places.push_back({to});
+    }
+  }
+  if (const auto copy = copies_.find(normal); copy != copies_.end() && has_source_name(normal)) {
+    places.push_back({copy->second, true});
+  }
+  places.push_back({std::string(path)});
+  return places;
+}
+
+std::expected<std::string, std::string> SourceReader::read(std::string_view path) {
+  const auto refuse = [&](const std::string& file, const std::string& why) {
+    refusals_.push_back({.code = Code::source_not_copied, .file = file, .detail = why});
+    return std::unexpected(why);
+  };
+  if (++files_ > most_sources || bytes_ >= most_source_bytes) {
+    return refuse(std::string(path), "the limit of 4,096 files or 256 MiB is reached");
+  }
+  const std::vector<Place> places = places_of(path);
+  for (const Place& place : places) {
+    std::error_code error;
+    if (std::filesystem::status(place.path, error).type() == std::filesystem::file_type::not_found) continue;
+    std::expected<std::string, std::string> text = read_source_text(place.path, place.is_copy, bytes_);
+    if (!text) return refuse(place.path, text.error());
+    copied_.insert(place.path);
+    return text;
+  }
+  refusals_.push_back({.code = Code::source_missing,
+                       .file = std::string(path),
+                       .detail = places.size() > 1 ? "; nor is it at " + places[0].path : ""});
+  return std::unexpected("the file was not found");
 }
 
 void SourceReader::report(Diagnostics& found) const {

@@ -98,6 +98,15 @@ constexpr auto rules = [] {
               Advice::target),
       {gpu_conflict, "gpu_conflict", guess, "{detail}"},
 
+      {marker_map_doubtful, "marker_map_doubtful", guess, "rows of .sqtt_funcmap {detail} ({count} in all)"},
+      {markers_skipped, "markers_skipped", note, "{count} shader marker{s} left out: {detail}"},
+      {markers_unnamed, "markers_unnamed", note,
+       "{count} shader marker{s} with an id that .sqtt_funcmap lacks, shown by that id"},
+      {markers_unfinished, "markers_unfinished", note,
+       "{count} shader marker{s} without an exit, or without all of the payload; an open scope ends with its wave"},
+      {markers_late, "markers_late", guess,
+       "{count} instruction{s} counted outside all scopes, since the marker before came too late or never"},
+
       {nothing_captured, "nothing_captured", loss, "{detail}", empty},
       {extension_disputed, "extension_disputed", guess,
        "the two readings of WAVE_START_EXT differ at {count} place{s}; compare with the other one"},
@@ -129,7 +138,12 @@ constexpr auto rules = [] {
       {output_shortened, "output_shortened", note, "to keep the page small: {detail}"},
       {clock_assumed, "clock_assumed", guess, "{detail}"},
       {sources_copied, "sources_copied", note, "copied from {count} source file{s}: {detail}"},
+      advised({source_missing, "source_missing", note, "source not found, and the capture has no copy of it{detail}"},
+              Advice::source_map),
       {source_not_copied, "source_not_copied", note, "source not copied: {detail}"},
+      {dispatch_drawn_short, "dispatch_drawn_short", loss,
+       "more than 131,072 dispatches were open at once, so the slices of the oldest leave out {count} wave{s}; select "
+       "fewer dispatches"},
       {output_remark, "output_remark", note, "{detail}"},
 
       {packet_errors, "packet_errors", loss, "the packets have errors", damaged},

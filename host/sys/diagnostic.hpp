@@ -56,6 +56,12 @@ enum class Code : std::uint8_t {
   tool_failed,
   gpu_unknown,
   gpu_conflict,
+  // Shader markers.
+  marker_map_doubtful,
+  markers_skipped,
+  markers_unnamed,
+  markers_unfinished,
+  markers_late,
   // Answers.
   nothing_captured,
   extension_disputed,
@@ -77,7 +83,9 @@ enum class Code : std::uint8_t {
   output_shortened,
   clock_assumed,
   sources_copied,
+  source_missing,
   source_not_copied,
+  dispatch_drawn_short,
   output_remark,
   // Packets, trap handlers and samples.
   packet_errors,

@@ -25,6 +25,8 @@ enum class Advice : std::uint8_t {
   nth,
   method,
   kernel_trace,
+  source_map,
+  max_size,
 };
 
 class Failure : public std::runtime_error {

@@ -152,3 +152,11 @@ def test_each_side_of_a_diff_has_its_own_code(wavescan, slower, tmp_path):
     assert "<float>" in rows[0]["kernel_before"]
     assert "<double>" in rows[0]["kernel"]
     assert [row["change"] for row in rows] == [row["change"] for row in expected]
+
+
+def test_a_dispatch_that_began_before_the_range_counts_if_it_has_waves_in_it(wavescan, tmp_path):
+    tokens = dispatch() + launch("gather") + wave("gather", 4, waits=400) + wave("gather") + dispatch("gather")
+    folder = write_capture(tmp_path, tokens, tokens)
+    for times, count in [("1000:1100", 1), ("1000:", 2)]:
+        [kernel] = wavescan.json("explain", folder, "--time", times)
+        assert kernel["dispatches"] == count

@@ -9,6 +9,7 @@ import runpy
 import subprocess
 
 import pytest
+from marked import FUNCMAP, write_marked
 
 CODE = "sample_gfx942_code_object_id_1.out"
 GATHER_SYMBOL = "_ZN6sample6gatherIfEEvPKT_PKjPS1_j"
@@ -254,7 +255,7 @@ def test_sources_are_read_only_on_request(wavescan, sample, root, tmp_path):
     [file] = files(cwd=root)
     assert (file["path"], file["lines"]) == ("corpora/sample/kernels.hip", [])
     assert "--sources" in file["note"]
-    assert "No such file" in files("--sources", cwd=tmp_path)[0]["note"]
+    assert "not found" in files("--sources", cwd=tmp_path)[0]["note"]
     (tmp_path / "corpora" / "sample").mkdir(parents=True)
     (tmp_path / "key").write_text("secret\n" * 20)
     (tmp_path / file["path"]).symlink_to(tmp_path / "key")
@@ -340,3 +341,31 @@ def test_real_timelines_add_up_to_the_hotspots(wavescan, browser, show, real_dat
     show(*arguments)
     rows = wavescan.json("top", *arguments, "--limit", 0)
     assert browser(RECOUNT) == {row["address"]: [row[key] for key in MEASURES[:4]] for row in rows}
+
+
+def test_markers_have_a_table_and_nest_below_their_wave(wavescan, show, browser, tmp_path):
+    folder = write_marked(tmp_path / "marked", funcmap=FUNCMAP.replace("math", ATTACK))
+    assert b"someone" not in show(folder).read_bytes()
+    top = {row["marker"]: row for row in wavescan.json("top", folder, "--by", "marker") if row["marker"]}
+    assert {name: (kind, spans, cycles) for name, kind, _, spans, _, cycles, _ in browser.rows("#markers")} == {
+        name: (row["marker_kind"], str(row["spans"]), f"{row['span_cycles']:,}" if row["span_cycles"] else "")
+        for name, row in top.items()
+    }
+    browser.click("#markers tr[data-row='2']")
+    assert browser("timeline.view.wave.marked.map(span => [span.marker.name, span.depth])") == [
+        ["body", 0],
+        ["load_tile(int)", 1],
+        [ATTACK, 1],
+        ["sync", 2],
+        ["data", 2],
+    ]
+    assert browser("timeline.view.wave.scopes.kind") == [0, 1, 2, 0]
+    middle = browser("""(() => {
+        const {left, right, top} = timeline.canvas.getBoundingClientRect(), {layout} = timeline.view;
+        return [(left + layout.left + right) / 2, top + layout.markers.top + 24];
+    })()""")
+    browser.mouse("Moved", *middle)
+    assert browser.texts("#tooltip")[0].startswith(f"{ATTACK}\n56 cycles from")
+    browser.choose("#colouring", "markers")
+    assert browser.texts("#legend span") == ["body", "load_tile(int)", ATTACK[:24], "outside"]
+    assert browser("[document.images.length, typeof hit]") == [0, "undefined"]

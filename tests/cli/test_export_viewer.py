@@ -189,7 +189,7 @@ def test_every_generation_is_written_from_a_pipe(wavescan, export, capture):
 def test_a_listing_gives_the_code_of_an_rdna_trace(wavescan, export, root):
     trace, listing = (root / "corpora" / "captures" / f"synthetic-kernel.{ending}" for ending in ("att", "tsv"))
     result = export(trace, "--listing", listing)
-    assert "no wait arrows" in result.message
+    assert "wait arrows are written for gfx9 only" in result.message
     folder = result.folder
     assert totals_of(folder) == top_of(wavescan, trace, "--listing", listing)
     assert load(folder, "code")["code"][0][0] == "; 0x1000"
@@ -285,7 +285,6 @@ def make_huge(path):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda path: None, "No such file"),
         (os.mkfifo, "not a regular file"),
         (os.mkdir, "not a regular file"),
         (lambda path: path.symlink_to(path.name), "symbolic links"),

@@ -3,11 +3,13 @@
 import bisect
 import json
 import lzma
+import re
 from collections import Counter
 from itertools import pairwise
 
 import pytest
 from perfetto_file import PerfettoFile, pair_up
+from synthetic import dispatch, launch, write_capture
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +34,14 @@ def test_a_folder_shows_its_dispatches_waves_and_verdict(wavescan, export, sampl
         for row in wavescan.json("ls", sample)
     ]
     assert len(file.waves()) == sum(row["waves"] for row in wavescan.json("check", sample))
-    for dispatch in file.on("Dispatches"):
+    for launched in file.on("Dispatches"):
         own = [
             w
             for w in file.on("Slot")
-            if (w.track[1], w.args["dispatch"]) == (dispatch.track[1], dispatch.args["dispatch"])
+            if (w.track[1], w.args["dispatch"]) == (launched.track[1], launched.args["dispatch"])
         ]
-        assert (dispatch.args["waves"], dispatch.end) == (len(own), max(wave.end for wave in own))
-        assert {wave.name for wave in own} == {dispatch.name}
+        assert (launched.args["waves"], launched.end) == (len(own), max(wave.end for wave in own))
+        assert {wave.name for wave in own} == {launched.name}
     assert [each.name for each in file.on("Capture") + file.on("Verdict")] == ["whole"] * 7
     assert file.on("Instructions") == []
     assert "the gaps between them are not real" in file.message
@@ -205,3 +207,50 @@ def test_real_waves_lie_between_their_realtime_pairs(export, real_data):
             highest.append(10 * own[after][1] - wave.begin)
     # One origin of the time axis fits the waves of all six engines.
     assert max(lowest) <= min(highest) + 1
+
+
+def arrows_of(file):
+    waits = [each for wave in file.on("Instructions") for each in wave.children]
+    return Counter((wait.args["address"], load.args["address"]) for wait in waits for load in wait.waits_for)
+
+
+def blames_of(kernels):
+    waits = [wait for kernel in kernels for wait in kernel["waits"]]
+    return {
+        (int(wait["address"], 16), int(each["blamed"], 16)): each["times"]
+        for wait in waits
+        for each in (wait, *wait["others"])
+    }
+
+
+def test_each_wait_has_an_arrow_from_the_instruction_that_explain_blames(wavescan, export, sample):
+    arrows = arrows_of(export(sample, "--dispatch", "0:"))
+    assert arrows == blames_of(wavescan.json("explain", sample, "--limit", 0))
+    assert arrows[0x1E70, 0x1E68] == 336
+
+
+def test_a_load_before_the_range_gives_no_arrow_but_keeps_its_place(export, tmp_path):
+    folder = write_capture(tmp_path, dispatch("gather", 3))
+    [wave] = export(folder, "--dispatch", 0).on("Instructions")
+    loads = [each.args["cycle"] for each in wave.children if each.args["address"] == 0x1E44]
+    assert arrows_of(export(folder, "--time", f"{loads[1] + 8}:")) == {(0x1E5C, 0x1E44): 1, (0x1E70, 0x1E68): 2}
+
+
+@pytest.mark.parametrize(
+    ("flags", "limit", "advice"),
+    [((), 20_000, "--time"), (("--dispatch", "0:"), 400_000, "--dispatch"), (("--dispatch", 1), 100_000, "--time")],
+)
+def test_a_file_that_is_too_large_is_refused_with_a_selection_that_fits(wavescan, sample, tmp_path, flags, limit, advice):
+    command = ("export", sample, "--to", "perfetto", "-o")
+    result = wavescan(*command, "-", *flags, "--max-size", limit, status=2)
+    kilobytes, *selection = re.search(r"about (\S+) kB.*such as (\S+) ([\d:]+);", result.message).groups()
+    assert (result.stdout, selection[0]) == (b"", advice)
+    assert float(kilobytes) * 1000 == pytest.approx(len(wavescan(*command, "-", *flags).stdout), rel=0.25)
+    wavescan(*command, tmp_path / "out", *selection, "--max-size", limit)
+    assert (tmp_path / "out").stat().st_size < 1.25 * limit
+
+
+def test_a_dispatch_that_is_written_before_its_waves_are_known_is_a_loss(wavescan, tmp_path):
+    folder = write_capture(tmp_path, dispatch() + [launch()[-2]] * 2**17)
+    result = wavescan("export", folder, "--to", "perfetto", "-o", tmp_path / "out", status=1)
+    assert "the slices of the oldest leave out 1 wave" in result.message

@@ -19,7 +19,7 @@ std::string arrows_of(std::initializer_list<std::string_view> program) {
     for (const viewer::Line operation : operations) arrows += std::to_string(operation) + ',';
     arrows.back() = ' ';
   };
-  viewer::WaitTracker tracker;
+  viewer::WaitArrows tracker;
   viewer::Line line = 0;
   for (const std::string_view text : program)
     tracker.execute(line++, read_assembly(text, {Generation::gfx9}).value_or(InstructionTraits{}), note);

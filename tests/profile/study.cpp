@@ -176,6 +176,24 @@ TEST_CASE("matrix use counts the time in which a SIMD holds a wave once") {
   CHECK(must(cycles_from(kernel.graph, nest.loops[0].head)) == 3 * 180);
 }
 
+TEST_CASE("an inner loop's matrix use is over its periods, and a long trace gives the same share") {
+  for (const std::uint64_t visits : {2U, 3000U}) {
+    Rig rig({no_work, "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]"});
+    std::vector<Turn> turns;
+    for (std::uint64_t visit = 0; visit < visits; ++visit) {
+      turns.insert(turns.end(), {{1, 100}, {2}, {3, 36}, {2}, {3, 36}, {2}, {3, 36}, {4, 100}});
+    }
+    rig.run(turns, 0);
+    rig.run(turns, 20);
+    const LoopNest nest = must(find_loops(rig.kernel().graph));
+    REQUIRE(nest.loops.size() == 2);
+    // In each visit both waves have two periods of 40 cycles, 20 apart.
+    const MatrixUse use = nest.loops[1].matrix;
+    if (visits == 2) CHECK(use == MatrixUse{2 * 4 * 16, 2 * 100});
+    CHECK(static_cast<double>(use.busy) / static_cast<double>(use.available) == doctest::Approx(0.64).epsilon(0.001));
+  }
+}
+
 TEST_CASE("a wait is for the newest instruction that it retires") {
   CHECK(blames_of({vector_load, vector_store, vector_load, "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(1)",
                    "s_waitcnt vmcnt(0)"}) == "4<2 2 8 108; 6<3 1 204 304; ");

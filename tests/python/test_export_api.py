@@ -5,6 +5,7 @@ import pickle
 from collections import defaultdict
 
 import pytest
+from marked import write_marked
 from perfetto_file import PerfettoFile, pair_up
 
 import wavescan
@@ -84,3 +85,19 @@ def test_wave_cycles_and_occupancy_follow_from_the_waves(sample):
     found = {row.measure: row.after for row in wavescan.Folder(path).diff(path)}
     assert found["wave_cycles"] == cycles / len(waves)
     assert found["occupancy"] == cycles / sum(map(len, busy.values())) > 1
+
+
+def test_sources_can_be_mapped_and_a_size_limited(sample, tmp_path):
+    folder = wavescan.open(sample)
+    (tmp_path / "kernels.hip").write_text("moved\n")
+    folder.export(tmp_path / "out", to="viewer", dispatch=0, sources=True, source_map={"corpora/sample": tmp_path})
+    assert (tmp_path / "out" / "source_0_kernels.hip").read_text() == "moved\n"
+    with pytest.raises(wavescan.Error, match="select less, such as .*; or raise `max_size`"):
+        folder.export(tmp_path / "large", to="perfetto", max_size=20_000)
+    assert not (tmp_path / "large").exists()
+
+
+def test_top_sums_by_marker(tmp_path):
+    rows = wavescan.open(write_marked(tmp_path)).top(by="marker")
+    assert (rows.by, rows[0].marker, rows[0].marker_kind, rows[0].spans) == ("marker", "load_tile(int)", "function", 2)
+    assert sum(row.time_percent for row in rows) == pytest.approx(100)

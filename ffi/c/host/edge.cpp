@@ -36,6 +36,8 @@ std::string with_advice(const host::Message& message) {
       case nth: return "; select one with `nth`";
       case method: return "; see `method`";
       case kernel_trace: return "; give `kernel_trace` for a CSV, or else `code`";
+      case source_map: return "; say where it is with `source_map`";
+      case max_size: return "; or raise `max_size`";
     }
     return "";
   };

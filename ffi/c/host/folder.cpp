@@ -181,8 +181,7 @@ wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan
     const std::vector<std::string_view> rankings = host::ranking_names();
     const std::string_view ranking = rankings[host::pick("sort", text_of(sort), rankings)];
     host::FolderProfile profile(opened);
-    profile.add_all(selector_of(choice), found);
-    const std::vector<host::Hotspot> rows = host::rank_hotspots(profile, grouping, ranking, found);
+    const std::vector<host::Hotspot> rows = host::rank_hotspots(profile, selector_of(choice), grouping, ranking, found);
     const host::Table<host::Hotspot> table = host::hotspot_table(rows);
     for (const host::Hotspot& row : rows) send_hotspot(receiver, row.grouping, {table, row});
   });
@@ -194,7 +193,7 @@ wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choi
   return answer(folder, or_ignore(on_records), context, complete, error,
                 [&](auto& opened, auto& /*receiver*/, auto& found) {
                   const wavescan_output_request given = read_request(request);
-                  if (given.sources || given.cycles)
+                  if (given.sources || given.cycles || given.source_map_count != 0 || given.max_size != 0)
                     throw Failure(Failure::Kind::usage, "a cut takes no option but `force`");
                   host::cut_folder(opened, selector_of(choice), &required(path), given.force, found);
                 });
@@ -207,8 +206,14 @@ wavescan_status wavescan_folder_export(wavescan_folder* folder, const wavescan_c
   return answer(
       folder, or_ignore(on_records), context, complete, error, [&](auto& opened, auto& /*receiver*/, auto& found) {
         const wavescan_output_request given = read_request(request);
-        host::export_folder(opened, &required(format),
-                            {selector_of(choice), &required(path), given.force, given.sources, given.cycles}, found);
+        host::ExportRequest wanted{selector_of(choice), &required(path), given.force, given.sources, given.cycles};
+        wanted.max_size = given.max_size;
+        if (given.source_map_count != 0) required(given.source_map);
+        // SAFETY: the C caller promises `source_map_count` elements.
+        for (const wavescan_path_mapping& mapping : gsl::span(given.source_map, given.source_map_count)) {
+          wanted.source_map.push_back({&required(mapping.old_path), &required(mapping.new_path)});
+        }
+        host::export_folder(opened, &required(format), wanted, found);
       });
 }
 

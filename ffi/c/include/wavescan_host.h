@@ -238,8 +238,9 @@ wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_rec
 /* Decodes every trace. */
 wavescan_status wavescan_folder_checks(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                        bool* complete, wavescan_error* error);
-/* `by` is "instruction", "source", "outer-source", "kernel" or "category", and `sort` "cycles", "hits", "latency",
- * "stall", "idle", "exposed" or "address". NULL stands for the first. Every row comes, the highest first. */
+/* `by` is "instruction", "source", "outer-source", "kernel", "category", "kind" or "marker", and `sort` "cycles",
+ * "hits", "latency", "stall", "idle", "exposed" or "address". NULL stands for the first. Every row comes, the highest
+ * first. A marker's name and spans are among the cells. */
 wavescan_status wavescan_folder_hotspots(wavescan_folder* folder, const wavescan_choice* choice, const char* by,
                                          const char* sort, wavescan_records_callback on_records, void* context,
                                          bool* complete, wavescan_error* error);
@@ -249,6 +250,12 @@ wavescan_status wavescan_folder_explain(wavescan_folder* folder, const wavescan_
                                         wavescan_records_callback on_records, void* context, bool* complete,
                                         wavescan_error* error);
 
+/* The source files that were built in the folder `old_path` are now in `new_path`. */
+typedef struct wavescan_path_mapping {
+  const char* old_path;
+  const char* new_path;
+} wavescan_path_mapping;
+
 /* NULL in place of it gives the defaults. */
 typedef struct wavescan_output_request {
   size_t struct_size;
@@ -256,6 +263,9 @@ typedef struct wavescan_output_request {
   bool sources; /* For "viewer" and "html": source files that the code names may be read, and copied. */
   bool cycles;  /* For "perfetto": a nanosecond stands for a cycle, even where the real time is known. */
   uint8_t reserved[5];
+  const wavescan_path_mapping* source_map; /* With `sources`. */
+  size_t source_map_count;
+  uint64_t max_size; /* For "perfetto": a larger file is refused. 0 stands for the 1 GB that a browser can load. */
 } wavescan_output_request;
 
 /* Writes the folder `path`, whole or not at all: the choice from every shader engine, and the code that it runs. A

@@ -133,7 +133,10 @@ class Check(_Rows[TraceCheck]):
 
 @dataclass(frozen=True)
 class Hotspot:
-    """The time of an instruction, a source line, a kernel or a category. What its grouping does not tell is None."""
+    """The time of an instruction, a source line, a kernel, a marker or a category.
+
+    What its grouping does not tell is None.
+    """
 
     process: str | None
     code_object_id: int | None
@@ -159,6 +162,11 @@ class Hotspot:
     scratch_bytes: int | None
     source_chain: str | None
     kind: str | None
+    marker: str | None
+    marker_kind: str | None
+    spans: int | None
+    span_cycles: int | None
+    span_mean: float | None
 
 
 @dataclass(frozen=True, repr=False)

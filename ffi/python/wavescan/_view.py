@@ -7,10 +7,10 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._calls import records_in, sized, text
+from ._calls import records_in, sized, text, unsigned
 from ._errors import Error, InvalidArgumentError, Message
 from ._host import PathLike, absolute, call_host, messages_in, optional_string, warn
 from ._native import ffi, lib
@@ -116,7 +116,7 @@ class View:
 
     def top(
         self,
-        by: Literal["instruction", "source", "outer-source", "kernel", "category", "kind"] = "instruction",
+        by: Literal["instruction", "source", "outer-source", "kernel", "category", "kind", "marker"] = "instruction",
         *,
         sort: str | None = None,
         **selectors: Unpack[Selectors],
@@ -146,13 +146,27 @@ class View:
         *,
         to: Literal["perfetto", "viewer", "csv", "html"],
         sources: bool = False,
+        source_map: Mapping[PathLike, PathLike] | None = None,
         cycles: bool = False,
+        max_size: int | None = None,
         force: bool = False,
         **selectors: Unpack[Selectors],
     ) -> bool:
         """Writes all of it, or that part, as `wavescan export` does. Returns False if some of that part was lost."""
         choice, path, answer = self._choose(selectors), absolute(path), Answer()
-        request = sized("wavescan_output_request", force=bool(force), sources=bool(sources), cycles=bool(cycles))
+        pairs = [
+            [optional_string(each, "a path of source_map") for each in pair] for pair in (source_map or {}).items()
+        ]
+        mappings = ffi.new("wavescan_path_mapping[]", pairs)
+        request = sized(
+            "wavescan_output_request",
+            force=bool(force),
+            sources=bool(sources),
+            cycles=bool(cycles),
+            source_map=mappings,
+            source_map_count=len(pairs),
+            max_size=unsigned(max_size or 0, "max_size"),
+        )
         arguments = choice.pointer, optional_string(to, "to"), optional_string(path, "path"), request
         return bool(self._ask(answer, lib.wavescan_folder_export, *arguments, *answer.receiver, path=path).complete[0])
 

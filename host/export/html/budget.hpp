@@ -19,6 +19,8 @@ inline constexpr std::size_t file_names = 50'000;
 inline constexpr std::size_t source_text = 400'000;
 inline constexpr std::size_t findings = 40'000;
 inline constexpr std::size_t waits = 150'000;
+inline constexpr std::size_t markers = 60'000;
+inline constexpr std::size_t marker_rows = 20'000;
 inline constexpr std::size_t loops = 30'000;
 inline constexpr std::size_t matrix_instructions = 150'000;
 
@@ -42,7 +44,8 @@ consteval std::size_t worst_case() {
   std::size_t packed = launches + waves + detail;
   for (std::size_t rank = 1; rank <= traces; ++rank) packed += per_step * steps(rank);
   return markup_and_small_fields + messages + dispatches + kernels + functions + instructions + file_names +
-         source_text + findings + waits + loops + matrix_instructions + traces * per_trace + packed / 3 * 4;
+         source_text + findings + waits + markers + marker_rows + loops + matrix_instructions + traces * per_trace +
+         packed / 3 * 4;
 }
 static_assert(worst_case() < page);
 

@@ -25,6 +25,14 @@ void WavePacker::add(const Wave& wave, const StateCycles& states) {
   add_instructions(wave.instructions);
 }
 
+void WavePacker::add(const MarkerSpan& span, std::size_t row) {
+  const std::uint64_t begin = moment(span.scope.begin);
+  if (!detail.wants(begin)) return;
+  detail.add(begin,
+             varints({span.wave.simd * 256U + span.wave.slot, begin, 2, saturating_subtract(moment(span.end), begin),
+                      moment(span.wave.begin_time), span.around.size(), row, std::to_underlying(span.ending)}));
+}
+
 void WavePacker::add_states(const Wave& wave) {
   std::uint64_t time = moment(wave.begin_time);
   for (gsl::span<const TimelineEntry> left = wave.timeline; !left.empty() && detail.wants(time);) {

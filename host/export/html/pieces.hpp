@@ -8,11 +8,13 @@
 // instructions:  Each bit of the high half says that a signed field follows, which otherwise is as in the run's latest
 //                instruction of that category: the step in address, the gap since the one before finished, the stall,
 //                and the rest of the duration.
+// A marker's     SIMD * 256 + slot, time, 2, length, the wave's begin, depth, the marker's row in its trace's list,
+// span:          and its MarkerSpan::Ending.
 #pragma once
 
 #include <array>
 
-#include "core/wave/records.hpp"
+#include "core/profile/marker_reader.hpp"
 #include "host/capture/folder.hpp"
 #include "host/export/html/piece_store.hpp"
 
@@ -56,6 +58,7 @@ class WavePacker {
   WavePacker(Folder& folder, const TraceFile& trace, std::size_t weight);
 
   void add(const Wave& wave, const StateCycles& states);
+  void add(const MarkerSpan& span, std::size_t row);
 
   PieceStore waves;
   PieceStore detail;

@@ -84,9 +84,15 @@ class Report {
   std::uint64_t write(Diagnostics& found) {
     Output output(request_.path, request_.replace);
     gather(found);
-    PageData page;
+    PageData page{.sources = SourceReader(request_.source_map)};
+    if (request_.with_sources) {
+      std::set<std::size_t> captures;
+      for (const TraceCheck& checked : checks_) captures.insert(checked.trace->capture);
+      for (const std::size_t capture : captures) page.sources.add_copies_of(folder_.manifest(), capture, source_notes_);
+    }
     compose(found, page);
     page.sources.report(found);
+    found.add(source_notes_.list());
     for (const std::string& line : page.omitted) found.add({.code = Code::output_shortened, .detail = line});
     constexpr std::string_view marker = "@DATA@";
     const std::string_view markup = page_template();
@@ -142,6 +148,7 @@ class Report {
   FolderStudy study_;
   DispatchTable dispatches_;
   Timelines timelines_;
+  Diagnostics source_notes_;
 };
 
 }  // namespace

@@ -15,10 +15,12 @@ class Timelines {
  private:
   struct Shown {
     const TraceFile* trace = nullptr;
-    JsonWriter json;  ///< An open object, with the members that depend on no other trace.
+    std::vector<MarkerName> markers;  ///< By the rows that its pieces name.
+    JsonWriter json;                  ///< An open object, with the members that depend on no other trace.
   };
 
   std::map<std::size_t, Shown> shown_;
+  MarkerTable markers_;
   std::size_t not_shown_ = 0;
   PieceStore launches_{budget::launches};
   PieceStore waves_{budget::waves};

@@ -24,7 +24,7 @@ TraceDigest::TraceDigest(Folder& folder, const SelectedTrace& selected, std::siz
       launches(budget::launches / rank) {}
 
 TraceCheck TraceDigest::gather(FolderStudy& study) {
-  TraceCheck result = study.add(selected_, *this);
+  TraceCheck result = study.add(selected_, {.markers = true}, *this);
   finish(moment(result.verdict.end_time));
   return result;
 }
@@ -80,6 +80,11 @@ void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> /*earliest_ope
     digest->traced_cycles = saturating_add(digest->traced_cycles, life_of(wave));
     add_to(digest->states, states);
   }
+}
+
+void TraceDigest::on_marker_span(const MarkerSpan& span) {
+  const std::size_t row = markers.add(span);
+  if (has_timeline && span.wave.is_traced) packer.add(span, row);
 }
 
 bool TraceDigest::is_bygone(const DispatchDigest& digest) const {

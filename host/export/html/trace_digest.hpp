@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/analysis/folder_study.hpp"
+#include "host/analysis/marker_tally.hpp"
 #include "host/export/html/curves.hpp"
 #include "host/export/html/pieces.hpp"
 
@@ -32,6 +33,7 @@ class TraceDigest final : TraceVisitor {
   void on_dispatch(const Dispatch& dispatch) override;
   void on_occupancy(gsl::span<const Occupancy> records) override;
   void on_wave(const Wave& wave, std::optional<Cycles> earliest_open) override;
+  void on_marker_span(const MarkerSpan& span) override;
 
   [[nodiscard]] DispatchDigest* find(std::uint64_t dispatch);
   /// Of a dispatch that is there only because it might have had waves in the selected range.
@@ -47,6 +49,7 @@ class TraceDigest final : TraceVisitor {
   const bool has_timeline;
   Curves curves;
   WavePacker packer;
+  MarkerTally markers;
   /// For each of `dispatches`, as varints: its number + 1 or 0, its time and its duration.
   PieceStore launches;
   std::vector<DispatchDigest> dispatches;  ///< The first ones.

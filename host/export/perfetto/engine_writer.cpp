@@ -1,6 +1,8 @@
 #include "host/export/perfetto/engine_writer.hpp"
 
 #include "host/code/labels.hpp"
+#include "host/export/perfetto/marker_slices.hpp"
+#include "host/export/perfetto/wait_flows.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::host::perfetto {
@@ -28,14 +30,20 @@ class EngineWriter final : public TraceVisitor {
       : folder_(folder), job_(job), capture_(job.selected.trace->capture), packets_(packets), engine_(engine) {}
 
   WrittenEngine run() {
-    const Wanted wanted{
-        .dispatches = true, .occupancy = true, .instructions = job_.with_instructions, .perf_samples = true};
+    const Wanted wanted{.dispatches = true,
+                        .occupancy = true,
+                        .instructions = job_.with_instructions,
+                        .perf_samples = true,
+                        .markers = true};
     TraceCheck result = decode_selected(folder_, job_.selected, wanted, *this);
     for (auto& [place, slot] : slots_) end_wave(slot, result.verdict.end_time, true);
     if (pending_count_) write_count();
     for (const auto& [index, launch] : launches_) write_dispatch(launch);
     for (const auto& [number, counter] : counters_) {
       if (counter.value != 0) packets_.count(counter.track->id, counter.track->advance(extent_.last), 0);
+    }
+    if (waves_left_out_ != 0) {
+      result.diagnostics.push_back({Code::dispatch_drawn_short, job_.selected.trace->name, {}, waves_left_out_});
     }
     return {std::move(result), extent_};
   }
@@ -52,6 +60,7 @@ class EngineWriter final : public TraceVisitor {
     std::optional<Text> source;  ///< It is named once the files of the whole wave are known.
     Text category;
     Pc pc;
+    std::optional<InstructionTraits> traits;
   };
   struct Slot {
     Track* track = nullptr;
@@ -76,6 +85,11 @@ class EngineWriter final : public TraceVisitor {
 
   Track& cu_track(std::uint8_t cu) {
     return engine_.child(cu_ranks + cu, [&] { return cu_name(cu, is_gfx9_); });
+  }
+
+  /// Each slot has two ranks below it: for its waves, and for their markers.
+  Track& simd_track(std::uint8_t cu, std::uint8_t simd) {
+    return cu_track(cu).child(simd_ranks + simd, numbered("SIMD", simd));
   }
 
   const KernelLabel& kernel_label(Pc entry) {
@@ -110,7 +124,10 @@ class EngineWriter final : public TraceVisitor {
                   : packets_.end(track.id, time, {cycles});
   }
 
-  void on_header(const Header& header) override { is_gfx9_ = header.generation == Generation::gfx9; }
+  void on_header(const Header& header) override {
+    generation_ = header.generation;
+    is_gfx9_ = generation_ == Generation::gfx9;
+  }
 
   void on_time_range(Cycles first, Cycles last) override {
     first_ = first;
@@ -121,7 +138,12 @@ class EngineWriter final : public TraceVisitor {
 
   void on_dispatch(const Dispatch& dispatch) override {
     constexpr std::size_t most_held = std::size_t{1} << 17U;  // Only a long run of them without waves gets there.
-    if (launches_.size() == most_held) write_dispatch(launches_.extract(launches_.begin()).mapped());
+    if (launches_.size() == most_held) {
+      const Launch oldest = launches_.extract(launches_.begin()).mapped();
+      write_dispatch(oldest);
+      waves_left_out_ += oldest.running;
+      written_early_until_ = oldest.dispatch.index + 1;
+    }
     launches_.emplace(dispatch.index, Launch{dispatch, dispatch.time});
   }
 
@@ -164,10 +186,8 @@ class EngineWriter final : public TraceVisitor {
   }
 
   void begin_wave(Slot& slot, const Occupancy& record) {
-    if (slot.track == nullptr) {
-      Track& simd = cu_track(record.cu).child(simd_ranks + record.simd, numbered("SIMD", record.simd));
-      slot.track = &simd.child(record.slot, numbered("Slot", record.slot));
-    }
+    if (slot.track == nullptr)
+      slot.track = &simd_track(record.cu, record.simd).child(2U * record.slot, numbered("Slot", record.slot));
     slot.wave = record;
     begin_wave_slice(*slot.track, record.time, record.entry, record.dispatch);
     count_waves(record.time, resident_ + 1);
@@ -176,6 +196,8 @@ class EngineWriter final : public TraceVisitor {
       ++launch->second.running;
       std::uint64_t& latest = launching_[launch->second.dispatch.queue.index()];
       latest = std::max(latest, record.dispatch);
+    } else if (record.dispatch < written_early_until_) {
+      ++waves_left_out_;
     }
   }
 
@@ -203,6 +225,19 @@ class EngineWriter final : public TraceVisitor {
     packets_.count(track.id, track.advance(*pending_count_), resident_);
   }
 
+  void on_marker_span(const MarkerSpan& span) override {
+    const MarkedWave& wave = span.wave;
+    extent_.add({job_.clock.at(span.scope.begin), job_.clock.at(span.end)});
+    markers_.add(span, [&](Nanoseconds time) -> Track& {
+      return simd_track(wave.cu, wave.simd).row(2U * wave.slot + 1, numbered("Markers of slot", wave.slot), time);
+    });
+  }
+
+  [[nodiscard]] std::string counter_name(unsigned number) const {
+    const std::vector<std::string>& names = job_.counter_names();
+    return number < names.size() ? printable(names[number]) : numbered("Counter", number)();
+  }
+
   void on_perf_samples(gsl::span<const PerfSample> records) override {
     for (const PerfSample& sample : records) {
       const Nanoseconds time = place_in_time(sample.time);
@@ -211,7 +246,8 @@ class EngineWriter final : public TraceVisitor {
         Counter& counter = counters_[{sample.cu, number}];
         if (std::exchange(counter.value, sample.counters[index]) == sample.counters[index]) continue;
         if (counter.track == nullptr) {
-          counter.track = &cu_track(sample.cu).child(counter_ranks + number, numbered("Counter", number), true);
+          counter.track =
+              &cu_track(sample.cu).child(counter_ranks + number, [&] { return counter_name(number); }, true);
         }
         packets_.count(counter.track->id, counter.track->advance(time), counter.value);
       }
@@ -228,7 +264,10 @@ class EngineWriter final : public TraceVisitor {
     const std::optional<ShownInstruction> line =
         instruction.has_pc() ? folder_.instruction_at(capture_, instruction.pc) : std::nullopt;
     label.text = packets_.name(line ? printable(line->text) : std::string(category));
-    if (line) label.line = innermost(line->source);
+    if (line) {
+      label.line = innermost(line->source);
+      label.traits = line->traits;
+    }
     job_.source_names.add(label.line.file);
     label.category = packets_.text(category);
     label.pc = folder_.resolve(capture_, instruction.pc).pc;
@@ -249,9 +288,14 @@ class EngineWriter final : public TraceVisitor {
       const bool is_outside = instruction.finish() < first_ || instruction.time > last_;
       labels.push_back(is_outside ? nullptr : &instruction_label(instruction));
     }
+    WaitFlows flows(packets_, generation_);
     for (std::size_t index = 0; index < labels.size(); ++index) {
-      if (labels[index] == nullptr) continue;
       const Instruction& instruction = wave.instructions[index];
+      if (labels[index] == nullptr) {
+        if (instruction.time <= last_)
+          flows.step(instruction, wave.code != nullptr ? wave.code->traits_at(instruction.pc) : nullptr, false);
+        continue;
+      }
       // Instructions can overlap, and slices cannot: each is shown up to the start of the next.
       const Cycles limit =
           index + 1 < wave.instructions.size() ? std::min(wave.instructions[index + 1].time, end) : end;
@@ -264,7 +308,8 @@ class EngineWriter final : public TraceVisitor {
            {"stall", cycles_or_zero(instruction.stall())},
            {"category", label.category},
            instruction.has_pc() ? Argument{"address", Pointer{label.pc.address}} : Argument{"address", Text{}},
-           {"source", *label.source}});
+           {"source", *label.source}},
+          &flows.step(instruction, label.traits ? &*label.traits : nullptr, true));
       packets_.end(track.id, track.advance(job_.clock.at(std::min(instruction.finish(), limit))));
     }
     end_slice(track, wave.begin_time, end, !wave.has_end);
@@ -275,6 +320,7 @@ class EngineWriter final : public TraceVisitor {
   std::size_t capture_;
   PacketWriter& packets_;
   Track& engine_;
+  Generation generation_ = Generation::gfx9;
   bool is_gfx9_ = true;
   Cycles first_;
   Cycles last_{std::numeric_limits<std::uint64_t>::max()};
@@ -287,6 +333,9 @@ class EngineWriter final : public TraceVisitor {
   std::map<std::pair<std::uint8_t, unsigned>, Counter> counters_;
   std::map<std::uint64_t, Launch> launches_;
   std::array<std::uint64_t, Queue::count> launching_{};  ///< The latest dispatch of each queue that has had a wave.
+  std::uint64_t written_early_until_ = 0;  ///< The dispatches before this one may have been written too early.
+  std::uint64_t waves_left_out_ = 0;
+  MarkerSlices markers_{packets_, job_.clock};
   std::uint64_t resident_ = 0;
   std::optional<Nanoseconds> pending_count_;
 };

@@ -21,6 +21,8 @@ struct EngineJob {
   const EngineClock& clock;
   SourceNames& source_names;
   bool with_instructions = false;
+  /// It is called only if the trace has counters. Empty if their names are not known.
+  std::function<const std::vector<std::string>&()> counter_names;
 };
 
 struct WrittenEngine {

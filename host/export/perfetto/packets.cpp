@@ -16,7 +16,7 @@ namespace track_field {
 constexpr unsigned uuid = 1, name = 2, parent = 5, counter = 8, child_ordering = 11, rank = 12;
 }
 namespace event_field {
-constexpr unsigned argument = 4, type = 9, name_id = 10, track = 11, counter_value = 30;
+constexpr unsigned argument = 4, type = 9, name_id = 10, track = 11, counter_value = 30, flow = 47, ended_flow = 48;
 }
 namespace argument_field {
 constexpr unsigned key_id = 1, number = 3, pointer = 7, text_id = 17;
@@ -104,17 +104,21 @@ Text PacketWriter::text(std::string_view value) {
 }
 
 void PacketWriter::send_event(unsigned type, TrackId track, Nanoseconds time, Arguments arguments, unsigned field,
-                              std::uint64_t value) {
+                              std::uint64_t value, const Flows* flows) {
   send(packet_field::event, needs_state, time, [&](pbf_writer& event) {
     event.add_uint64(event_field::type, type);
     event.add_uint64(event_field::track, track);
     for (const Argument& argument : arguments) put_argument(event, argument);
+    if (flows != nullptr) {
+      for (const std::uint64_t flow : flows->begun) event.add_fixed64(event_field::flow, flow);
+      for (const std::uint64_t flow : flows->ended) event.add_fixed64(event_field::ended_flow, flow);
+    }
     if (field != 0) event.add_uint64(field, value);
   });
 }
 
-void PacketWriter::begin(TrackId track, Nanoseconds time, Name label, Arguments arguments) {
-  send_event(slice_begin, track, time, arguments, event_field::name_id, label.id);
+void PacketWriter::begin(TrackId track, Nanoseconds time, Name label, Arguments arguments, const Flows* flows) {
+  send_event(slice_begin, track, time, arguments, event_field::name_id, label.id, flows);
 }
 
 void PacketWriter::end(TrackId track, Nanoseconds time, Arguments arguments) {

@@ -5,7 +5,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "host/sys/output.hpp"
 
@@ -44,6 +46,12 @@ struct Argument {
 };
 using Arguments = std::initializer_list<Argument>;
 
+/// Arrows, from the slice that begins one to the slice that ends it.
+struct Flows {
+  std::vector<std::uint64_t> begun;
+  std::vector<std::uint64_t> ended;
+};
+
 /// Events may come in any order, but for those of one track that have the same time. Text must be UTF-8.
 class PacketWriter {
  public:
@@ -57,7 +65,12 @@ class PacketWriter {
   /// Frees what has been interned, here and in whatever reads the file.
   void forget_text();
 
-  void begin(TrackId track, Nanoseconds time, Name label, Arguments arguments = {});
+  /// The first of `count` new numbers for flows. It is never 0.
+  [[nodiscard]] std::uint64_t reserve_flows(std::uint64_t count) {
+    return std::exchange(next_flow_, next_flow_ + count);
+  }
+
+  void begin(TrackId track, Nanoseconds time, Name label, Arguments arguments = {}, const Flows* flows = nullptr);
   void end(TrackId track, Nanoseconds time, Arguments arguments = {});
   void instant(TrackId track, Nanoseconds time, Name label, Arguments arguments = {});
   void count(TrackId track, Nanoseconds time, std::uint64_t value);
@@ -72,9 +85,10 @@ class PacketWriter {
   void send(unsigned field, unsigned flags, std::optional<Nanoseconds> time, const auto& fill);
   /// Its last field is `field`, unless that is 0.
   void send_event(unsigned type, TrackId track, Nanoseconds time, Arguments arguments, unsigned field = 0,
-                  std::uint64_t value = 0);
+                  std::uint64_t value = 0, const Flows* flows = nullptr);
 
   Output& output_;
+  std::uint64_t next_flow_ = 1;
   TrackId tracks_ = 0;
   Table names_;
   Table texts_;

@@ -3,6 +3,8 @@
 
 #include "host/export/export.hpp"
 #include "host/export/perfetto/engine_writer.hpp"
+#include "host/export/perfetto/size_limit.hpp"
+#include "host/import/viewer_output.hpp"
 #include "host/sys/failure.hpp"
 #include "host/text/text.hpp"
 
@@ -11,8 +13,6 @@ namespace perfetto {
 namespace {
 
 constexpr Nanoseconds gap_between_captures = 1000;
-/// Perfetto's page holds a file several times over in the browser's memory.
-constexpr std::uint64_t comfortable_bytes = 250'000'000;
 
 /// The first few, one to a line.
 std::string join_findings(const std::vector<std::string>& lines) {
@@ -53,9 +53,7 @@ class FileWriter {
   }
 
  private:
-  [[nodiscard]] bool with_instructions() const {
-    return request_.selector.range || request_.selector.nth || request_.selector.last_dispatch;
-  }
+  [[nodiscard]] bool with_instructions() const { return has_instruction_slices(request_.selector); }
 
   Track& engine_track(const TraceFile& trace) {
     const Capture& capture = folder_.capture_of(trace);
@@ -80,8 +78,13 @@ class FileWriter {
     ranks_in_capture_.clear();
     std::vector<Track*> tracks;
     Extent extent;
+    std::optional<std::vector<std::string>> names;
+    const auto counter_names = [&]() -> const std::vector<std::string>& {
+      if (!names) names = counter_names_of(folder_.manifest(), traces[0].trace->capture, found_);
+      return *names;
+    };
     for (const SelectedTrace& selected : traces) {
-      const EngineJob job{selected, clocks.engines[tracks.size()], source_names_, with_instructions()};
+      const EngineJob job{selected, clocks.engines[tracks.size()], source_names_, with_instructions(), counter_names};
       tracks.push_back(&engine_track(*selected.trace));
       WrittenEngine written = write_engine(folder_, job, packets_, *tracks.back());
       extent.add(written.extent);
@@ -152,9 +155,11 @@ std::uint64_t write_perfetto(Folder& folder, const ExportRequest& request, Diagn
   if (output.is_terminal()) {
     throw Failure(Failure::Kind::usage, "a Perfetto trace is binary; write it to a file or a pipe");
   }
-  perfetto::FileWriter(folder, request, output, found).run(select_traces(folder, request.selector, found));
+  const std::vector<SelectedTrace> traces = select_traces(folder, request.selector, found);
+  perfetto::require_loadable(folder, request, traces);
+  perfetto::FileWriter(folder, request, output, found).run(traces);
   output.commit();
-  if (output.size() > perfetto::comfortable_bytes) {
+  if (output.size() > perfetto::comfortable_file) {
     found.add({.code = Code::output_remark,
                .detail = "a file of this size may be too much for a browser; select a dispatch or a range"});
   }

@@ -61,6 +61,7 @@ void CodeTable::write(Destination& folder, std::string_view remark) {
     file.number(sums.hits).number(sums.latency).number(sums.stall).number(sums.idle).close(']');
   }
   file.close(']').key("header").text("ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
+  markers.write(file);
   file.key("version").text(format_version);
   file.finish();
 }

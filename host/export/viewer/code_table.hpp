@@ -7,6 +7,7 @@
 #include "core/state/records.hpp"
 #include "host/export/source_names.hpp"
 #include "host/export/viewer/json_file.hpp"
+#include "host/export/viewer/marker_rows.hpp"
 #include "host/export/viewer/waits.hpp"
 
 namespace wavescan::host::viewer {
@@ -27,6 +28,7 @@ class CodeTable {
 
   /// Of the instructions that ran, from the profile.
   std::map<Pc, Totals> totals;
+  MarkerRows markers;
 
   /// `remark` is added to the first row, which is a label.
   void write(Destination& folder, std::string_view remark);

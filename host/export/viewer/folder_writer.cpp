@@ -94,7 +94,9 @@ void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
   if (generation_ == Generation::gfx9) {
     write_waits(file, lines);
   } else if (without_pc < lines.size()) {
-    notes.emplace("the viewer will show no wait arrows, which are worked out for gfx9 only");
+    notes.emplace(
+        "wait arrows are written for gfx9 only; for later GPUs the viewer works them out itself, from release 0.2.0 "
+        "on");
   }
   file.close(']').close('}');
   file.finish();
@@ -107,7 +109,7 @@ void FolderWriter::write_waits(JsonFile& file, gsl::span<const Line> lines) cons
     for (const Line operation : operations) file.row(operation, 0);
     file.close(']').close(']');
   };
-  WaitTracker tracker;
+  WaitArrows tracker;
   for (const Line line : lines) tracker.execute(line, code_.traits(line), write);
 }
 
@@ -127,7 +129,6 @@ void FolderWriter::add(gsl::span<const RealtimePair> pairs) {
 
 void FolderWriter::add(gsl::span<const PerfSample> samples) {
   if (!perf_samples_) {
-    notes.emplace("a trace does not say what its counters count, so they are named COUNTER_0 and on");
     perf_samples_.emplace(folder_, "se" + std::to_string(*engine_) + "_perfcounter.json");
     perf_samples_->open('{').key("data").open('[');
   }
@@ -194,7 +195,11 @@ void FolderWriter::write_index(const std::vector<TraceCheck>& checks, Completene
   JsonFile file(folder_, "filenames.json");
   // The viewer plots only the counters that have a name.
   file.open('{').key("counter_names").open('[');
-  for (std::size_t counter = 0; counter < counters_; ++counter) file.text("COUNTER_" + std::to_string(counter));
+  for (const std::string& counter : counter_names) file.text(counter);
+  if (counter_names.empty() && has_counters()) {
+    notes.emplace("only rocprofv3's ui_output folder says what the counters count, so they are named COUNTER_0 and on");
+    for (std::size_t counter = 0; counter < counters_; ++counter) file.text("COUNTER_" + std::to_string(counter));
+  }
   const unsigned major = major_version(generation_.value_or(Generation::gfx9));
   file.close(']').key("gfxip").number(major).key("gfxv").text(major == 9 ? "vega" : "navi");
   file.key("global_begin_time").number(0);

@@ -35,7 +35,10 @@ class FolderWriter {
   /// `checks` are those of the capture's traces, and `verdict` is that of its selected part.
   void finish(const std::vector<TraceCheck>& checks, Completeness verdict);
 
-  std::set<std::string> notes;  ///< What the folder lacks.
+  [[nodiscard]] bool has_counters() const { return counters_ != 0; }
+
+  std::vector<std::string> counter_names;  ///< Those that are known. Set them before `finish`.
+  std::set<std::string> notes;             ///< What the folder lacks.
 
  private:
   struct Interval {

@@ -5,6 +5,7 @@
 #include "host/export/export.hpp"
 #include "host/export/viewer/capture_code.hpp"
 #include "host/export/viewer/folder_writer.hpp"
+#include "host/import/viewer_output.hpp"
 #include "host/sys/failure.hpp"
 #include "host/sys/output_folder.hpp"
 #include "host/text/text.hpp"
@@ -23,7 +24,7 @@ struct Part {
   std::string name;  ///< Below the output; empty if it is the output.
   std::vector<TraceCheck> checks;
   std::uint64_t bytes = 0;
-  SourceReader sources;
+  std::optional<SourceReader> sources;
 };
 
 class CaptureExport final : TraceVisitor {
@@ -39,12 +40,16 @@ class CaptureExport final : TraceVisitor {
     engine_ = engine;
     Wanted wanted = all_records;
     wanted.events = false;
-    return profile.add(selected, wanted, *this);
+    wanted.markers = true;
+    TraceCheck result = profile.add(selected, wanted, *this);
+    write_words();
+    return result;
   }
 
   CodeTable table;
 
  private:
+  void on_time_range(Cycles first, Cycles last) override { range_ = {first, last}; }
   void on_header(const Header& header) override { writer.begin_engine(engine_, header.generation); }
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
     writer.add(wave, code_.lines_of(wave));
@@ -53,22 +58,40 @@ class CaptureExport final : TraceVisitor {
     for (const Occupancy& record : records) writer.add(record, kernel_number(record.entry));
   }
   void on_realtime(gsl::span<const RealtimePair> records) override { writer.add(records); }
-  void on_shader_data(gsl::span<const ShaderData> records) override { writer.add(records); }
   void on_other_simd(gsl::span<const OtherSimdInstruction> records) override { writer.add(records); }
   void on_perf_samples(gsl::span<const PerfSample> records) override { writer.add(records); }
   void on_realtime_frequency(std::uint64_t hertz) override { writer.set_realtime_frequency(hertz); }
+
+  // The viewer takes every word for a plain marker.
+  void on_marker_word(const MarkerWord& word) override {
+    if (word.arrival < range_.first || word.arrival > range_.second) return;
+    if (word.role == MarkerWord::Role::payload) {
+      writer.notes.emplace("the payload of markers is left out, since the viewer would take it for more markers");
+      return;
+    }
+    if (word.role == MarkerWord::Role::marker && marked_entries_.insert(word.wave.entry).second) {
+      const CodeLocation location = folder_.resolve(capture_, word.wave.entry);
+      table.markers.add(*word.wave.map, location.pc.code_object_id, kernel_name(location));
+    }
+    words_.push_back(word.plain);
+    if (words_.size() == batch_size) write_words();
+  }
+  void write_words() {
+    if (!words_.empty()) writer.add(words_);
+    words_.clear();
+  }
+
+  std::string kernel_name(const CodeLocation& location) {
+    const Kernel* const kernel = folder_.kernel_at(capture_, location);
+    if (kernel != nullptr && !kernel->name().empty()) return kernel->name();
+    return std::to_string(location.pc.code_object_id) + " / " + hexadecimal(location.pc.address);
+  }
 
   std::size_t kernel_number(Pc entry) {
     if (const auto known = kernels_.find(entry); known != kernels_.end()) return known->second;
     const CodeLocation location = folder_.resolve(capture_, entry);
     const auto [resolved, is_new] = kernels_.try_emplace(location.pc);
-    if (is_new) {
-      const Kernel* const kernel = folder_.kernel_at(capture_, location);
-      const bool has_name = kernel != nullptr && !kernel->name().empty();
-      resolved->second = writer.add_kernel(has_name ? kernel->name()
-                                                    : std::to_string(location.pc.code_object_id) + " / " +
-                                                          hexadecimal(location.pc.address));
-    }
+    if (is_new) resolved->second = writer.add_kernel(kernel_name(location));
     return kernels_[entry] = resolved->second;
   }
 
@@ -76,6 +99,9 @@ class CaptureExport final : TraceVisitor {
   std::size_t capture_;
   CaptureCode code_;
   std::uint64_t engine_ = 0;
+  std::pair<Cycles, Cycles> range_{{}, {std::numeric_limits<std::uint64_t>::max()}};
+  std::vector<ShaderData> words_;
+  std::set<Pc> marked_entries_;
   std::map<Pc, std::size_t> kernels_{{Pc{}, 0}};  ///< By entry, both as a trace has it and as it is resolved.
 
  public:
@@ -142,6 +168,7 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
   const bool is_empty =
       std::ranges::count(part.checks, Completeness::empty, &TraceCheck::completeness) == std::ssize(part.checks);
   for (const auto& [key, ran] : work.profile.instructions) work.table.totals[key.pc] += ran.totals;
+  if (work.writer.has_counters()) work.writer.counter_names = counter_names_of(folder.manifest(), part.capture, found);
   work.writer.finish(part.checks,
                      is_empty ? Completeness::empty : verdict_to_export(folder, diagnostics).judgement.verdict);
   for (const std::string& note : work.writer.notes) found.add({.code = Code::output_remark, .detail = note});
@@ -149,7 +176,8 @@ void write_part(Folder& folder, const ExportRequest& request, const OutputFolder
     if (work.table.source_files().empty() && work.profile.total.hits != 0) {
       found.add({.code = Code::no_source_lines, .detail = "copying sources"});
     }
-    write_snapshots(destination, work.table, part.sources);
+    part.sources.emplace(request.source_map).add_copies_of(folder.manifest(), part.capture, found);
+    write_snapshots(destination, work.table, *part.sources);
   }
   part.bytes = destination.bytes;
 }
@@ -171,7 +199,7 @@ std::uint64_t write_viewer(Folder& folder, const ExportRequest& request, Diagnos
   for (const viewer::Part& part : parts) {
     checks.insert(checks.end(), part.checks.begin(), part.checks.end());
     bytes += part.bytes;
-    part.sources.report(found);
+    if (part.sources) part.sources->report(found);
   }
   conclude_decoding(folder, request.selector, checks, found);
   if (!has_instructions(checks)) found.add(explain_no_instructions(folder, checks));

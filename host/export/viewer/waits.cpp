@@ -2,28 +2,30 @@
 
 namespace wavescan::host::viewer {
 
-void WaitTracker::execute(Line line, const InstructionTraits& traits, Visitor visit) {
-  if (traits.raises.has(Counter::vm) && traits.raises.has(Counter::lgkm)) {
-    flat_.push_back(line);
-    lgkm_.is_ordered = vm_.is_ordered = false;
-  } else if (traits.raises.has(Counter::vm)) {
-    vm_.outstanding.push_back(line);
-  } else if (traits.raises.has(Counter::lgkm)) {
-    lgkm_.outstanding.push_back(line);
-    lgkm_.is_ordered = lgkm_.is_ordered && traits.token != TokenClass::smem;
-  } else if (!traits.waits_for.empty()) {
-    drain(line, lgkm_, traits.limit(Counter::lgkm), visit);
-    drain(line, vm_, traits.limit(Counter::vm), visit);
+void WaitArrows::execute(Line line, const InstructionTraits& traits, Visitor visit) {
+  const bool is_vm = traits.raises.has(Counter::vm);
+  const bool is_lgkm = traits.raises.has(Counter::lgkm);
+  if (is_vm || is_lgkm) {
+    is_vm&& is_lgkm ? flat_.push_back(line) : (is_vm ? vm_ : lgkm_).push_back(line);
+    // rocprofv3 takes messages and GDS to return in order with the LDS.
+    InstructionTraits alike = traits;
+    if (traits.token != TokenClass::smem) alike.operation = Operation::load;
+    return pending_.issue(line, {}, alike, Generation::gfx9);
   }
-}
-
-void WaitTracker::drain(Line line, Queue& queue, std::optional<std::size_t> allowed, Visitor visit) {
-  queue.is_ordered = queue.is_ordered || allowed == 0U;
-  if (!allowed || !queue.is_ordered) return;
-  done_.clear();
-  done_.swap(flat_);
-  for (; queue.outstanding.size() > *allowed; queue.outstanding.pop_front()) done_.push_back(queue.outstanding.front());
-  if (!done_.empty()) visit(line, done_);
+  std::optional<std::size_t> left_in_vm;
+  std::optional<std::size_t> left_in_lgkm;
+  static_cast<void>(pending_.wait(traits, [&](const Retirement& retirement) -> Result<> {
+    if (retirement.counter == Counter::vm) left_in_vm = retirement.left;
+    if (retirement.counter == Counter::lgkm) left_in_lgkm = retirement.left;
+    return {};
+  }));
+  for (const auto& [lines, left] : {std::pair(&lgkm_, left_in_lgkm), std::pair(&vm_, left_in_vm)}) {
+    if (!left) continue;
+    done_.clear();
+    done_.swap(flat_);
+    for (; lines->size() > *left; lines->pop_front()) done_.push_back(lines->front());
+    if (!done_.empty()) visit(line, done_);
+  }
 }
 
 }  // namespace wavescan::host::viewer

@@ -1,19 +1,19 @@
-// Which memory operations a gfx9 `s_waitcnt` waited for: the viewer's arrows.
+// The viewer's arrows on gfx9: from an `s_waitcnt` to all the operations that it retires.
 #pragma once
 
 #include <deque>
 #include <vector>
 
 #include "core/base/function_ref.hpp"
-#include "core/code/traits.hpp"
+#include "core/profile/pending.hpp"
 
 namespace wavescan::host::viewer {
 
 /// A row of code.json.
 using Line = std::uint32_t;
 
-/// Follows one wave.
-class WaitTracker {
+/// Follows one wave. PendingOperations says what is retired, and this keeps the lines.
+class WaitArrows {
  public:
   /// Gets a wait's line and those of the operations that it is the first to have waited for, once for each counter.
   using Visitor = FunctionRef<void(Line, const std::vector<Line>&)>;
@@ -22,17 +22,10 @@ class WaitTracker {
   void execute(Line line, const InstructionTraits& traits, Visitor visit);
 
  private:
-  struct Queue {
-    std::deque<Line> outstanding;
-    /// A count says which operations are done only if they return in order, or if it is zero.
-    bool is_ordered = true;
-  };
-
-  void drain(Line line, Queue& queue, std::optional<std::size_t> allowed, Visitor visit);
-
-  Queue lgkm_;
-  Queue vm_;
-  std::vector<Line> flat_;
+  PendingOperations pending_;
+  std::deque<Line> lgkm_;
+  std::deque<Line> vm_;
+  std::vector<Line> flat_;  ///< These are in both counters, and get one arrow.
   std::vector<Line> done_;
 };
 

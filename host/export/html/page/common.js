@@ -22,6 +22,11 @@ const dispatches = named(report.dispatches, [
   "waves", "duration", "traced", "life", ...STATES,
 ]);
 
+const markers = named(report.markers, ["name", "kind", "source", "spans", "ended", "cycles"]);
+const MARKER_COLOURS = Array.from({ length: 10 }, (_, index) => `marker-${index}`);
+markers.forEach((marker, index) => (marker.colour = index % MARKER_COLOURS.length));
+const NAMELESS_MARKER = { name: "(marker)", colour: MARKER_COLOURS.length - 1 };
+
 const placeKey = (process, object, address) => `${process} ${object} ${address}`;
 const instructionsByPlace = new Map();
 for (const row of instructions) {

@@ -1,12 +1,17 @@
 "use strict";
 
+const MARKER_HEIGHT = 16;
+const MOST_MARKER_ROWS = 8;
+
 /** Where the parts of a trace's picture lie, from the top. */
 function layOut(trace) {
   const rowHeight = clamp(Math.floor(230 / trace.rows.length), 7, 24);
   const hasWaves = trace.rows.length > 0;
+  const depthOf = (wave) => largest(wave.marked, (span) => span.depth + 1);
+  const markerRows = Math.min(MOST_MARKER_ROWS, largest(trace.rows, (row) => largest(row.waves, depthOf)));
   const heights = {
     axis: 18, launches: 16, occupancy: 50, states: trace.traced ? 50 : 0,
-    rows: rowHeight * trace.rows.length, strip: hasWaves ? 20 : 0,
+    rows: rowHeight * trace.rows.length, strip: hasWaves ? 20 : 0, markers: MARKER_HEIGHT * markerRows,
   };
   const layout = { rowHeight, left: 104, bottom: 0 };
   for (const [name, height] of Object.entries(heights)) {
@@ -45,6 +50,7 @@ class Painter {
     }
     trace.rows.forEach((row, index) => this.row(row, index));
     if (layout.strip.height) this.strip();
+    if (layout.markers.height) this.markers();
     this.horizons();
     if (this.band) this.span("accent", Math.min(...this.band), Math.max(...this.band), 0, layout.bottom, 0.25);
   }
@@ -146,15 +152,18 @@ class Painter {
     }
     if (rowHeight >= 11) this.text("faint", `slot ${row.slot}`, this.layout.left - 6, top + height / 2 + 1, "right");
 
-    const byState = this.colouring === "states";
-    const names = byState ? STATES : TYPES;
+    const byType = this.colouring === "categories";
+    const [names, key] = {
+      states: [STATES, "states"], categories: [TYPES, "instructions"], markers: [[...MARKER_COLOURS, "line"], "scopes"],
+    }[this.colouring];
     const shares = new Shares(this, names.length + STATES.length);
     const marks = { blamed: new Shares(this, 1), mark: new Shares(this, 1) };
     const waves = row.waves.filter((wave) => wave.end >= this.begin && wave.begin <= this.end);
     for (const wave of waves) {
-      const spans = byState ? wave.states : wave.instructions;
-      const kindAt = (at) => (!byState && spans.row[at]?.isMatrix ? TYPES.length - 1 : spans.kind[at]);
+      const spans = wave[key];
+      const kindAt = (at) => (byType && spans.row[at]?.isMatrix ? TYPES.length - 1 : spans.kind[at]);
       this.inSight(spans, (at) => shares.add(kindAt(at), spans.begin[at], spans.end[at]));
+      if (key === "scopes") this.outsideScopes(wave, (begin, end) => shares.add(names.length - 1, begin, end));
       // Past the detail, only the wave's totals are known.
       const known = Math.max(wave.begin, spans.end.at(-1) ?? 0, this.trace.detail_until ?? Infinity);
       if (known < wave.end && stateCycles(wave)) {
@@ -185,6 +194,12 @@ class Painter {
     this.pen.strokeStyle = this.colour("accent");
     this.pen.lineWidth = 2;
     this.pen.strokeRect(this.x(this.wave.begin), top, this.x(this.wave.end) - this.x(this.wave.begin), height);
+  }
+
+  /** Calls `visit` with each stretch of the wave that lies outside all its scopes, as far as the page knows. */
+  outsideScopes({ scopes, ...wave }, visit) {
+    const last = Math.min(wave.end, this.trace.detail_until ?? Infinity);
+    for (let at = 0; at <= scopes.begin.length; ++at) visit(scopes.end[at - 1] ?? wave.begin, scopes.begin[at] ?? last);
   }
 
   /** Red, green and blue. */
@@ -238,6 +253,23 @@ class Painter {
       if (markOf(spans.row[at])) this.span(markOf(spans.row[at]), begin, end, part.top, 2);
       this.caption(spans.row[at]?.text ?? colour, begin, end, part);
     });
+  }
+
+  /** The markers of the selected wave, each below the scope around it. */
+  markers() {
+    const { top, height } = this.layout.markers;
+    this.text("text", "Its markers", 8, top + MARKER_HEIGHT / 2 + 1);
+    this.box("band", this.layout.left, top, this.plotWidth, height);
+    const drawn = [];
+    for (const { begin, end, depth, marker, isPoint } of this.wave?.marked ?? []) {
+      const part = { top: top + depth * MARKER_HEIGHT, height: MARKER_HEIGHT - 1 };
+      if (depth >= MOST_MARKER_ROWS || end < this.begin || begin > this.end) continue;
+      if (!isPoint && this.x(end) < drawn[depth] + 0.5) continue;
+      if (!isPoint) drawn[depth] = this.x(end);
+      this.span(isPoint ? "text" : MARKER_COLOURS[marker.colour], begin, end, part.top, part.height, isPoint ? 1 : 0.6);
+      if (this.x(end) - this.x(begin) > 4) this.span("panel", begin, begin, part.top, part.height);
+      this.caption(marker.name, begin, end, part);
+    }
   }
 
   /** Says where the page stops holding every instruction, and every wave. */

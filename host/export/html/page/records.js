@@ -67,6 +67,32 @@ function unpackInstructions(numbers, time, spans, process) {
   }
 }
 
+/** The scopes and points of one wave, and the stretches in which each scope is the innermost. */
+function nestMarkers(spans) {
+  spans.sort((a, b) => a.begin - b.begin || a.depth - b.depth);
+  const innermost = noSpans();
+  const open = [];
+  let reached = 0;
+  const advance = (time) => {
+    if (open.length && time > reached) {
+      innermost.begin.push(reached);
+      innermost.end.push(time);
+      innermost.kind.push(open.at(-1).marker.colour);
+    }
+    reached = Math.max(reached, time);
+  };
+  const closeUntil = (time) => {
+    for (; open.length && open.at(-1).end <= time; open.pop()) advance(open.at(-1).end);
+  };
+  for (const span of spans.filter(({ isPoint }) => !isPoint)) {
+    closeUntil(span.begin);
+    advance(span.begin);
+    open.push(span);
+  }
+  closeUntil(Infinity);
+  return { marked: spans, scopes: innermost };
+}
+
 /** For each slot, its waves in the order of time. */
 function unpackRows(trace) {
   const keys = ["serial", "begin", "life", "simd", "slot", "complete", "dispatch", "length", ...STATES];
@@ -76,13 +102,21 @@ function unpackRows(trace) {
     wave.dispatch = wave.dispatch === 0 ? null : wave.dispatch - 1;
     waves.set(wave.serial, { ...wave, end: wave.begin + wave.life, states: noSpans(), instructions: noSpans() });
   }
+  const marked = new Map();
   for (const numbers = new Numbers(trace.detail); !numbers.done; ) {
-    const { serial, time, isStates } = numbers.record(["serial", "time", "isStates"]);
-    if (isStates) unpackStates(numbers, time, waves.get(serial)?.states ?? noSpans());
-    else unpackInstructions(numbers, time, waves.get(serial)?.instructions ?? noSpans(), trace.process);
+    const { owner, time, type } = numbers.record(["owner", "time", "type"]);
+    if (type === 0) unpackInstructions(numbers, time, waves.get(owner)?.instructions ?? noSpans(), trace.process);
+    else if (type === 1) unpackStates(numbers, time, waves.get(owner)?.states ?? noSpans());
+    else {
+      const { length, wave, depth, row, ending } = numbers.record(["length", "wave", "depth", "row", "ending"]);
+      const [key, marker] = [`${owner} ${wave}`, markers[trace.markers[row]] ?? NAMELESS_MARKER];
+      if (!marked.has(key)) marked.set(key, []);
+      marked.get(key).push({ begin: time, end: time + length, depth, marker, isPoint: ending === 1, isOpen: ending === 2 });
+    }
   }
   const rows = [];
   for (const wave of waves.values()) {
+    Object.assign(wave, nestMarkers(marked.get(`${wave.simd * 256 + wave.slot} ${wave.begin}`) ?? []));
     (rows[wave.simd * 256 + wave.slot] ??= { simd: wave.simd, slot: wave.slot, waves: [] }).waves.push(wave);
   }
   return rows.filter(Boolean);

@@ -12,6 +12,16 @@ function longestExecution(rows, instruction) {
   return longest;
 }
 
+function longestSpan(rows, marker) {
+  let longest = null;
+  for (const wave of rows.flatMap((row) => row.waves)) {
+    for (const { begin, end } of wave.marked.filter((span) => span.marker === marker)) {
+      if (!longest || end - begin > longest.end - longest.begin) longest = { wave, begin, end };
+    }
+  }
+  return longest;
+}
+
 /** Which stretch of which trace is in sight, and what the mouse and the keys do to that. */
 class Timeline {
   static NARROWEST = 32;
@@ -29,6 +39,7 @@ class Timeline {
       const text = `${trace.name} (${counted(trace.traced_waves, "traced wave")}${verdict})`;
       find("#trace").append(make("option", { value: index }, text));
     });
+    if (markers.length) find("#colouring").append(make("option", { value: "markers" }, "by marker"));
     this.listen();
     this.open(this.richest(report.traces));
   }
@@ -59,20 +70,29 @@ class Timeline {
     return true;
   }
 
-  /** In the open trace or, if it has none, in the first that has one. */
   showLongestExecution(instruction) {
+    const absence = "Its executions lie in the part of the timelines that was left out.";
+    this.showLongest((rows) => longestExecution(rows, instruction), absence);
+  }
+
+  showLongestSpan(marker) {
+    this.showLongest((rows) => longestSpan(rows, marker), "No wave of the timelines has this marker.");
+  }
+
+  /** In the open trace or, if it has none, in the first that has one. */
+  showLongest(longestIn, absence) {
     for (const index of [this.opened, ...report.traces.keys()]) {
       if (index !== this.opened) {
-        if (!longestExecution(unpackRows(report.traces[index]), instruction)) continue;
+        if (!longestIn(unpackRows(report.traces[index]))) continue;
         this.open(index);
       }
-      const longest = longestExecution(this.view.trace.rows, instruction);
+      const longest = longestIn(this.view.trace.rows);
       if (!longest) continue;
       const margin = Math.max(longest.end - longest.begin, 100) / 2;
       this.view.wave = longest.wave;
       return this.show(longest.begin - margin, longest.end + margin);
     }
-    find("#wave").textContent = "Its executions lie in the part of the timelines that was left out.";
+    find("#wave").textContent = absence;
   }
 
   showAll() {
@@ -105,8 +125,11 @@ class Timeline {
     find("#wave").textContent = wave ? this.describeWave(wave).join("; ") : Timeline.HINT;
     find("#longest").disabled = !selection.instruction?.hits;
     const names = colouring === "states" ? STATES : categories.filter((row) => row.hits).map((row) => row.name);
-    const entries = names.map((name) => [name, name]);
-    if (colouring !== "states" && report.matrix.length) entries.push(["matrix", "matrix"]);
+    const scopes = markers.filter((marker) => marker.kind !== "point").slice(0, MARKER_COLOURS.length);
+    const entries = colouring === "markers"
+      ? [...scopes.map(({ colour, name }) => [MARKER_COLOURS[colour], name.slice(0, 24)]), ["line", "outside"]]
+      : names.map((name) => [name, name]);
+    if (colouring === "categories" && report.matrix.length) entries.push(["matrix", "matrix"]);
     if (selection.instruction) entries.push(["mark", "selected instruction"]);
     if (selection.instruction?.blamed) entries.push(["blamed", "what it waits for"]);
     find("#legend").replaceChildren(...legend(entries));
@@ -132,6 +155,12 @@ class Timeline {
     const holds = (span) => span.begin <= time && time <= span.end;
     if (isIn(layout.launches)) return { launch: trace.launches.findLast(holds) };
     if (y < layout.rows.top) return { time, step: Math.floor((time - trace.start) / trace.step) };
+    if (isIn(layout.markers)) {
+      const depth = Math.floor((y - layout.markers.top) / MARKER_HEIGHT);
+      const reach = (2 * (this.view.end - this.view.begin)) / (this.canvas.clientWidth - layout.left);
+      const spans = this.view.wave?.marked.filter((span) => span.depth === depth) ?? [];
+      return { span: spans.find((span) => span.isPoint && Math.abs(span.begin - time) <= reach) ?? spans.find(holds) };
+    }
     const row = trace.rows[Math.floor((y - layout.rows.top) / layout.rowHeight)];
     const wave = (isIn(layout.strip) ? [this.view.wave] : row?.waves)?.find((each) => each && holds(each));
     if (!wave) return {};
@@ -151,7 +180,11 @@ class Timeline {
     ];
   }
 
-  describe({ launch, time, step, wave, at }) {
+  describe({ launch, span, time, step, wave, at }) {
+    if (span) {
+      const length = span.isPoint ? "at" : `${counted(span.end - span.begin, "cycle")} from`;
+      return [span.marker.name, `${length} ${count(span.begin)}${span.isOpen ? ", without an exit" : ""}`];
+    }
     if (launch) {
       const name = kernelOf(dispatchesByIndex.get(launch.index)).short;
       const length = counted(launch.end - launch.begin, "cycle");
@@ -170,9 +203,11 @@ class Timeline {
     if (at === null) return this.describeWave(wave);
     const { row, kind, begin, end, stall } = wave.instructions;
     const cost = `latency ${count(end[at] - begin[at])}, stall ${count(stall[at])}`;
+    const around = wave.marked.filter((each) => !each.isPoint && each.begin <= time && time < each.end);
     return [
       row[at] ? `${row[at].address}  ${row[at].text}  ${sourceOf(row[at])}` : "(not in the listing)",
       `${categories[kind[at]].name} at ${count(begin[at])}: ${cost}`,
+      ...(around.length ? [`in ${around.map((each) => each.marker.name).join(" > ")}`] : []),
       "",
       ...this.describeWave(wave),
     ];
@@ -189,7 +224,8 @@ class Timeline {
   }
 
   click(event) {
-    const { launch, wave, at } = this.probe(event);
+    const { launch, span, wave, at } = this.probe(event);
+    if (span) this.show(span.begin - (span.end - span.begin) / 50, span.end + (span.end - span.begin) / 50);
     if (launch) this.showDispatch(launch.index);
     if (!wave) return;
     this.view.wave = wave;

@@ -1,0 +1,137 @@
+#include <doctest/doctest.h>
+
+#include <string>
+
+#include "core/profile/marker_reader.hpp"
+#include "tests/support/must.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+constexpr std::uint32_t marker_exit = 1;
+constexpr std::uint32_t marker_entry(std::uint32_t id) { return id << 2U | 2U; }
+
+/// One slot. A span is logged as "id:begin-end", with a > for each scope around it, and a ? if it has no exit.
+class MarkedSlot final : MarkerListener {
+ public:
+  explicit MarkedSlot(std::string_view text) : map_(must(MarkerMap::parse(memory_, text))) {}
+
+  void change(std::uint64_t time, bool start, Pc entry = {0x100, 1}) {
+    must(reader.add(std::array{Occupancy{.entry = entry, .time = {time}, .start = start}}, {}));
+  }
+  void word(std::uint64_t time, std::uint32_t value, bool immediate = false, bool privileged = false) {
+    must(reader.add({}, {SlotEvent::What::word, {{time}, value, 0, 0, 0, immediate, privileged}}));
+  }
+  void event(SlotEvent::What what, std::uint64_t time) { must(reader.add({}, {what, {{time}}})); }
+  std::string finish(std::uint64_t time) {
+    must(reader.finish({time}));
+    return std::exchange(log_, "");
+  }
+
+ private:
+  Result<const MarkerMap*> map_for(Pc entry) override { return entry.code_object_id == 1 ? &map_ : nullptr; }
+  Result<> on_word(const MarkerWord& /*word*/) override { return {}; }
+  Result<> on_span(const MarkerSpan& span) override {
+    log_ += std::string(span.around.size(), '>') + std::to_string(span.scope.id) + ':' +
+            std::to_string(span.scope.begin.value);
+    if (span.ending != MarkerSpan::Ending::point) log_ += '-' + std::to_string(span.end.value);
+    log_ += span.ending == MarkerSpan::Ending::none ? "? " : " ";
+    return {};
+  }
+
+  TestMemory memory_;
+  MarkerMap map_;
+  MarkerDelays delays_{memory_};
+  std::string log_;
+
+ public:
+  MarkerReader reader{memory_, delays_, *this};
+};
+
+}  // namespace
+
+TEST_CASE("words enter, leave and change scopes, and may come after their wave's end") {
+  MarkedSlot slot("U:1:a\nU:2:b\nU:3:c\nP:4:d");
+  slot.change(0, true);
+  slot.word(10, marker_entry(1));
+  slot.word(20, marker_entry(2));
+  slot.word(25, 4U << 2U);
+  for (const std::uint32_t nothing : {0U, 2U, 3U}) slot.word(26, nothing);
+  slot.word(27, marker_exit, false, true);
+  slot.word(30, marker_entry(3) | marker_exit);
+  slot.word(40, marker_exit);
+  slot.change(45, false);
+  slot.word(50, marker_exit);
+  CHECK(slot.finish(99) == ">>4:25 >2:20-30 >3:30-40 1:10-50 ");
+  CHECK(slot.reader.faults == MarkerFaults{});
+}
+
+TEST_CASE("payload is no marker, and a new wave owes none") {
+  MarkedSlot slot("U:1:a\nP:2:data\nR:2:extra_payload_count=2");
+  slot.change(0, true);
+  for (const std::uint32_t value : {2U << 2U, marker_entry(1), marker_exit, marker_entry(1), 2U << 2U})
+    slot.word(10, value);
+  slot.change(20, false);
+  slot.change(30, true);
+  slot.word(40, marker_exit);
+  slot.word(50, marker_entry(7));
+  CHECK(slot.finish(99) == "2:10 >2:10 1:10-20? 7:50-99? ");
+  CHECK(slot.reader.faults ==
+        MarkerFaults{.unknown_ids = 1, .exits_without_scope = 1, .scopes_left_open = 2, .payloads_cut_short = 1});
+}
+
+TEST_CASE("words need a wave's start and its map, and a loss of packets ends them") {
+  MarkedSlot slot("U:1:a");
+  slot.word(1, marker_entry(1));
+  slot.change(2, true, {0x100, 2});
+  slot.word(3, marker_entry(1));
+  slot.change(4, true);
+  slot.word(5, marker_entry(1));
+  slot.event(SlotEvent::What::loss, 6);
+  slot.word(7, marker_exit);
+  CHECK(slot.finish(99) == "1:5-6? ");
+  CHECK(slot.reader.faults == MarkerFaults{.words_without_wave = 2, .words_without_map = 1, .scopes_left_open = 1});
+}
+
+TEST_CASE("a wave keeps its scopes while it is saved away") {
+  MarkedSlot slot("U:1:a\nU:2:b");
+  slot.change(0, true);
+  slot.word(5, marker_entry(1));
+  slot.event(SlotEvent::What::save, 10);
+  slot.change(10, false);
+  slot.change(20, true);
+  slot.word(25, marker_entry(2));
+  slot.change(30, false);
+  slot.change(40, true);
+  slot.event(SlotEvent::What::restore, 40);
+  slot.word(50, marker_exit);
+  CHECK(slot.finish(99) == "2:25-30? 1:5-50 ");
+}
+
+TEST_CASE("scopes past the deepest are dropped with their exits") {
+  MarkedSlot slot("U:1:a");
+  slot.change(0, true);
+  for (std::size_t depth = 0; depth < MarkerReader::deepest_scope + 2; ++depth) slot.word(1, marker_entry(1));
+  for (std::size_t depth = 0; depth < MarkerReader::deepest_scope + 2; ++depth) slot.word(2 + depth, marker_exit);
+  CHECK(slot.finish(9999).ends_with(" 1:1-4099 "));
+  CHECK(slot.reader.faults == MarkerFaults{.scopes_too_deep = 2});
+}
+
+TEST_CASE("the clock in a word takes away the delay of its token") {
+  MarkedSlot slot("U:1:a\nM:shader_clock_bits=12;shader_clock_shift=4");
+  // The clock runs 60,000 ahead of the trace's time, and wraps between the words.
+  const auto at = [](std::uint32_t time, std::uint32_t word) { return ((time + 60'000) >> 4U & 0xFFFU) << 20U | word; };
+  std::string spans;
+  for (int pass = 0; pass < 2; ++pass) {
+    slot.change(0, true);
+    slot.word(1'600 + 115, at(1'600, marker_entry(1)));
+    slot.word(7'000, 0x12345U << 2U | 1U << 30U);  // By its number, so without a clock.
+    slot.word(7'500, 1U << 2U, true);
+    slot.word(8'000 + 20, at(8'000, marker_exit));
+    spans = slot.finish(9'000);
+  }
+  // The first token took 95 cycles longer than the last, of which 15 may lie in the clock's low bits.
+  CHECK(spans == ">268510021:7000 >1:7500 1:1635-8020 ");
+}
