@@ -22,7 +22,8 @@ constexpr std::uint64_t shortest_delay = 4000;
 /// The pipes of a SIMD explain no longer stall of an ALU instruction, unless other waves are at work meanwhile.
 constexpr std::uint64_t longest_alu_stall = 1000;
 
-constexpr std::string_view longer_waves = "each wave pays this once, so give a wave more work";
+/// A wave that has this many loads in flight gains nothing from more.
+constexpr std::uint64_t many_loads = 16;
 
 std::string_view noun_for(Operation operation) {
   switch (operation) {
@@ -50,10 +51,11 @@ class Examiner {
       examine_waits(TimeKind::wait_vm, "vector memory");
       examine_waits(TimeKind::wait_lgkm, "LDS or scalar memory");
       examine_barriers();
-      suggest_more_waves();
+      const std::size_t waits = found_.size();
       examine_issue();
       examine_work();
       examine_pauses();
+      suggest_more_waves(waits);
     }
     examine_launch();
     examine_tail();
@@ -84,6 +86,15 @@ class Examiner {
       if (line->kind == kind && (best == nullptr || line->totals.*measure > best->totals.*measure)) best = line;
     }
     return best;
+  }
+
+  /// The advice for a cost that does not grow with a wave's work. Longer waves save it only if there are fewer rounds.
+  [[nodiscard]] std::string paid_once() const {
+    const bool is_one_round = kernel_.longest_engine() != nullptr &&
+                              kernel_.most_waves <= kernel_.most_resident * 4 / kernel_.engines[0].footprint.unit_simds;
+    return is_one_round ? "all waves run at once, so the dispatch pays this once: give it more work, or fuse it with "
+                          "the kernel before or after"
+                        : "each wave pays this once, so give a wave more work";
   }
 
   [[nodiscard]] KernelFinding untypical_waves() const {
@@ -129,7 +140,13 @@ class Examiner {
     if (blamed.totals.hits > kernel_.kernel->traced_waves || blamed.kind == TimeKind::lds) {
       return "issue it earlier, or put more work before the wait";
     }
-    if (blamed.operation == Operation::scalar_memory) return std::string(longer_waves);
+    if (blamed.operation == Operation::scalar_memory) return paid_once();
+    if (wait.blames[0].retired.median >= many_loads) {
+      return fmt::format(
+          "it is the last of {} that this wait is for: wait for the first ones with a higher count, and "
+          "work on them meanwhile",
+          grouped(wait.blames[0].retired.median));
+    }
     return "issue it earlier if its address is known, or give each wave more loads to have in flight";
   }
 
@@ -237,14 +254,22 @@ class Examiner {
                        unit_of(kernel_));
   }
 
-  /// Adds to the advice of the largest finding so far that does not ask for fewer waves.
-  void suggest_more_waves() {
+  /// Adds to the advice of the largest of the first findings, which are about `waits`. More waves would each pay what
+  /// is paid once, and would queue behind the memory instructions that cannot issue.
+  void suggest_more_waves(std::size_t waits) {
     KernelFinding* largest = nullptr;
-    for (KernelFinding& finding : found_) {
-      if (finding.advice != longer_waves && (largest == nullptr || finding.share > largest->share)) largest = &finding;
+    double gain = 0;
+    for (std::size_t index = 0; index < found_.size(); ++index) {
+      KernelFinding& finding = found_[index];
+      if (finding.advice.starts_with(paid_once()) || finding.kind.ends_with("_issue")) {
+        gain -= finding.share;
+      } else if (index < waits) {
+        gain += finding.share;
+        if (largest == nullptr || finding.share > largest->share) largest = &finding;
+      }
     }
     const std::string way = way_to_more_waves();
-    if (largest != nullptr && !way.empty()) largest->advice += "; or " + way;
+    if (largest != nullptr && gain > 0 && !way.empty()) largest->advice += "; or " + way;
   }
 
   // The rest of the instructions.
@@ -265,18 +290,26 @@ class Examiner {
                       place_and_mnemonic(*line), percent(share_of(line->totals.stall))),
           std::move(advice));
     };
+    const std::uint64_t other_work =
+        saturating_add(kernel_.of(TimeKind::valu).cycles, kernel_.of(TimeKind::matrix).cycles);
     examine(TimeKind::vmem, "vmem_issue", "vector memory",
-            "spread them out among other work, or issue fewer of them; a trace does not show why they were held up");
+            std::string(other_work < kernel_.of(TimeKind::vmem).stall / 2
+                            ? "there is too little other work to put between them, so issue fewer: wider ones where "
+                              "they are narrow, or less data"
+                            : "spread them out among other work, or issue fewer of them") +
+                "; a trace does not show why they were held up");
     examine(TimeKind::lds, "lds_issue", "LDS",
             "spread them out among other work. Heavy traffic or bank conflicts do this; the counter "
             "SQ_LDS_BANK_CONFLICT tells which");
   }
 
-  /// Some of the instructions, and the costliest of them. A gap that is a finding of its own is left out.
+  /// Some of the instructions, and the costliest of them. What can be a finding of its own is left out: a
+  /// large gap, and the stall of memory instructions.
   struct Part {
     Totals totals;
     const CodeLine* line = nullptr;
     std::uint64_t cycles_of_line = 0;
+    bool is_starved = false;
   };
   [[nodiscard]] Part part_where(FunctionRef<bool(const CodeLine&)> belongs) const {
     Part part;
@@ -284,8 +317,14 @@ class Examiner {
       if (!belongs(*line)) continue;
       Totals totals = line->totals;
       if (has_large_gap(*line)) totals = {.hits = totals.hits, .cycles = totals.cycles - gap_of(*line)};
+      if (line->kind == TimeKind::vmem || line->kind == TimeKind::lds)
+        totals.cycles -= std::min(totals.stall, totals.cycles);
       part.totals += totals;
-      if (part.line == nullptr || totals.cycles > part.cycles_of_line) part = {part.totals, line, totals.cycles};
+      // Older waves go first, so a young wave can stand at one instruction for as long as they work.
+      const bool is_starved = totals.stall / longest_alu_stall > totals.hits && totals.exposed < totals.cycles / 2;
+      if (part.line == nullptr || (totals.cycles > part.cycles_of_line && !is_starved) || part.is_starved) {
+        part = {part.totals, line, totals.cycles, is_starved};
+      }
     }
     return part;
   }
@@ -306,7 +345,7 @@ class Examiner {
            is_costly({.cycles = gap_of(line), .exposed = line.totals.exposed});
   }
 
-  void examine_arithmetic(TimeKind kind, std::string_view what, std::string advice) {
+  void examine_kind(TimeKind kind, std::string_view what, std::string advice) {
     const Part part = part_where([&](const CodeLine& line) {
       return line.kind == kind && line.token != TokenClass::immediate && line.operation != Operation::end;
     });
@@ -315,6 +354,7 @@ class Examiner {
     std::string evidence = fmt::format("{}, {} in a wave, are {}; {}", what,
                                        grouped(totals.hits / std::max<std::uint64_t>(kernel_.kernel->traced_waves, 1)),
                                        of_time(totals.cycles), costliest_of(part));
+    if (kind == TimeKind::vmem || kind == TimeKind::lds) evidence += ". That leaves out their wait to issue";
     if (totals.idle > totals.cycles / 2) {
       evidence += fmt::format(
           ". Gaps before them are {} of that: a trace does not show whether the wave waited for "
@@ -335,12 +375,16 @@ class Examiner {
                         fmt::format("the matrix pipe is busy {} of the time", percent(matrix_use)),
                         "a better schedule can win only the rest; for more, use a narrower data type or skip tiles"});
     } else {
-      examine_arithmetic(TimeKind::valu, "vector ALU instructions",
-                         "do less for each element: move what does not change out of loops, and use packed or "
-                         "cheaper instructions");
+      examine_kind(TimeKind::valu, "vector ALU instructions",
+                   "do less for each element: move what does not change out of loops, and use packed or "
+                   "cheaper instructions");
     }
-    examine_arithmetic(TimeKind::scalar, "scalar instructions and branches",
-                       "unroll short loops, and work out indices and conditions once");
+    examine_kind(TimeKind::scalar, "scalar instructions and branches",
+                 "unroll short loops, and work out indices and conditions once");
+    for (const auto& [kind, what] :
+         {std::pair(TimeKind::vmem, "vector memory instructions"), std::pair(TimeKind::lds, "LDS instructions")}) {
+      examine_kind(kind, what, "issue fewer of them: wider ones where they are narrow, or keep values in registers");
+    }
   }
 
   void examine_gap(const CodeLine& line) {
@@ -349,7 +393,7 @@ class Examiner {
       return add("start", idle, &line,
                  fmt::format("waves spend {} between their launch and their first instruction, {} cycles each",
                              of_time(idle), grouped(idle / line.totals.hits)),
-                 std::string(longer_waves));
+                 paid_once());
     }
     const bool is_rare = line.executions.median < line.executions.sum / line.executions.count / 4;
     const bool is_once = is_rare || line.totals.hits <= kernel_.kernel->traced_waves;
@@ -373,7 +417,7 @@ class Examiner {
       add("end", ends.totals.cycles, ends.line,
           fmt::format("the end of the program at {} is {}; a wave stays there until what it has issued is done",
                       place_of(*ends.line), of_time(ends.totals.cycles)),
-          std::string(longer_waves) + ", or issue its stores earlier");
+          paid_once() + "; or issue the stores earlier");
     }
     const Part pauses = part_where([](const CodeLine& line) {
       return line.kind == TimeKind::scalar && line.token == TokenClass::immediate && line.operation != Operation::end;

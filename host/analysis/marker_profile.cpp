@@ -16,9 +16,9 @@ class ScopeFollower {
     has_words = true;
   }
 
-  /// The row of the scope that the instruction is in. None if the word that says so has not come yet.
-  std::optional<std::size_t> step(const Instruction& instruction, bool writes_word) {
-    for (; !words_.empty() && (owed_ != 0 || precedes(words_.front().arrival, instruction.time)); words_.pop_front()) {
+  /// The row of the scope of the wave's next instruction. None if the word that says so has not come yet.
+  std::optional<std::size_t> step(Cycles time, bool writes_word) {
+    for (; !words_.empty() && (owed_ != 0 || precedes(words_.front().arrival, time)); words_.pop_front()) {
       row_ = words_.front().row;
       if (owed_ != 0) {
         --owed_;
@@ -29,7 +29,7 @@ class ScopeFollower {
     const std::optional<std::size_t> row = owed_ == 0 ? std::optional(row_) : std::nullopt;
     if (writes_word) {
       constexpr std::int64_t earliest_token = 8;  // Tokens are timed in steps, so one can seem to come first.
-      if (!unclaimed_ || instruction.time - *unclaimed_ > earliest_token) ++owed_;
+      if (!unclaimed_ || time - *unclaimed_ > earliest_token) ++owed_;
       unclaimed_.reset();
     }
     return row;
@@ -52,7 +52,7 @@ class ScopeFollower {
   std::optional<Cycles> unclaimed_;
 };
 
-/// Sums one trace. A Profile has a row for each PC, so it is given PCs whose code object stands for a scope too.
+/// Sums one trace. A Profile has a row for each PC, so it is given made-up PCs: one for each pair of scope and PC.
 class MarkerProfiler final : public TraceVisitor, KnownCode {
  public:
   MarkerProfiler(std::size_t memory_budget, std::string_view name) : memory_(heap, memory_budget), name_(name) {}
@@ -60,7 +60,7 @@ class MarkerProfiler final : public TraceVisitor, KnownCode {
   void finish(MarkerTable& table, Diagnostics& found) {
     profile_.finish();
     const auto add_row = [&](const ProfileKey& key, const Totals& totals) -> Result<> {
-      tally_.rows[tags_[key.pc.code_object_id].row].second.totals += totals;
+      tally_.rows[tags_[key.pc.address].row].second.totals += totals;
       return {};
     };
     check(profile_.for_each_row(add_row), name_);
@@ -72,8 +72,12 @@ class MarkerProfiler final : public TraceVisitor, KnownCode {
  private:
   struct Tag {
     std::size_t row = 0;
-    std::uint64_t code_object_id = 0;
+    Pc pc;
     auto operator<=>(const Tag&) const = default;
+  };
+  struct Line {
+    std::uint32_t tag = 0;  ///< The one that it had last.
+    bool writes_word = false;
   };
   using WaveKey = std::tuple<std::uint8_t, std::uint8_t, Cycles>;  ///< SIMD, slot and begin.
 
@@ -106,32 +110,41 @@ class MarkerProfiler final : public TraceVisitor, KnownCode {
 
   void add(Wave wave, std::optional<Cycles> earliest_open, bool counted) {
     ScopeFollower& follower = follower_of(wave);
-    follower.was_delivered = true;
+    follower.was_delivered = !wave.goes_on;
     code_ = wave.code;
-    const bool is_marked = counted && code_ != nullptr && follower.has_words;
-    instructions_.assign(wave.instructions.begin(), wave.instructions.end());
-    std::uint64_t number = 0;
-    for (Instruction& instruction : instructions_) {
-      const bool may_write = is_marked && instruction.category() != Category::valu;
-      const InstructionTraits* const traits = may_write ? code_->traits_at(instruction.pc) : nullptr;
-      const std::optional<std::size_t> row =
-          follower.step(instruction, traits != nullptr && traits->operation == Operation::shader_data);
-      if (!row) ++follower.guesses;
-      const Tag tag{row.value_or(0), instruction.pc.code_object_id};
-      if (number == 0 || tags_[number] != tag) {
-        number = numbers_.try_emplace(tag, tags_.size()).first->second;
-        if (number == tags_.size()) tags_.push_back(tag);
+    InstructionList& list = wave.instructions;
+    lines_.resize(std::max(lines_.size(), list.pcs.size()));
+    sites_.clear();
+    for (const std::uint32_t each : list.sites) {
+      Line& line = lines_[site::line(each)];
+      const Pc pc = list.pcs[site::line(each)];
+      if (line.tag == 0 && code_ != nullptr) {
+        const InstructionTraits* const traits = code_->traits_at(pc);
+        line.writes_word = traits != nullptr && traits->operation == Operation::shader_data;
       }
-      instruction.pc.code_object_id = number;
+      const std::optional<std::size_t> row =
+          follower.step({list.times[sites_.size()]}, line.writes_word && counted && follower.has_words);
+      if (!row) ++follower.guesses;
+      if (line.tag == 0 || tags_[line.tag].row != row.value_or(0)) line.tag = number_of({row.value_or(0), pc});
+      sites_.push_back(site::of(line.tag, site::category(each)));
     }
-    wave.instructions = instructions_;
+    list.sites = sites_;
+    list.pcs = tag_pcs_;
     wave.code = this;
     wave.stitch_failure.reset();
     check(profile_.add(wave, earliest_open, counted), name_);
   }
 
+  std::uint32_t number_of(const Tag& tag) {
+    if (const auto known = numbers_.find(tag); known != numbers_.end()) return known->second;
+    if (tags_.size() == site::line_count) throw Failure(Error{Cause::budget_exceeded}, name_);
+    tag_pcs_.push_back({tags_.size()});
+    tags_.push_back(tag);
+    return numbers_[tag] = static_cast<std::uint32_t>(tags_.size() - 1);
+  }
+
   [[nodiscard]] const InstructionTraits* traits_at(Pc pc) const override {
-    return code_ != nullptr ? code_->traits_at({pc.address, tags_[pc.code_object_id].code_object_id}) : nullptr;
+    return code_ != nullptr ? code_->traits_at(tags_[pc.address].pc) : nullptr;
   }
 
   Memory memory_;
@@ -139,9 +152,11 @@ class MarkerProfiler final : public TraceVisitor, KnownCode {
   Profile profile_{memory_};
   MarkerTally tally_;
   std::map<WaveKey, ScopeFollower> followers_;
-  std::vector<Tag> tags_{1};  ///< By number. None has the number 0.
-  std::map<Tag, std::uint64_t> numbers_;
-  std::vector<Instruction> instructions_;
+  std::vector<Tag> tags_ = std::vector<Tag>(1);   ///< By number. None has the number 0.
+  std::vector<Pc> tag_pcs_ = std::vector<Pc>(1);  ///< The address of each is its number.
+  std::map<Tag, std::uint32_t> numbers_;
+  std::vector<Line> lines_;  ///< As in InstructionList::pcs.
+  std::vector<std::uint32_t> sites_;
   const KnownCode* code_ = nullptr;
   std::uint64_t misplaced_ = 0;
 };

@@ -41,7 +41,8 @@ class MarkerTally {
   std::size_t add(const MarkerSpan& span);
   void add_to(MarkerTable& table) const;
 
-  std::vector<std::pair<MarkerName, MarkerSums>> rows{1};
+  using Row = std::pair<MarkerName, MarkerSums>;
+  std::vector<Row> rows = std::vector<Row>(1);
 
  private:
   std::map<std::pair<const MarkerMap*, std::uint32_t>, std::size_t> by_id_;

@@ -35,7 +35,9 @@ def source_of(request, wavescan, tmp_path):
 
     def export(path, *flags):
         out = tmp_path / "out"
-        result = wavescan("export", path, "--to", request.param, "-o", out, "--force", "--sources", *flags, cwd=tmp_path)
+        result = wavescan(
+            "export", path, "--to", request.param, "-o", out, "--force", "--sources", *flags, cwd=tmp_path
+        )
         if request.param == "html":
             lines = [text for _, text in page_data(out.read_bytes())["files"][0]["lines"]]
         else:
@@ -49,7 +51,9 @@ def test_a_mapped_file_outranks_the_captures_copy_and_that_the_original(source_o
     traces, viewer = run
     text, message = source_of(traces)
     assert text is None
-    assert f"{BUILT_AS}: source not found, and the capture has no copy of it; say where it is with --source-map" in message
+    assert (
+        f"{BUILT_AS}: source not found, and the capture has no copy of it; say where it is with --source-map" in message
+    )
     assert "nor is it at moved/kernels.hip" in source_of(traces, "--source-map", "corpora/sample=moved")[1]
 
     write_lines(tmp_path / BUILT_AS, "edited since")

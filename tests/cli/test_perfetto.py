@@ -240,7 +240,9 @@ def test_a_load_before_the_range_gives_no_arrow_but_keeps_its_place(export, tmp_
     ("flags", "limit", "advice"),
     [((), 20_000, "--time"), (("--dispatch", "0:"), 400_000, "--dispatch"), (("--dispatch", 1), 100_000, "--time")],
 )
-def test_a_file_that_is_too_large_is_refused_with_a_selection_that_fits(wavescan, sample, tmp_path, flags, limit, advice):
+def test_a_file_that_is_too_large_is_refused_with_a_selection_that_fits(
+    wavescan, sample, tmp_path, flags, limit, advice
+):
     command = ("export", sample, "--to", "perfetto", "-o")
     result = wavescan(*command, "-", *flags, "--max-size", limit, status=2)
     kilobytes, *selection = re.search(r"about (\S+) kB.*such as (\S+) ([\d:]+);", result.message).groups()

@@ -277,3 +277,22 @@ def test_real_ping_pong_schedule_shortens_the_dispatch_and_its_loop(wavescan, ar
         ("period", 4_000, 3_228),
     ]
     assert rows[3]["kind"] == "barrier"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "said", "unsaid"),
+    [
+        ("gfx942/rocprofv3-global_load_dword", "vmem", "Gaps before them", None),
+        ("gfx942/rocprofv3-global_load_dword", "wait", "it is the last of 128", "more loads"),
+        ("gfx942/rocprofv3-global_load_dwordx4", "wait", None, "more waves"),
+        ("gfx942/rocprofv2-torch_fill", "end", "each wave pays this once", None),
+        ("gfx950/rocprofv3-torch_copy", "vmem_issue", "wider ones", "spread"),
+        ("gfx950/rocprofv3-torch_randn", "valu", None, "0x1a440"),
+        ("gfx1151/E_3-8e42a9", "start", "the dispatch pays this once", None),
+    ],
+)
+def test_real_advice_fits_the_kernel(explained, name, kind, said, unsaid):
+    finding = row_at(explained(name)["findings"], "kind", kind)
+    text = f"{finding['evidence']} {finding['advice']}"
+    assert said is None or said in text
+    assert unsaid is None or unsaid not in text
