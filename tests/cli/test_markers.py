@@ -43,6 +43,12 @@ def test_an_instruction_counts_in_its_innermost_scope_however_late_the_word_is(w
     assert (b"(outside)" in result.stdout, "marker" in result.message) == (True, False)
 
 
+def test_waves_in_pieces_give_the_same_rows(wavescan, marked):
+    whole = by_marker(wavescan, marked)
+    for size in (16, 40):
+        assert by_marker(wavescan, marked, env={"WAVESCAN_TEST_PIECE_BYTES": str(size)}) == whole
+
+
 def test_spans_need_no_instructions_and_follow_the_selection(wavescan, tmp_path):
     folder = write_marked(tmp_path, other_wave(1000) + launch(FIRST_ENTRY) + other_wave(200) + other_wave(400))
     for flags, expected in [((), (3, 1600)), (("--dispatch", 1), (2, 600)), (("--time", "500:600"), (1, 1000))]:

@@ -46,7 +46,7 @@ class Scales final : public TraceVisitor {
     }
   }
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
-    weight.bytes += bytes_of::traced_wave;
+    if (wave.is_first_piece()) weight.bytes += bytes_of::traced_wave;
     for (const Instruction& instruction : wave.instructions) {
       if (instruction.finish().value >= range_.first && instruction.time.value <= range_.last) {
         weight.bytes += bytes_of::instruction;
@@ -74,6 +74,7 @@ Weight weigh(Folder& folder, const Selector& selector, const std::vector<Selecte
                       .occupancy = true,
                       .instructions = has_instruction_slices(selector),
                       .perf_samples = true,
+                      .no_timeline = true,
                       .markers = true};
   Weight sum;
   std::mutex mutex;
@@ -81,7 +82,7 @@ Weight weigh(Folder& folder, const Selector& selector, const std::vector<Selecte
     const TraceFile& trace = *traces[index].trace;
     if (trace.source) trace.source->keep({});
     Scales scales;
-    static_cast<void>(decode_selected(folder, traces[index], wanted, scales));
+    static_cast<void>(decode_selected(folder, traces[index], in_pieces(wanted), scales));
     const Bounds own = scales.weight.dispatches;
     const std::scoped_lock lock(mutex);
     sum.bytes += scales.weight.bytes;
