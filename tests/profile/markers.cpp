@@ -1,9 +1,12 @@
 #include <doctest/doctest.h>
 
+#include <memory>
 #include <string>
 
 #include "core/profile/marker_reader.hpp"
+#include "core/stitch/decoder.hpp"
 #include "tests/support/must.hpp"
+#include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -14,7 +17,7 @@ constexpr std::uint32_t marker_exit = 1;
 constexpr std::uint32_t marker_entry(std::uint32_t id) { return id << 2U | 2U; }
 
 /// One slot. A span is logged as "id:begin-end", with a > for each scope around it, and a ? if it has no exit.
-class MarkedSlot final : MarkerListener {
+class MarkedSlot final : MarkerListener, DecodeListener {
  public:
   explicit MarkedSlot(std::string_view text) : map_(must(MarkerMap::parse(memory_, text))) {}
 
@@ -25,13 +28,21 @@ class MarkedSlot final : MarkerListener {
     must(reader.add({}, {SlotEvent::What::word, {{time}, value, 0, 0, 0, immediate, privileged}}));
   }
   void event(SlotEvent::What what, std::uint64_t time) { must(reader.add({}, {what, {{time}}})); }
+  void decode(Bytes trace) {
+    const auto decoder = std::make_unique<Decoder>(memory_, TraceOptions{}, Wanted{.occupancy = true, .markers = true},
+                                                   static_cast<DecodeListener&>(*this));
+    must(decoder->feed(trace, true));
+  }
   std::string finish(std::uint64_t time) {
     must(reader.finish({time}));
     return std::exchange(log_, "");
   }
 
  private:
-  Result<const MarkerMap*> map_for(Pc entry) override { return entry.code_object_id == 1 ? &map_ : nullptr; }
+  Result<> on_slot_event(gsl::span<const Occupancy> earlier, const SlotEvent& next) override {
+    return reader.add(earlier, next);
+  }
+  Result<const MarkerMap*> map_for(Pc entry) override { return entry.code_object_id != 2 ? &map_ : nullptr; }
   Result<> on_word(const MarkerWord& /*word*/) override { return {}; }
   Result<> on_span(const MarkerSpan& span) override {
     log_ += std::string(span.around.size(), '>') + std::to_string(span.scope.id) + ':' +
@@ -108,6 +119,24 @@ TEST_CASE("a wave keeps its scopes while it is saved away") {
   slot.event(SlotEvent::What::restore, 40);
   slot.word(50, marker_exit);
   CHECK(slot.finish(99) == "2:25-30? 1:5-50 ");
+}
+
+TEST_CASE("the decoder gives words, starts and context switches in the order of their tokens") {
+  for (const Generation generation : {Generation::gfx10, Generation::gfx11, Generation::gfx12, Generation::gfx1250}) {
+    WaveScript trace(generation);
+    trace.at(4).start();
+    trace.at(10).put(Kind::shader_data, {{Field::data, marker_entry(1)}});
+    trace.at(20).start_with_count(66);
+    trace.at(100).start_with_count(68);
+    trace.at(110).put(Kind::shader_data_short, {{Field::data, marker_entry(2) | marker_exit}});
+    trace.at(130).end();
+    trace.at(140).start();
+    trace.at(150).put(Kind::shader_data, {{Field::data, marker_entry(1)}});
+    trace.at(160).end();
+    MarkedSlot slot("U:1:a\nU:2:b");
+    slot.decode(trace.bytes());
+    CHECK(slot.finish(999) == "1:10-110 2:110-130? 1:150-160? ");
+  }
 }
 
 TEST_CASE("scopes past the deepest are dropped with their exits") {
