@@ -58,7 +58,7 @@ Result<MutableBytes> borrow_to_write(void* data, std::size_t size) {
   return MutableBytes(static_cast<std::byte*>(data), size);
 }
 
-std::string_view text_of(const char* name) {
+std::string_view name_or_empty(const char* name) {
   if (name == nullptr) return "";
   // The freestanding library has no strlen, into which a compiler would turn a plain loop.
   const volatile char* const letters = name;

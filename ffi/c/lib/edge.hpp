@@ -27,7 +27,7 @@ wavescan_status report(wavescan_error* error, FunctionRef<Result<>()> body);
 [[nodiscard]] Result<MutableBytes> borrow_to_write(void* data, std::size_t size);
 
 /// A string that ends with a zero byte. Null is empty.
-[[nodiscard]] std::string_view text_of(const char* name);
+[[nodiscard]] std::string_view name_or_empty(const char* name);
 
 /// What a C callback's return value means.
 [[nodiscard]] inline Result<> go_on_if_zero(int answer) {

@@ -23,11 +23,11 @@ Limits limits_of(const wavescan_options& options) {
 
 Result<TraceOptions> trace_options_of(const wavescan_options& options) {
   TraceOptions trace{.limits = limits_of(options)};
-  if (const std::string_view target = text_of(options.target); !target.empty())
+  if (const std::string_view target = name_or_empty(options.target); !target.empty())
     trace.target = TRY(parse_known_target(target));
-  if (const std::string_view compat = text_of(options.compat); !compat.empty())
+  if (const std::string_view compat = name_or_empty(options.compat); !compat.empty())
     trace.quirks = TRY(parse_compat(compat));
-  if (const std::string_view reading = text_of(options.wave_start_ext); !reading.empty()) {
+  if (const std::string_view reading = name_or_empty(options.wave_start_ext); !reading.empty()) {
     // With TRY, GCC 12 warns that the error's padding is uninitialised.
     const Result<ExtensionReading> parsed = parse_extension_reading(reading);
     if (!parsed) return fail(parsed.error().cause);
@@ -47,7 +47,8 @@ Result<Settings> read_settings(const wavescan_options* given) {
 #endif
   if (options.allocate != nullptr) settings.allocator = {options.allocate, options.release, options.allocator_context};
   set_unless_zero(settings.memory_budget, options.memory_budget);
-  if (const std::string_view simd = text_of(options.simd); !simd.empty()) settings.backend = TRY(parse_backend(simd));
+  if (const std::string_view simd = name_or_empty(options.simd); !simd.empty())
+    settings.backend = TRY(parse_backend(simd));
   return settings;
 }
 

@@ -7,7 +7,7 @@ using namespace wavescan::ffi;
 wavescan_status wavescan_find_target(const char* name, wavescan_target* target, wavescan_error* error) {
   return report(error, [&]() -> Result<> {
     if (name == nullptr) return fail(Cause::null_argument);
-    const Chip* const chip = find_chip(text_of(name));
+    const Chip* const chip = find_chip(name_or_empty(name));
     if (chip == nullptr) return fail(Cause::unknown_target);
     return write_sized({.name = chip->name.data(),
                         .family = std::to_underlying(chip->family) + 1U,
