@@ -7,12 +7,14 @@ function(wavescan_add_benchmark name)
   target_link_libraries(bench_${name} PRIVATE wavescan_support ${ARGN})
 endfunction()
 
-wavescan_add_benchmark(scan benchmark::benchmark rocprof-trace-decoder)
+wavescan_add_benchmark(scan benchmark::benchmark ${CMAKE_DL_LIBS})
 wavescan_add_benchmark(decode ${CMAKE_DL_LIBS})
-# It is loaded as a peer is.
-add_dependencies(bench_decode rocprof-trace-decoder)
-target_include_directories(bench_decode PRIVATE ../ffi/c/rocprof/include)
-target_compile_definitions(bench_decode PRIVATE WAVESCAN_DROP_IN="$<TARGET_FILE:rocprof-trace-decoder>")
+# The drop-in is loaded as a peer is.
+foreach(program bench_scan bench_decode)
+  add_dependencies(${program} rocprof-trace-decoder)
+  target_include_directories(${program} PRIVATE ../ffi/c/rocprof/include)
+  target_compile_definitions(${program} PRIVATE WAVESCAN_DROP_IN="$<TARGET_FILE:rocprof-trace-decoder>")
+endforeach()
 
 if(WAVESCAN_BUILD_HOST)
   wavescan_add_benchmark(bindings wavescan::wavescan wavescan_host)

@@ -1,16 +1,19 @@
 // The scan's speed: each backend beside the scalar walk and a plain read of memory, on the same input in the same run.
-// Usage: bench_scan [--benchmark_filter=REGEX], which is matched against names such as "gfx12 dense".
+// With --peer, the drop-in's scan beside that library's instead, on the same inputs and on any trace files.
 #include <benchmark/benchmark.h>
-#include <rocprof_trace_decoder/rocprof_trace_decoder.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "bench/scan_inputs.hpp"
+#include "bench/scan_library.hpp"
 #include "bench/timing.hpp"
 #include "core/scan/scanner.hpp"
+#include "tests/support/real_data.hpp"
 #include "tests/support/synthetic_writers.hpp"
 
 namespace wavescan::bench {
@@ -20,6 +23,8 @@ using namespace support;
 using enum Generation;
 
 constexpr std::size_t input_size = std::size_t{64} << 20U;
+/// In bytes. A smaller input is gone over again and again, so that reading the clock costs nothing beside it.
+constexpr std::size_t shortest_pass = std::size_t{4} << 20U;
 
 struct Case {
   Generation generation;
@@ -119,18 +124,6 @@ void scan_with_state(Bytes input, const Case& test) {
   must(Scanner(memory, {.times = test.times ? ScanTimes::exact : ScanTimes::none}).feed(input, true, listener));
 }
 
-/// As a profiler does it. That includes the state, the records, and on gfx9 the clock that cuts need.
-void scan_with_drop_in(Bytes input) {
-  constexpr auto success = ROCPROFILER_THREAD_TRACE_DECODER_STATUS_SUCCESS;
-  const auto receive = [](rocprofiler_thread_trace_decoder_record_type_t, void*, std::uint64_t, void*) {
-    return success;
-  };
-  rocprof_trace_decoder_handle_t handle{};
-  ensure(rocprof_trace_decoder_create_handle(&handle) == success);
-  ensure(rocprof_trace_decoder_quick_scan(handle, 0, input.data(), input.size(), receive, nullptr) == success);
-  rocprof_trace_decoder_destroy_handle(handle);
-}
-
 struct Contender {
   std::function<void()> pass;
   int passes = 0;
@@ -139,17 +132,19 @@ struct Contender {
 
 /// They take turns, so that a change in the machine's mood falls on all of them.
 void race(std::vector<Contender>& contenders, std::size_t size) {
-  for (int round = 0; round < 25; ++round) {
+  const std::size_t repeats = shortest_pass / size + 1;
+  for (int round = 0; round < std::ranges::max(contenders, {}, &Contender::passes).passes; ++round) {
     for (Contender& contender : contenders) {
       if (round >= contender.passes) continue;
       const double start = thread_seconds();
-      contender.pass();
-      contender.speed = std::max(contender.speed, 1e-9 * static_cast<double>(size) / (thread_seconds() - start));
+      for (std::size_t repeat = 0; repeat < repeats; ++repeat) contender.pass();
+      const double seconds = thread_seconds() - start;
+      contender.speed = std::max(contender.speed, 1e-9 * static_cast<double>(repeats * size) / seconds);
     }
   }
 }
 
-void measure(const Case& test) {
+void measure(const Case& test, const ScanLibrary& drop_in) {
   const ByteVector input = build_input(test.generation, test.mix, input_size);
   const int passes = test.is_hostile() ? 3 : 25;
   const std::size_t matches = find_matches(input, test, best_backend());
@@ -163,7 +158,7 @@ void measure(const Case& test) {
     contenders.push_back({find, test.is_hostile() && !is_compared ? 1 : passes});
   }
   contenders.push_back({[&] { scan_with_state(input, test); }, test.is_hostile() ? 0 : passes});
-  contenders.push_back({[&] { scan_with_drop_in(input); }, test.is_hostile() || test.times ? 0 : passes});
+  contenders.push_back({[&] { drop_in.scan(input); }, test.is_hostile() || test.times ? 0 : passes});
   // The cases with times are held against the walk without, but for the hostile ones.
   const auto walk_without_times = [&] { find_matches(input, {test.generation}, ScanBackend::scalar); };
   contenders.push_back({walk_without_times, test.times && !test.is_hostile() ? passes : 0});
@@ -185,35 +180,85 @@ void measure(const Case& test) {
   std::fflush(stdout);
 }
 
-/// The table above is the report.
-struct NoReport final : benchmark::BenchmarkReporter {
-  bool ReportContext(const Context& context) override {
-    PrintBasicContext(&GetErrorStream(), context);
-    std::printf(
-        "Scan of 64 MiB on one core, in GB/s of thread CPU time, best of up to 25 passes. %s\n%-28s %9s %7s",
-        uses_real_traces() ? "Runs of tokens from hardware traces." : "SYNTHETIC input: no hardware traces here.",
-        "input", "bytes/match", "read");
-    for (const ScanBackend backend : all_backends) {
-      if (can_run(backend)) std::printf(" %7s", name(backend).data());
-    }
-    std::printf(" %7s %7s  %s against the scalar walk\n", "+state", "drop-in", name(best_backend()).data());
-    return true;
+void compare_backends(const ScanLibrary& drop_in, const std::string& only) {
+  std::printf("%-28s %9s %7s", "input", "bytes/match", "read");
+  for (const ScanBackend backend : all_backends) {
+    if (can_run(backend)) std::printf(" %7s", name(backend).data());
   }
-  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
-};
+  std::printf(" %7s %7s  %s against the scalar walk\n", "+state", "drop-in", name(best_backend()).data());
+  for (const Case& test : all_cases()) {
+    if (test.title().contains(only)) measure(test, drop_in);
+  }
+}
+
+/// Prints a row for each backend from AVX2 up, or else for the best. Returns whether the peer's records are ours.
+bool race_libraries(const std::string& title, Bytes input, const ScanLibrary& drop_in, const ScanLibrary& peer) {
+  const int passes = input.size() < shortest_pass ? 200 : 25;
+  bool all_same = true;
+  for (const ScanBackend backend : all_backends) {
+    if (!can_run(backend) || backend < std::min(ScanBackend::avx2, best_backend())) continue;
+    setenv("WAVESCAN_SIMD", name(backend).data(), 1);
+    std::array<ByteVector, 2> records;
+    drop_in.scan(input, &records[0]);
+    peer.scan(input, &records[1]);
+    const bool same = records[0] == records[1];
+    int way = 0;
+    std::vector<Contender> contenders{
+        {[&] { benchmark::DoNotOptimize(plain_read(input.data(), input.size(), way++ % 3)); }, passes},
+        {[&] { drop_in.scan(input); }, passes},
+        {[&] { peer.scan(input); }, passes}};
+    race(contenders, input.size());
+    std::printf("%-48s %-7s %7.2f %7.2f %7.2f %6.2fx  %s\n", title.c_str(), name(backend).data(), contenders[0].speed,
+                contenders[1].speed, contenders[2].speed, contenders[1].speed / contenders[2].speed,
+                same ? "same" : "DIFFERENT");
+    std::fflush(stdout);
+    all_same = all_same && same;
+  }
+  return all_same;
+}
+
+bool compare_libraries(const ScanLibrary& drop_in, const ScanLibrary& peer, const std::string& only,
+                       const std::vector<std::string>& files) {
+  std::printf("%-48s %-7s %7s %7s %7s %7s  records\n", "input", "backend", "read", "drop-in", "peer", "ratio");
+  bool same = true;
+  for (const Case& test : all_cases()) {
+    if (test.is_hostile() || test.times || !test.title().contains(only)) continue;
+    same = race_libraries(test.title(), build_input(test.generation, test.mix, input_size), drop_in, peer) && same;
+  }
+  for (const std::string& file : files) {
+    const std::string title = file.substr(saturating_subtract<std::size_t>(file.size(), 48));
+    if (file.contains(only)) same = race_libraries(title, read_file(file), drop_in, peer) && same;
+  }
+  return same;
+}
 
 }  // namespace
 }  // namespace wavescan::bench
 
 int main(int argc, char** argv) {
   using namespace wavescan::bench;
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  for (const Case& test : all_cases()) {
-    benchmark::RegisterBenchmark(test.title().c_str(), [test](benchmark::State& state) {
-      while (state.KeepRunning()) measure(test);
-    })->Iterations(1);
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  std::optional<ScanLibrary> peer;
+  std::string only;
+  std::vector<std::string> files;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool has_value = i + 1 < arguments.size();
+    if (arguments[i] == "--peer" && has_value) {
+      peer.emplace(arguments[++i]);
+    } else if (arguments[i] == "--only" && has_value) {
+      only = arguments[++i];
+    } else if (peer && !arguments[i].starts_with('-')) {
+      files.push_back(arguments[i]);
+    } else {
+      std::fprintf(stderr, "usage: bench_scan [--only PART-OF-A-NAME] [--peer LIBRARY [TRACE...]]\n");
+      return 2;
+    }
   }
-  NoReport reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
+
+  const ScanLibrary drop_in(WAVESCAN_DROP_IN);
+  std::printf("Scans on one core, in GB/s of thread CPU time, best of many passes. Made-up inputs have 64 MiB of %s.\n",
+              uses_real_traces() ? "runs of tokens from hardware traces" : "SYNTHETIC tokens: no hardware traces here");
+  if (peer) return compare_libraries(drop_in, *peer, only, files) ? 0 : 1;
+  compare_backends(drop_in, only);
+  return 0;
 }
