@@ -120,6 +120,15 @@ class Buffer {
     return {};
   }
 
+  /// New elements hold whatever the memory held, so each must be written before it is read.
+  [[nodiscard]] Result<> resize_for_overwrite(std::size_t size)
+    requires std::is_trivially_copyable_v<T>
+  {
+    if (size > size_) TRY(reserve_more(size - size_));
+    size_ = size;
+    return {};
+  }
+
   void truncate(std::size_t size) {
     if constexpr (!std::is_trivially_destructible_v<T>) {
       for (std::size_t i = size; i < size_; ++i) slot(i).~T();

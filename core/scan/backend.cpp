@@ -1,5 +1,7 @@
 #include "core/scan/backend.hpp"
 
+#include <algorithm>
+
 #include "core/scan/simd.hpp"
 
 namespace wavescan {
@@ -11,13 +13,7 @@ std::string_view name(ScanBackend backend) {
 
 bool can_run(ScanBackend backend) { return backend == ScanBackend::scalar || simd_scan(backend) != nullptr; }
 
-ScanBackend best_backend() {
-  ScanBackend best = ScanBackend::scalar;
-  for (const ScanBackend backend : all_backends) {
-    if (can_run(backend)) best = backend;
-  }
-  return best;
-}
+ScanBackend best_backend() { return *std::find_if(all_backends.rbegin(), all_backends.rend(), can_run); }
 
 Result<ScanBackend> parse_backend(std::string_view text) {
   for (const ScanBackend backend : all_backends) {

@@ -3,8 +3,8 @@
 namespace wavescan {
 namespace {
 
-/// In nibbles: what is not worth the trouble, and the way that is timed in the hope of the stream's first reset.
-constexpr std::uint64_t shortest = std::uint64_t{1} << 20U;
+/// In nibbles: what is not worth the trouble, and the way that is timed at either end in the hope of a reset.
+constexpr std::uint64_t shortest = std::uint64_t{1} << 18U;
 constexpr std::uint64_t lead_in = 8192;
 
 /// Gives `take` each token before `stop` that moves the clock, with its sum of deltas, until it returns false.
@@ -36,20 +36,30 @@ Result<bool> sets_clock(MatchFinder& finder, TokenReader reader, const Window& w
   return agree;
 }
 
+/// A place near the end of the window from which on the tokens seem to set the clock. It is a guess, since it is not
+/// known yet where those tokens start.
+Result<std::optional<NibbleOffset>> find_tail(MatchFinder& finder, TokenReader reader, const Window& window) {
+  const std::uint64_t start = reader.cursor.position.value;
+  const std::uint64_t length = first_nibble(window.end()).value - start;
+  for (const std::uint64_t tail : {lead_in, length / 16}) {
+    // Tokens are multiples of 16 bits long.
+    reader.cursor.position = {start + (length - tail) / 4 * 4};
+    if (TRY(sets_clock(finder, reader, window))) return reader.cursor.position;
+  }
+  return std::nullopt;
+}
+
 Result<> skip_to_tail(Scanner& scanner, MatchFinder& finder, const Window& window, ScanListener& listener) {
   TokenReader& reader = scanner.progress.reader;
   const std::uint64_t length = first_nibble(window.end()).value - scanner.position().value;
   if (length < shortest) return {};
-  // Tokens are multiples of 16 bits long.
-  const NibbleOffset tail{scanner.position().value + (length - length / 16) / 4 * 4};
   TRY(scanner.advance(window, {scanner.position().value + lead_in}, listener));
   const bool has_origin = reader.clock.anchor(0).has_value();
   if (!has_origin) return {};
 
-  // A guess, since it is not known yet where the tail's tokens start.
-  TokenReader at_tail = reader;
-  at_tail.cursor.position = tail;
-  if (!TRY(sets_clock(finder, at_tail, window))) return {};
+  const std::optional<NibbleOffset> found = TRY(find_tail(finder, reader, window));
+  if (!found) return {};
+  const NibbleOffset tail = *found;
 
   const TokenReader before = reader;
   Result<std::size_t> applied = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/scan/simd.hpp"
+#include "core/scan/wide_doubling.hpp"
 #include "core/token/reader.hpp"
 
 namespace wavescan {
@@ -10,7 +11,8 @@ namespace wavescan {
 class MatchFinder {
  public:
   /// A backend that the CPU cannot run gives the scalar walk.
-  MatchFinder(Memory& memory, ScanBackend backend) : simd_(simd_scan(backend)), matches_(memory), scratch_(memory) {}
+  MatchFinder(Memory& memory, ScanBackend backend)
+      : simd_(simd_scan(backend)), wide_(wide_scan(backend)), matches_(memory), scratch_(memory) {}
 
   /// Moves `cursor` over the complete tokens that start before `stop`, and gives the matches among them to `sink`.
   /// If the sink ends the search, `cursor` is not touched. Without times, neither is its `elapsed`.
@@ -18,7 +20,10 @@ class MatchFinder {
                               NibbleOffset stop, MatchSink sink);
 
  private:
+  [[nodiscard]] Result<> run_backends(ScanJob& job, std::size_t end);
+
   SimdScan simd_;
+  WideScan wide_;
   Buffer<Match> matches_;
   Buffer<std::uint8_t> scratch_;
 };

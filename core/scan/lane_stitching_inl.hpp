@@ -40,7 +40,10 @@ class LaneStitcher {
     // Where guesses keep failing, each walk is twice as long as the one before.
     for (std::size_t tile = 0, repair_tiles = 1; tile < block_.tiles && !job_.stopped; repair_tiles *= 2) {
       if (is_true(tile)) {
-        if (!std::exchange(listed, true)) list_reports(flagged_tiles);
+        if (!std::exchange(listed, true)) {
+          const std::uint64_t ahead = flagged_tiles >> tile << tile;
+          list_reports(Times || ahead == 0 ? ahead : emit_plain(ahead));
+        }
         const std::size_t followed_from = std::exchange(tile, follow(tile));
         if (tile > followed_from) repair_tiles = 1;
         if (tile == block_.tiles) return;
@@ -135,20 +138,49 @@ class LaneStitcher {
     return step / tile_steps;
   }
 
-  /// The same as `emit` without times, for as long as the tokens are regular matches that start on a whole byte.
-  HWY_INLINE static std::size_t emit_plain(gsl::span<const std::uint16_t> steps,
-                                           gsl::span<const std::byte, reach> input, std::uint64_t origin,
-                                           const StepLookup& lookup, gsl::span<Match> room) {
-    const gsl::span<Match> matches = room.first(steps.size());
-    std::size_t index = 0;
-    for (; index < steps.size(); ++index) {
-      const std::size_t step = steps[index];
-      const auto first_bits = load<std::uint64_t>(input, step % step_bound / 2 + 1);
-      if (step % 2 == 0 || (first_bits & lookup.plain_match_bits[first_bits & 0xFFU]) == 0) [[unlikely]]
+  /// Does the work of `list_reports` and `emit` without times, for as long as a tile reports one or two regular tokens
+  /// that start on a whole byte, as a run of register writes does. Returns the tiles that are left.
+  ///
+  /// It takes a bitmap's lowest bit and its highest, which spares a branch on their number: 0x0002'0002 gives the
+  /// tokens at steps 1 and 17, and 0x0000'0200 gives the token at step 9 twice, of which the second does not count.
+  WAVESCAN_STAGE std::uint64_t emit_plain(std::uint64_t tiles) {
+    constexpr std::uint32_t half_bytes = 0x5555'5555;
+    const StepLookup& lookup = block_.complete ? job_.plan.lanes.complete : job_.plan.lanes.lean;
+    const auto is_plain_match = [&](const Match& match) {
+      return (static_cast<std::uint32_t>(match.first_bits) & lookup.plain_match_bits[match.first_bits & 0xFFU]) != 0;
+    };
+    job_.make_room(2 * lane_tiles);
+    const auto matches = job_.matches;
+    const auto bitmaps =
+        part<4 * ((LaneOutput::most_tiles - 1) * width + 1)>(gsl::as_bytes(output_.bitmaps()), 4 * (lane_ % width));
+    const auto input = lane_input();
+    const std::uint64_t origin = job_.origin.value + first_step_ + 1;
+    std::size_t count = job_.match_count;
+    for (; tiles != 0; tiles &= tiles - 1) {
+      const auto tile = static_cast<std::size_t>(std::countr_zero(tiles)) % LaneOutput::most_tiles;
+      const auto bitmap = load<std::uint32_t>(bitmaps, 4 * tile * width);
+      const auto reports = static_cast<std::size_t>(std::popcount(bitmap));
+      if ((bitmap & half_bytes) != 0 || count > match_batch_size - 2) [[unlikely]]
         break;
-      matches[index] = {first_bits, {origin + step}};
+      // A flagged tile has a bit.
+      const std::size_t first_row = tile * tile_rows + static_cast<unsigned>(__builtin_ctz(bitmap)) % 32 / 2;
+      const std::size_t last_row = tile * tile_rows + (static_cast<unsigned>(__builtin_clz(bitmap)) ^ 31U) % 32 / 2;
+      const Match first{load<std::uint64_t>(input, first_row + 1), {origin + 2 * first_row}};
+      const Match last{load<std::uint64_t>(input, last_row + 1), {origin + 2 * last_row}};
+      if (reports > 2) [[unlikely]]
+        break;
+      if (is_plain_match(first) && is_plain_match(last)) [[likely]] {
+        matches[count] = first;
+        matches[count + 1] = last;
+        count += reports;
+      } else if (lookup.irregular[first.first_bits & 0xFFU] || lookup.irregular[last.first_bits & 0xFFU]) {
+        break;
+      } else if (is_plain_match(first) || is_plain_match(last)) {
+        matches[count++] = is_plain_match(first) ? first : last;
+      }
     }
-    return index;
+    job_.match_count = count;
+    return tiles;
   }
 
   /// Gives the job the matches among the listed tokens, up to the first irregular one, and returns `offset` with the
@@ -166,12 +198,6 @@ class LaneStitcher {
     std::size_t count = 0;
     std::size_t index = 0;
     for (; index < steps.size(); ++index) {
-      if constexpr (!Times) {
-        const std::size_t plain = emit_plain(steps.subspan(index), input, origin, at_low, matches.subspan(count));
-        count += plain;
-        index += plain;
-        if (index == steps.size()) break;
-      }
       const std::size_t step = steps[index] % step_bound;
       std::uint64_t first_bits = load<std::uint64_t>(input, step / 2 + 1);
       if (step % 2 == 0) [[unlikely]] {

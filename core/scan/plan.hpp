@@ -252,15 +252,60 @@ struct WordTables {
   }
 };
 
+/// For wide doubling. A *candidate* is a token that may be a match, or is irregular.
+struct WideTables {
+  /// A token's *step* is its length in places, or 0 if its first byte makes it a candidate. In the bits of `flags` a
+  /// step names the bits of the token's *probe* that make it one too. Those tell gfx9's types of MISC apart, and
+  /// elsewhere say that packets were lost.
+  struct Layout {
+    Bits probe;
+    std::uint8_t flags;
+  };
+  [[nodiscard]] static constexpr Layout layout_for(std::size_t unit_nibbles) {
+    return unit_nibbles == 4 ? Layout{bits(15, 8), 0xE0} : Layout{bits(8, 1), 0x80};
+  }
+  [[nodiscard]] static constexpr std::size_t write_nibbles(std::size_t unit_nibbles) {
+    return unit_nibbles == 4 ? 12 : 16;
+  }
+
+  // By first byte. Where tokens start at any nibble, steps are looked up by its low 7 bits alone.
+  std::array<std::uint8_t, 256> steps{};
+  /// The step does not lead to the next token: extension bytes may follow, or bit 7 changes the length.
+  std::array<bool, 256> irregular{};
+  /// The token is as long as a write to a compute register, and always a match.
+  std::array<bool, 256> is_write{};
+
+  consteval WideTables(const ScanRules& rules, bool with_times) {
+    if (with_times) return;
+    const TokenTable& table = *rules.table;
+    const Layout layout = layout_for(table.unit_nibbles());
+    const unsigned keys = table.unit_nibbles() == 1 ? 128 : 256;
+    for (unsigned key = 0; key < 256; ++key) {
+      const TokenShape& shape = table.shape(key);
+      irregular[key] =
+          (shape.kind == Kind::wave_start_ext && table.has_extensions()) || shape.nibbles != rules.nibbles[key % keys];
+      is_write[key] =
+          !irregular[key] && (rules.match_bits[key] & key) != 0 && shape.nibbles == write_nibbles(table.unit_nibbles());
+      if (key < keys) steps[key] = shape.nibbles / table.unit_nibbles();
+      std::uint8_t& step = steps[key % keys];
+      if (irregular[key] || (rules.match_bits[key] & ~layout.probe.put(layout.flags)) != 0) step = 0;
+      if (step != 0) step |= layout.probe.as<std::uint8_t>(rules.match_bits[key]);
+    }
+    // Taking two NOPs at once would also lengthen these steps, if they were shorter.
+    for (unsigned key = 1; key < 4 && keys == 128; ++key) Expects((steps[key] & 0x7FU) >= 2);
+  }
+};
+
 /// All that a backend needs to know about one kind of scan.
 struct ScanPlan {
   ScanRules rules;
   LaneTables lanes;
   WordTables words;
+  WideTables wide;
   bool with_times;
 
   consteval ScanPlan(const TokenTable& table, Interest interest, bool times)
-      : rules(table, interest), lanes(rules, times), words(rules), with_times(times) {}
+      : rules(table, interest), lanes(rules, times), words(rules), wide(rules, times), with_times(times) {}
 };
 
 [[nodiscard]] const ScanPlan& scan_plan(Generation generation, Interest interest, bool with_times);

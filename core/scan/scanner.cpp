@@ -24,6 +24,18 @@ NibbleOffset next_clock_token(const TokenTable& table, gsl::span<const Match> ma
   return matches.back().offset;
 }
 
+/// Returns how many of the first matches needed nothing but StreamState::latch.
+template <Generation G>
+[[gnu::flatten]] std::size_t latch_run(StreamState& state, gsl::span<const Match> matches) {
+  std::size_t count = 0;
+  for (; count < matches.size(); ++count) {
+    if (!state.latch<G>(matches[count].first_bits)) [[unlikely]] {
+      break;
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 Result<> Scanner::feed(Bytes chunk, bool last, ScanListener& listener) {
@@ -62,9 +74,17 @@ Result<> Scanner::advance(const Window& window, NibbleOffset stop, ScanListener&
 }
 
 Result<std::size_t> Scanner::apply(gsl::span<const Match> matches, const Window& window, ScanListener& listener) {
+  return with_generation(header().generation, [&]<Generation G>() { return apply_as<G>(matches, window, listener); });
+}
+
+template <Generation G>
+[[gnu::noinline]] Result<std::size_t> Scanner::apply_as(gsl::span<const Match> matches, const Window& window,
+                                                        ScanListener& listener) {
   TokenReader& reader = progress.reader;
-  const TokenTable& table = *reader.table;
+  const TokenTable& table = table_of<G>;
   for (std::size_t index = 0; index < matches.size(); ++index) {
+    index += latch_run<G>(state, matches.subspan(index));
+    if (index == matches.size()) break;
     const Match& match = matches[index];
     const TokenShape& shape = table.shape(match.first_bits);
     const Cycles time = options_.times == ScanTimes::exact ? reader.clock.stamp(match.elapsed) : Cycles{};

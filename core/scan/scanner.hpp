@@ -94,6 +94,10 @@ class Scanner {
   ChunkJoiner joiner;
 
  private:
+  template <Generation G>
+  [[nodiscard]] Result<std::size_t> apply_as(gsl::span<const Match> matches, const Window& window,
+                                             ScanListener& listener);
+
   ScanOptions options_;
   MatchFinder finder_;
 };

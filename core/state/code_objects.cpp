@@ -20,13 +20,14 @@ Pc CodeObjectMap::translate(const ByAddress& map, std::uint64_t address) {
   return object ? Pc{address - object->address, object->id} : Pc{address, 0};
 }
 
-Pc CodeObjectMap::resolve(std::uint64_t address) const { return translate(live_, address); }
+// This one, `load` and `unload` stay out of StreamState::apply, which takes in all else that it calls.
+[[gnu::noinline]] Pc CodeObjectMap::resolve(std::uint64_t address) const { return translate(live_, address); }
 
 Pc CodeObjectMap::resolve_late(Pc pc) const {
   return pc.code_object_id != 0 || pc.address == 0 ? pc : translate(from_start_, pc.address);
 }
 
-Result<bool> CodeObjectMap::load(const CodeObject& object, bool first_wins, std::size_t limit) {
+[[gnu::noinline]] Result<bool> CodeObjectMap::load(const CodeObject& object, bool first_wins, std::size_t limit) {
   if (object.id == 0 || object.size == 0 || addresses_.find(object.id) != nullptr) return false;
   while (const std::optional<CodeObject> earlier = find_overlap(live_, object.address, object.size)) {
     if (first_wins) return false;
@@ -54,7 +55,7 @@ Result<> CodeObjectMap::remember_from_start(const CodeObject& object, bool first
   return from_start_.insert(object.address, {object});
 }
 
-std::optional<CodeObject> CodeObjectMap::unload(std::uint64_t id) {
+[[gnu::noinline]] std::optional<CodeObject> CodeObjectMap::unload(std::uint64_t id) {
   const std::uint64_t* const address = addresses_.find(id);
   if (address == nullptr) return std::nullopt;
   const Loaded loaded = *live_.find(*address);

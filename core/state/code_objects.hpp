@@ -29,6 +29,8 @@ class CodeObjectMap {
   [[nodiscard]] Pc resolve_late(Pc pc) const;
 
   [[nodiscard]] std::size_t size() const { return live_.size(); }
+  /// Whether it is as good as a new map.
+  [[nodiscard]] bool is_blank() const { return live_.size() == 0 && from_start_.size() == 0; }
   /// Changes whenever the map does.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 

@@ -7,32 +7,7 @@ constexpr Bits scratch_enabled = bit(0);  // RSRC2, like the next two.
 constexpr Bits user_sgprs = bits(5, 1);
 constexpr Bits lds_blocks = bits(23, 15);
 
-using AddressMap = std::array<std::uint8_t, 0x30>;
-
-/// From address to Register, or to register_count.
-consteval AddressMap map_addresses(Generation generation) {
-  AddressMap map{};
-  map.fill(register_count);
-  for (std::uint8_t name = 0; name < register_count; ++name)
-    map[address_of(static_cast<Register>(name), generation)] = name;
-  return map;
-}
-/// By generation. A table, since a switch here costs a tenth of the scan of a trace with many dispatches.
-constexpr auto address_maps = []() consteval {
-  std::array<AddressMap, generation_traits.size()> maps{};
-  for (std::size_t index = 0; index < maps.size(); ++index) maps[index] = map_addresses(static_cast<Generation>(index));
-  return maps;
-}();
-
 }  // namespace
-
-void Registers::write(Generation generation, Queue queue, std::uint64_t address, std::uint32_t data) {
-  const AddressMap& map = address_maps[static_cast<std::size_t>(generation)];
-  if (address >= map.size() || map[address] == register_count) return;
-  Latches& latches = queues_[queue.index()];
-  latches.values[map[address]] = data;
-  latches.last_write = ++writes_;
-}
 
 std::uint64_t Registers::entry_address(Queue queue) const {
   return bits(47, 40).put(read(queue, Register::program_high)) | bits(39, 8).put(read(queue, Register::program_low));

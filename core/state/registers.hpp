@@ -56,8 +56,21 @@ inline constexpr std::uint64_t compute_initiator_type = 2;
 /// Plain latches, one set per queue. Nothing resets them, and one that was never written reads 0.
 class Registers {
  public:
-  /// Writes to registers that are not tracked do nothing.
-  void write(Generation generation, Queue queue, std::uint64_t address, std::uint32_t data);
+  /// No register that is tracked has a higher address.
+  static constexpr std::uint64_t last_address = 0xFF;
+
+  /// Takes in a token that writes to a compute register. Most of them are not tracked, and those do nothing.
+  void write(const Token& token) {
+    const std::uint64_t address = token.get(Field::address);
+    if (address > last_address) return;
+    const std::size_t name = names[static_cast<std::size_t>(token.generation())][address];
+    if (name >= register_count) [[likely]] {
+      return;
+    }
+    Latches& latches = queues_[queue_of(token).index()];
+    latches.values[name] = token.as<std::uint32_t>(Field::data);
+    latches.last_write = ++writes_;
+  }
 
   [[nodiscard]] std::uint32_t read(Queue queue, Register name) const {
     return queues_[queue.index()].values[static_cast<std::size_t>(name)];
@@ -74,6 +87,17 @@ class Registers {
   [[nodiscard]] std::uint64_t last_write(Queue queue) const { return queues_[queue.index()].last_write; }
 
  private:
+  /// By generation and address: a Register, or register_count.
+  static constexpr auto names = []() consteval {
+    std::array<std::array<std::uint8_t, last_address + 1>, generation_traits.size()> maps{};
+    for (std::size_t index = 0; index < maps.size(); ++index) {
+      maps[index].fill(register_count);
+      for (std::uint8_t name = 0; name < register_count; ++name)
+        maps[index][address_of(static_cast<Register>(name), static_cast<Generation>(index))] = name;
+    }
+    return maps;
+  }();
+
   struct Latches {
     std::array<std::uint32_t, register_count> values{};
     std::uint64_t last_write = 0;

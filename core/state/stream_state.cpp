@@ -56,6 +56,13 @@ Result<> StreamState::start(const Header& header) {
 }
 
 Result<> StreamState::apply(const Token& token, StateListener& listener) {
+  // A copy of the code for each generation, in which the places of fields are constants.
+  return with_generation(token.generation(), [&]<Generation G>() __attribute__((flatten, noinline)) {
+    return apply_by_kind({&table_of<G>, token.word, token.offset, token.time, token.kind, token.nibbles}, listener);
+  });
+}
+
+Result<> StreamState::apply_by_kind(const Token& token, StateListener& listener) {
   switch (token.kind) {
     case Kind::reg: return apply_register(token, listener);
     case Kind::reg_cs:
@@ -81,16 +88,15 @@ Result<> StreamState::apply_gfx9_compute_write(const Token& token, StateListener
   if (address == gfx9_event_address && data == std::to_underlying(EventId::cs_partial_flush)) {
     return listener.on_event(event_at(token, EventKind::cs_partial_flush, queue_of(token)));
   }
-  latched.registers.write(token.generation(), queue_of(token), address, data);
+  latched.registers.write(token);
   return {};
 }
 
 Result<> StreamState::apply_register(const Token& token, StateListener& listener) {
-  const Generation generation = token.generation();
   const std::uint64_t address = token.get(Field::address);
   const auto data = token.as<std::uint32_t>(Field::data);
   if (token.flag(Field::compute)) {
-    latched.registers.write(generation, queue_of(token), address, data);
+    latched.registers.write(token);
     if (!token.traits().flags_user_data_as_compute) return {};
   }
   if (token.traits().has_word_tokens && !token.flag(Field::write)) return {};

@@ -48,6 +48,30 @@ class StreamState {
   /// report a status.
   [[nodiscard]] Result<> apply(const Token& token, StateListener& listener);
 
+  /// A quick `apply` for the commonest token, a write to a compute register that makes no record. Returns false, and
+  /// does nothing, for others. `G` is the stream's generation.
+  template <Generation G>
+  [[nodiscard]] bool latch(std::uint64_t first_bits) {
+    constexpr const TokenTable& table = table_of<G>;
+    // A REG_CS_PRIV has the same fields as a REG_CS.
+    Token token{&table, first_bits, {}, {}, traits_of(G).has_word_tokens ? Kind::reg_cs : Kind::reg};
+    if constexpr (traits_of(G).has_word_tokens) {
+      const Kind kind = table.shape(first_bits).kind;
+      const std::uint64_t address = token.get(Field::address);
+      if (kind != Kind::reg_cs && kind != Kind::reg_cs_priv) return false;
+      if (address == initiator_address || address == gfx9_event_address) return false;
+    } else {
+      // One test for the kind, the flag and an address that is too low for user data.
+      constexpr Prefix prefix = table.format(Kind::reg)->prefix;
+      constexpr std::uint64_t compute = table.bits(Kind::reg, Field::compute).mask();
+      constexpr std::uint64_t high_address = table.bits(Kind::reg, Field::address).put(~Registers::last_address);
+      if ((first_bits & (prefix.mask | compute | high_address)) != (prefix.value | compute)) return false;
+      token.word &= ~high_address;  // So that the compiler knows it too.
+    }
+    latched.registers.write(token);
+    return true;
+  }
+
   /// Where a wave that `queue` launches now begins.
   [[nodiscard]] Pc entry(Queue queue) const { return code_objects.resolve(latched.registers.entry_address(queue)); }
 
@@ -57,6 +81,7 @@ class StreamState {
   CodeObjectMap code_objects;
 
  private:
+  [[nodiscard]] Result<> apply_by_kind(const Token& token, StateListener& listener);
   [[nodiscard]] Result<> apply_gfx9_compute_write(const Token& token, StateListener& listener);
   [[nodiscard]] Result<> apply_register(const Token& token, StateListener& listener);
   [[nodiscard]] Result<> apply_marker(const Token& token, StateListener& listener);

@@ -60,7 +60,8 @@ Granules Header::granules() const {
   if (is_prefix()) return (version() == 6 ? GpuTarget{9, 5, 0} : GpuTarget{9, 4, 2}).granules();
   // The other generations each have one set of granules.
   const gsl::span<const Chip> chips = known_chips();
-  return std::ranges::find_if(chips, [&](const Chip& chip) { return chip.runs_on(generation); })->target.granules();
+  const auto runs = [&](const Chip& chip) { return chip.runs_on(generation); };
+  return std::find_if(chips.rbegin(), chips.rend(), runs)->target.granules();
 }
 
 bool Header::leaves_chip_open() const { return is_prefix() && version() == 4; }

@@ -49,9 +49,9 @@ TEST_CASE("a head start changes nothing, whether it falls into step or not") {
 }
 
 TEST_CASE("after a long gfx9 chunk, most of which may go untimed, a cut has the clock of a scan that timed it all") {
-  enum class Tail : std::uint8_t { answered_reset, no_reset, clock_before_origin, second_reset };
+  enum class Tail : std::uint8_t { answered_reset, earlier_reset, no_reset, clock_before_origin, second_reset };
   using enum Tail;
-  for (const Tail tail : {answered_reset, no_reset, clock_before_origin, second_reset}) {
+  for (const Tail tail : {answered_reset, earlier_reset, no_reset, clock_before_origin, second_reset}) {
     CAPTURE(static_cast<int>(tail));
     Random random(2);
     TraceBuilder trace(Generation::gfx9);
@@ -68,7 +68,8 @@ TEST_CASE("after a long gfx9 chunk, most of which may go untimed, a cut has the 
     // This makes the tail's reset the second of two, which sets nothing, though it seems to from afar.
     if (tail == second_reset) reset();
     run(150'000);
-    if (tail == answered_reset || tail == second_reset) trace.wait(400'000);
+    if (tail == answered_reset || tail == earlier_reset || tail == second_reset) trace.wait(400'000);
+    if (tail == earlier_reset) run(20'000);
     if (tail == clock_before_origin) {
       reset();
       trace.put(Kind::timestamp, {{Field::value, 0}});

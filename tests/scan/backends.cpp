@@ -88,6 +88,7 @@ TEST_CASE("backends agree on every repeated byte, in and out of step") {
       CAPTURE(value);
       CHECK(backends_agree(data,
                            scan_plan(generation, value % 2 == 0 ? Interest::state : Interest::state_and_waves, true)));
+      CHECK(backends_agree(Bytes(data).first(2200), scan_plan(generation, Interest::state, false)));
     }
   }
 }
@@ -118,7 +119,7 @@ TEST_CASE("backends agree when they give up on a run of register writes, and tak
     ByteVector data = trace.bytes();
     const ByteVector rest = synthetic_capture(generation, 8, {.dispatches = 5, .instructions = 2000}).bytes;
     while (data.size() < 1'400'000) append(data, Bytes(rest).subspan(8));
-    CHECK(backends_agree(data, scan_plan(generation, Interest::state, true)));
+    for (const bool times : {false, true}) CHECK(backends_agree(data, scan_plan(generation, Interest::state, times)));
   }
 }
 
@@ -131,6 +132,36 @@ TEST_CASE("a loss is found in every row of a tile, among timestamps that report 
       if (count % 3 == 0) must(trace.tokens.put(Kind::nop));
     }
     CHECK(agree_in_every_plan(trace.bytes(), generation));
+    CHECK(agree_in_every_plan(Bytes(trace.bytes()).first(60'000), generation));
+  }
+}
+
+TEST_CASE("backends agree on a lone token of any first two bytes, at any place among NOPs") {
+  Random random(8);
+  for (const Generation generation : all_generations) {
+    const std::size_t unit = token_table(generation).unit_nibbles();
+    for (std::uint64_t first_bits = 0; first_bits < 2048; ++first_bits) {
+      // Bit 8 reports a loss, and bits 15:13 give the type of gfx9's MISC.
+      const std::uint64_t token = (first_bits & 0x1FFU) | first_bits >> 8U << 13U;
+      const std::size_t at = random.below(2400 / unit) * unit;
+      ByteVector data(1400);
+      std::ranges::copy(to_bytes(token << (at % 2 * 4)), data.begin() + static_cast<std::ptrdiff_t>(at / 2));
+      const NibbleOffset stop{random.between(at, 2900)};
+      CAPTURE(generation);
+      CAPTURE(token);
+      CHECK(backends_agree(data, scan_plan(generation, Interest::state, false), {}, stop));
+    }
+  }
+}
+
+TEST_CASE("backends agree on more than 32 tokens in 32 bytes") {
+  for (const Generation generation : {Generation::gfx10, Generation::gfx11, Generation::gfx12}) {
+    TraceBuilder trace(generation);
+    for (int count = 1; count < 3000; ++count) {
+      must(trace.tokens.put(Kind::nop));
+      must(trace.tokens.put(count % 500 == 0 ? Kind::reg : Kind::alu_exec));
+    }
+    CHECK(agree_in_every_plan(trace.bytes(), generation));
   }
 }
 
@@ -138,7 +169,9 @@ TEST_CASE("a sink that ends the search is not called again") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
     for (int count = 0; count < 20'000; ++count) trace.put(Kind::reg);
-    for (const ScanBackend backend : all_backends) {
+    for (std::size_t round = 0; round < 2 * all_backends.size(); ++round) {
+      const ScanBackend backend = all_backends[round / 2];
+      const bool is_short = round % 2 == 0;
       TestMemory memory;
       Cursor cursor;
       int calls = 0;
@@ -147,8 +180,9 @@ TEST_CASE("a sink that ends the search is not called again") {
         return ++calls < 2;
       };
       must(MatchFinder(memory, backend)
-               .find(scan_plan(generation, Interest::state, true), ExtensionReading::trailing_bytes,
-                     {.bytes = trace.tokens.bytes()}, cursor, Scanner::no_stop, sink));
+               .find(scan_plan(generation, Interest::state, !is_short), ExtensionReading::trailing_bytes,
+                     {.bytes = trace.tokens.bytes().first(is_short ? 60'000 : 160'000)}, cursor, Scanner::no_stop,
+                     sink));
       CHECK(calls == 2);
       CHECK(cursor == Cursor{});
     }

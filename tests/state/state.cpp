@@ -146,6 +146,33 @@ TEST_CASE("each queue has registers of its own, and RSRC3 moves after gfx9") {
   }
 }
 
+TEST_CASE("a write that is latched quickly leaves what `apply` leaves, and would have made no record") {
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    const TokenTable& table = token_table(generation);
+    TestMemory memory;
+    StreamState quick(memory, {});
+    StreamState plain(memory, {});
+    ScanLog log;
+    Random random(1);
+    std::size_t latched = 0;
+    for (int round = 0; round < 200'000; ++round) {
+      // From gfx10 on, the address's high byte is in turn 0, that of user data, and anything.
+      std::uint64_t word = random.next();
+      if (round % 3 != 0) word = (word & ~std::uint64_t{0xFF80'0000}) | (round % 3 == 1 ? 0 : 0xC300'0000);
+      if (!with_generation(generation, [&]<Generation G>() { return quick.latch<G>(word); })) continue;
+      ++latched;
+      must(plain.apply({.table = &table, .word = word, .kind = table.shape(word).kind}, log));
+      const Queue queue = Queue::at(random.below(Queue::count));
+      const auto name = static_cast<Register>(random.below(register_count));
+      REQUIRE(quick.latched.registers.read(queue, name) == plain.latched.registers.read(queue, name));
+      REQUIRE(quick.latched.registers.last_write(queue) == plain.latched.registers.last_write(queue));
+    }
+    CHECK(latched > 1000);
+    CHECK(log.same_records({}));
+  }
+}
+
 TEST_CASE("pipeline events") {
   using enum EventKind;
   TraceBuilder rdna(gfx11);

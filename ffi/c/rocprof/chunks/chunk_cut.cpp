@@ -50,8 +50,7 @@ Result<std::size_t> ChunkedStream::cut(std::uint64_t index, Bytes data, ByteOffs
                                        MutableBytes out) const {
   if (begin >= end) return fail(Cause::empty_range, begin);
   if (end.value > data.size()) return fail(Cause::range_past_end, {data.size()});
-  const std::shared_ptr<const Snapshot> before =
-      index == 0 ? std::make_shared<const Snapshot>() : TRY(snapshots_.find(index));
+  const std::shared_ptr<const Snapshot> before = index == 0 ? Snapshot::initial() : TRY(snapshots_.find(index));
 
   Memory memory(options_.allocator, default_memory_budget);
   Scanner scanner(memory, scan_options());

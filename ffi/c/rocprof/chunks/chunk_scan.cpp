@@ -96,7 +96,7 @@ Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::ui
     const Result<Header> header = detect_header(data);
     turn.begin_stream(header);
     TRY(header);
-    return std::make_shared<const Snapshot>();
+    return Snapshot::initial();
   }
   const Header header = TRY(turn.await_header());
   const Bytes tokens = data.subspan(is_restart(data, header) ? header_size : 0);

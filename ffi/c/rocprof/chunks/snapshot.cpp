@@ -6,17 +6,24 @@ bool is_restart(Bytes chunk, const Header& stream_header) {
   return chunk.size() >= header_size && load<std::uint64_t>(chunk, 0) == stream_header.word;
 }
 
+std::shared_ptr<const Snapshot> Snapshot::initial() {
+  // Never destroyed, since profilers call from destructors that run at exit, and so it needs no owner.
+  static const Snapshot* const only = new Snapshot;
+  return {std::shared_ptr<void>(), only};
+}
+
+Snapshot::Snapshot(const Scanner& scanner, const Header& stream_header)
+    : stream_header_(stream_header),
+      progress_(scanner.progress),
+      latched_(scanner.state.latched),
+      start_(scanner.joiner.size()),
+      unfinished_token_(scanner.joiner.held().begin(), scanner.joiner.held().end()) {}
+
 Result<std::shared_ptr<const Snapshot>> Snapshot::take(const Scanner& scanner, const Snapshot& before,
                                                        const Header& stream_header, Allocator allocator) {
-  auto next = std::make_shared<Snapshot>();
-  next->stream_header_ = stream_header;
-  next->progress_ = scanner.progress;
-  next->latched_ = scanner.state.latched;
-  next->start_ = scanner.joiner.size();
-  const Bytes held = scanner.joiner.held();
-  next->unfinished_token_.assign(held.begin(), held.end());
-
+  auto next = std::make_shared<Snapshot>(scanner, stream_header);
   const CodeObjectMap& loaded = scanner.state.code_objects;
+  if (loaded.is_blank()) return next;
   if (before.code_objects_ && before.code_objects_->map.revision() == loaded.revision()) {
     next->code_objects_ = before.code_objects_;
   } else {
@@ -32,7 +39,7 @@ Result<Bytes> Snapshot::restore(Scanner& scanner, Bytes chunk) const {
   if (!progress_.has_header) return chunk;
   scanner.progress = progress_;
   scanner.state.latched = latched_;
-  TRY(scanner.state.code_objects.assign(code_objects_->map));
+  if (code_objects_) TRY(scanner.state.code_objects.assign(code_objects_->map));
 
   const bool restarts = is_restart(chunk, stream_header_);
   // On gfx9 the profiler leaves out the bytes that would finish the last token of the chunk before.

@@ -12,11 +12,15 @@ namespace wavescan::host {
 class Snapshot {
  public:
   /// Before chunk 0.
-  Snapshot() = default;
+  [[nodiscard]] static std::shared_ptr<const Snapshot> initial();
 
   /// `scanner` has been restored from `before`, and has read one chunk since.
   [[nodiscard]] static Result<std::shared_ptr<const Snapshot>> take(const Scanner& scanner, const Snapshot& before,
                                                                     const Header& stream_header, Allocator allocator);
+
+  // For `initial` and `take`.
+  Snapshot() = default;
+  Snapshot(const Scanner& scanner, const Header& stream_header);
 
   /// Brings a new scanner to the start of `chunk`. Returns the bytes that it is to be fed: all, or all but a header
   /// with which the profiler has restarted the trace.
@@ -37,7 +41,7 @@ class Snapshot {
   Header stream_header_;
   ScanProgress progress_;
   Latched latched_;
-  std::shared_ptr<const CodeObjects> code_objects_;
+  std::shared_ptr<const CodeObjects> code_objects_;  ///< Null if the map is blank.
   std::size_t own_size_ = 0;
   ByteOffset start_;
   std::vector<std::byte> unfinished_token_;

@@ -2,8 +2,8 @@
 
 namespace wavescan::host {
 
-SnapshotStore::Turn::Turn(SnapshotStore& store, std::uint64_t chunk)
-    : store_(store), chunk_(chunk), deadline_(std::chrono::steady_clock::now() + store.limits_.patience) {
+SnapshotStore::Turn::Turn(SnapshotStore& store, std::uint64_t chunk) : store_(store), chunk_(chunk) {
+  if (chunk != 0) deadline_ = std::chrono::steady_clock::now() + store.limits_.patience;
   const std::lock_guard lock(store_.mutex_);
   entry_ = store_.at_work_.insert(chunk);
 }
@@ -104,7 +104,7 @@ void SnapshotStore::keep(std::uint64_t chunk, const std::shared_ptr<const Snapsh
   held_bytes_ += snapshot->own_size();
   while (held_.size() > 1 && (held_.size() > limits_.count || held_bytes_ > limits_.bytes)) {
     held_bytes_ -= held_.front()->own_size();
-    held_.pop_front();
+    held_.erase(held_.begin());
     ++oldest_;
   }
 }

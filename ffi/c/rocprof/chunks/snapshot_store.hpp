@@ -3,9 +3,9 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "ffi/c/rocprof/chunks/snapshot.hpp"
 
@@ -78,7 +78,7 @@ class SnapshotStore {
 
   std::uint64_t stream_ = 0;  ///< Counts the scans of a chunk 0.
   std::optional<Header> header_;
-  std::deque<std::shared_ptr<const Snapshot>> held_;
+  std::vector<std::shared_ptr<const Snapshot>> held_;
   std::uint64_t oldest_ = 1;
   std::size_t held_bytes_ = 0;
   std::optional<Error> failure_;  ///< Why no snapshot follows those that are held.
