@@ -82,10 +82,10 @@ Result<> KernelTally::add(gsl::span<const Occupancy> records) {
 }
 
 Result<> KernelTally::add(const Wave& wave) {
-  if (wave.goes_on || (wave.is_first_piece() && wave.instructions.empty())) return {};
+  if (wave.is_first_piece() && wave.instructions.empty()) return {};
   const Number number = TRY(number_of(wave.entry));
   KernelCounts& kernel = kernels_[number - 1];
-  ++kernel.traced_waves;
+  if (wave.is_first_piece()) ++kernel.traced_waves;  // If the file cannot be read to its end, no last piece comes.
   if (wave.has_start && wave.has_end) {
     kernel.traced_lives.add({saturating_subtract(wave.end_time.value, wave.begin_time.value), 1});
   }

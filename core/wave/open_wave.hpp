@@ -36,6 +36,7 @@ struct WalkState {
 struct Progress {
   Cycles finish;         ///< Of the last record that has been delivered, or else the wave's start.
   Cycles latest_finish;  ///< Of any of them.
+  std::uint64_t instructions_with_pc = 0;
   WalkState walk;
   bool is_old = false;  ///< It has been open at the end of a stretch of Wanted::piece_bytes.
   bool names_code = false;

@@ -259,6 +259,11 @@ void Recorder::count_instructions(OpenWave& wave, const StitchOutcome& outcome) 
   verdict.instructions_with_pc += with_pc;
   verdict.instructions_without_pc += without_pc;
   if (without_pc != 0) record.stitch_failure = progress.walk.failure;
+  progress.instructions_with_pc += with_pc;
+  if (record.has_wrong_code()) {  // The earlier pieces fitted by chance.
+    verdict.instructions_with_pc -= progress.instructions_with_pc;
+    verdict.instructions_without_pc += std::exchange(progress.instructions_with_pc, 0);
+  }
   std::optional<StitchFailure>& first = verdict.first_stitch_failure;
   if (record.has_wrong_code() && !std::exchange(progress.has_wrong_code, true) &&
       ++verdict.waves_with_wrong_code == 1 && first && first->problem != StitchProblem::tokens_lost) {
