@@ -63,7 +63,7 @@ class Caller {
       case 1: {
         const wavescan_options options = renew(decoder_, wavescan_decoder_destroy);
         wavescan_decode_request request = decoder_.inbox.decode_request(kinds(decode_kinds), listing_.owner);
-        request.flags = random_.below(2);
+        request.flags = random_.below(4);
         request.code = code_.owner;
         return wavescan_decoder_create(&options, &request, decoder_.owner.reset(), &error_);
       }

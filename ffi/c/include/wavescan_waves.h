@@ -11,9 +11,10 @@ extern "C" {
 
 /* ---- Records ----------------------------------------------------------------------------------------------------- */
 
-/* A wave of the CU (from gfx10 on, the SIMD) that was traced in detail. Waves come as they end. */
+/* A wave of the CU (from gfx10 on, the SIMD) that was traced in detail. Waves come as they end. With
+ * WAVESCAN_DECODE_PIECES a long wave has several of these records, one for each of its pieces. */
 typedef struct wavescan_wave {
-  uint64_t index;    /* From 0, in the order of delivery. */
+  uint64_t index;    /* From 0, in the order of delivery. A wave's later pieces have that of its first. */
   uint64_t dispatch; /* WAVESCAN_NONE if the trace does not show it. */
   uint64_t begin_time;
   uint64_t end_time; /* Without `has_end`: 4 after its last instruction, or 0 if instructions are not counted. */
@@ -34,6 +35,14 @@ typedef struct wavescan_wave {
   bool has_end;
   bool lost_tokens; /* Some of its tokens may be missing. */
   uint8_t reserved[1];
+  uint64_t instructions_before; /* In the wave's earlier pieces, and so 0 in its first. */
+  /* Another piece follows. Until the last, `has_end` is false, `end_time` is where the next piece takes over, and
+   * `contexts` and `lost_tokens` say what is known so far. The two counts of instructions are always the piece's own.
+   */
+  bool goes_on;
+  /* The wave ran other code than was given, and has no addresses. Those in its earlier pieces fitted by chance. */
+  bool wrong_code;
+  uint8_t reserved2[6];
 } wavescan_wave;
 
 typedef enum wavescan_category {
@@ -52,7 +61,7 @@ typedef enum wavescan_category {
   WAVESCAN_CATEGORY_BVH = 12
 } wavescan_category;
 
-/* One execution of one instruction. Those of a wave come together, in program order. */
+/* One execution of one instruction. Those of a wave, or of a piece, come together, in program order. */
 typedef struct wavescan_instruction {
   uint64_t wave; /* Its `index`. */
   uint64_t time; /* When the wave first tried to issue it. */
@@ -175,12 +184,16 @@ wavescan_status wavescan_listing_destroy(wavescan_listing* listing);
 
 /* ---- Decode ------------------------------------------------------------------------------------------------------ */
 
-/* Its memory follows the waves that are running, each of which is held whole until it ends. */
+/* Its memory follows the waves that are running, each of which is held whole until it ends, unless the request has
+ * WAVESCAN_DECODE_PIECES. */
 typedef struct wavescan_decoder wavescan_decoder;
 
 typedef enum wavescan_decode_flag {
   /* Slower: counts instructions for the waves and the verdict. Asking for instructions or the timeline implies it. */
-  WAVESCAN_DECODE_COUNT_INSTRUCTIONS = 0x1
+  WAVESCAN_DECODE_COUNT_INSTRUCTIONS = 0x1,
+  /* A wave that lives through a whole MiB of the stream comes in pieces, in order, among those of other waves. Memory
+   * then does not follow a wave's length. It changes nothing unless instructions are counted. */
+  WAVESCAN_DECODE_PIECES = 0x2
 } wavescan_decode_flag;
 
 typedef struct wavescan_decode_request {

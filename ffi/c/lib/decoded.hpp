@@ -1,6 +1,7 @@
 // What a decoder finds, as C gets it. The host library shares this.
 #pragma once
 
+#include "core/base/ordered_map.hpp"
 #include "core/wave/listener.hpp"
 #include "core/wave/verdict.hpp"
 #include "ffi/c/lib/batch.hpp"
@@ -13,7 +14,8 @@ namespace wavescan::ffi {
   TRY(receiver.check(WAVESCAN_DISPATCHES | WAVESCAN_EVENTS | WAVESCAN_WAVES | WAVESCAN_INSTRUCTIONS |
                      WAVESCAN_TIMELINE | WAVESCAN_OCCUPANCY | WAVESCAN_REALTIME | WAVESCAN_SHADER_DATA |
                      WAVESCAN_OTHER_SIMD | WAVESCAN_PERF_SAMPLES));
-  if ((asked.flags & ~std::uint64_t{WAVESCAN_DECODE_COUNT_INSTRUCTIONS}) != 0) return fail(Cause::unknown_request);
+  constexpr std::uint64_t known_flags = WAVESCAN_DECODE_COUNT_INSTRUCTIONS | WAVESCAN_DECODE_PIECES;
+  if ((asked.flags & ~known_flags) != 0) return fail(Cause::unknown_request);
   return {};
 }
 
@@ -28,7 +30,9 @@ namespace wavescan::ffi {
           .realtime = any_of(WAVESCAN_REALTIME),
           .shader_data = any_of(WAVESCAN_SHADER_DATA),
           .other_simd = any_of(WAVESCAN_OTHER_SIMD),
-          .perf_samples = any_of(WAVESCAN_PERF_SAMPLES)};
+          .perf_samples = any_of(WAVESCAN_PERF_SAMPLES),
+          .no_timeline = !any_of(WAVESCAN_TIMELINE),
+          .piece_bytes = (request.flags & WAVESCAN_DECODE_PIECES) != 0 ? usual_piece_bytes : 0};
 }
 
 [[nodiscard]] inline std::uint64_t first_offset(const Incidents& incidents) {
@@ -81,7 +85,13 @@ class RecordSender final : public DecodeListener {
   }
 
   Result<> on_wave(const Wave& wave) override {
-    const std::uint64_t index = wave_count_++;
+    const std::uint64_t* const known = unfinished_.find(wave.number);
+    const std::uint64_t index = known != nullptr ? *known : wave_count_++;
+    if (wave.goes_on) {
+      TRY(unfinished_.insert(wave.number, index));
+    } else if (known != nullptr) {
+      unfinished_.erase(wave.number);
+    }
     TRY(waves_.add(to_c(wave, index)));
     if (instructions_.wanted()) {
       for (const Instruction& instruction : wave.instructions) TRY(instructions_.add(to_c(instruction, index)));
@@ -123,6 +133,7 @@ class RecordSender final : public DecodeListener {
   Batch<wavescan_other_simd> other_simd_{memory_, receiver_, WAVESCAN_OTHER_SIMD};
   Batch<wavescan_perf_sample> perf_samples_{memory_, receiver_, WAVESCAN_PERF_SAMPLES};
   std::uint64_t wave_count_ = 0;
+  OrderedMap<std::uint64_t, std::uint64_t> unfinished_{memory_};  ///< The index of each wave that goes on, by number.
 };
 
 }  // namespace wavescan::ffi

@@ -76,7 +76,10 @@ static_assert(no_dispatch == WAVESCAN_NONE);
           .has_workgroup = wave.tags.has_workgroup,
           .has_start = wave.has_start,
           .has_end = wave.has_end,
-          .lost_tokens = wave.lost_tokens};
+          .lost_tokens = wave.lost_tokens,
+          .instructions_before = wave.instructions_before,
+          .goes_on = wave.goes_on,
+          .wrong_code = wave.has_wrong_code()};
 }
 
 [[nodiscard]] inline wavescan_instruction to_c(const Instruction& instruction, std::uint64_t wave) {

@@ -52,7 +52,7 @@ WaveState = enum_of(enum.IntEnum, "WaveState", "STATE", "A timeline entry's `sta
 
 def dtype_of(struct: str) -> np.dtype[np.void]:
     """The layout of a flat C struct, as the compiler gave it, without its reserved fields."""
-    fields = {name: field for name, field in ffi.typeof(struct).fields if name != "reserved"}
+    fields = {name: field for name, field in ffi.typeof(struct).fields if not name.startswith("reserved")}
     types = {name: field.type.cname.strip("_").removesuffix("_t").lower() for name, field in fields.items()}
     # Durations are signed, and NumPy makes a float of uint64 + int64.
     formats = ["int64" if name in ("time", "begin_time", "end_time") else each for name, each in types.items()]

@@ -55,6 +55,7 @@ class Decoder(_Stream):
     """Decodes one stream into records of the given kinds, which may be any but "extents".
 
     `count_instructions` counts them for the waves and the verdict even if neither they nor the timeline are asked for.
+    With `pieces` a long wave comes in several rows of one `index`, so that memory does not follow its length.
     """
 
     def __init__(
@@ -62,10 +63,12 @@ class Decoder(_Stream):
         *kinds: Kind,
         listing: ListingLike | None = None,
         count_instructions: bool = False,
+        pieces: bool = False,
         **options: Unpack[Options],
     ) -> None:
         find = listing if listing is None or callable(listing) else Listing(listing, **options)
         flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
+        flags |= lib.WAVESCAN_DECODE_PIECES if pieces else 0
         super().__init__("decoder", "wavescan_decode_request", kinds, options, flags=flags, **request_fields(find))
 
     def verdict(self) -> Verdict:

@@ -132,16 +132,20 @@ class Trace(View):
         pieces = self._ask(answer, function, *selection, keep_piece, *answer.receiver).pieces
         return [part_of(self, 0, None, pieces[cut]) for cut in range(len(pieces))]
 
-    def _decode(self, answer: Answer, selectors: Selectors, count_instructions: bool) -> Any:
+    def _decode(self, answer: Answer, selectors: Selectors, count_instructions: bool, pieces: bool) -> Any:
         choice, verdict = self._choose(selectors), sized("wavescan_verdict")
         flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
+        flags |= lib.WAVESCAN_DECODE_PIECES if pieces else 0
         request = sized("wavescan_decode_request", flags=flags, **answer.request_fields)
         self._ask(answer, lib.wavescan_trace_decode, choice.pointer, request, verdict)
         return verdict
 
-    def decode(self, *kinds: Kind, **selectors: Unpack[Selectors]) -> dict[str, Records]:
-        """Records of several kinds from one pass, such as `decode("waves", "timeline", dispatch="last")`."""
-        self._decode(answer := Answer(kinds), selectors, "waves" in kinds)
+    def decode(self, *kinds: Kind, pieces: bool = False, **selectors: Unpack[Selectors]) -> dict[str, Records]:
+        """Records of several kinds from one pass, such as `decode("waves", "timeline", dispatch="last")`.
+
+        With `pieces` a long wave comes in several rows of one `index`, and the decoder does not hold it whole.
+        """
+        self._decode(answer := Answer(kinds), selectors, "waves" in kinds, pieces)
         return answer.take()
 
     def waves(self, **selectors: Unpack[Selectors]) -> Records:
@@ -164,7 +168,7 @@ class Trace(View):
 
     def verdict(self) -> Verdict:
         """What the capture lacks, in numbers. It is true when `check()` is."""
-        return summary_of(Verdict, self._decode(Answer(), {}, True))
+        return summary_of(Verdict, self._decode(Answer(), {}, count_instructions=True, pieces=True))
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Writes an .att file, which appears only when it is whole. An existing one is replaced only with `force`."""
