@@ -192,6 +192,8 @@ std::optional<InstructionTraits> read_assembly(std::string_view text, Isa isa) {
 
   InstructionTraits traits = InstructionTraits::of(token, operation, isa.generation);
   if (operation == Operation::matrix) traits.matrix_cycles = matrix_cycles_of_text(text, isa);
+  traits.is_call =
+      operation == Operation::call || (operation == Operation::indirect_jump && mnemonic.starts_with("s_swap"));
   if (token == TokenClass::branch || operation == Operation::call) {
     // A hexadecimal number there is an address.
     const std::optional<std::int64_t> words = last_number(operands, false);

@@ -194,6 +194,10 @@ InstructionTraits read_role(const Opening& opening, Isa isa) {
   const auto with_target = [&](Token token, Operation operation) {
     return InstructionTraits{.branch_words = signed_constant, .token = token, .operation = operation};
   };
+  const auto as_call = [](InstructionTraits traits) {
+    traits.is_call = true;
+    return traits;
+  };
   const bool is_flat = opening.format == Format::memory && opening.rules.segment.get(opening.word) == flat_segment;
   const Token vector_memory = is_flat ? Token::flat : Token::vmem;
 
@@ -209,7 +213,8 @@ InstructionTraits read_role(const Opening& opening, Isa isa) {
     case Role::end: return make(Token::immediate, Operation::end);
     case Role::jump: return with_target(Token::branch, Operation::jump);
     case Role::branch: return with_target(Token::branch, Operation::branch);
-    case Role::call: return with_target(Token::salu, Operation::call);
+    case Role::call: return as_call(with_target(Token::salu, Operation::call));
+    case Role::swap_pc: return as_call(make(Token::salu, Operation::indirect_jump));
     case Role::indirect: return make(Token::salu, Operation::indirect_jump);
     case Role::message: return make(Token::immediate, Operation::message);
     case Role::wakeup: return {.token = Token::immediate, .operation = Operation::message};

@@ -24,7 +24,7 @@ enum class Format : std::uint8_t {
 
 enum class Role : std::uint8_t {
   // Scalar.
-  salu, immediate, silent, pause, padding, end, jump, branch, call, indirect,
+  salu, immediate, silent, pause, padding, end, jump, branch, call, indirect, swap_pc,
   salu_k32,   ///< A 32-bit constant always follows.
   salu_km,    ///< Traced as SALU, but counted as scalar memory.
   refused,    ///< gfx9's fork and join through registers, whose way on no trace gives.
@@ -222,7 +222,8 @@ inline constexpr auto role_rows = [] {
       {F::sopk, wait_register,  {"",           "23-26",      "24-27",    "",            ""}},
       {F::sopk, immediate,      {"",           "1",          "1",        "1",           "1"}},
       {F::sopc, immediate,      {"16",         "",           "",         "",            ""}},
-      {F::sop1, indirect,       {"29-31",      "32-34",      "72-75",    "72-75",       "72-75"}},
+      {F::sop1, indirect,       {"29,31",      "32,34",      "72,74-75", "72,74-75",    "72,74-75"}},
+      {F::sop1, swap_pc,        {"30",         "33",         "73",       "73",          "73"}},
       {F::sop1, refused,        {"46",         "",           "",         "",            ""}},
       {F::sop1, message,        {"",           "",           "76-77",    "76-77",       "76-77"}},
       {F::sop1, barrier_signal, {"",           "",           "",         "78",          "78"}},

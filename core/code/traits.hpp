@@ -110,6 +110,8 @@ struct InstructionTraits {
   Operation operation = Operation::other;
   /// How long a matrix instruction holds the matrix pipe. 0 if that is not known.
   std::uint8_t matrix_cycles = 0;
+  /// A call, direct or through a register: it saves the address behind it.
+  bool is_call = false;
 
   /// The counters follow from these three.
   [[nodiscard]] static InstructionTraits of(TokenClass token, Operation operation, Generation generation);

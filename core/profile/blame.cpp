@@ -8,21 +8,9 @@ constexpr std::int64_t longest_free_wait = 4;
 
 }  // namespace
 
-void BlameTable::forget_pending() {
-  if (!pending_.empty()) pending_[0].forget();
-}
-
-Result<> BlameTable::issue(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction,
-                           Generation generation) {
-  if (!raises_counters(traits, instruction)) return {};
-  if (pending_.empty()) TRY(pending_.resize(1));
-  pending_[0].issue(site, instruction.time + instruction.stall(), traits, generation);
-  return {};
-}
-
-Result<> BlameTable::wait(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction) {
-  if (pending_.empty()) return {};
-  return pending_[0].wait(traits, [&](const Retirement& newest) -> Result<> {
+Result<> BlameTable::wait(PendingOperations& pending, SiteIndex site, const InstructionTraits& traits,
+                          const Instruction& instruction) {
+  return pending.wait(traits, [&](const Retirement& newest) -> Result<> {
     Blame& blame = *TRY(blame_for({site, static_cast<SiteIndex>(newest.tag), newest.counter}));
     blame.cycles = wrapping_add(blame.cycles, cycles_or_zero(instruction.duration));
     if (newest.is_guess) ++blame.guessed;
@@ -35,9 +23,13 @@ Result<> BlameTable::wait(SiteIndex site, const InstructionTraits& traits, const
 }
 
 Result<Blame*> BlameTable::blame_for(const Blame::Key& key) {
-  if (const std::size_t* const known = by_key_.find(key)) return &blames_[*known];
+  if (key.wait >= latest_.size()) TRY(latest_.resize(std::size_t{key.wait} + 1));
+  std::uint32_t& latest = latest_[key.wait];
+  if (latest < blames_.size() && blames_[latest].key == key) return &blames_[latest];
+  if (const std::uint32_t* const known = by_key_.find(key)) return &blames_[latest = *known];
+  latest = TRY(narrow<std::uint32_t>(blames_.size()));
   TRY(blames_.push(Blame(key, blames_.memory())));
-  TRY(by_key_.insert(key, blames_.size() - 1));
+  TRY(by_key_.insert(key, latest));
   return &blames_.back();
 }
 

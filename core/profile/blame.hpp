@@ -26,22 +26,16 @@ struct Blame {
   Spread age;  ///< Only where the wait blocked.
 };
 
-/// Follows the counters of one wave after another.
 class BlameTable {
  public:
-  explicit BlameTable(Memory& memory) : blames_(memory), by_key_(memory), pending_(memory) {}
+  explicit BlameTable(Memory& memory) : blames_(memory), by_key_(memory), latest_(memory) {}
 
-  /// Before a wave, and wherever its instructions are not known.
-  void forget_pending();
-  /// For an instruction that raises a counter.
-  [[nodiscard]] Result<> issue(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction,
-                               Generation generation);
-  [[nodiscard]] Result<> wait(SiteIndex site, const InstructionTraits& traits, const Instruction& instruction);
+  /// `pending` is that of the wait's wave, and its tags are sites.
+  [[nodiscard]] Result<> wait(PendingOperations& pending, SiteIndex site, const InstructionTraits& traits,
+                              const Instruction& instruction);
 
   /// `sites` is from FlowGraph::merge.
   [[nodiscard]] Result<> merge(const BlameTable& other, gsl::span<const SiteIndex> sites);
-  /// Gives back what only following a wave needs.
-  void rest() { pending_.release(); }
 
   [[nodiscard]] gsl::span<const Blame> blames() const { return blames_.span(); }
 
@@ -49,8 +43,9 @@ class BlameTable {
   [[nodiscard]] Result<Blame*> blame_for(const Blame::Key& key);
 
   Buffer<Blame> blames_;
-  OrderedMap<Blame::Key, std::size_t> by_key_;
-  Buffer<PendingOperations> pending_;  ///< At most one, since it is large and many kernels need none.
+  OrderedMap<Blame::Key, std::uint32_t> by_key_;
+  /// By the wait's site: where in `blames_` its latest may be. It mostly blames the same instruction again.
+  Buffer<std::uint32_t> latest_;
 };
 
 }  // namespace wavescan

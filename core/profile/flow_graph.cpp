@@ -1,18 +1,25 @@
 #include "core/profile/flow_graph.hpp"
 
-#include <tuple>
-
 namespace wavescan {
 namespace {
 
 /// Calls that nest deeper, as in a recursion, count as jumps.
 constexpr std::uint8_t deepest_call = 16;
-constexpr std::uint64_t lookahead_per_instruction = 16;
 constexpr std::uint64_t simds_of_a_stream = 4;
 constexpr std::size_t most_matrix_runs = 4096;
 
 Pc behind(const FlowGraph::Site& site) {
   return {wrapping_add(site.pc.address, site.traits.size), site.pc.code_object_id};
+}
+
+bool is_plain(const InstructionTraits& traits) {
+  switch (traits.operation) {
+    case Operation::wait:
+    case Operation::barrier:
+    case Operation::barrier_signal:
+    case Operation::barrier_wait: return false;
+    default: return traits.raises.empty();
+  }
 }
 
 }  // namespace
@@ -26,8 +33,7 @@ FlowGraph::FlowGraph(Memory& memory)
       runs_(memory),
       site_by_pc_(memory),
       node_by_site_and_caller_(memory),
-      edge_by_ends_(memory),
-      earlier_laps_(memory) {}
+      edge_by_ends_(memory) {}
 
 Result<> FlowGraph::start() {
   if (!edges_.empty()) return {};
@@ -36,56 +42,34 @@ Result<> FlowGraph::start() {
   return edges_.push({});
 }
 
-Result<> FlowGraph::begin_wave(const Wave& wave) {
-  lookahead_allowance_ += lookahead_per_instruction * wave.instructions.size();
-  return start();
-}
-
-// The traits do not tell a call through a register from a long jump, but only a call is returned from.
-bool FlowGraph::returns_behind(const Site& jump, const Wave& wave, std::size_t index) {
-  for (; index + 1 < wave.instructions.size() && lookahead_allowance_ != 0; ++index, --lookahead_allowance_) {
-    if (wave.instructions[index + 1].pc != behind(jump)) continue;
-    const InstructionTraits* const before = wave.code->traits_at(wave.instructions[index].pc);
-    return before != nullptr && before->operation == Operation::indirect_jump;
-  }
-  return false;
-}
-
 NodeIndex FlowGraph::caller_after(NodeIndex from, Pc target) const {
   const Node& node = nodes_[from];
   const Site& site = sites_[node.site];
   const Node& caller = nodes_[node.caller];
   const bool can_return = node.caller != outside && site.traits.operation == Operation::indirect_jump;
   if (can_return && target == behind(sites_[caller.site])) return caller.caller;
-  return site.is_call && target != behind(site) && node.call_depth < deepest_call ? from : node.caller;
+  return site.traits.is_call && target != behind(site) && node.call_depth < deepest_call ? from : node.caller;
 }
 
-Result<std::uint32_t> FlowGraph::edge_to(const Wave& wave, std::size_t index) {
-  const Pc pc = wave.instructions[index].pc;
-  std::uint32_t edge = nodes_[at_].next[1];
-  if (edges_[edge].target != pc) {
-    const SiteIndex* const known = site_by_pc_.find(pc);
-    SiteIndex site = known != nullptr ? *known : 0;
-    if (site == 0) {
-      Site made{pc};
-      if (const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(pc) : nullptr) {
-        made.traits = *traits;
-        made.is_call = traits->operation == Operation::call ||
-                       (traits->operation == Operation::indirect_jump && returns_behind(made, wave, index));
-      }
-      site = TRY(add_site(made));
-    }
-    const NodeIndex to = TRY(node_of(site, caller_after(at_, pc)));
-    edge = TRY(edge_of(at_, to));
+Result<> FlowGraph::find_way(Trail& trail, const Wave& wave, std::size_t index) {
+  const std::uint32_t line = site::line(wave.instructions.sites[index]);
+  Way way = nodes_[trail.at_].next[1];
+  if (way.line != line) {
+    const Pc pc = wave.instructions.pcs[line];
+    const SiteIndex site = TRY(site_of(pc, wave.code != nullptr ? wave.code->traits_at(pc) : nullptr));
+    const NodeIndex to = TRY(node_of(site, caller_after(trail.at_, pc)));
+    way = {line, TRY(edge_of(trail.at_, to)), to};
+    if (trail.visits_.size() < nodes_.size()) TRY(trail.visits_.resize(nodes_.size()));
   }
-  nodes_[at_].next = {edge, nodes_[at_].next[0]};
-  return edge;
+  nodes_[trail.at_].next = {way, nodes_[trail.at_].next[0]};
+  return {};
 }
 
-Result<SiteIndex> FlowGraph::add_site(const Site& site) {
+Result<SiteIndex> FlowGraph::site_of(Pc pc, const InstructionTraits* traits) {
+  if (const SiteIndex* const known = site_by_pc_.find(pc)) return *known;
   const SiteIndex index = TRY(narrow<SiteIndex>(sites_.size()));
-  TRY(sites_.push(site));
-  TRY(site_by_pc_.insert(site.pc, index));
+  TRY(sites_.push({pc, traits != nullptr ? *traits : InstructionTraits{}}));
+  TRY(site_by_pc_.insert(pc, index));
   return index;
 }
 
@@ -93,8 +77,12 @@ Result<NodeIndex> FlowGraph::node_of(SiteIndex site, NodeIndex caller) {
   if (const NodeIndex* const known = node_by_site_and_caller_.find({site, caller})) return *known;
   const NodeIndex index = TRY(narrow<NodeIndex>(nodes_.size()));
   const auto depth = static_cast<std::uint8_t>(caller == outside ? 0 : nodes_[caller].call_depth + 1);
-  TRY(nodes_.push(
-      {.site = site, .caller = caller, .call_depth = depth, .matrix_cycles = sites_[site].traits.matrix_cycles}));
+  const InstructionTraits& traits = sites_[site].traits;
+  TRY(nodes_.push({.site = site,
+                   .caller = caller,
+                   .call_depth = depth,
+                   .matrix_cycles = traits.matrix_cycles,
+                   .is_plain = is_plain(traits)}));
   TRY(node_by_site_and_caller_.insert({site, caller}, index));
   return index;
 }
@@ -102,9 +90,9 @@ Result<NodeIndex> FlowGraph::node_of(SiteIndex site, NodeIndex caller) {
 Result<std::uint32_t> FlowGraph::edge_of(NodeIndex from, NodeIndex to) {
   if (const std::uint32_t* const known = edge_by_ends_.find({from, to})) return *known;
   const std::uint32_t index = TRY(narrow<std::uint32_t>(edges_.size()));
-  TRY(edges_.push({pc_of(to), from, to}));
+  TRY(edges_.push({from, to}));
   TRY(edge_by_ends_.insert({from, to}, index));
-  ++nodes_[to].predecessors;
+  nodes_[to].predecessors = saturating_cast<std::uint8_t>(nodes_[to].predecessors + 1U);
   return index;
 }
 
@@ -116,52 +104,79 @@ Result<Spread*> FlowGraph::periods_for(Edge& edge) {
   return &periods_[edge.periods - 1];
 }
 
-Result<> FlowGraph::add_period(Edge& edge, std::uint64_t cycles) { return TRY(periods_for(edge))->add(cycles); }
+Result<> FlowGraph::add_period(Trail& trail, std::uint32_t edge, std::uint8_t simd, const Mark& now) {
+  const NodeIndex node = edges_[edge].to;
+  Trail::Visits& visits = trail.visits_[node];
+  Spread* const periods = TRY(periods_for(edges_[edge]));
+  TRY(periods->add(cycles_or_zero(now.time - visits.latest_time)));
+  if (now.matrix_cycles == 0) return {};
 
-Result<> FlowGraph::add_to_run(std::uint32_t edge, std::uint8_t simd, Cycles time) {
-  const Node& node = nodes_[edges_[edge].to];
-  const MatrixRun period{edge, simd % simds_of_a_stream, node.latest_time, time,
-                         matrix_cycles_ - node.latest_matrix_cycles};
-  if (const std::uint32_t latest = edges_[edge].run; latest != 0 && latest <= runs_.size()) {
-    MatrixRun& run = runs_[latest - 1];
-    if (run.edge == edge && run.simd == period.simd && run.to == period.from) {
-      run.to = time;
-      run.matrix_cycles += period.matrix_cycles;
-      return {};
-    }
+  const MatrixRun period{edge, simd % simds_of_a_stream, visits.latest_time, now.time,
+                         now.matrix_cycles - visits.latest_matrix_cycles};
+  if (visits.run >= trail.runs_.size() || edges_[trail.runs_[visits.run].edge].to != node) {
+    visits.run = static_cast<std::uint32_t>(trail.runs_.size());  // There are no more of them than of nodes.
+    return trail.runs_.push(period);
   }
-  TRY(runs_.push(period));
-  edges_[edge].run = static_cast<std::uint32_t>(runs_.size());
-  if (runs_.size() < most_matrix_runs) return {};
-  // The waves of a SIMD share its pipe, so a sample must have all of them for some time: the earlier half stays.
-  std::ranges::sort(runs_.span(), {}, [](const MatrixRun& run) {
-    return std::tuple(run.from, run.simd, run.edge, run.to, run.matrix_cycles);
-  });
-  runs_until_ = runs_[most_matrix_runs / 2].from;
-  runs_.truncate(most_matrix_runs / 2);
+  MatrixRun& run = trail.runs_[visits.run];
+  if (run.edge != edge) return keep_run(std::exchange(run, period));
+  run.to = period.to;
+  run.matrix_cycles += period.matrix_cycles;
   return {};
 }
 
-Result<> FlowGraph::begin_lap(Mark from) {
-  if (lap_.node != outside) TRY(earlier_laps_.push(lap_));
-  for (; !earlier_laps_.empty() && earlier_laps_.back().to.step >= from.step; earlier_laps_.pop()) {
-    if (earlier_laps_.back().from.step < from.step) from = earlier_laps_.back().from;
-  }
-  lap_ = {.from = from, .node = at_};
+Result<> FlowGraph::keep_run(const MatrixRun& run) {
+  if (run.from < runs_until_) TRY(runs_.push(run));
+  if (runs_.size() == most_matrix_runs) keep_earliest_runs();
   return {};
 }
 
-Result<> FlowGraph::leave(std::uint8_t simd) {
-  if (at_ == outside) return {};
-  TRY(earlier_laps_.push(lap_));
-  for (const Lap& lap : earlier_laps_.span()) {
+// The waves of a SIMD share its pipe, so a sample must have all of them for some time. Which runs stay in the end does
+// not depend on the order in which they came.
+void FlowGraph::keep_earliest_runs() {
+  constexpr std::size_t kept = most_matrix_runs / 2;
+  if (runs_.size() <= kept) return;
+  std::ranges::sort(runs_.span(), {}, &MatrixRun::from);
+  runs_until_ = runs_[kept].from;
+  while (!runs_.empty() && runs_.back().from >= runs_until_) runs_.pop();
+}
+
+void FlowGraph::finish() {
+  if (runs_until_.value == std::numeric_limits<std::uint64_t>::max()) return;
+  keep_earliest_runs();
+  for (MatrixRun& run : runs_.span()) {
+    if (run.to <= runs_until_) continue;
+    const double share =
+        static_cast<double>(runs_until_.value - run.from.value) / static_cast<double>(run.to.value - run.from.value);
+    run.matrix_cycles = static_cast<std::uint64_t>(share * static_cast<double>(run.matrix_cycles));
+    run.to = runs_until_;
+  }
+}
+
+Result<> FlowGraph::begin_lap(Trail& trail, NodeIndex node) {
+  Buffer<Trail::Lap>& earlier = trail.earlier_laps_;
+  Mark from = trail.visits_[node].first;
+  if (trail.lap_.node != outside) TRY(earlier.push(trail.lap_));
+  for (; !earlier.empty() && earlier.back().to.step >= from.step; earlier.pop()) {
+    if (earlier.back().from.step < from.step) from = earlier.back().from;
+  }
+  trail.lap_ = {.from = from, .node = node};
+  return {};
+}
+
+Result<> FlowGraph::leave(Trail& trail, std::uint8_t simd) {
+  if (trail.at_ == outside) return {};
+  TRY(trail.earlier_laps_.push(trail.lap_));
+  for (const Trail::Lap& lap : trail.earlier_laps_.span()) {
     const std::uint64_t busy = lap.to.matrix_cycles - lap.from.matrix_cycles;
     if (busy != 0) TRY(stays_.push({lap.node, simd % simds_of_a_stream, lap.from.time, lap.to.time, busy}));
   }
-  earlier_laps_.clear();
-  lap_ = {};
-  at_ = outside;
-  chain_start_ = steps_;
+  for (const MatrixRun& run : trail.runs_.span()) TRY(keep_run(run));
+  trail.earlier_laps_.clear();
+  trail.runs_.clear();
+  trail.lap_ = {};
+  trail.at_ = outside;
+  trail.entered_ = trail.now_.step;
+  trail.now_.matrix_cycles = 0;
   return {};
 }
 
@@ -170,10 +185,8 @@ Result<Buffer<SiteIndex>> FlowGraph::merge(const FlowGraph& other, FunctionRef<R
   Buffer<SiteIndex> our_sites(sites_.memory());
   TRY(our_sites.resize(other.sites_.size()));
   for (std::size_t index = 1; index < other.sites_.size(); ++index) {
-    Site site = other.sites_[index];
-    site.pc = TRY(translate(site.pc));
-    const SiteIndex* const known = site_by_pc_.find(site.pc);
-    our_sites[index] = known != nullptr ? *known : TRY(add_site(site));
+    const Pc pc = TRY(translate(other.sites_[index].pc));
+    our_sites[index] = TRY(site_of(pc, &other.sites_[index].traits));
   }
   // A caller comes before the nodes that it calls.
   Buffer<NodeIndex> our_nodes(sites_.memory());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/function_ref.hpp"
+#include "core/base/ordered_map.hpp"
 #include "core/code/traits.hpp"
 #include "core/profile/spread.hpp"
 #include "core/wave/records.hpp"
@@ -22,37 +23,39 @@ class FlowGraph {
   struct Site {
     Pc pc;
     InstructionTraits traits;
-    bool is_call = false;
   };
 
   /// How far a wave had come.
   struct Mark {
-    std::uint64_t step = 0;  ///< Counts on through all waves.
+    std::uint64_t step = 0;  ///< Counts on through all waves of a Trail.
     Cycles time;
     std::uint64_t matrix_cycles = 0;
   };
 
+  /// An edge as its source keeps it.
+  struct Way {
+    std::uint32_t line = 0;  ///< Of its target, as in the stream's InstructionList::sites.
+    std::uint32_t edge = 0;
+    NodeIndex to = outside;
+  };
+
   struct Node {
-    std::array<std::uint32_t, 2> next{};  ///< The last two edges that have left it.
+    std::array<Way, 2> next{};  ///< The last two edges that have left it.
     SiteIndex site = 0;
     NodeIndex caller = outside;
-    std::uint32_t predecessors = 0;
+    std::uint8_t predecessors = 0;  ///< It saturates.
     std::uint8_t call_depth = 0;
     std::uint8_t matrix_cycles = 0;
+    bool is_plain = true;  ///< It raises no counter, and is no wait and no barrier.
     bool repeats = false;  ///< Some wave ran it twice.
     std::uint64_t cycles = 0;
-    Cycles latest_time;
-    std::uint64_t latest_matrix_cycles = 0;
-    Mark first;  ///< In the latest wave that ran it.
   };
 
   struct Edge {
-    Pc target;
     NodeIndex from = outside;
     NodeIndex to = outside;
-    std::uint64_t count = 0;
     std::uint32_t periods = 0;  ///< 0 if it has none.
-    std::uint32_t run = 0;      ///< One more than the index of its latest MatrixRun, or 0.
+    std::uint64_t count = 0;
   };
 
   /// A time that one wave spent in an outermost loop, and in which it ran matrix instructions.
@@ -73,44 +76,52 @@ class FlowGraph {
     std::uint64_t matrix_cycles = 0;
   };
 
+  /// Where one wave stands, and what it has passed. Once the wave has left, the trail can serve another in any graph.
+  class Trail {
+   public:
+    explicit Trail(Memory& memory) : visits_(memory), earlier_laps_(memory), runs_(memory) {}
+
+    /// Of the instructions since the wave was last outside.
+    [[nodiscard]] std::uint64_t matrix_cycles() const { return now_.matrix_cycles; }
+
+    Cycles reached;  ///< The end of the wave's life so far. Set it to the wave's start.
+
+   private:
+    friend FlowGraph;
+
+    /// Of a node. It is this wave's only if `first` comes after `entered_`.
+    struct Visits {
+      Mark first;
+      Cycles latest_time;
+      std::uint64_t latest_matrix_cycles = 0;
+      std::uint32_t run = 0;  ///< Where in `runs_` it may have one.
+    };
+    /// From the first time that the wave ran a node to the last. Laps that overlap are one.
+    struct Lap {
+      Mark from;
+      Mark to;
+      NodeIndex node = outside;
+    };
+
+    NodeIndex at_ = outside;
+    Mark now_;  ///< Without its time.
+    std::uint64_t entered_ = 0;
+    Buffer<Visits> visits_;
+    Lap lap_;
+    Buffer<Lap> earlier_laps_;
+    Buffer<MatrixRun> runs_;  ///< Those that may yet grow.
+  };
+
   explicit FlowGraph(Memory& memory);
 
-  /// Before a wave's first step.
-  [[nodiscard]] Result<> begin_wave(const Wave& wave);
-  /// Takes the wave's instruction at `index`, which has a PC. The instruction has `cycles` of the wave's life, up to
-  /// `end`. Returns its site.
-  [[nodiscard]] Result<SiteIndex> step(const Wave& wave, std::size_t index, std::uint64_t cycles, Cycles end) {
-    const Instruction& instruction = wave.instructions[index];
-    std::uint32_t taken = nodes_[at_].next[0];
-    if (edges_[taken].target != instruction.pc) [[unlikely]] {
-      taken = TRY(edge_to(wave, index));
-    }
-    Edge& edge = edges_[taken];
-    ++edge.count;
-    at_ = edge.to;
-    Node& node = nodes_[at_];
-    node.cycles = wrapping_add(node.cycles, cycles);
-    ++steps_;
-    if (node.first.step <= chain_start_) {
-      node.first = {steps_, instruction.time, matrix_cycles_};
-      matrix_cycles_ += node.matrix_cycles;
-    } else {
-      node.repeats = true;
-      // Only a node with two ways into it can be the head of a loop.
-      if (node.predecessors > 1) {
-        TRY(add_period(edge, cycles_or_zero(instruction.time - node.latest_time)));
-        if (matrix_cycles_ != 0 && node.latest_time < runs_until_) TRY(add_to_run(taken, wave.simd, instruction.time));
-      }
-      if (node.first.step < lap_.from.step || node.first.step > lap_.to.step) TRY(begin_lap(node.first));
-      matrix_cycles_ += node.matrix_cycles;
-      lap_.to = {steps_, end, matrix_cycles_};
-    }
-    node.latest_time = instruction.time;
-    node.latest_matrix_cycles = matrix_cycles_ - node.matrix_cycles;
-    return node.site;
-  }
-  /// After a wave's last step, and at an instruction without a PC.
-  [[nodiscard]] Result<> leave(std::uint8_t simd);
+  /// Takes the instructions of a wave or a piece from `index` on, up to the first that has no PC, and returns where
+  /// that is. For each it calls `visit(index, node, cycles) -> Result<>`, with its share of the wave's life.
+  template <class Visit>
+  [[nodiscard]] Result<std::size_t> follow(Trail& trail, const Wave& wave, std::size_t index, const Visit& visit);
+  /// After a wave's last instruction, and at one without a PC.
+  [[nodiscard]] Result<> leave(Trail& trail, std::uint8_t simd);
+  /// After the last wave.
+  void finish();
 
   /// Adds the graph of another stream, whose PCs are `translate`d. Returns our site for each of its sites.
   [[nodiscard]] Result<Buffer<SiteIndex>> merge(const FlowGraph& other, FunctionRef<Result<Pc>(Pc)> translate);
@@ -129,25 +140,21 @@ class FlowGraph {
   [[nodiscard]] gsl::span<const MatrixRun> matrix_runs() const { return runs_.span(); }
 
  private:
-  /// From the first time that a wave ran a node to the last. Laps that overlap are one.
-  struct Lap {
-    Mark from;
-    Mark to;
-    NodeIndex node = outside;
-  };
   using Pair = std::array<std::uint32_t, 2>;
 
   [[nodiscard]] Result<> start();
-  [[nodiscard]] Result<std::uint32_t> edge_to(const Wave& wave, std::size_t index);
+  /// Makes the way to the instruction at `index` the first of the node where the trail stands.
+  [[nodiscard]] Result<> find_way(Trail& trail, const Wave& wave, std::size_t index);
   [[nodiscard]] NodeIndex caller_after(NodeIndex from, Pc target) const;
-  [[nodiscard]] bool returns_behind(const Site& jump, const Wave& wave, std::size_t index);
-  [[nodiscard]] Result<SiteIndex> add_site(const Site& site);
+  [[nodiscard]] Result<SiteIndex> site_of(Pc pc, const InstructionTraits* traits);
   [[nodiscard]] Result<NodeIndex> node_of(SiteIndex site, NodeIndex caller);
   [[nodiscard]] Result<std::uint32_t> edge_of(NodeIndex from, NodeIndex to);
   [[nodiscard]] Result<Spread*> periods_for(Edge& edge);
-  [[nodiscard]] Result<> add_period(Edge& edge, std::uint64_t cycles);
-  [[nodiscard]] Result<> add_to_run(std::uint32_t edge, std::uint8_t simd, Cycles time);
-  [[nodiscard]] Result<> begin_lap(Mark from);
+  /// The wave has come back to a node by `edge`, at `now`.
+  [[nodiscard]] Result<> add_period(Trail& trail, std::uint32_t edge, std::uint8_t simd, const Mark& now);
+  [[nodiscard]] Result<> keep_run(const MatrixRun& run);
+  void keep_earliest_runs();
+  [[nodiscard]] static Result<> begin_lap(Trail& trail, NodeIndex node);
 
   Buffer<Site> sites_;
   Buffer<Node> nodes_;
@@ -160,15 +167,58 @@ class FlowGraph {
   OrderedMap<Pair, NodeIndex> node_by_site_and_caller_;
   OrderedMap<Pair, std::uint32_t> edge_by_ends_;
   std::uint64_t streams_ = 1;
-  std::uint64_t lookahead_allowance_ = std::uint64_t{1} << 20U;
-
-  // The wave that is being followed.
-  NodeIndex at_ = outside;
-  std::uint64_t steps_ = 0;
-  std::uint64_t chain_start_ = 0;
-  std::uint64_t matrix_cycles_ = 0;
-  Lap lap_;
-  Buffer<Lap> earlier_laps_;
 };
+
+template <class Visit>
+Result<std::size_t> FlowGraph::follow(Trail& trail, const Wave& wave, std::size_t index, const Visit& visit) {
+  TRY(start());
+  if (trail.visits_.size() < nodes_.size()) TRY(trail.visits_.resize(nodes_.size()));
+  const InstructionList list = wave.instructions.first(wave.instructions.size());
+  // This runs for every instruction, so it works on copies that stores cannot be taken to change.
+  gsl::span<Node> nodes = nodes_.span();
+  gsl::span<Trail::Visits> all_visits = trail.visits_.span().first(nodes.size());
+  Node* node = &nodes[trail.at_];
+  std::uint64_t step = trail.now_.step;
+  std::uint64_t reached = trail.reached.value;
+  for (; index < list.size(); ++index) {
+    const std::uint32_t line = site::line(list.sites[index]);
+    if (line == 0) break;
+    if (node->next[0].line != line) [[unlikely]] {
+      TRY(find_way(trail, wave, index));
+      nodes = nodes_.span();
+      all_visits = trail.visits_.span().first(nodes.size());
+      node = &nodes[trail.at_];
+    }
+    const Way way = node->next[0];
+    ++edges_[way.edge].count;
+    node = &nodes[trail.at_ = way.to];
+    Trail::Visits& visits = all_visits[way.to];
+
+    const Cycles time{list.times[index]};
+    const std::uint64_t end = std::max(reached, saturating_add(time.value, cycles_or_zero(list.durations[index])));
+    const std::uint64_t cycles = end - std::exchange(reached, end);
+    node->cycles = wrapping_add(node->cycles, cycles);
+    const std::uint64_t matrix_before = trail.now_.matrix_cycles;
+    const std::uint64_t matrix_after = trail.now_.matrix_cycles = matrix_before + node->matrix_cycles;
+    ++step;
+    if (visits.first.step <= trail.entered_) {
+      visits.first = {step, time, matrix_before};
+    } else {
+      node->repeats = true;
+      // Only a node with two ways into it can be the head of a loop.
+      if (node->predecessors > 1) TRY(add_period(trail, way.edge, wave.simd, {step, time, matrix_before}));
+      if (visits.first.step < trail.lap_.from.step || visits.first.step > trail.lap_.to.step) [[unlikely]] {
+        TRY(begin_lap(trail, way.to));
+      }
+      trail.lap_.to = {step, {end}, matrix_after};
+    }
+    visits.latest_time = time;
+    visits.latest_matrix_cycles = matrix_before;
+    TRY(visit(index, *node, cycles));
+  }
+  trail.now_.step = step;
+  trail.reached = {reached};
+  return index;
+}
 
 }  // namespace wavescan

@@ -27,6 +27,20 @@ bool waited_for_each_other(gsl::span<const Attendant> waves, std::size_t number)
 
 }  // namespace
 
+Result<> BarrierLog::arrive(SiteIndex site, const Instruction& instruction) {
+  TRY(attendant.arrivals.push({instruction.time, site, longest_}));
+  stay(instruction);
+  return {};
+}
+
+void BarrierLog::stay(const Instruction& instruction) {
+  longest_cycles_ = longest_ = 0;
+  if (attendant.arrivals.empty()) return;
+  Arrival& arrival = attendant.arrivals.back();
+  arrival.cycles = saturating_add(arrival.cycles, saturating_cast<std::uint32_t>(instruction.duration));
+  arrival.stay = saturating_cast<std::uint32_t>(instruction.finish() - arrival.time);
+}
+
 Result<bool> MeetingTable::add_workgroup(gsl::span<const Attendant> waves, std::uint32_t size, const FlowGraph& graph) {
   std::size_t meetings = 0;
   for (const Attendant& wave : waves) meetings = std::max(meetings, wave.arrivals.size());
@@ -77,8 +91,10 @@ Result<std::size_t> MeetingTable::place_at(const MeetingPlace::Key& sites) {
 }
 
 Result<> MeetingTable::count(const LastWaveFact& fact, std::uint64_t times) {
-  const std::uint64_t* const before = last_waves_.find(fact);
-  return last_waves_.insert(fact, before != nullptr ? *before + times : times);
+  std::uint64_t* const known = last_waves_.find(fact);
+  if (known == nullptr) return last_waves_.insert(fact, times);
+  *known += times;
+  return {};
 }
 
 Result<> MeetingTable::merge(const MeetingTable& other, gsl::span<const SiteIndex> sites) {

@@ -26,6 +26,28 @@ struct Attendant {
   std::uint8_t slot = 0;
 };
 
+/// Follows one wave from barrier to barrier.
+class BarrierLog {
+ public:
+  explicit BarrierLog(Memory& memory) : attendant(memory) {}
+
+  /// For every instruction.
+  void pass(SiteIndex site, std::uint64_t cycles) {
+    if (cycles <= longest_cycles_) return;
+    longest_cycles_ = cycles;
+    longest_ = site;
+  }
+  [[nodiscard]] Result<> arrive(SiteIndex site, const Instruction& instruction);
+  /// Until the end of the instruction.
+  void stay(const Instruction& instruction);
+
+  Attendant attendant;
+
+ private:
+  SiteIndex longest_ = 0;
+  std::uint64_t longest_cycles_ = 0;
+};
+
 /// The meetings at one barrier, or at one pair of them. docs/explain.md has the definitions.
 struct MeetingPlace {
   using Key = std::array<SiteIndex, 2>;  ///< The barriers with the lowest and the highest address.

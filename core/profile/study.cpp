@@ -1,97 +1,78 @@
 #include "core/profile/study.hpp"
 
 namespace wavescan {
-namespace {
-
-/// Follows one wave from barrier to barrier.
-class BarrierLog {
- public:
-  explicit BarrierLog(Memory& memory) : attendant(memory) {}
-
-  void pass(SiteIndex site, std::uint64_t cycles) {
-    if (cycles <= longest_cycles_) return;
-    longest_cycles_ = cycles;
-    longest_ = site;
-  }
-
-  Result<> arrive(SiteIndex site, const Instruction& instruction) {
-    TRY(attendant.arrivals.push({instruction.time, site, std::exchange(longest_, 0)}));
-    stay(instruction);
-    return {};
-  }
-
-  /// Until the end of the instruction.
-  void stay(const Instruction& instruction) {
-    longest_cycles_ = longest_ = 0;
-    if (attendant.arrivals.empty()) return;
-    Arrival& arrival = attendant.arrivals.back();
-    arrival.cycles = saturating_add(arrival.cycles, saturating_cast<std::uint32_t>(instruction.duration));
-    arrival.stay = saturating_cast<std::uint32_t>(instruction.finish() - arrival.time);
-  }
-
-  Attendant attendant;
-
- private:
-  SiteIndex longest_ = 0;
-  std::uint64_t longest_cycles_ = 0;
-};
-
-}  // namespace
 
 Result<> KernelStudy::cover_sites() {
   while (executions.size() < graph.sites().size()) TRY(executions.push(Spread(executions.memory())));
   return {};
 }
 
-Result<Attendant> KernelStudy::add(const Wave& wave, Generation generation) {
-  has_wrong_code = has_wrong_code || wave.has_wrong_code();
-  TRY(graph.begin_wave(wave));
-  waits.forget_pending();
-  BarrierLog barriers(executions.memory());
-  std::uint64_t reached = wave.begin_time.value;
-  std::uint64_t matrix_cycles = 0;
-  for (std::size_t index = 0; index < wave.instructions.size(); ++index) {
-    const Instruction& instruction = wave.instructions[index];
-    const std::uint64_t end =
-        std::max(reached, saturating_add(instruction.time.value, cycles_or_zero(instruction.duration)));
-    const std::uint64_t cycles = end - std::exchange(reached, end);
-    if (!instruction.has_pc()) [[unlikely]] {
-      // After a trap the wave goes on where it was.
-      if (instruction.category() != Category::context) {
-        TRY(graph.leave(wave.simd));
-        waits.forget_pending();
-      }
-      continue;
-    }
-    const SiteIndex site = TRY(graph.step(wave, index, cycles, {end}));
+Result<> KernelStudy::note(SiteIndex site, const Instruction& instruction, Follower& follower, Generation generation) {
+  const InstructionTraits& traits = graph.sites()[site].traits;
+  if (raises_counters(traits, instruction)) {
+    follower.pending.issue(site, instruction.time + instruction.stall(), traits, generation);
+  }
+  switch (traits.operation) {
+    case Operation::wait: return waits.wait(follower.pending, site, traits, instruction);
+    case Operation::barrier:
+    case Operation::barrier_signal: return follower.barriers.arrive(site, instruction);
+    case Operation::barrier_wait: follower.barriers.stay(instruction); return {};
+    default: return {};
+  }
+}
+
+Result<> KernelStudy::follow(const Wave& wave, Follower& follower, Generation generation) {
+  const InstructionList& list = wave.instructions;
+  const auto visit = [&](std::size_t index, const FlowGraph::Node& node, std::uint64_t cycles) -> Result<> {
+    const SiteIndex site = node.site;
     if (site >= executions.size()) [[unlikely]] {
       TRY(cover_sites());
     }
     TRY(executions[site].add(cycles));
-    const InstructionTraits& traits = graph.sites()[site].traits;
-    matrix_cycles += traits.matrix_cycles;
-    barriers.pass(site, cycles);
-    if (!traits.raises.empty()) TRY(waits.issue(site, traits, instruction, generation));
-    switch (traits.operation) {
-      case Operation::wait: TRY(waits.wait(site, traits, instruction)); break;
-      case Operation::barrier:
-      case Operation::barrier_signal: TRY(barriers.arrive(site, instruction)); break;
-      case Operation::barrier_wait: barriers.stay(instruction); break;
-      default: break;
+    follower.barriers.pass(site, cycles);
+    if (!node.is_plain) TRY(note(site, list[index], follower, generation));
+    return {};
+  };
+  FlowGraph::Trail& trail = follower.trail;
+  for (std::size_t index = 0; index < list.size();) {
+    index = TRY(graph.follow(trail, wave, index, visit));
+    bool is_lost = false;
+    for (; index < list.size() && site::line(list.sites[index]) == 0; ++index) {
+      trail.reached =
+          std::max(trail.reached, Cycles{saturating_add(list.times[index], cycles_or_zero(list.durations[index]))});
+      // After a trap the wave goes on where it was.
+      is_lost = is_lost || site::category(list.sites[index]) != Category::context;
     }
+    if (!is_lost) continue;
+    TRY(graph.leave(trail, wave.simd));
+    follower.pending.forget();
   }
-  TRY(graph.leave(wave.simd));
-  if (wave.instructions_without_pc == 0) {
-    matrix.busy += matrix_cycles;
+  return {};
+}
+
+Result<> KernelStudy::add(const Wave& wave, Follower& follower, Generation generation) {
+  if (wave.is_first_piece()) {
+    follower.trail.reached = wave.begin_time;
+    follower.pending.forget();
+    follower.barriers = BarrierLog(executions.memory());
+    follower.has_all_pcs = true;
+  }
+  has_wrong_code = has_wrong_code || wave.has_wrong_code();
+  follower.has_all_pcs = follower.has_all_pcs && wave.instructions_without_pc == 0;
+  TRY(follow(wave, follower, generation));
+  if (wave.goes_on) return {};
+
+  if (follower.has_all_pcs) {
+    matrix.busy += follower.trail.matrix_cycles();
     TRY(residence_.add({wave.simd, wave.begin_time.value, wave.end_time.value}));
   }
-  has_barriers = has_barriers || !barriers.attendant.arrivals.empty();
-  return std::move(barriers.attendant);
+  has_barriers = has_barriers || (!follower.barriers.attendant.arrivals.empty() && !wave.has_wrong_code());
+  return graph.leave(follower.trail, wave.simd);
 }
 
 void KernelStudy::finish() {
   matrix.available = residence_.cycles();
-  waits.rest();
+  graph.finish();
 }
 
 Result<> KernelStudy::merge(const KernelStudy& other, FunctionRef<Result<Pc>(Pc)> translate) {
@@ -121,8 +102,19 @@ Result<> Study::add(gsl::span<const Occupancy> records) {
   return {};
 }
 
+Result<std::size_t> Study::follower_of(const Wave& wave) {
+  if (const std::size_t* const known = unfinished_.find(wave.number)) return *known;
+  if (idle_.empty()) {
+    TRY(followers_.push(Follower(followers_.memory())));
+    return followers_.size() - 1;
+  }
+  const std::size_t index = idle_.back();
+  idle_.pop();
+  return index;
+}
+
 Result<> Study::add(const Wave& wave) {
-  if (wave.instructions.empty()) return {};
+  if (wave.is_first_piece() && wave.instructions.empty()) return {};
   if (kernels_.empty() || kernels_[latest_kernel_].entry != wave.entry) {
     const std::size_t* const known = by_entry_.find(wave.entry);
     latest_kernel_ = known != nullptr ? *known : kernels_.size();
@@ -132,9 +124,16 @@ Result<> Study::add(const Wave& wave) {
     }
   }
   KernelStudy& kernel = kernels_[latest_kernel_];
-  Attendant attendant = TRY(kernel.add(wave, header_.generation));
+  const std::size_t index = TRY(follower_of(wave));
+  Follower& follower = followers_[index];
+  TRY(kernel.add(wave, follower, header_.generation));
+  if (wave.goes_on) return unfinished_.insert(wave.number, index);
+  unfinished_.erase(wave.number);
+  TRY(idle_.push(index));
+
+  Attendant attendant = std::move(follower.barriers.attendant);
   // A wave that may lack some of its barriers counts as one that was not traced.
-  if (!kernel.has_barriers || !wave.is_complete() || wave.instructions_without_pc != 0) return {};
+  if (!kernel.has_barriers || !wave.is_complete() || !follower.has_all_pcs) return {};
   attendant.kernel = latest_kernel_;
   return workgroups_.hold(wave, std::move(attendant));
 }

@@ -9,14 +9,24 @@
 
 namespace wavescan {
 
+/// What is known of a wave that is being followed, and lasts from one of its pieces to the next.
+struct Follower {
+  explicit Follower(Memory& memory) : trail(memory), barriers(memory) {}
+
+  FlowGraph::Trail trail;
+  PendingOperations pending;
+  BarrierLog barriers;
+  bool has_all_pcs = true;
+};
+
 /// The traced waves of one kernel, in one stream or merged from several.
 class KernelStudy {
  public:
   KernelStudy(Memory& memory, Pc kernel_entry)
       : entry(kernel_entry), graph(memory), executions(memory), waits(memory), meetings(memory), residence_(memory) {}
 
-  /// Returns the wave's arrivals at the barrier.
-  [[nodiscard]] Result<Attendant> add(const Wave& wave, Generation generation);
+  /// A wave or a piece. The pieces of a wave have one `follower`, which after the last can serve any other wave.
+  [[nodiscard]] Result<> add(const Wave& wave, Follower& follower, Generation generation);
   /// After the last wave.
   void finish();
   /// Adds a finished study, whose PCs are `translate`d.
@@ -34,14 +44,25 @@ class KernelStudy {
 
  private:
   [[nodiscard]] Result<> cover_sites();
+  [[nodiscard]] Result<> follow(const Wave& wave, Follower& follower, Generation generation);
+  /// For an instruction that is not plain.
+  [[nodiscard]] Result<> note(SiteIndex site, const Instruction& instruction, Follower& follower,
+                              Generation generation);
 
   Coverage residence_;
 };
 
-/// Takes a stream's records as a Decoder delivers them. After an error it is of no use.
+/// Takes a stream's records as a Decoder delivers them, with whole waves or pieces. After an error it is of no use.
 class Study {
  public:
-  explicit Study(Memory& memory) : kernels_(memory), by_entry_(memory), runs_(memory), workgroups_(memory) {}
+  explicit Study(Memory& memory)
+      : kernels_(memory),
+        by_entry_(memory),
+        followers_(memory),
+        idle_(memory),
+        unfinished_(memory),
+        runs_(memory),
+        workgroups_(memory) {}
 
   void begin(const Header& header) { header_ = header; }
   [[nodiscard]] Result<> add(const Dispatch& dispatch) { return runs_.add(dispatch, header_.generation); }
@@ -57,10 +78,15 @@ class Study {
   [[nodiscard]] std::uint64_t unmatched_waves() const { return workgroups_.unmatched_waves(); }
 
  private:
+  [[nodiscard]] Result<std::size_t> follower_of(const Wave& wave);
+
   Header header_;
   Buffer<KernelStudy> kernels_;
   OrderedMap<Pc, std::size_t> by_entry_;
   std::size_t latest_kernel_ = 0;
+  Buffer<Follower> followers_;
+  Buffer<std::size_t> idle_;
+  OrderedMap<std::uint64_t, std::size_t> unfinished_;  ///< By Wave::number, the follower of each wave that goes on.
   EngineRuns runs_;
   Workgroups workgroups_;
 };

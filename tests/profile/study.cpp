@@ -40,16 +40,27 @@ class Rig final : KnownCode {
   void end(std::uint64_t time, std::uint8_t simd, std::uint8_t cu = 0) { occupy(time, simd, cu, false); }
 
   void run(const std::vector<Turn>& turns, std::uint64_t begin = 0, std::uint8_t simd = 0) {
+    run_piece(turns, begin, simd, 0, turns.size());
+  }
+  /// `count` of the turns, from `first` on.
+  void run_piece(const std::vector<Turn>& turns, std::uint64_t begin, std::uint8_t simd, std::size_t first,
+                 std::size_t count) {
     std::vector<Instruction> instructions;
     Cycles time{begin};
-    for (const Turn& turn : turns) {
-      instructions.push_back(Instruction::of(Category::salu, time, 0, turn.cycles));
-      instructions.back().pc = {4 * turn.line};
-      time = time + turn.cycles;
+    for (std::size_t index = 0; index < std::min(first + count, turns.size()); ++index) {
+      if (index >= first) {
+        instructions.push_back(Instruction::of(Category::salu, time, 0, turns[index].cycles));
+        instructions.back().pc = {4 * turns[index].line};
+      }
+      time = time + turns[index].cycles;
     }
-    must(study.add(Wave{.simd = simd,
+    const bool goes_on = first + count < turns.size();
+    must(study.add(Wave{.number = simd,
+                        .goes_on = goes_on,
+                        .instructions_before = first,
+                        .simd = simd,
                         .has_start = true,
-                        .has_end = true,
+                        .has_end = !goes_on,
                         .begin_time = {begin},
                         .end_time = time,
                         .entry = {4},
@@ -263,6 +274,56 @@ TEST_CASE("waves whose starts are not adjacent, or who did not wait for each oth
     CHECK(rig.kernel().meetings.places().empty());
     CHECK(rig.study.unmatched_waves() == 2);
   }
+}
+
+TEST_CASE("pieces of waves that take turns give the loops, blame, matrix use and meetings of whole waves") {
+  const auto studied = [](std::size_t visits, std::size_t length) {
+    Rig rig({vector_load, "s_swappc_b64 s[30:31], s[4:5]", "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]",
+             no_work, "s_waitcnt vmcnt(0)", "s_barrier", "s_swappc_b64 s[30:31], s[4:5]", no_work, no_work,
+             "s_setpc_b64 s[30:31]"});
+    std::array<std::vector<Turn>, 2> waves;
+    for (std::size_t visit = 0; visit < visits; ++visit) {
+      for (std::size_t wave = 0; wave < waves.size(); ++wave) {
+        const auto wait = static_cast<std::int64_t>(100 + 50 * wave + visit % 7);
+        waves[wave].insert(waves[wave].end(), {{1},
+                                               {2},
+                                               {9},
+                                               {10},
+                                               {3},
+                                               {4, 20},
+                                               {3},
+                                               {4, 20},
+                                               {3},
+                                               {4, 20},
+                                               {5, wait},
+                                               {6, 200 - wait},
+                                               {7},
+                                               {9},
+                                               {10},
+                                               {8}});
+      }
+    }
+    length = std::min(length, waves[0].size());
+    rig.launch(0, 2);
+    for (std::size_t first = 0; first < waves[0].size(); first += length) {
+      for (std::uint8_t simd = 0; simd < 2; ++simd) rig.run_piece(waves[simd], 0, simd, first, length);
+    }
+    for (std::uint8_t simd = 0; simd < 2; ++simd) rig.start(0, simd);
+    for (std::uint8_t simd = 0; simd < 2; ++simd) rig.end(304 * visits, simd);
+    std::ostringstream text;
+    text << rig.loops() << rig.blames();
+    const KernelStudy& kernel = rig.study.kernels()[0];
+    const LoopNest nest = must(find_loops(kernel.graph));
+    text << kernel.matrix.busy << '/' << kernel.matrix.available;
+    for (const Loop& loop : nest.loops.span()) text << ' ' << loop.matrix.busy << '/' << loop.matrix.available;
+    for (const MeetingPlace& place : kernel.meetings.places())
+      text << "; " << place.whole_meetings << ' ' << place.early;
+    return text.str();
+  };
+  CHECK(studied(2, 32) == "1-8/12 x4 @304; 3-4/2 x12 @24; 5<1 1 88 189; 192/1216 192/1216 128/192; 2 100");
+  for (std::size_t length = 1; length < 32; ++length) CHECK(studied(2, length) == studied(2, 32));
+  // So many that only the earliest visits of the inner loop are kept.
+  CHECK(studied(2500, 999) == studied(2500, 40000));
 }
 
 TEST_CASE("a dispatch lasts until its last wave ends, and its tail begins when the first CU is done") {
