@@ -55,7 +55,7 @@ FolderStudy::FolderStudy(Folder& folder, const Selector& selector, Diagnostics& 
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder, traces, [&](std::size_t index) {
     IdleTraceVisitor idle;
-    checks[index] = add(traces[index], in_pieces({.no_timeline = true}), idle);
+    checks[index] = add(traces[index], {.no_timeline = true}, idle);
   });
   conclude(selector, checks, found);
 }

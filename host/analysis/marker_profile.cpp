@@ -171,7 +171,7 @@ MarkerTable add_all_by_marker(FolderProfile& profile, const Selector& selector, 
   std::mutex mutex;
   for_each_trace(folder, traces, [&](std::size_t index) {
     MarkerProfiler profiler(folder.options().memory_budget, traces[index].trace->name);
-    checks[index] = profile.add(traces[index], in_pieces({.no_timeline = true, .markers = true}), profiler);
+    checks[index] = profile.add(traces[index], {.no_timeline = true, .markers = true}, profiler);
     const std::scoped_lock lock(mutex);
     profiler.finish(table, found);
   });

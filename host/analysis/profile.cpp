@@ -85,7 +85,7 @@ std::optional<double> KernelProfile::typicality() const {
 TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, TraceVisitor& visitor) {
   wanted.dispatches = wanted.occupancy = wanted.instructions = true;
   const auto profiler = std::make_unique<TraceProfiler>(folder_.options().memory_budget, selected.trace->name, visitor);
-  TraceCheck result = decode_selected(folder_, selected, wanted, *profiler);
+  TraceCheck result = decode_selected(folder_, selected, in_pieces(wanted), *profiler);
   profiler->rows.finish();
   const std::scoped_lock lock(mutex_);
   for (const Pc entry : profiler->entries_with_wrong_code) {
@@ -100,7 +100,7 @@ void FolderProfile::add_all(const Selector& selector, Diagnostics& found) {
   std::vector<TraceCheck> checks(traces.size());
   for_each_trace(folder_, traces, [&](std::size_t index) {
     IdleTraceVisitor idle;
-    checks[index] = add(traces[index], in_pieces({.no_timeline = true}), idle);
+    checks[index] = add(traces[index], {.no_timeline = true}, idle);
   });
   conclude(selector, checks, found);
 }

@@ -70,8 +70,8 @@ class FolderProfile {
  public:
   explicit FolderProfile(Folder& folder) : folder_(folder) {}
 
-  /// Decodes a trace and adds it. `visitor` hears the dispatches, the occupancy, the waves and what else is `wanted`.
-  /// Any number of threads may add different traces at once.
+  /// Decodes a trace and adds it. `visitor` hears the dispatches, the occupancy, the waves, long ones in pieces, and
+  /// what else is `wanted`. Any number of threads may add different traces at once.
   [[nodiscard]] TraceCheck add(const SelectedTrace& selected, Wanted wanted, TraceVisitor& visitor);
   /// Selects, decodes in parallel, and concludes.
   void add_all(const Selector& selector, Diagnostics& found);

@@ -85,7 +85,7 @@ void add_wave(viewer::FolderWriter& writer, Profile& profile, support::ListMaker
                   .timeline = timeline,
                   .instructions = list_of(instructions)};
   REQUIRE(profile.add(wave, {}));
-  writer.add(wave, lines);
+  writer.add(wave, [&](const Wave&) { return gsl::span<const viewer::Line>(lines); });
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ TEST_CASE("shader data, the other SIMD's instructions and counters get files tha
   writer.add(std::vector<OtherSimdInstruction>{{{5}, 16, 4, Category::lds}, {{6}, 2, 4, Category::vmem}});
   writer.add(std::vector<PerfSample>{{{4}, {1, 2, 3, 65535}, 7, 0}});
   writer.begin_engine(3, Generation::gfx11);
-  writer.add(Wave{}, {});
+  writer.add(Wave{}, [](const Wave&) { return gsl::span<const viewer::Line>(); });
   writer.finish({}, Completeness::whole);
   REQUIRE(writer.notes.size() == 2);
   CHECK(writer.notes.begin()->contains("named COUNTER_0"));

@@ -19,9 +19,12 @@ class PieceStore {
  public:
   explicit PieceStore(std::size_t budget) : budget_(budget) {}
 
-  // For the store of one trace, where the earliest rank first, and of equals the first to be added.
+  // For the store of one trace, where the earliest rank first. Equals go by the low 24 bits of their `group`, and then
+  // in the order in which they were added.
   [[nodiscard]] bool wants(std::uint64_t time) const { return !limit_ || time < limit_->first; }
-  void add(std::uint64_t time, std::string bytes) { keep({time, added_++}, {0, time, std::move(bytes)}); }
+  void add(std::uint64_t time, std::string bytes, std::uint64_t group = 0) {
+    keep({time, (group & 0xFF'FFFFU) << 40U | added_++}, {0, time, std::move(bytes)});
+  }
   /// Before any is added.
   void drop_from(std::uint64_t time) { limit_ = {time, 0}; }
 

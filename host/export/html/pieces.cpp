@@ -16,13 +16,19 @@ WavePacker::WavePacker(Folder& folder, const TraceFile& trace, std::size_t weigh
 
 void WavePacker::add(const Wave& wave, const StateCycles& states) {
   const std::uint64_t begin = moment(wave.begin_time);
-  if (!waves.wants(begin)) return;
+  if (wave.is_first_piece() && waves.wants(begin))
+    rests_[wave.number] = {.serial = wave.number + 1, .state_time = begin};
+  const auto found = rests_.find(wave.number);
+  if (found == rests_.end()) return;
+  Rest& rest = found->second;
+  add_states(wave, rest);
+  add_instructions(wave, rest);
+  if (wave.goes_on) return;
   const std::optional<std::uint64_t> number = folder_.number_in_folder(trace_, wave.dispatch);
-  waves.add(begin,
-            varints({++serial_, begin, life_of(wave), wave.simd, wave.slot, wave.is_complete() ? 1U : 0U,
-                     number ? *number + 1 : 0, wave.instructions.size(), states[0], states[1], states[2], states[3]}));
-  add_states(wave);
-  add_instructions(wave.instructions);
+  waves.add(begin, varints({rest.serial, begin, life_of(wave), wave.simd, wave.slot, wave.is_complete() ? 1U : 0U,
+                            number ? *number + 1 : 0, wave.instructions_before + wave.instructions.size(), states[0],
+                            states[1], states[2], states[3]}));
+  rests_.erase(found);
 }
 
 void WavePacker::add(const MarkerSpan& span, std::size_t row) {
@@ -33,34 +39,44 @@ void WavePacker::add(const MarkerSpan& span, std::size_t row) {
                       moment(span.wave.begin_time), span.around.size(), row, std::to_underlying(span.ending)}));
 }
 
-void WavePacker::add_states(const Wave& wave) {
-  std::uint64_t time = moment(wave.begin_time);
-  for (gsl::span<const TimelineEntry> left = wave.timeline; !left.empty() && detail.wants(time);) {
+void WavePacker::add_states(const Wave& wave, Rest& rest) {
+  std::uint64_t& time = rest.state_time;
+  if (!detail.wants(time) || time > period.end) return;
+  rest.states.insert(rest.states.end(), wave.timeline.begin(), wave.timeline.end());
+  gsl::span<const TimelineEntry> left = rest.states;
+  while (left.size() > (wave.goes_on ? longest_run : 0) && detail.wants(time)) {
     const gsl::span<const TimelineEntry> run = left.first(std::min(left.size(), longest_run));
     left = left.subspan(run.size());
     const std::uint64_t begin = time;
-    std::string bytes = varints({serial_, begin, 1, run.size()});
+    std::string bytes = varints({rest.serial, begin, 1, run.size()});
     for (const TimelineEntry& entry : run) {
       protozero::add_varint_to_buffer(&bytes, 4 * cycles_of(entry) + state_index(entry));
       time += cycles_of(entry);
     }
-    if (period.meets(begin, time)) detail.add(begin, std::move(bytes));
+    if (period.meets(begin, time)) detail.add(begin, std::move(bytes), 2 * rest.serial);
   }
+  rest.states.erase(rest.states.begin(), rest.states.end() - std::ssize(left));
 }
 
-void WavePacker::add_instructions(InstructionList instructions) {
-  for (std::uint64_t time = 0; !instructions.empty();) {
-    time = std::max(time, moment(instructions[0].time));  // A wave's runs must keep their order.
-    if (!detail.wants(time) || time > period.end) return;
-    if (instructions.size() > longest_run && moment(instructions[longest_run].time) < period.begin) {
-      instructions = instructions.subspan(longest_run);
+void WavePacker::add_instructions(const Wave& wave, Rest& rest) {
+  if (!rest.takes_instructions) return;
+  rest.instructions.insert(rest.instructions.end(), wave.instructions.begin(), wave.instructions.end());
+  gsl::span<const Instruction> left = rest.instructions;
+  std::uint64_t& time = rest.run_time;
+  while (left.size() > (wave.goes_on ? longest_run : 0)) {
+    time = std::max(time, moment(left[0].time));  // A wave's runs must keep their order.
+    rest.takes_instructions = detail.wants(time) && time <= period.end;
+    if (!rest.takes_instructions) return;
+    if (left.size() > longest_run && moment(left[longest_run].time) < period.begin) {
+      left = left.subspan(longest_run);
     } else {
-      detail.add(time, pack_run(instructions));
+      detail.add(time, pack_run(left, rest.serial), 2 * rest.serial + 1);
     }
   }
+  rest.instructions.erase(rest.instructions.begin(), rest.instructions.end() - std::ssize(left));
 }
 
-std::string WavePacker::pack_run(InstructionList& instructions) {
+std::string WavePacker::pack_run(gsl::span<const Instruction>& instructions, std::uint64_t serial) {
   const Pc first = resolved(instructions[0].pc);
   const std::uint64_t begin = moment(instructions[0].time);
   std::uint64_t address = first.address;
@@ -92,7 +108,7 @@ std::string WavePacker::pack_run(InstructionList& instructions) {
     bytes[head_position] = static_cast<char>(head);
   }
   instructions = instructions.subspan(count);
-  return varints({serial_, begin, 0, count, first.code_object_id, first.address}) + bytes;
+  return varints({serial, begin, 0, count, first.code_object_id, first.address}) + bytes;
 }
 
 Pc WavePacker::resolved(Pc pc) {

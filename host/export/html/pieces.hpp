@@ -57,6 +57,7 @@ class WavePacker {
   /// The stores get the budgets of all traces, divided by `weight`.
   WavePacker(Folder& folder, const TraceFile& trace, std::size_t weight);
 
+  /// A long wave comes in the decoder's pieces, and `states` are the sums up to the end of each.
   void add(const Wave& wave, const StateCycles& states);
   void add(const MarkerSpan& span, std::size_t row);
 
@@ -65,15 +66,25 @@ class WavePacker {
   Period period;  ///< Runs outside it are passed over.
 
  private:
-  void add_states(const Wave& wave);
-  void add_instructions(InstructionList instructions);
+  /// What a wave has left over until more of it fills a run, so that the runs do not depend on the decoder's pieces.
+  struct Rest {
+    std::uint64_t serial = 0;
+    std::uint64_t state_time = 0;
+    std::uint64_t run_time = 0;
+    bool takes_instructions = true;
+    std::vector<TimelineEntry> states;
+    std::vector<Instruction> instructions;
+  };
+
+  void add_states(const Wave& wave, Rest& rest);
+  void add_instructions(const Wave& wave, Rest& rest);
   /// Takes a run off the front.
-  [[nodiscard]] std::string pack_run(InstructionList& instructions);
+  [[nodiscard]] std::string pack_run(gsl::span<const Instruction>& instructions, std::uint64_t serial);
   [[nodiscard]] Pc resolved(Pc pc);
 
   Folder& folder_;
   const TraceFile& trace_;
-  std::uint64_t serial_ = 0;
+  std::map<std::uint64_t, Rest> rests_;               ///< By Wave::number.
   std::vector<std::pair<std::uint64_t, Pc>> places_;  ///< A cache, by GPU address.
 };
 

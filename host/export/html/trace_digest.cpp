@@ -1,5 +1,7 @@
 #include "host/export/html/trace_digest.hpp"
 
+#include <numeric>
+
 #include "host/export/html/budget.hpp"
 #include "host/export/html/encoding.hpp"
 
@@ -61,10 +63,10 @@ void TraceDigest::on_occupancy(gsl::span<const Occupancy> records) {
 }
 
 void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) {
-  if (wave.instructions.empty()) return;
-  ++traced_waves;
-  StateCycles states{};
-  std::uint64_t time = moment(wave.begin_time);
+  if (wave.is_first_piece() && wave.instructions.empty()) return;
+  const auto earlier = states_so_far_.extract(wave.number);
+  StateCycles states = earlier ? earlier.mapped() : StateCycles{};
+  std::uint64_t time = std::accumulate(states.begin(), states.end(), moment(wave.begin_time));
   for (const TimelineEntry& entry : wave.timeline) {
     const std::size_t state = state_index(entry);
     states[state] += cycles_of(entry);
@@ -74,7 +76,12 @@ void TraceDigest::on_wave(const Wave& wave, std::optional<Cycles> /*earliest_ope
     curves.change(1 + state, period_.clamp(time), -1);
   }
   if (has_timeline) packer.add(wave, states);
+  if (wave.goes_on) {
+    states_so_far_.emplace(wave.number, states);
+    return;
+  }
 
+  ++traced_waves;
   if (DispatchDigest* const digest = find(wave.dispatch)) {
     ++digest->traced_waves;
     digest->traced_cycles = saturating_add(digest->traced_cycles, life_of(wave));

@@ -44,6 +44,7 @@ class TraceDigest final : TraceVisitor {
   const SelectedTrace& selected_;
   Period period_;
   std::uint64_t ended_waves_ = 0;
+  std::map<std::uint64_t, StateCycles> states_so_far_;  ///< By Wave::number, of the waves that go on.
 
  public:
   const bool has_timeline;

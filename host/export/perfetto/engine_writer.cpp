@@ -3,6 +3,7 @@
 #include "host/code/labels.hpp"
 #include "host/export/perfetto/marker_slices.hpp"
 #include "host/export/perfetto/wait_flows.hpp"
+#include "host/export/wave_spool.hpp"
 #include "host/text/text.hpp"
 
 namespace wavescan::host::perfetto {
@@ -34,8 +35,9 @@ class EngineWriter final : public TraceVisitor {
                         .occupancy = true,
                         .instructions = job_.with_instructions,
                         .perf_samples = true,
+                        .no_timeline = true,
                         .markers = true};
-    TraceCheck result = decode_selected(folder_, job_.selected, wanted, *this);
+    TraceCheck result = decode_selected(folder_, job_.selected, in_pieces(wanted), *this);
     for (auto& [place, slot] : slots_) end_wave(slot, result.verdict.end_time, true);
     if (pending_count_) write_count();
     for (const auto& [index, launch] : launches_) write_dispatch(launch);
@@ -71,6 +73,12 @@ class EngineWriter final : public TraceVisitor {
     Cycles end;
     std::uint64_t waves = 0;
     std::uint64_t running = 0;
+  };
+  /// A wave whose last piece is still to come.
+  struct LongWave {
+    WaitFlows flows;  ///< It has seen the pieces before the first that is kept.
+    bool is_kept = false;
+    bool was_in_time = true;  ///< Its latest piece did not lie wholly after the selected range.
   };
   struct Counter {
     Track* track = nullptr;
@@ -274,7 +282,31 @@ class EngineWriter final : public TraceVisitor {
     return label;
   }
 
+  [[nodiscard]] bool is_drawn(const Instruction& instruction) const {
+    return instruction.finish() >= first_ && instruction.time <= last_;
+  }
+
+  void pass_over(const Instruction& instruction, const Wave& wave, WaitFlows& flows) const {
+    if (instruction.time > last_) return;
+    flows.step(instruction, wave.code != nullptr ? wave.code->traits_at(instruction.pc) : nullptr, false);
+  }
+
+  /// Only the pieces that have slices are kept, and the next, whose first instruction may cut the last slice short.
+  void keep(const Wave& piece) {
+    if (!long_waves_.contains(piece.number)) long_waves_.emplace(piece.number, LongWave{{packets_, generation_}});
+    LongWave& wave = long_waves_.at(piece.number);
+    const InstructionList& list = piece.instructions;
+    const bool is_in_time = std::ranges::min(list.times) <= last_.value;
+    const bool is_needed = std::exchange(wave.was_in_time, is_in_time) || is_in_time;
+    if (!is_needed) return;
+    wave.is_kept =
+        wave.is_kept || std::any_of(list.begin(), list.end(), [&](const Instruction& each) { return is_drawn(each); });
+    if (wave.is_kept) return spool_.keep(piece);
+    for (const Instruction& instruction : list) pass_over(instruction, piece, wave.flows);
+  }
+
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
+    if (wave.goes_on) return keep(wave);
     const auto track_name = [&] {
       return cu_name(wave.cu, is_gfx9_) + " SIMD " + std::to_string(wave.simd) + " slot " + std::to_string(wave.slot);
     };
@@ -283,22 +315,37 @@ class EngineWriter final : public TraceVisitor {
         engine_.child(instructions_rank, called("Instructions")).row(rank, track_name, place_in_time(wave.begin_time));
     begin_wave_slice(track, wave.begin_time, wave.entry, wave.dispatch);
     const Cycles end = std::max(wave.begin_time, wave.end_time);
+    const auto earlier = long_waves_.extract(wave.number);
+    WaitFlows flows = earlier ? earlier.mapped().flows : WaitFlows(packets_, generation_);
+    if (earlier) spool_.for_each_piece(wave, [&](const Wave& piece) { static_cast<void>(labels_of(piece)); });
+    std::optional<Cycles> slice_end;
+    spool_.for_each_piece(wave, [&](const Wave& piece) { write_instructions(piece, end, track, flows, slice_end); });
+    if (slice_end) packets_.end(track.id, track.advance(job_.clock.at(*slice_end)));
+    end_slice(track, wave.begin_time, end, !wave.has_end);
+    spool_.forget(wave);
+  }
+
+  /// Null for those that are not drawn.
+  std::vector<InstructionLabel*> labels_of(const Wave& piece) {
     std::vector<InstructionLabel*> labels;
-    for (const Instruction& instruction : wave.instructions) {
-      const bool is_outside = instruction.finish() < first_ || instruction.time > last_;
-      labels.push_back(is_outside ? nullptr : &instruction_label(instruction));
-    }
-    WaitFlows flows(packets_, generation_);
+    for (const Instruction& each : piece.instructions)
+      labels.push_back(is_drawn(each) ? &instruction_label(each) : nullptr);
+    return labels;
+  }
+
+  /// `slice_end` is set while the slice of the latest instruction is open.
+  void write_instructions(const Wave& piece, Cycles end, Track& track, WaitFlows& flows,
+                          std::optional<Cycles>& slice_end) {
+    const std::vector<InstructionLabel*> labels = labels_of(piece);
     for (std::size_t index = 0; index < labels.size(); ++index) {
-      const Instruction& instruction = wave.instructions[index];
+      const Instruction instruction = piece.instructions[index];
+      // Instructions can overlap, and slices cannot: each is shown up to the start of the next.
+      if (slice_end) packets_.end(track.id, track.advance(job_.clock.at(std::min(*slice_end, instruction.time))));
+      slice_end.reset();
       if (labels[index] == nullptr) {
-        if (instruction.time <= last_)
-          flows.step(instruction, wave.code != nullptr ? wave.code->traits_at(instruction.pc) : nullptr, false);
+        pass_over(instruction, piece, flows);
         continue;
       }
-      // Instructions can overlap, and slices cannot: each is shown up to the start of the next.
-      const Cycles limit =
-          index + 1 < wave.instructions.size() ? std::min(wave.instructions[index + 1].time, end) : end;
       InstructionLabel& label = *labels[index];
       if (!label.source) label.source = packets_.text(printable(job_.source_names.describe(label.line)));
       packets_.begin(
@@ -310,9 +357,8 @@ class EngineWriter final : public TraceVisitor {
            instruction.has_pc() ? Argument{"address", Pointer{label.pc.address}} : Argument{"address", Text{}},
            {"source", *label.source}},
           &flows.step(instruction, label.traits ? &*label.traits : nullptr, true));
-      packets_.end(track.id, track.advance(job_.clock.at(std::min(instruction.finish(), limit))));
+      slice_end = std::min(instruction.finish(), end);
     }
-    end_slice(track, wave.begin_time, end, !wave.has_end);
   }
 
   Folder& folder_;
@@ -332,6 +378,8 @@ class EngineWriter final : public TraceVisitor {
   std::map<std::tuple<std::uint8_t, std::uint8_t, std::uint8_t>, Slot> slots_;
   std::map<std::pair<std::uint8_t, unsigned>, Counter> counters_;
   std::map<std::uint64_t, Launch> launches_;
+  std::map<std::uint64_t, LongWave> long_waves_;  ///< By Wave::number.
+  WaveSpool spool_;
   std::array<std::uint64_t, Queue::count> launching_{};  ///< The latest dispatch of each queue that has had a wave.
   std::uint64_t written_early_until_ = 0;  ///< The dispatches before this one may have been written too early.
   std::uint64_t waves_left_out_ = 0;

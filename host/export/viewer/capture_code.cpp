@@ -18,7 +18,7 @@ gsl::span<const Line> CaptureCode::lines_of(const Wave& wave) {
       continue;
     }
     if (++line >= latest_pcs_.size() || latest_pcs_[line] != instruction.pc) {
-      line = find(instruction.pc, lines_.empty());
+      line = find(instruction.pc, lines_.empty() && wave.is_first_piece());
       latest_pcs_.resize(table_.size());
       latest_pcs_[line] = instruction.pc;
     }

@@ -52,6 +52,7 @@ FolderWriter::FolderWriter(Destination& folder, CodeTable& code)
 
 void FolderWriter::begin_engine(std::uint64_t engine, Generation generation) {
   end_engine();
+  spool_ = {};
   engine_ = engine;
   generation_ = generation;
   occupancy_.key(engine).open('[');
@@ -67,33 +68,44 @@ void FolderWriter::end_engine() {
   perf_samples_.reset();
 }
 
-void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
-  if (wave.instructions.empty() && wave.timeline.size() < 3) {
+void FolderWriter::add(const Wave& wave, LineFinder lines_of) {
+  if (wave.goes_on) return spool_.keep(wave);
+  const std::uint64_t count = wave.instructions_before + wave.instructions.size();
+  if (count == 0 && wave.timeline.size() < 3) {
     notes.emplace("waves of which no instruction was traced are only in the occupancy");
     return;
   }
   const Slot slot{*engine_, wave.simd, wave.slot};
   std::vector<Interval>& earlier = waves_[slot];
   const Interval life{wave.begin_time, later(wave.begin_time, wave.end_time)};
-  const auto without_pc = static_cast<std::size_t>(std::ranges::count(wave.instructions, Pc{}, &Instruction::pc));
-  states_.add(wave);
+  std::uint64_t with_pc = 0;
+  WaveState state = WaveState::empty;
+  spool_.for_each_piece(wave, [&](const Wave& piece) {
+    for (const std::uint32_t each : piece.instructions.sites) with_pc += site::line(each) != 0 ? 1U : 0U;
+    state = states_.add(piece, state);
+  });
 
   JsonFile file(folder_, wave_file_name(slot, earlier.size()));
   file.open('{').key("duration").number(life.end - life.begin).key("name").text("SE" + std::to_string(*engine_));
-  file.key("num_insts").number(lines.size()).key("num_stitched").number(lines.size() - without_pc);
+  file.key("num_insts").number(count).key("num_stitched").number(with_pc);
   file.key("wave").open('{').key("begin").number(life.begin).key("cu").number(wave.cu).key("end").number(life.end);
   file.key("id").number(earlier.size()).key("instructions").open('[');
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const Instruction& instruction = wave.instructions[index];
-    file.row(instruction.time, static_cast<unsigned>(instruction.category()), instruction.stall(), instruction.duration,
-             lines[index]);
-  }
+  spool_.for_each_piece(wave, [&](const Wave& piece) {
+    const gsl::span<const Line> lines = lines_of(piece);
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+      const Instruction instruction = piece.instructions[index];
+      file.row(instruction.time, static_cast<unsigned>(instruction.category()), instruction.stall(),
+               instruction.duration, lines[index]);
+    }
+  });
   file.close(']').key("simd").number(wave.simd).key("slot").number(wave.slot).key("timeline").open('[');
-  for (const TimelineEntry& entry : wave.timeline) file.row(static_cast<int>(entry.state), entry.duration);
+  spool_.for_each_piece(wave, [&](const Wave& piece) {
+    for (const TimelineEntry& entry : piece.timeline) file.row(static_cast<int>(entry.state), entry.duration);
+  });
   file.close(']').key("waitcnt").open('[');
   if (generation_ == Generation::gfx9) {
-    write_waits(file, lines);
-  } else if (without_pc < lines.size()) {
+    write_waits(file, wave, lines_of);
+  } else if (with_pc != 0) {
     notes.emplace(
         "wait arrows are written for gfx9 only; for later GPUs the viewer works them out itself, from release 0.2.0 "
         "on");
@@ -101,16 +113,19 @@ void FolderWriter::add(const Wave& wave, gsl::span<const Line> lines) {
   file.close(']').close('}');
   file.finish();
   earlier.push_back(life);
+  spool_.forget(wave);
 }
 
-void FolderWriter::write_waits(JsonFile& file, gsl::span<const Line> lines) const {
+void FolderWriter::write_waits(JsonFile& file, const Wave& wave, LineFinder lines_of) {
   const auto write = [&](Line wait, const std::vector<Line>& operations) {
     file.open('[').number(wait).open('[');
     for (const Line operation : operations) file.row(operation, 0);
     file.close(']').close(']');
   };
   WaitArrows tracker;
-  for (const Line line : lines) tracker.execute(line, code_.traits(line), write);
+  spool_.for_each_piece(wave, [&](const Wave& piece) {
+    for (const Line line : lines_of(piece)) tracker.execute(line, code_.traits(line), write);
+  });
 }
 
 std::size_t FolderWriter::add_kernel(std::string name) {

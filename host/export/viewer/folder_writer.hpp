@@ -8,6 +8,7 @@
 #include "host/capture/decode.hpp"
 #include "host/export/viewer/code_table.hpp"
 #include "host/export/viewer/wave_states.hpp"
+#include "host/export/wave_spool.hpp"
 #include "host/import/source_text.hpp"
 
 namespace wavescan::host::viewer {
@@ -21,8 +22,10 @@ class FolderWriter {
   /// Each engine begins once.
   void begin_engine(std::uint64_t engine, Generation generation);
 
-  /// `lines` has the row of each of the wave's instructions.
-  void add(const Wave& wave, gsl::span<const Line> lines);
+  /// Gives the row of each instruction of a wave or a piece.
+  using LineFinder = FunctionRef<gsl::span<const Line>(const Wave&)>;
+  /// A wave in pieces is written when its last one comes.
+  void add(const Wave& wave, LineFinder lines_of);
   /// `kernel` is what `add_kernel` returned, or 0 if it is unknown.
   void add(const Occupancy& record, std::size_t kernel);
   void add(gsl::span<const RealtimePair> pairs);
@@ -50,7 +53,7 @@ class FolderWriter {
   using Slot = std::array<std::uint64_t, 3>;  ///< Engine, SIMD and slot.
 
   void end_engine();
-  void write_waits(JsonFile& file, gsl::span<const Line> lines) const;
+  void write_waits(JsonFile& file, const Wave& wave, LineFinder lines_of);
   void write_index(const std::vector<TraceCheck>& checks, Completeness verdict);
   void write_wave_names(JsonFile& file) const;
   static void write_batch_names(JsonFile& file, std::string_view key, std::string_view stem, const Batches& batches);
@@ -58,6 +61,7 @@ class FolderWriter {
   Destination& folder_;
   CodeTable& code_;
   WaveStates states_;
+  WaveSpool spool_;
   JsonFile occupancy_;
   JsonFile realtime_;
   std::optional<JsonFile> perf_samples_;

@@ -52,7 +52,7 @@ class CaptureExport final : TraceVisitor {
   void on_time_range(Cycles first, Cycles last) override { range_ = {first, last}; }
   void on_header(const Header& header) override { writer.begin_engine(engine_, header.generation); }
   void on_wave(const Wave& wave, std::optional<Cycles> /*earliest_open*/) override {
-    writer.add(wave, code_.lines_of(wave));
+    writer.add(wave, [&](const Wave& piece) { return code_.lines_of(piece); });
   }
   void on_occupancy(gsl::span<const Occupancy> records) override {
     for (const Occupancy& record : records) writer.add(record, kernel_number(record.entry));

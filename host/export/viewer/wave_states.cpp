@@ -15,15 +15,15 @@ constexpr std::string_view runs_name = "a temporary file (set TMPDIR)";
 
 }  // namespace
 
-void WaveStates::add(const Wave& wave) {
-  Cycles time = wave.begin_time;
-  WaveState state = WaveState::empty;
+WaveState WaveStates::add(const Wave& wave, WaveState state) {
+  Cycles time = wave.is_first_piece() ? wave.begin_time : wave.timeline_start;
   for (const TimelineEntry& entry : wave.timeline) {
     add({wrapping_cast<std::int64_t>(time.value), state, entry.state});
     state = entry.state;
     time = time + entry.duration;
   }
-  add({wrapping_cast<std::int64_t>(time.value), state, WaveState::empty});
+  if (!wave.goes_on) add({wrapping_cast<std::int64_t>(time.value), state, WaveState::empty});
+  return state;
 }
 
 void WaveStates::add(Change change) {

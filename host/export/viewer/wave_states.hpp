@@ -15,7 +15,8 @@ class WaveStates {
  public:
   explicit WaveStates(std::size_t run_size = std::size_t{1} << 19U) : run_size_(run_size) {}
 
-  void add(const Wave& wave);
+  /// For a later piece, `state` is what the call for the piece before returned.
+  WaveState add(const Wave& wave, WaveState state = WaveState::empty);
   /// Once, after the last wave.
   void write(Destination& folder);
 
