@@ -16,7 +16,7 @@ CALLERS_FUNCTIONS = {"memchr", "memcmp", "memcpy", "memmove", "memset"}
 #: What the code names its plain function pointers, and which mangled names they can hold. None holds none of ours.
 POINTERS: dict[str, str | None] = {
     **dict.fromkeys(["allocate", "release", "on_records", "callback", "handler"]),  # The caller's.
-    "simd_": None,  # Always null in this build.
+    **dict.fromkeys(["simd_", "wide_"]),  # Always null in this build.
 }
 #: The signature in the mangled name of a FunctionRef's call operator, and in that of a function which it can lead to.
 ERASED_CALL = re.compile(r"_ZNK8wavescan11FunctionRefI(\w+?)EclE")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/generations.hpp"
 #include "core/code/matrix_cycles.hpp"
 #include "core/code/opcodes.hpp"
