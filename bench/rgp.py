@@ -4,7 +4,6 @@ Usage: bench/rgp.py BUILD_FOLDER SCRATCH_FOLDER
 Exits with 1 if the .rgp file takes over 20% longer, or 100 MB of memory.
 """
 
-import multiprocessing
 import runpy
 import shutil
 import statistics
@@ -23,21 +22,24 @@ def write_inputs(scratch: Path) -> None:
     containers = runpy.run_path(str(ROOT / "tests/containers.py"))
     sample = (SAMPLE_CODE.parent / "sample_4711_shader_engine_0_1.att").read_bytes()
     once = containers["with_driver_markers"](sample, [1, 0, 0, 0], [12 | 1 << 7, 2, 1], [6 << 7, 0, 0])
-    tokens = once[8:18] + once[18:] * (FILE_BYTES // ENGINES // len(once))  # The clock starts once.
-    traces = {engine: tokens + bytes(32 * engine) for engine in range(ENGINES)}
-    (scratch / "traces").mkdir(parents=True)
-    for engine, trace in traces.items():
-        (scratch / f"traces/se{engine}.att").write_bytes(once[:8] + trace)
+    repeats = FILE_BYTES // ENGINES // len(once)
     code = containers["with_metadata"](SAMPLE_CODE.read_bytes(), 1)
-    (scratch / "frame.rgp").write_bytes(containers["classic"](traces, [code], [(containers["BASE"], 1)]))
+    (scratch / "traces").mkdir(parents=True)
+    with (scratch / "frame.rgp").open("wb") as frame:
+        frame.write(containers["classic"]({}, [code], [(containers["BASE"], 1)]))
+        for engine in range(ENGINES):
+            # The clock starts once, and no two engines have the same bytes.
+            pieces = [once[8:18], *[once[18:]] * repeats, bytes(32 * engine)]
+            frame.write(containers["before_trace"](frame.tell(), engine, engine, sum(map(len, pieces))))
+            frame.writelines(pieces)
+            with (scratch / f"traces/se{engine}.att").open("wb") as plain:
+                plain.writelines([once[:8], *pieces])
 
 
 def main() -> int:
     command, scratch = Path(sys.argv[1]) / "bin/wavescan", Path(sys.argv[2]) / "inputs"
-    # In a process of its own, since a child's peak memory starts at its parent's.
-    writer = multiprocessing.Process(target=write_inputs, args=[scratch])
-    writer.start()
-    writer.join()
+    shutil.rmtree(scratch, ignore_errors=True)
+    write_inputs(scratch)
     code = f"1@0x7f5a1c200000:{SAMPLE_CODE}"
     pairs = [
         (run([command, "ls", scratch / "traces", "--code", code]), run([command, "ls", scratch / "frame.rgp"]))

@@ -28,7 +28,7 @@ class Ls final : public FolderCommand {
         rows.add(table, {{&folder, &trace}, nullptr, &event});
       };
     }
-    rows.flush_after([&] { host::scan_folder(folder, Interest::state, callbacks, found); });
+    rows.flush_after([&] { host::list_dispatches(folder, callbacks, found); });
   }
 
   bool events_ = false;

@@ -122,7 +122,8 @@ endfunction()
 # WAVESCAN_STATIC_CONTAINERS they come from the system's static libraries, with all that libarchive's filters call.
 option(WAVESCAN_STATIC_CONTAINERS "Link libarchive, zlib and SQLite statically" OFF)
 FetchContent_Declare(LibArchive GIT_REPOSITORY https://github.com/libarchive/libarchive.git GIT_TAG v3.7.9 GIT_SHALLOW ON SYSTEM)
-FetchContent_Declare(SQLite3 URL https://www.sqlite.org/2025/sqlite-amalgamation-3500400.zip SYSTEM)
+FetchContent_Declare(SQLite3 URL https://www.sqlite.org/2025/sqlite-amalgamation-3500400.zip
+                     URL_HASH SHA256=1d3049dd0f830a025a53105fc79fd2ab9431aea99e137809d064d8ee8356b032 SYSTEM)
 function(wavescan_use_containers)
   add_library(wavescan_containers INTERFACE)
   if(WAVESCAN_STATIC_CONTAINERS)

@@ -87,8 +87,13 @@ def md5_hash(elf):
     return struct.unpack_from("<Q", hashlib.md5(elf).digest())[0]
 
 
-def classic(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, padded=True):
-    """`traces` are by engine, a load is (address, hash), and a pipeline is (API hash, hash, name)."""
+def load_event(address, name, cpu_time=0, is_unload=False):
+    return is_unload, address, name, name, cpu_time
+
+
+def classic(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, padded=True, clock_pairs=()):
+    """`traces` are by engine, a load has the arguments of `load_event`, a pipeline is (API hash, hash, name), and a
+    clock pair is (CPU time in nanoseconds, GPU time)."""
     file = bytearray(struct.pack("<4sIIIi36x", b"B00P", 1, 6, 0, 56))
 
     def add(kind, body, index=0, more=0):
@@ -100,16 +105,24 @@ def classic(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, padd
     add(0, bytes(408) + struct.pack("<Q", 100_000_000) + bytes(336))
     records = [struct.pack("<I", len(elf) + -len(elf) % 4) + elf + bytes(-len(elf) % 4 * padded) for elf in code]
     table(9, 0, records, more=0 if padded else sum(-len(elf) % 4 for elf in code))
-    table(10, 40, [struct.pack("<I4x4Q", 0, address, name, name, 0) for address, name in loads])
+    table(10, 40, [struct.pack("<I4x4Q", *load_event(*load)) for load in loads])
+    add(7, bytes(72) + struct.pack("<Q", 10**9) + bytes(16))
+    for pair in clock_pairs:
+        add(6, struct.pack("<QQ8x", *pair))
     table(11, 88, [struct.pack("<3Q64s", api, own, own, name.encode()) for api, own, name in pipelines])
     add(128, b"unknown")
     for index, (engine, trace) in enumerate(traces.items()):
-        add(1, struct.pack("<iihhi", engine, sqtt_version, 1, 5, traced_cu), index)
-        add(2, struct.pack("<ii", len(file) + 24, len(trace)) + trace, index)
+        file.extend(before_trace(len(file), index, engine, len(trace), sqtt_version, traced_cu) + trace)
     return bytes(file)
 
 
-def rdf(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, compress=False):
+def before_trace(offset, index, engine, size, sqtt_version=6, traced_cu=0):
+    """In a classic file, from `offset` on: the trace's description, and the start of the chunk that holds it."""
+    description = struct.pack("<BB6xi4xiihhi", 1, index, 32, engine, sqtt_version, 1, 5, traced_cu)
+    return description + struct.pack("<BB6xi4xii", 2, index, 24 + size, offset + 56, size)
+
+
+def rdf(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, compress=False, clock_pairs=((0, 0),)):
     """As `classic`, but `code` is by hash."""
     file, index = bytearray(32), bytearray()
 
@@ -122,12 +135,13 @@ def rdf(traces, code, loads, pipelines=(), sqtt_version=6, traced_cu=0, compress
     gpu = bytearray(608)
     struct.pack_into("<Q32xii32x3H50x256s", gpu, 24, 100_000_000, 4, 8, 9, 4, 2, b"Synthetic GPU")
     add(b"AsicInfo", 3, b"", bytes(gpu))
-    add(b"ClockCalibration", 2, b"", bytes(24))
+    for pair in clock_pairs:
+        add(b"ClockCalibration", 2, b"", struct.pack("<8xQQ", *pair))
     for engine, trace in traces.items():
         add(b"SqttData", 5, struct.pack("<6IQI4x", 0, engine, sqtt_version, 1, 5, traced_cu, 1 << 20, 1), trace)
     for name, elf in code.items():
         add(b"CodeObject", 2, struct.pack("<I4xQQ", 0, name, name), elf)
-    events = b"".join(struct.pack("<II4Q", 0, 0, address, name, name, 0) for address, name in loads)
+    events = b"".join(struct.pack("<II4Q", 0, *load_event(*load)) for load in loads)
     add(b"COLoadEvent", 3, struct.pack("<I", len(loads)), events)
     names = b"".join(struct.pack("<I4x3Q64s", 0, api, own, own, name.encode()) for api, own, name in pipelines)
     add(b"PsoCorrelation", 3, struct.pack("<I", len(pipelines)), names)

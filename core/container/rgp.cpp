@@ -12,7 +12,7 @@ namespace {
 using PartKind = RgpPart::Kind;
 
 constexpr std::uint32_t gpu_record = 464, load_record = 40, pipeline_record = 88, rdf_pipeline_record = 96,
-                        pipeline_code_record = 40;
+                        pipeline_code_record = 40, cpu_record = 96, clock_record = 32, rdf_clock_record = 24;
 constexpr std::uint32_t gfx9_sqtt_version = 6;
 
 std::uint32_t u32(Bytes bytes, std::size_t at) { return load<std::uint32_t>(bytes, at); }
@@ -38,7 +38,16 @@ class ContainerReader {
  private:
   /// As long as the longest header. Past the end of the file it is zeros.
   using Block = std::array<std::byte, 64>;
-  enum class ChunkType : std::uint8_t { gpu = 0, description = 1, trace = 2, code = 9, loads = 10, pipelines = 11 };
+  enum class ChunkType : std::uint8_t {
+    gpu = 0,
+    description = 1,
+    trace = 2,
+    clock_pair = 6,
+    cpu = 7,
+    code = 9,
+    loads = 10,
+    pipelines = 11
+  };
   static constexpr std::uint32_t chunk_header = 16, table_header = 32, index_entry = 64;
 
   [[nodiscard]] Result<Block> block_at(std::uint64_t offset) const {
@@ -97,12 +106,12 @@ class ContainerReader {
             (type == ChunkType::trace ? traces : descriptions)[std::to_integer<std::size_t>(chunk[1])];
         if (place != 0) TRY(damage(Cause::rgp_bad_field, at));
         if (place == 0) place = at;
-      } else if (type == ChunkType::gpu && size >= gpu_record) {
-        TRY(give({.kind = PartKind::gpu, .offset = at, .size = gpu_record, .record_size = gpu_record}, at));
       } else if (type == ChunkType::code) {
         end = TRY(read_classic_code(at, end, u32(chunk, 28)));
       } else if (type == ChunkType::loads || type == ChunkType::pipelines) {
         TRY(read_classic_table(type == ChunkType::loads, at, chunk));
+      } else {
+        TRY(read_classic_record(type, at, size));
       }
       at = end;
     }
@@ -111,6 +120,17 @@ class ContainerReader {
       if (traces[index] == 0 && descriptions[index] != 0) TRY(damage(Cause::rgp_unpaired_trace, descriptions[index]));
     }
     return {};
+  }
+
+  /// A chunk that is one record, header and all. Other types are skipped.
+  Result<> read_classic_record(ChunkType type, std::uint64_t at, std::uint32_t size) {
+    const auto give_as = [&](PartKind kind, std::uint32_t record) {
+      return size >= record ? give({.kind = kind, .offset = at, .size = record, .record_size = record}, at)
+                            : Result<>{};
+    };
+    if (type == ChunkType::gpu) return give_as(PartKind::gpu, gpu_record);
+    if (type == ChunkType::cpu) return give_as(PartKind::cpu, cpu_record);
+    return type == ChunkType::clock_pair ? give_as(PartKind::clock_pair, clock_record) : Result<>{};
   }
 
   Result<> read_classic_trace(std::uint64_t description_at, std::uint64_t at) {
@@ -181,13 +201,14 @@ class ContainerReader {
       PartKind kind{};
       std::uint32_t oldest = 0, newest = 0, header_size = 0, record_size = 0;
     };
-    static constexpr std::array<Known, 6> all{{
+    static constexpr std::array<Known, 7> all{{
         {"SqttData", PartKind::trace, 4, 5, 24},
         {"CodeObject", PartKind::code, 2, 2, 24},
         {"COLoadEvent", PartKind::loads, 3, 3, 0, load_record},
         {"PsoCorrelation", PartKind::pipelines, 3, 3, 0, rdf_pipeline_record},
         {"COCorrelation", PartKind::pipeline_code, 4, 4, 0, pipeline_code_record},
         {"AsicInfo", PartKind::gpu, 3, 3, 0, gpu_record},
+        {"ClockCalibration", PartKind::clock_pair, 2, 2, 0, rdf_clock_record},
     }};
     const Block entry = TRY(block_at(at));
     const std::string_view name = padded_text(entry, 0, 16);
@@ -195,8 +216,9 @@ class ContainerReader {
     const auto* const known = std::ranges::find(all, name, &Known::name);
     if (known == all.end()) return {};
     const auto compression = std::to_integer<unsigned>(entry[16]);
+    // Without the clocks an address may name no kernel, but nothing is lost.
     if (u32(entry, 20) < known->oldest || u32(entry, 20) > known->newest || compression > 1)
-      return damage(Cause::rgp_unknown_version, at);
+      return known->kind == PartKind::clock_pair ? Result<>{} : damage(Cause::rgp_unknown_version, at);
     if (u64(entry, 32) < known->header_size) return damage(Cause::rgp_bad_field, at);
     if (known->header_size != 0 && !holds(u64(entry, 24), known->header_size)) return damage(Cause::rgp_past_end, at);
     const Block header = TRY(block_at(u64(entry, 24)));
@@ -252,8 +274,16 @@ RgpGpu read_rgp_gpu(Bytes record, bool is_rdf) {
 }
 
 RgpLoad read_rgp_load(Bytes record, bool is_rdf) {
-  return {is_rdf ? u32(record, 0) : 0, u32(record, is_rdf ? 4 : 0) != 0, u64(record, 8), hash_at(record, 16)};
+  return {is_rdf ? u32(record, 0) : 0, u32(record, is_rdf ? 4 : 0) != 0, u64(record, 8), hash_at(record, 16),
+          u64(record, 32)};
 }
+
+RgpClockPair read_rgp_clock_pair(Bytes record, bool is_rdf) {
+  return is_rdf ? RgpClockPair{u32(record, 0), u64(record, 8), u64(record, 16)}
+                : RgpClockPair{0, u64(record, 16), u64(record, 24)};
+}
+
+std::uint64_t read_rgp_cpu_hz(Bytes record) { return u64(record, 88); }
 
 RgpPipeline read_rgp_pipeline(Bytes record, bool is_rdf) {
   if (is_rdf) record = record.subspan(8);

@@ -18,7 +18,7 @@ using RgpHash = std::array<std::uint64_t, 2>;
 
 /// Something in the file. It lies wholly inside it.
 struct RgpPart {
-  enum class Kind : std::uint8_t { gpu, trace, code, loads, pipelines, pipeline_code };
+  enum class Kind : std::uint8_t { gpu, trace, code, loads, pipelines, pipeline_code, cpu, clock_pair };
 
   Kind kind{};
   bool is_rdf = false;  ///< Their records differ.
@@ -62,6 +62,14 @@ struct RgpLoad {
   bool is_unload = false;
   std::uint64_t address = 0;
   RgpHash code{};
+  std::uint64_t cpu_time = 0;  ///< 0 if the writer does not know it.
+};
+
+/// One moment on the CPU's clock and on the GPU's realtime clock.
+struct RgpClockPair {
+  std::uint32_t gpu = 0;
+  std::uint64_t cpu_time = 0;
+  std::uint64_t gpu_time = 0;
 };
 
 struct RgpPipeline {
@@ -74,6 +82,9 @@ struct RgpPipeline {
 [[nodiscard]] RgpGpu read_rgp_gpu(Bytes record, bool is_rdf);
 [[nodiscard]] RgpLoad read_rgp_load(Bytes record, bool is_rdf);
 [[nodiscard]] RgpPipeline read_rgp_pipeline(Bytes record, bool is_rdf);
+[[nodiscard]] RgpClockPair read_rgp_clock_pair(Bytes record, bool is_rdf);
+/// The rate of the CPU's clock.
+[[nodiscard]] std::uint64_t read_rgp_cpu_hz(Bytes record);
 /// A pipeline's hash, and that of one of its code objects.
 [[nodiscard]] std::array<RgpHash, 2> read_rgp_pipeline_code(Bytes record);
 

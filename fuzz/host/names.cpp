@@ -3,6 +3,7 @@
 #include "fuzz/support/input.hpp"
 #include "host/code/kernel.hpp"
 #include "host/import/file_names.hpp"
+#include "host/import/formats.hpp"
 #include "host/text/text.hpp"
 
 using namespace wavescan;
@@ -25,7 +26,7 @@ void try_as_file(const std::string& text, Random& random) {
   ensure(code.kind == SideFileName::Kind::code && code.prefix == text && code.id == id &&
          code.target == GpuTarget{9, 4, 2});
   const SideFileName results = read_side_file_name(results_file_name(text));
-  ensure(results.kind == SideFileName::Kind::results && results.prefix == text);
+  ensure(results.format != nullptr && results.format->lists_traces && results.prefix == text);
 }
 
 /// Neither compression nor the case of .att changes what a name says.
@@ -44,9 +45,9 @@ void try_endings(const std::string& text) {
     ensure(found.capture() == expected.capture() && found.shader_engine == expected.shader_engine);
     ensure(read_side_file_name(name).kind == SideFileName::Kind::other);
   }
-  using enum SideFileName::Kind;
-  for (const auto& [ending, kind] : {std::pair{".tar.gz", archive}, {".rgp", rgp}, {"_results.db", database}}) {
-    ensure(read_side_file_name(text + ending).kind == kind && !is_trace_name(text + ending));
+  for (const Format& format : formats()) {
+    const std::string name = text + '_' + std::string(format.endings[0]) + ".gz";
+    ensure(read_side_file_name(name).format == &format && !is_trace_name(name));
   }
 }
 

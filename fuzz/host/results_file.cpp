@@ -21,5 +21,10 @@ WAVESCAN_FUZZ(input) {
     const Results again = parse_results(gsl::as_bytes(gsl::span(json)), "copy").at(0);
     ensure(again.code_objects == results.code_objects && again.kernels == results.kernels);
     ensure(again.trace_names == results.trace_names && again.agents.size() == results.agents.size());
+    const auto are_same = [](const auto& one, const auto& other) {
+      return one && other ? *one == *other : one == other;
+    };
+    ensure(again.notes.size() == results.notes.size());
+    for (const auto& [trace, notes] : results.notes) ensure(std::ranges::equal(notes, again.notes.at(trace), are_same));
   }
 }

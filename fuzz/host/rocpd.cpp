@@ -13,11 +13,11 @@ WAVESCAN_FUZZ(input) {
   std::uint64_t heard = 0;
   if (choices_for(input).one_in(2)) set.on_sample = [&](const Sample& /*sample*/, std::size_t /*site*/) { ++heard; };
   try {
-    const RocpdRun run = read_rocpd(file, {1, 2});
-    ensure(run.dispatches.size() <= 2);
-    for (const auto& [entry, kernel] : run.results.kernels)
-      ensure(run.results.code_objects.contains(entry.code_object_id));
-    read_rocpd_samples(file, set);
+    const Results results = describe_by_rocpd(file, {"4711_shader_engine_0_1.att", "4711_shader_engine_0_2.att"}).at(0);
+    ensure(results.notes.size() <= 2);
+    for (const auto& [entry, kernel] : results.kernels) ensure(results.code_objects.contains(entry.code_object_id));
+    Input samples(file);
+    read_rocpd_samples(samples, set);
   } catch (const Failure& failure) {
     ensure(std::string_view(failure.what()).starts_with("input: "));
   }

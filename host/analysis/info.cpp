@@ -3,10 +3,7 @@
 namespace wavescan::host {
 namespace {
 
-/// A setting that markers give. 0 means unknown too.
-Cell marker_setting(std::optional<std::uint32_t> value, std::uint64_t scale = 1) {
-  return value.value_or(0) != 0 ? number(*value * scale) : nullptr;
-}
+Cell known_unless_zero(std::uint64_t value) { return value != 0 ? number(value) : nullptr; }
 
 }  // namespace
 
@@ -22,8 +19,10 @@ Table<InfoRow> info_table() {
   add({"queues", "", keep, "queues"}, &ScanSummary::queues);
   add({"wave_starts", "WAVES", keep, "wave starts"}, &ScanSummary::wave_starts);
   add({"wave_ends", "", keep, "wave ends"}, &ScanSummary::wave_ends);
-  add({"packet_losses", "LOSSES", keep, "packet losses"}, [](Scan it) { return it.faults.lost_packets.count; });
-  add({"unknown_tokens", "", keep, "unknown tokens"}, [](Scan it) { return it.faults.unknown_tokens.count; });
+  add({"packet_losses", "LOSSES", keep, "packet losses"}, &ScanSummary::packet_losses);
+  add({"unknown_tokens", "", keep, "unknown tokens"}, &ScanSummary::unknown_tokens);
+  add({"unknown_clock_gaps", "", keep, "gaps of unknown length"}, &ScanSummary::unknown_clock_gaps);
+  add({"ignored_code_objects", "", keep, "code-object markers ignored"}, &ScanSummary::ignored_code_objects);
   add({"size_bytes", "BYTES", drop, "bytes"}, &ScanSummary::size);
   add({"cycles", "CYCLES", drop, "shader cycles"}, [](Scan it) { return it.duration.value; });
   add({"traced_cu", "TRACED CU", drop, "traced CU"}, [](Scan it) { return number(it.header.target_cu()); });
@@ -33,11 +32,9 @@ Table<InfoRow> info_table() {
   add({"double_buffered", "", keep, "double-buffered"}, [](Scan it) { return it.header.double_buffered(); });
   add({"pipeline_events", "", keep, "pipeline events"}, &ScanSummary::pipeline_events);
   add({"code_object_loads", "", keep, "code objects loaded"}, &ScanSummary::code_object_loads);
-  table.add({"realtime_hz", "", keep, "realtime clock, Hz"}, [](const InfoRow& row) {
-    const std::uint64_t listed = row.folder->manifest().processes[row.capture().process].results.realtime_hz;
-    return listed != 0 ? number(listed) : marker_setting(row.scan->realtime_khz, 1000);
-  });
-  add({"counter_interval", "", keep, "counter interval"}, [](Scan it) { return marker_setting(it.counter_interval); });
+  add({"realtime_hz", "", keep, "realtime clock, Hz"}, [](Scan it) { return known_unless_zero(it.realtime_hz); });
+  add({"counter_interval", "", keep, "counter interval"},
+      [](Scan it) { return known_unless_zero(it.counter_interval); });
   add({"leftover_bits", "", keep, "bits after the last token"}, &ScanSummary::leftover_bits);
   return table;
 }

@@ -6,7 +6,6 @@
 #include "host/code/code_map.hpp"
 #include "host/code/labels.hpp"
 #include "host/import/import.hpp"
-#include "host/import/rocpd/rocpd.hpp"
 #include "host/import/samples/sample_csv.hpp"
 #include "host/import/samples/sample_json.hpp"
 #include "host/text/text.hpp"
@@ -145,20 +144,22 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
   set.omissions.partial_bytes = reader.partial_bytes();
 }
 
-void read_file(const Source& file, const SampleRun& run, const SampleOptions& options, SampleSet& set,
-               Diagnostics& found) {
+/// Without a `format`, the options or the file's first bytes tell it.
+void read_file(const Source& file, const Format* format, const SampleRun& run, const SampleOptions& options,
+               SampleSet& set, Diagnostics& found) {
   const std::size_t first_site = set.sites.size();
   set.omissions = {};
   SampleCode code(run.code, options, found);
   const std::vector<std::byte> head = file->head();
   if (head.empty()) throw Failure(Error{Cause::empty_input}, file->name());
-  const bool is_database = !options.form && foreign_format(head) == Cause::database_input;
-  if (!options.form && !is_database) refuse_foreign(*file);
+  if (format == nullptr) format = recognise_format(*file);
+  const bool is_registered = !options.form && format != nullptr && format->read_samples != nullptr;
+  if (!options.form && !is_registered) refuse_foreign(*file);
   const SampleForm form = options.form ? *options.form : detect_form(as_text(head), file->name());
   Input input(file);
   input.on_progress = options.on_progress;
-  if (is_database) {
-    read_rocpd_samples(file, set);
+  if (is_registered) {
+    format->read_samples(input, set);
   } else if (form == SampleForm::csv) {
     SampleCsvReader reader(set, kernels_for(run, options, set, found));
     input.for_each_chunk([&](Bytes chunk, bool last) { check(reader.feed(chunk, last), input.name()); });
@@ -178,17 +179,17 @@ void read_file(const Source& file, const SampleRun& run, const SampleOptions& op
 bool read_run(const SampleRun& run, const SampleOptions& options, SampleSet& set, Diagnostics& found,
               std::optional<NoSamples>& refusal) {
   bool is_read = false;
-  for (const Source& file : run.with_addresses) {
+  for (const auto& [format, file] : run.with_addresses) {
     const std::size_t before = set.sites.size();
     try {
-      read_file(file, run, options, set, found);
+      read_file(file, format, run, options, set, found);
       is_read = true;
     } catch (const NoSamples& failure) {
       refusal = failure;
     }
     if (set.sites.size() != before) return true;
   }
-  for (const Source& file : run.files) read_file(file, run, options, set, found);
+  for (const Source& file : run.files) read_file(file, nullptr, run, options, set, found);
   return is_read || !run.files.empty();
 }
 

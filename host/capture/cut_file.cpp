@@ -42,8 +42,8 @@ struct RangeSink final : CutSink {
     }
   }
 
-  Result<> on_dispatch(const Dispatch& /*dispatch*/) override {
-    if (!open.empty()) ++dispatches;
+  Result<> on_dispatch(const Dispatch& dispatch) override {
+    if (!open.empty() && dispatches++ == 0) first_dispatch = dispatch.index;
     return {};
   }
   Result<> on_event(const Event& event) override {
@@ -60,6 +60,7 @@ struct RangeSink final : CutSink {
   IdleDecodeListener idle;
   std::unique_ptr<Decoder> decoder;
   std::uint64_t dispatches = 0;
+  std::uint64_t first_dispatch = 0;
   Faults faults;
   bool has_data = false;       ///< Some byte after the context is not zero.
   std::set<std::size_t> open;  ///< The ranges whose context has been written, until their ends.
@@ -120,7 +121,7 @@ TraceCut cut_range(Folder& folder, const TraceFile& trace, const Selection& sele
     throw Failure(Failure::Kind::no_match,
                   located(trace.name, range->begin, "no data: no token but padding starts in this range; widen it"));
   }
-  TraceCut cut{*range, sink.dispatches};
+  TraceCut cut{*range, sink.dispatches, sink.first_dispatch};
   add_faults(sink.faults, trace.name, cut.diagnostics);
   if (sink.decoder ? sink.decoder->verdict().waves_without_end != 0 : !range->end) {
     cut.diagnostics.push_back({Code::cut_unfinished, trace.name});

@@ -7,7 +7,8 @@ namespace wavescan::host {
 
 struct TraceCut {
   ByteRange range;
-  std::uint64_t dispatches = 0;  ///< In the cut. Other queues' dispatches during the selected ones come along.
+  std::uint64_t dispatches = 0;      ///< In the cut. Other queues' dispatches during the selected ones come along.
+  std::uint64_t first_dispatch = 0;  ///< The Dispatch::index that the first of them has in the original.
   /// Faults within the range, and waves that the end of the trace cuts off.
   std::vector<Diagnostic> diagnostics;
 };

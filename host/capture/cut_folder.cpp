@@ -80,6 +80,7 @@ class FolderCutter {
       throw Failure(*std::ranges::find_if(pieces_, [](const Piece& piece) { return !!piece.failure; })->failure);
     }
     for (const Piece& piece : pieces_) record(piece);
+    record_notes();
     record_other_losses();
     for (const auto& [name, group] : groups_) {
       if (group.results.cut_files.empty()) continue;
@@ -110,6 +111,8 @@ class FolderCutter {
     std::vector<Diagnostic> diagnostics;
     bool is_short = false;  ///< It lacks some of what was selected.
     std::set<Pc> pcs;
+    std::uint64_t first_dispatch = 0;  ///< These two are as in TraceCut.
+    std::uint64_t dispatches = 0;
   };
 
   /// Captures whose names differ can get the same one of rocprofv3's, as foo.att and foo_se0.att do.
@@ -151,6 +154,8 @@ class FolderCutter {
     collector->feed({}, true, piece.trace->name);
     file.commit();
     piece.size = file.size();
+    piece.first_dispatch = cut.first_dispatch;
+    piece.dispatches = cut.dispatches;
     const EngineDispatches* const engine = folder_.dispatches_of(*piece.trace);
     const bool lacks_dispatches = engine != nullptr && !engine->differences.empty();
     // The dispatch in which a trace stops may have had more waves to launch.
@@ -203,6 +208,25 @@ class FolderCutter {
     for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.resolve(piece.trace->capture, pc));
     const std::optional<AgentEntry> agent = agent_for(piece, code);
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
+  }
+
+  /// Notes hold for all engines of a capture, so the engine with the most dispatches gets them.
+  void record_notes() {
+    std::map<std::size_t, const Piece*> fullest;
+    for (const Piece& piece : pieces_) {
+      const Piece*& known = fullest[piece.trace->capture];
+      if (known == nullptr || piece.dispatches > known->dispatches) known = &piece;
+    }
+    for (const auto& [capture, piece] : fullest) {
+      const DispatchNotes all = folder_.notes_of(capture);
+      for (std::uint64_t index = 0; index < piece->dispatches && !all.empty(); ++index) {
+        const auto number = folder_.number_in_capture(*piece->trace, piece->first_dispatch + index);
+        if (!number || *number >= all.size() || !all[*number]) continue;
+        DispatchNotes& kept = piece->group->results.notes[piece->name];
+        kept.resize(index);
+        kept.push_back(all[*number]);
+      }
+    }
   }
 
   /// A loss that no trace of the cut shows, such as a doubt about the dispatches' numbers, bears on all of them.

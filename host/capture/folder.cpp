@@ -199,6 +199,19 @@ std::optional<std::uint64_t> Folder::number_in_folder(const TraceFile& trace, st
   })[trace.capture];
 }
 
+DispatchNotes Folder::notes_of(std::size_t capture) {
+  DispatchNotes notes;
+  for (const TraceFile& trace : manifest_.traces_of(capture)) {
+    for (std::size_t index = 0; index < trace.notes.size(); ++index) {
+      const std::optional<std::uint64_t> number = number_in_capture(trace, index);
+      if (!number || !trace.notes[index]) continue;
+      notes.resize(std::max(notes.size(), *number + 1));
+      notes[*number] = trace.notes[index];
+    }
+  }
+  return notes;
+}
+
 CodeLocation Folder::locate_as_known(std::size_t capture, Pc pc) {
   CodeMap& code = code_of(capture);
   if (pc.code_object_id != 0 || pc.address == 0) return code.resolve(pc);

@@ -75,6 +75,8 @@ class Folder {
   /// For the dispatch with this Dispatch::index in the trace. None if the engines leave it open.
   [[nodiscard]] std::optional<std::uint64_t> number_in_capture(const TraceFile& trace, std::uint64_t own_index);
   [[nodiscard]] std::optional<std::uint64_t> number_in_folder(const TraceFile& trace, std::uint64_t own_index);
+  /// By the number in the capture.
+  [[nodiscard]] DispatchNotes notes_of(std::size_t capture);
 
   /// A GPU address is resolved by the addresses that were given, else by the markers of the capture's other engines,
   /// else by the results file.

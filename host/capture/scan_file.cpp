@@ -123,14 +123,12 @@ ScanSummary scan_file(Input& input, const ScanOptions& options, const ScanCallba
 
   ScanSummary& summary = listener.summary;
   summary.header = scanner.header();
-  summary.size = scanner.joiner.size().value;
   summary.has_data = scanner.progress.has_data;
-  summary.duration = scanner.progress.reader.time();
-  summary.faults.unknown_clock_gaps = scanner.unknown_clock_gaps();
-  summary.faults.ignored_code_objects = scanner.ignored_code_objects();
-  summary.leftover_bits = scanner.leftover_bits();
-  summary.realtime_khz = scanner.state.latched.markers.realtime_khz;
-  summary.counter_interval = scanner.state.latched.markers.counter_interval;
+  summary.read_from(scanner);
+  summary.packet_losses = summary.faults.lost_packets.count;
+  summary.unknown_tokens = summary.faults.unknown_tokens.count;
+  summary.faults.unknown_clock_gaps = summary.unknown_clock_gaps;
+  summary.faults.ignored_code_objects = summary.ignored_code_objects;
   return summary;
 }
 

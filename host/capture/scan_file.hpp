@@ -4,8 +4,7 @@
 #include <functional>
 
 #include "core/cut/extents.hpp"
-#include "core/scan/scanner.hpp"
-#include "core/scan/tally.hpp"
+#include "core/scan/totals.hpp"
 #include "core/wave/verdict.hpp"
 #include "host/sys/diagnostic.hpp"
 #include "host/sys/input.hpp"
@@ -25,14 +24,9 @@ void add_faults(const Faults& faults, const std::string& file, std::vector<Diagn
 /// That `file` has no dispatch, and whether that is because it has no data at all.
 [[nodiscard]] Diagnostic no_dispatch_in(const std::string& file, bool has_data);
 
-struct ScanSummary : ScanTally {
+struct ScanSummary : ScanTotals {
   Header header;  ///< The last one.
-  std::uint64_t size = 0;
   bool has_data = false;
-  Cycles duration;  ///< With ScanTimes::exact.
-  std::uint64_t leftover_bits = 0;
-  std::optional<std::uint32_t> realtime_khz;
-  std::optional<std::uint32_t> counter_interval;
   Faults faults;
 };
 

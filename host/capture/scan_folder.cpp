@@ -1,43 +1,34 @@
 #include "host/capture/scan_folder.hpp"
 
+#include "core/cut/context.hpp"
 #include "host/capture/decode.hpp"
 
 namespace wavescan::host {
 namespace {
 
-/// By the number in the capture.
-std::vector<const DispatchNote*> notes_of(Folder& folder, std::size_t capture) {
-  std::vector<const DispatchNote*> notes;
-  for (const TraceFile& trace : folder.manifest().traces_of(capture)) {
-    for (std::size_t index = 0; index < trace.notes.size(); ++index) {
-      const std::optional<std::uint64_t> number = folder.number_in_capture(trace, index);
-      if (!number) continue;
-      notes.resize(std::max(notes.size(), *number + 1));
-      notes[*number] = trace.notes[index].get();
-    }
-  }
-  return notes;
-}
-
-const DispatchNote* note_for(const ListedDispatch& listed, const std::vector<const DispatchNote*>& notes) {
-  const DispatchNote* const note = listed.number && *listed.number < notes.size() ? notes[*listed.number] : nullptr;
+const DispatchNote* note_for(const ListedDispatch& listed, const DispatchNotes& notes) {
+  const DispatchNote* const note =
+      listed.number && *listed.number < notes.size() ? notes[*listed.number].get() : nullptr;
   if (note == nullptr || note->symbol.empty()) return note;
   return listed.kernel != nullptr && listed.kernel->symbol == note->symbol ? note : nullptr;
 }
 
-}  // namespace
+bool is_cut(const ByteSource& trace) {
+  return end_of_context(trace.head(trace.size() ? Input::chunk_size : ByteSource::head_size)).has_value();
+}
 
-void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks, Diagnostics& found) {
+void scan_traces(Folder& folder, Interest interest, bool excuses_cuts, const FolderCallbacks& callbacks,
+                 Diagnostics& found) {
   std::vector<TraceCheck> checks;
   bool has_data = false;
   // Counted here, so that captures of one engine need no index.
   std::uint64_t first_number = 0;
   std::uint64_t end_number = 0;
-  std::vector<const DispatchNote*> notes;
+  DispatchNotes notes;
   for (const TraceFile& trace : folder.manifest().traces) {
     if (&trace == folder.manifest().traces_of(trace.capture).data()) {
       first_number = end_number;
-      if (callbacks.on_dispatch) notes = notes_of(folder, trace.capture);
+      if (callbacks.on_dispatch) notes = folder.notes_of(trace.capture);
     }
     TraceCheck& result = checks.emplace_back(&trace);
     bool has_unknown_size = false;
@@ -58,10 +49,13 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
     result.failure = read_trace(folder, trace, result.diagnostics, [&] {
       Input input = folder.open(trace);
       const ScanOptions options{folder.options_for(trace), callbacks.times, interest, folder.backend()};
-      const ScanSummary summary = scan_file(input, options, own, folder.options().threads);
+      ScanSummary summary = scan_file(input, options, own, folder.options().threads);
+      if (const std::uint64_t listed = folder.code_of(trace.capture).results().realtime_hz; listed != 0)
+        summary.realtime_hz = listed;
       has_data = has_data || summary.has_data;
       add_faults(summary.faults, trace.name, result.diagnostics);
-      if (const std::uint64_t running = saturating_subtract(summary.wave_starts, summary.wave_ends); running != 0) {
+      const std::uint64_t running = saturating_subtract(summary.wave_starts, summary.wave_ends);
+      if (running != 0 && !(excuses_cuts && is_cut(*trace.source))) {
         result.diagnostics.push_back({Code::waves_unfinished, trace.name, ByteOffset{summary.size}, running});
       }
       if (callbacks.on_trace) callbacks.on_trace(trace, summary);
@@ -71,6 +65,16 @@ void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callb
   require_readable(checks);
   for (const TraceCheck& result : checks) found.add(result.diagnostics);
   if (callbacks.on_dispatch ? end_number == 0 : !has_data) found.add(no_dispatch_in(folder.name(), has_data));
+}
+
+}  // namespace
+
+void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks, Diagnostics& found) {
+  scan_traces(folder, interest, false, callbacks, found);
+}
+
+void list_dispatches(Folder& folder, const FolderCallbacks& callbacks, Diagnostics& found) {
+  scan_traces(folder, Interest::state_and_waves, true, callbacks, found);
 }
 
 }  // namespace wavescan::host

@@ -29,4 +29,8 @@ struct FolderCallbacks {
 /// are wanted, without them.
 void scan_folder(Folder& folder, Interest interest, const FolderCallbacks& callbacks, Diagnostics& found);
 
+/// The same, for a list of dispatches. It counts waves, since only those that never end show that a buffer has filled
+/// and that later dispatches may be missing. A cut lacks none for that reason: it ends where it was asked to.
+void list_dispatches(Folder& folder, const FolderCallbacks& callbacks, Diagnostics& found);
+
 }  // namespace wavescan::host

@@ -77,4 +77,8 @@ std::vector<AgentEntry> read_agents(const Source& file) {
   return is_json ? parse_agent_json(bytes, path) : parse_agent_csv(bytes, path);
 }
 
+std::vector<Results> describe_by_agents(const Source& file, const std::set<std::string>& /*traces*/) {
+  return {{.agents = read_agents(file)}};
+}
+
 }  // namespace wavescan::host

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "core/base/bytes.hpp"
-#include "host/import/agent_entry.hpp"
-#include "host/sys/byte_source.hpp"
+#include "host/import/results_file.hpp"
 
 namespace wavescan::host {
 
 /// Reads an agent_info.csv or a results.json, whichever the file holds.
 [[nodiscard]] std::vector<AgentEntry> read_agents(const Source& file);
+/// For Format::describe.
+[[nodiscard]] std::vector<Results> describe_by_agents(const Source& file, const std::set<std::string>& traces);
 
 /// `name` is the file's, for messages.
 [[nodiscard]] std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name);

@@ -1,9 +1,7 @@
 #include "host/import/earlier_cut.hpp"
 
-#include "host/import/file_names.hpp"
 #include "host/import/folder_search.hpp"
 #include "host/import/results_file.hpp"
-#include "host/sys/input.hpp"
 
 namespace wavescan::host {
 
@@ -12,9 +10,9 @@ OutputFolder::FileTest files_of_earlier_cuts() {
     const auto [folder, is_new] = written.try_emplace(path.parent_path() / "");
     std::set<std::string>& names = folder->second;
     for (const FoundFile& file : is_new ? list_folder(folder->first).files : std::vector<FoundFile>()) {
-      if (read_side_file_name(file.name).kind != SideFileName::Kind::results) continue;
+      if (!file.name.ends_with(results_ending)) continue;
       try {
-        const Results results = parse_results(Input(file.source).read_all(largest_results_file), file.name).front();
+        const Results results = describe_by_results(file.source, {}).front();
         if (!results.cut_files.empty()) names.insert(file.name);
         names.insert(results.cut_files.begin(), results.cut_files.end());
       } catch (const Failure&) {

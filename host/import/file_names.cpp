@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/base/text.hpp"
+#include "host/import/formats.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -73,13 +74,15 @@ SideFileName read_side_file_name(std::string_view name) {
     return take_end_of_prefix(name) ? SideFileName{kind, std::string(name)} : SideFileName{};
   };
   name = without_compression(name);
-  for (const std::string_view ending : {".tar", ".tgz", ".txz", ".tzst", ".zip"}) {
-    if (take_suffix(name, ending)) return {archive};
+  for (const Format& format : formats()) {
+    for (const std::string_view ending : format.endings) {
+      if (ending.empty() || !take_suffix(name, ending)) continue;
+      // An ending that is more than an extension follows a prefix.
+      SideFileName found = ending.starts_with('.') ? SideFileName{registered, std::string(name)} : prefixed(registered);
+      if (found.kind == registered) found.format = &format;
+      return found;
+    }
   }
-  if (take_suffix(name, ".rgp")) return {rgp};
-  if (take_suffix(name, "results.db")) return prefixed(database);
-  if (take_suffix(name, "results.json")) return prefixed(results);
-  if (take_suffix(name, "agent_info.csv")) return prefixed(agents);
   if (take_suffix(name, "kernel_trace.csv")) return prefixed(kernel_trace);
   if (take_suffix(name, "pc_sampling_host_trap.csv") || take_suffix(name, "pc_sampling_stochastic.csv"))
     return prefixed(samples);
@@ -112,6 +115,6 @@ std::string code_file_name(std::string_view prefix, std::string_view target, std
   return with_prefix(prefix, std::string(target) + "_code_object_id_" + std::to_string(id) + ".out");
 }
 
-std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, "results.json"); }
+std::string results_file_name(std::string_view prefix) { return with_prefix(prefix, std::string(results_ending)); }
 
 }  // namespace wavescan::host

@@ -9,6 +9,8 @@
 
 namespace wavescan::host {
 
+struct Format;
+
 /// What the name of a trace says.
 struct TraceName {
   bool is_rocprofv3 = false;
@@ -34,21 +36,18 @@ struct TraceName {
 struct SideFileName {
   enum class Kind : std::uint8_t {
     other,
-    results,       ///< PREFIX_results.json
-    agents,        ///< PREFIX_agent_info.csv
-    database,      ///< PREFIX_results.db
+    registered,    ///< One of the `formats()`.
     kernel_trace,  ///< PREFIX_kernel_trace.csv
     samples,       ///< PREFIX_pc_sampling_METHOD.csv
-    archive,
-    rgp,
-    code,        ///< PREFIX_GFX_code_object_id_ID.out
-    loose_code,  ///< From other tools: any name that ends in an id or, but for .out, in none.
+    code,          ///< PREFIX_GFX_code_object_id_ID.out
+    loose_code,    ///< From other tools: any name that ends in an id or, but for .out, in none.
   };
   Kind kind = Kind::other;
   std::string prefix;
   std::uint64_t id = 0;
   std::optional<GpuTarget> target;
   std::uint64_t likely_id = 0;  ///< See CodeFile.
+  const Format* format = nullptr;
 };
 
 [[nodiscard]] SideFileName read_side_file_name(std::string_view name);

@@ -5,8 +5,8 @@
 #include "core/token/header.hpp"
 #include "host/import/archive.hpp"
 #include "host/import/folder_search.hpp"
+#include "host/import/formats.hpp"
 #include "host/import/profiler_folder.hpp"
-#include "host/import/rgp/rgp.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -21,20 +21,22 @@ void suspect_lone_traces(Manifest& manifest) {
   }
 }
 
-bool is_packed(const ByteSource& source) {
-  const std::optional<Cause> format = foreign_format(source.head());
-  return format == Cause::compressed_input || format == Cause::archive_input;
-}
-
+/// Code, or what describes a run.
 bool is_side_file(std::string_view name) {
   using enum SideFileName::Kind;
-  const SideFileName::Kind kind = read_side_file_name(name).kind;
-  return kind == results || kind == agents || kind == database || kind == code || kind == loose_code;
+  const SideFileName read = read_side_file_name(name);
+  return read.kind == code || read.kind == loose_code || (read.format != nullptr && read.format->describe != nullptr);
 }
 
-bool is_rgp_name(std::string_view name) { return read_side_file_name(name).kind == SideFileName::Kind::rgp; }
+/// Null unless the name is that of a file which holds traces.
+const Format* container_named(std::string_view name) {
+  const Format* const format = read_side_file_name(name).format;
+  return format != nullptr && format->read_capture != nullptr ? format : nullptr;
+}
 
-bool is_of_capture(std::string_view name) { return is_trace_name(name) || is_side_file(name) || is_rgp_name(name); }
+bool is_of_capture(std::string_view name) {
+  return is_trace_name(name) || is_side_file(name) || container_named(name) != nullptr;
+}
 
 FoundFolder folder_beside(const std::string& path) {
   return list_folder(std::filesystem::path(path).remove_filename());
@@ -52,8 +54,8 @@ class Import {
       folders.push_back(read_profiler_folder(found, manifest_));
       for (const FoundFile& file : found.files) {
         try {
-          if (is_rgp_name(file.name))
-            folders.push_back(read_rgp_file(file.source, found.relative, unpacker_, diagnostics()));
+          if (const Format* const format = container_named(file.name))
+            folders.push_back(format->read_capture(file.source, found.relative, unpacker_, diagnostics()));
         } catch (const Failure& failure) {
           if (failure.kind != Failure::Kind::input) throw;
           diagnostics().push_back(Diagnostic::of(Code::container_damaged, file.source->name(), failure));
@@ -79,41 +81,40 @@ class Import {
   Manifest from_file(Source file, bool has_neighbours) {
     manifest_.paths.push_back(file->name());
     if (is_packed(*file)) {
-      const auto is_wanted = [](std::string_view name) { return is_of_capture(name) || name.ends_with(".db-wal"); };
+      const auto is_wanted = [](std::string_view name) { return is_of_capture(name) || is_log_name(name); };
       Unpacker::Contents contents = unpacker_.unpack(file, is_wanted);
       if (!contents.file) return from_folders(std::move(contents.archive));
       file = contents.file;
     }
-    const std::optional<Cause> format = foreign_format(file->head());
-    if (format == Cause::rgp_input) return from_rgp(file);
-    if (format == Cause::database_input && has_neighbours) return from_database(file);
+    const Format* const format = recognise_format(*file);
+    if (format != nullptr && format->read_capture != nullptr) return from_container(*format, file);
+    if (format != nullptr && format->describe != nullptr && has_neighbours) return from_description(*format, file);
     return from_trace(file, has_neighbours);
   }
 
   std::vector<Diagnostic>& diagnostics() { return manifest_.diagnostics; }
 
  private:
-  Manifest from_rgp(const Source& file) {
+  Manifest from_container(const Format& format, const Source& file) {
     manifest_.is_folder = true;
-    add_to_manifest(read_rgp_file(file, "", unpacker_, diagnostics()), manifest_);
+    add_to_manifest(format.read_capture(file, "", unpacker_, diagnostics()), manifest_);
     return std::move(manifest_);
   }
 
-  /// The database stands for its process: the files beside it that have its prefix.
-  Manifest from_database(const Source& file) {
+  /// The file stands for its process: the files beside it that have its prefix.
+  Manifest from_description(const Format& format, const Source& file) {
     const SideFileName own = read_side_file_name(std::filesystem::path(file->name()).filename().native());
     FoundFolder found = folder_beside(file->name());
     std::erase_if(found.files, [&](const FoundFile& other) {
-      if (other.source->name() == file->name() + "-wal") return false;
-      return (is_trace_name(other.name) ? read_trace_name(other.name).stem : read_side_file_name(other.name).prefix) !=
-                 own.prefix ||
-             is_rgp_name(other.name);
+      const std::string prefix =
+          is_trace_name(other.name) ? read_trace_name(other.name).stem : read_side_file_name(other.name).prefix;
+      return !is_log_name(other.name) && (prefix != own.prefix || container_named(other.name) != nullptr);
     });
-    if (own.kind != SideFileName::Kind::database ||
-        std::ranges::none_of(found.files, is_trace_name, &FoundFile::name)) {
-      throw Failure(Failure::Kind::input, file->name() +
-                                              ": an SQLite database holds no thread trace, and no .att file of its run "
-                                              "is beside it; `wavescan samples` reads its PC samples");
+    if (own.format != &format || std::ranges::none_of(found.files, is_trace_name, &FoundFile::name)) {
+      throw Failure(Failure::Kind::input,
+                    file->name() + ": " + std::string(format.name) +
+                        " holds no thread trace, and no .att file of its run is beside it" +
+                        (format.read_samples != nullptr ? "; `wavescan samples` reads its PC samples" : ""));
     }
     if (found.path.empty()) found = renamed(std::move(found));
     manifest_.name = found.path;

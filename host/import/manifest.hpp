@@ -30,16 +30,6 @@ struct Process {
   [[nodiscard]] std::string name() const { return folder + prefix; }
 };
 
-/// What the input says of a dispatch, beyond its registers. Texts are empty if it says nothing.
-struct DispatchNote {
-  std::string symbol;  ///< If there is one, the note holds only for a dispatch of this kernel.
-  std::optional<std::array<std::uint64_t, 3>> grid;  ///< In threads.
-  std::string pipeline;
-  std::string labels;
-};
-/// By Dispatch::index. Any may be null, and the list may end early.
-using DispatchNotes = std::vector<std::shared_ptr<const DispatchNote>>;
-
 struct TraceFile {
   std::string name;
   Source source;  ///< Null if the trace is missing.

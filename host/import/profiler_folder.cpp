@@ -2,9 +2,7 @@
 
 #include <filesystem>
 
-#include "host/import/agent_files.hpp"
-#include "host/import/rocpd/rocpd.hpp"
-#include "host/sys/input.hpp"
+#include "host/import/formats.hpp"
 
 namespace wavescan::host {
 namespace {
@@ -35,6 +33,7 @@ class FolderReader {
       add_trace(file);
     }
     for (auto& [prefix, process] : folder_.processes) read_results(process);
+    take_notes();
     compare_with_lists();
     add_engines_that_other_captures_have();
     return std::move(folder_);
@@ -52,6 +51,7 @@ class FolderReader {
     }
     add_trace(trace);
     read_results(process(folder_.traces[0].prefix));
+    take_notes();
     return std::move(folder_);
   }
 
@@ -70,16 +70,13 @@ class FolderReader {
     using enum SideFileName::Kind;
     const SideFileName name = read_side_file_name(file.name);
     switch (name.kind) {
-      case results:
-        process(name.prefix);
-        results_files_[name.prefix] = file.source;
+      case registered:
+        if (name.format->is_packed) ignore(file, "an archive is read only if it is given by its own name");
+        if (name.format->lists_traces) process(name.prefix);
+        if (name.format->describe != nullptr) descriptions_[name.format][name.prefix] = file.source;
         break;
-      case agents: agent_files_[name.prefix] = file.source; break;
-      case database: databases_[name.prefix] = file.source; break;
       case code: process(name.prefix).code.push_back({name.id, file.source, {}, name.target}); break;
       case loose_code: folder_.loose_code.push_back({name.id, file.source, {}, {}, name.likely_id}); break;
-      case archive: ignore(file, "an archive is read only if it is given by its own name"); break;
-      case rgp: break;
       case kernel_trace:
       case samples:
       case other: return;
@@ -96,57 +93,48 @@ class FolderReader {
     const std::string& prefix = process(parts.is_rocprofv3 ? parts.stem : *loose_prefix_).prefix;
     file.shader_engine = parts.shader_engine;
     folder_.traces.push_back({parts, std::move(file), prefix});
-    trace_of_process_[prefix] = name;
+    traces_of_[prefix].insert(listed_name(name));
   }
 
-  /// The file of that process or, for traces without a prefix, the only such file.
-  static Source file_of(const std::map<std::string, Source>& files, const Process& process) {
-    const auto found = process.prefix.empty() && files.size() == 1 ? files.begin() : files.find(process.prefix);
-    return found != files.end() ? found->second : nullptr;
-  }
-
+  /// The first file that can be read describes the process. Later ones may still name its GPUs.
   void read_results(Process& process) {
-    const auto read = [&](const Source& source, const auto& parse) {
+    const std::set<std::string>& traces = traces_of_[process.prefix];
+    for (const auto& [format, files] : descriptions_) {
+      // Traces without a prefix get the only such file.
+      const bool takes_any = process.prefix.empty() && files.size() == 1 && !format->lists_traces;
+      const auto file = takes_any ? files.begin() : files.find(process.prefix);
+      if (file == files.end() || !process.results.agents.empty() || (traces.empty() && !format->lists_traces)) continue;
       try {
-        if (source) parse(source);
+        Results results = choose_process(format->describe(file->second, traces), process, *file->second);
+        if (process.results == Results{}) {
+          process.results = std::move(results);
+        } else {
+          process.results.agents = std::move(results.agents);
+        }
+        report_unread_log(*format, *file->second, found_, manifest_.diagnostics);
       } catch (const Failure& failure) {
-        manifest_.diagnostics.push_back(Diagnostic::of(Code::side_file_unreadable, source->name(), failure));
+        manifest_.diagnostics.push_back(Diagnostic::of(Code::side_file_unreadable, file->second->name(), failure));
       }
-    };
-    const auto own = results_files_.find(process.prefix);
-    read(own != results_files_.end() ? own->second : nullptr, [&](const Source& source) {
-      std::vector<Results> all = parse_results(Input(source).read_all(largest_results_file), source->name());
-      for (const Results& results : all) {
-        for (const std::string& name : results.trace_names) listed_in_[name] = name_of(source->name());
-        if (!results.trace_names.empty()) lists_[process.prefix] = name_of(source->name());
-      }
-      const auto ran_it = std::ranges::find_if(all, [&](const Results& results) {
-        return std::ranges::count(results.trace_names, trace_of_process_[process.prefix]) != 0;
-      });
-      process.results = std::move(ran_it != all.end() ? *ran_it : all.front());
-    });
-    if (process.results == Results{}) {
-      read(file_of(databases_, process), [&](const Source& source) { read_database(source, process); });
     }
-    if (!process.results.agents.empty()) return;
-    read(file_of(agent_files_, process), [&](const Source& source) { process.results.agents = read_agents(source); });
   }
 
-  void read_database(const Source& database, Process& process) {
-    std::multimap<std::uint64_t, TraceFile*> by_id;
-    std::set<std::uint64_t> ids;
+  /// Of the processes in one file, the one that lists this one's traces. What any of them lists is remembered.
+  Results choose_process(std::vector<Results> all, const Process& process, const ByteSource& file) {
+    Results* chosen = nullptr;
+    for (Results& results : all) {
+      for (const std::string& name : results.trace_names) {
+        listed_in_[name] = lists_[process.prefix] = name_of(file.name());
+        if (chosen == nullptr && traces_of_[process.prefix].contains(name)) chosen = &results;
+      }
+    }
+    return std::move(chosen != nullptr ? *chosen : all.front());
+  }
+
+  void take_notes() {
     for (NamedTrace& trace : folder_.traces) {
-      if (trace.prefix != process.prefix || !trace.parts.dispatch_id) continue;
-      ids.insert(by_id.emplace(*trace.parts.dispatch_id, &trace.file)->first);
+      if (auto noted = process(trace.prefix).results.notes.extract(listed_name(name_of(trace.file.name))))
+        trace.file.notes = std::move(noted.mapped());
     }
-    if (!trace_of_process_.contains(process.prefix)) return;
-    RocpdRun run = read_rocpd(database, ids);
-    process.results = std::move(run.results);
-    // A trace's name has the id of its first dispatch.
-    for (const auto& [id, trace] : by_id) {
-      if (run.dispatches.contains(id)) trace->notes = {std::make_shared<const DispatchNote>(run.dispatches[id])};
-    }
-    report_unread_log(*database, found_, manifest_.diagnostics);
   }
 
   /// What a results file does not list is left from another run, and what it lists and is not there is missing.
@@ -202,13 +190,11 @@ class FolderReader {
   Manifest& manifest_;
   ProfilerFolder folder_;
   std::optional<std::string> loose_prefix_;
-  // These five are by prefix.
-  std::map<std::string, Source> results_files_;
-  std::map<std::string, Source> agent_files_;
-  std::map<std::string, Source> databases_;
-  std::map<std::string, std::string> lists_;             ///< The name of the results file, if it lists traces.
-  std::map<std::string, std::string> trace_of_process_;  ///< Tells which process of a results file is meant.
-  std::map<std::string, std::string> listed_in_;         ///< By the name of a trace.
+  // These three are by prefix.
+  std::map<const Format*, std::map<std::string, Source>> descriptions_;  ///< In the order of the registry.
+  std::map<std::string, std::string> lists_;                ///< The name of the results file, if it lists traces.
+  std::map<std::string, std::set<std::string>> traces_of_;  ///< Their listed names.
+  std::map<std::string, std::string> listed_in_;            ///< By the name of a trace.
 };
 
 }  // namespace

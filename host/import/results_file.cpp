@@ -2,6 +2,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "host/import/profiler_json.hpp"
+#include "host/sys/input.hpp"
 #include "host/text/json_writer.hpp"
 #include "host/text/text.hpp"
 
@@ -44,6 +45,49 @@ void write_agent(JsonWriter& json, const AgentEntry& entry) {
   json.key("workgroup_max_size").number(entry.workgroup_limit).close('}');
 }
 
+std::string text_at(element object, std::string_view key) {
+  std::string_view text;
+  return std::string(object[key].get(text) == SUCCESS ? text : "");
+}
+
+void read_notes(Results& results, element process) {
+  DispatchNotes distinct{nullptr};
+  for_each_at(process, "/wavescan_notes", [&](element item) {
+    DispatchNote note{text_at(item, "symbol"), {}, text_at(item, "pipeline"), text_at(item, "labels")};
+    const std::array grid{number_at(item, "/grid/0"), number_at(item, "/grid/1"), number_at(item, "/grid/2")};
+    if (grid[0] && grid[1] && grid[2]) note.grid = {*grid[0], *grid[1], *grid[2]};
+    distinct.push_back(std::make_shared<const DispatchNote>(std::move(note)));
+  });
+  for_each_at(process, "/wavescan_noted_traces", [&](element trace) {
+    DispatchNotes& notes = results.notes[text_at(trace, "name")];
+    for_each_at(trace, "/notes", [&](element item) {
+      std::uint64_t number = 0;
+      notes.push_back(item.get(number) == SUCCESS && number < distinct.size() ? distinct[number] : nullptr);
+    });
+  });
+}
+
+/// A frame has many dispatches and few different notes, so a dispatch has its note's number, from 1, or 0 for none.
+void write_notes(JsonWriter& json, const Results& results) {
+  std::map<const DispatchNote*, std::size_t> numbers{{nullptr, 0}};
+  json.key("wavescan_notes").open('[');
+  for (const auto& [trace, notes] : results.notes) {
+    for (const std::shared_ptr<const DispatchNote>& note : notes) {
+      if (!numbers.emplace(note.get(), numbers.size()).second) continue;
+      json.open('{').key("symbol").text(note->symbol);
+      if (const auto& grid = note->grid) json.key("grid").row((*grid)[0], (*grid)[1], (*grid)[2]);
+      json.key("pipeline").text(note->pipeline).key("labels").text(note->labels).close('}');
+    }
+  }
+  json.close(']').key("wavescan_noted_traces").open('[');
+  for (const auto& [trace, notes] : results.notes) {
+    json.open('{').key("name").text(trace).key("notes").open('[');
+    for (const std::shared_ptr<const DispatchNote>& note : notes) json.number(numbers[note.get()]);
+    json.close(']').close('}');
+  }
+  json.close(']');
+}
+
 }  // namespace
 
 Results code_tables_of(element process) {
@@ -74,9 +118,14 @@ std::vector<Results> parse_results(Bytes json, std::string_view name) {
       std::string_view file;
       if (item.get(file) == SUCCESS) results.short_traces.emplace(file);
     });
+    read_notes(results, process);
   }
   if (all.empty()) document.refuse("the array \"rocprofiler-sdk-tool\" holds no process");
   return all;
+}
+
+std::vector<Results> describe_by_results(const Source& file, const std::set<std::string>& /*traces*/) {
+  return parse_results(Input(file).read_all(largest_results_file), file->name());
 }
 
 std::string write_results(const Results& results) {
@@ -103,6 +152,7 @@ std::string write_results(const Results& results) {
   for (const std::string& name : results.short_traces) json.text(name);
   json.close(']');
   if (results.realtime_hz != 0) json.key("wavescan_realtime_hz").number(results.realtime_hz);
+  if (!results.notes.empty()) write_notes(json, results);
   return json.close('}').close(']').close('}').take() + '\n';
 }
 

@@ -92,6 +92,8 @@ constexpr auto rules = [] {
       {code_placed_by_functions, "code_placed_by_functions", guess,
        "the capture does not say where this code was loaded; it is the only code that has functions where the "
        "dispatches begin"},
+      {loads_chosen_by_clocks, "loads_chosen_by_clocks", guess,
+       "code objects share addresses, so those that the capture's clocks put before or after the trace are left out"},
       {tool_failed, "tool_failed", note, "{detail}"},
       advised({gpu_unknown, "gpu_unknown", note,
                "a size that depends on the GPU is not known, since nothing names the GPU"},

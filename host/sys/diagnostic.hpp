@@ -53,6 +53,7 @@ enum class Code : std::uint8_t {
   code_unfit,
   code_guessed,
   code_placed_by_functions,
+  loads_chosen_by_clocks,
   tool_failed,
   gpu_unknown,
   gpu_conflict,

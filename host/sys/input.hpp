@@ -22,6 +22,7 @@ class Input {
   explicit Input(Source source);
 
   [[nodiscard]] const ByteSource& source() const { return *source_; }
+  [[nodiscard]] const Source& shared_source() const { return source_; }
   [[nodiscard]] const std::string& name() const { return source_->name(); }
 
   [[nodiscard]] Chunk read();

@@ -149,3 +149,9 @@ def test_a_trouble_that_many_files_share_is_said_once(wavescan, tmp_path):
         (own,) = [each for each in row["diagnostics"] if each["code"] == "waves_unfinished"]
         place = {"file": row["file"], "byte_offset": row["size_bytes"]}
         assert own == {"code": "waves_unfinished", "severity": "loss", "count": 1, **place}
+
+
+def test_ls_finds_engines_that_are_cut_short_alike(wavescan, sample):
+    for trace in sample.glob("*_1.att"):
+        trace.write_bytes(trace.read_bytes()[:4000])
+    assert "waves unfinished" in wavescan("ls", sample, status=1).message

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 
 import pytest
+import synthetic
 from containers import BASE, GATHER, classic, label, md5_hash, rdf, with_driver_markers, with_metadata
 
 HASH, API_HASH = 0xFEDCBA9876543210, 0x1_0000_0002
@@ -117,6 +118,61 @@ def test_an_address_that_was_used_twice_names_no_kernel(wavescan, engines, elf, 
     assert {row["kernel"] for row in wavescan.json("ls", path)} == {None}
 
 
+def with_realtime(*ticks):
+    """A dispatch of `gather`, between readings of the realtime clock."""
+
+    def write(address, *words):
+        return [synthetic.token(8, 2, at7=1, at10=3, at15=1, at16=address, at32=word) for word in words]
+
+    readings = [write(0xC343, 5, tick % 2**32, tick >> 32, tick % 2**32) for tick in ticks]
+    enable = write(0xC342, int.from_bytes(b"\0ROC", "little"))
+    return synthetic.trace_bytes(enable + readings[0] + synthetic.dispatch("gather") + readings[1], None)[8:]
+
+
+@pytest.mark.parametrize("layout", ["classic", "rdf"])
+@pytest.mark.parametrize(
+    ("begin", "end", "kernel"), [(1.0, 1.1, "first"), (3.0, 3.1, "second"), (1.9, 2.6, None), (60, 61, None)]
+)
+def test_the_clocks_tell_which_object_had_an_address(wavescan, elf, saved, layout, begin, end, kernel):
+    def cpu(seconds):
+        return 10**15 + int(seconds * 10**9)
+
+    def gpu(seconds):
+        return 2**40 + int(seconds * 10**8)
+
+    names = {1: b"first", 2: b"second"}
+    code = {n: with_metadata(elf.replace(GATHER.encode(), names[n].ljust(len(GATHER), b"\0")), n) for n in names}
+    events = [(BASE, 2, cpu(2.5)), (BASE, 1, cpu(0)), (BASE, 1, cpu(2), True)]
+    traces, pairs = {0: with_realtime(gpu(begin), gpu(end))}, [(cpu(time), gpu(time)) for time in (4, 5)]
+    if layout == "classic":
+        path = saved(classic(traces, code.values(), events, clock_pairs=pairs[:1]))
+    else:
+        path = saved(rdf(traces, code, events, clock_pairs=pairs))
+    assert [row["kernel"] for row in wavescan.json("ls", path)] == [kernel]
+    assert ("clocks" in wavescan("ls", path).message) == (kernel is not None)
+
+
+@pytest.mark.parametrize("by", ["--dispatch", "--bytes"])
+def test_a_cut_keeps_the_labels_of_its_dispatches(wavescan, elf, saved, tmp_path, by):
+    def marked(*markers):
+        words = [(index % 2, word) for marker in markers for index, word in enumerate(marker)]
+        return [synthetic.token(8, 2, at7=1, at10=3, at15=1, at16=0xC342 + odd, at32=word) for odd, word in words]
+
+    tokens = marked(BEGIN)
+    for name in "abcd":
+        tokens += marked(label(name), BIND, DISPATCH) + synthetic.dispatch("gather") + marked(POP)
+    trace = synthetic.trace_bytes(tokens, None)[8:]
+    path = saved(rdf({0: trace, 1: trace + bytes(32)}, {HASH: elf}, LOADS, [(API_HASH, HASH, "blur.comp")]))
+    rows = wavescan.json("ls", path)
+    assert [row["labels"] for row in rows] == list("abcd") * 2
+    selection = "1:3" if by == "--dispatch" else f"{rows[1]['byte_offset']}:{rows[3]['byte_offset']}"
+    wavescan("cut", path, by, selection, "-o", tmp_path / "cut")
+    noted = [(row["pipeline"], row["labels"]) for row in wavescan.json("ls", tmp_path / "cut")]
+    assert noted == [("blur.comp", "b"), ("blur.comp", "c")] * 2
+    wavescan("cut", tmp_path / "cut", "--dispatch", 1, "-o", tmp_path / "again")
+    assert [row["labels"] for row in wavescan.json("ls", tmp_path / "again")] == ["c", "c"]
+
+
 def test_damage_costs_what_it_touches(wavescan, engines, elf, saved):
     whole = classic(engines(), [with_metadata(elf, HASH)], LOADS)
     result = wavescan("ls", saved(whole[:-2000]), status=1)
@@ -149,7 +205,12 @@ def test_real_captures_give_the_recorded_answers(wavescan, real_data, tmp_path):
             for subject in (path, cut):
                 checks = wavescan.json("check", subject)
                 assert {(row["verdict"], row["instructions_without_pc"]) for row in checks} == {("whole", 0)}
-            # The answers were taken without code. With it, gfx12's barrier waits that left no token count too.
+            # The answers were taken without code. With it, AMD's decoder too adds a record for each barrier wait that
+            # gfx12 left out of the trace.
+            hot = wavescan.json("top", cut, "--limit", 0, "--target", name[:7]) if each["instructions"] else []
+            waits = sum(row["hits"] for row in hot if row["instruction"].startswith("s_barrier_wait"))
+            assert waits == (2 if (name, index) == ("gfx1200-sync.rgp", 0) else 0)
+            assert sum(row["hits"] for row in hot) == each["instructions"] + waits
             for code in cut.glob("*.out"):
                 code.unlink()
             assert sum(row["instructions"] for row in wavescan.json("check", cut)) == each["instructions"]

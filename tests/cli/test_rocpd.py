@@ -52,7 +52,8 @@ def test_it_gives_addresses_gpus_and_grids(wavescan, root, unmarked, tmp_path):
     ]
     assert wavescan.json("ls", database.name, cwd=unmarked)[0]["kernel"] == "gather"
     assert_kept_out(wavescan, unmarked, tmp_path / "out", SECRET)
-    assert wavescan.json("ls", tmp_path / "out/cut")[0]["kernel"] == "gather"
+    cut = wavescan.json("ls", tmp_path / "out/cut")
+    assert [(row["kernel"], row["grid_x"], row["grid_y"]) for row in cut] == [("gather", 4096, 2)] * 2
     assert (database.read_bytes(), sorted(unmarked.iterdir())) == before
 
 

@@ -3,7 +3,7 @@
 import gzip
 import shutil
 
-from containers import BASE, rdf, with_driver_markers, write_database
+from containers import BASE, label, rdf, with_driver_markers, write_database
 
 import wavescan
 
@@ -20,6 +20,19 @@ def test_a_container_opens_as_a_folder(sample, tmp_path):
     folder = wavescan.open(tmp_path / "frame.rgp")
     assert isinstance(folder, wavescan.Folder) and [row.kernel for row in folder.dispatches] == expected[:1]
     assert len(folder.trace(0).waves()) == len(wavescan.open(sample / TRACE).waves()) != 0
+
+
+def test_dispatches_have_their_grids_and_labels(sample, tmp_path):
+    tokens = with_driver_markers((sample / TRACE).read_bytes(), label("blur"), [12 | 1 << 7, 2, 1], [6 << 7, 0, 0])
+    (tmp_path / "frame.rgp").write_bytes(
+        rdf({0: tokens[8:]}, {1: next(sample.glob("*.out")).read_bytes()}, [(BASE, 1)])
+    )
+    (row,) = wavescan.open(tmp_path / "frame.rgp").dispatches
+    assert (row.pipeline, row.labels, row.grid_x) == ("0000000100000002", "blur", None)
+    assert wavescan.open(tmp_path / "frame.rgp").trace(0).info.realtime_hz == 100_000_000
+    (sample / "sample_results.json").unlink(missing_ok=True)
+    rows = wavescan.open(write_database(sample / "sample_results.db")).dispatches
+    assert [(row.grid_x, row.grid_y, row.grid_z, row.labels) for row in rows[:3:2]] == [(4096, 2, 1, None), (None,) * 4]
 
 
 def test_a_compressed_trace_opens_as_a_trace(sample, tmp_path):

@@ -137,6 +137,7 @@ def test_rows_have_all_of_the_commands_keys(command, sample):
     assert len(repr(folder.top())) < 80
 
 
+@pytest.mark.filterwarnings("ignore:.*is missing:wavescan.FolderWarning")
 def test_a_trace_has_the_folders_gpu(sample, captures):
     shutil.copy(captures["gfx9"], sample / "sample_4711_shader_engine_0_9.att")  # It uses LDS.
     (sample / CODE).rename(sample / CODE.replace("gfx942", "gfx950"))
@@ -148,6 +149,7 @@ def test_a_trace_has_the_folders_gpu(sample, captures):
     assert wavescan.open(bytes(folder.trace(row))).dispatches["lds_bytes"].max() < row.lds_bytes
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing names the GPU:wavescan.FolderWarning")
 def test_a_trace_places_gpu_addresses_as_its_folder_does(real_data):
     path = real_data / "traces/gfx950/rocprofv3-wave_gemm"
     folder = wavescan.open(path, listing=path / "isa.tsv")
@@ -224,6 +226,7 @@ def test_a_trace_warns_of_a_disassembler_that_fails(sample):
         trace.top()
 
 
+@pytest.mark.filterwarnings("ignore:.*is not at hand:wavescan.FolderWarning")
 def test_without_code_a_whole_trace_lacks_only_addresses(sample):
     (sample / CODE).unlink()
     folder = wavescan.open(sample)

@@ -19,6 +19,9 @@ import pytest
 
 import wavescan
 
+# Most of these traces come without their code.
+pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ is not at hand:wavescan.FolderWarning")
+
 
 @pytest.fixture
 def data(captures):

@@ -12,9 +12,13 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import wavescan
 from wavescan._native import ffi, lib
+
+# Most of these traces come without their code.
+pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ is not at hand:wavescan.FolderWarning")
 
 
 def test_header_and_info_are_the_commands(command, capture):
@@ -22,6 +26,7 @@ def test_header_and_info_are_the_commands(command, capture):
     ours = {"file": trace.path, **dataclasses.asdict(trace.header), **dataclasses.asdict(trace.info)}
     [printed] = command.json("info", capture)
     assert {key: ours[key] for key in printed} == printed
+    assert dataclasses.asdict(trace.info).keys() <= printed.keys()
     assert wavescan.detect(capture.read_bytes()[:8]) == trace.header
     assert wavescan.__version__ in command("--version").stdout.decode()
 
@@ -54,6 +59,7 @@ def test_cuts_are_the_commands(command, capture):
     assert trace.cuts([]) == []
 
 
+@pytest.mark.filterwarnings("ignore:.*<cut>:wavescan.FolderWarning")
 def test_a_cut_decodes_to_its_dispatchs_instructions(capture):
     trace = wavescan.open(capture)
     small = trace.cut(trace.dispatches[3])
@@ -99,6 +105,7 @@ def test_every_form_of_listing_gives_the_same_addresses(kernel, listing):
         assert trace.verdict().instructions_with_pc == len(expected)
 
 
+@pytest.mark.filterwarnings("ignore:.*(waves unfinished|instructions may be missing):wavescan.FolderWarning")
 def test_the_verdict_says_what_is_missing(kernel, listing):
     whole = wavescan.open(kernel, listing=listing).verdict()
     assert whole
@@ -157,6 +164,7 @@ def test_nothing_of_the_header_is_left_out():
         assert {item.value: item.name.lower() for item in enum} == {v: n for v, n in names.items() if n != "unknown"}
 
 
+@pytest.mark.filterwarnings("ignore:<cut>:wavescan.FolderWarning")
 def test_the_manuals_examples(root, captures, kernel, listing, tmp_path, monkeypatch):
     for source, name in [(captures["gfx12"], "big.att"), (kernel, "kernel.att"), (listing, "kernel.tsv")]:
         shutil.copy(source, tmp_path / name)
@@ -176,6 +184,7 @@ def test_the_files_of_a_wheel_work_on_their_own(build, kernel, tmp_path):
     assert printed == f"{tmp_path}/wavescan/__init__.py 6\n"
 
 
+@pytest.mark.filterwarnings("ignore:.*(PCs may be wrong|which code was loaded|made no sense):wavescan.FolderWarning")
 def test_hardware_traces_give_the_recorded_instructions(real_data):
     def read(path):
         return path.read_bytes() if path.exists() else lzma.decompress(path.with_name(f"{path.name}.xz").read_bytes())

@@ -154,13 +154,19 @@ wavescan_status wavescan_folder_files(wavescan_folder* folder, wavescan_records_
 wavescan_status wavescan_folder_dispatches(wavescan_folder* folder, wavescan_records_callback on_records, void* context,
                                            bool* complete, wavescan_error* error) {
   return answer(folder, on_records, context, complete, error, [](auto& opened, auto& receiver, auto& found) {
+    const host::DispatchNote no_note;
     const auto send = [&](const host::TraceFile& trace, const host::ListedDispatch& listed) {
       wavescan_dispatch dispatch = to_c(listed.dispatch);
       dispatch.index = listed.number.value_or(WAVESCAN_NONE);
       const char* const kernel = listed.kernel != nullptr ? listed.kernel->name().c_str() : nullptr;
-      receiver.send(WAVESCAN_FOLDER_DISPATCHES, wavescan_folder_dispatch{opened.index_of(trace), kernel, &dispatch});
+      const host::DispatchNote& note = listed.note != nullptr ? *listed.note : no_note;
+      const auto [x, y, z] = note.grid.value_or(std::array{WAVESCAN_NONE, WAVESCAN_NONE, WAVESCAN_NONE});
+      const auto known = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
+      receiver.send(WAVESCAN_FOLDER_DISPATCHES,
+                    wavescan_folder_dispatch{opened.index_of(trace), kernel, &dispatch, x, y, z, known(note.pipeline),
+                                             known(note.labels)});
     };
-    host::scan_folder(opened, Interest::state, {.on_dispatch = send}, found);
+    host::list_dispatches(opened, {.on_dispatch = send}, found);
   });
 }
 

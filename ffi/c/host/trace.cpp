@@ -80,24 +80,6 @@ class ResolvingSender final : public host::TraceVisitor {
   std::vector<Pc> pcs_;  ///< By line.
 };
 
-wavescan_scan_info info_of(const host::ScanSummary& scan, ScanTimes times) {
-  return {.size_bytes = scan.size,
-          .cycles = times == ScanTimes::exact ? scan.duration.value : 0,
-          .dispatches = scan.dispatches,
-          .queues = scan.queues,
-          .wave_starts = scan.wave_starts,
-          .wave_ends = scan.wave_ends,
-          .pipeline_events = scan.pipeline_events,
-          .code_object_loads = scan.code_object_loads,
-          .realtime_hz = std::uint64_t{scan.realtime_khz.value_or(0)} * 1000,
-          .counter_interval = scan.counter_interval.value_or(0),
-          .packet_losses = scan.faults.lost_packets.count,
-          .unknown_tokens = scan.faults.unknown_tokens.count,
-          .leftover_bits = scan.leftover_bits,
-          .unknown_clock_gaps = scan.faults.unknown_clock_gaps,
-          .ignored_code_objects = scan.faults.ignored_code_objects};
-}
-
 /// A caller's callback for the pieces of cuts. Throws if that asks to stop.
 class Writer {
  public:
@@ -163,7 +145,7 @@ wavescan_status wavescan_trace_scan(wavescan_folder* trace, const wavescan_scan_
     if (events.wanted()) callbacks.on_event = [&](auto& /*file*/, auto& event) { argument(events.add(to_c(event))); };
     if (extents.wanted()) callbacks.on_extent = [&](auto& extent) { argument(extents.add(to_c(extent))); };
     callbacks.on_trace = [&](auto& /*file*/, const host::ScanSummary& scan) {
-      if (info != nullptr) argument(write_sized(info_of(scan, callbacks.times), info));
+      if (info != nullptr) argument(write_sized(to_c(scan), info));
     };
     const bool with_waves = extents.wanted() || (asked.flags & WAVESCAN_SCAN_COUNT_WAVES) != 0;
     flush_after_reading(

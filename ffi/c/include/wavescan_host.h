@@ -126,6 +126,11 @@ typedef struct wavescan_folder_dispatch {
   /* Its `index` counts through the folder, and a capture's engines share it. It is unknown if this engine
    * lost a dispatch, and nothing shows which. */
   const wavescan_dispatch* dispatch;
+  uint64_t grid_x; /* These three are in threads, and known if rocprofv3's database lists the dispatch. */
+  uint64_t grid_y;
+  uint64_t grid_z;
+  const char* pipeline; /* These two are known in an .rgp file: the bound pipeline's name or hash, */
+  const char* labels;   /* and the application's open labels, joined by " / ". */
 } wavescan_folder_dispatch;
 
 typedef struct wavescan_folder_check {

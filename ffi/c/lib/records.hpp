@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cut/extents.hpp"
+#include "core/scan/totals.hpp"
 #include "core/wave/records.hpp"
 #include "ffi/c/lib/edge.hpp"
 
@@ -11,6 +12,24 @@ static_assert(no_dispatch == WAVESCAN_NONE);
 
 [[nodiscard]] inline std::uint64_t end_of(const ByteRange& range) {
   return range.end ? range.end->value : WAVESCAN_NONE;
+}
+
+[[nodiscard]] inline wavescan_scan_info to_c(const ScanTotals& scan) {
+  return {.size_bytes = scan.size,
+          .cycles = scan.duration.value,
+          .dispatches = scan.dispatches,
+          .queues = scan.queues,
+          .wave_starts = scan.wave_starts,
+          .wave_ends = scan.wave_ends,
+          .pipeline_events = scan.pipeline_events,
+          .code_object_loads = scan.code_object_loads,
+          .realtime_hz = scan.realtime_hz,
+          .counter_interval = scan.counter_interval,
+          .packet_losses = scan.packet_losses,
+          .unknown_tokens = scan.unknown_tokens,
+          .leftover_bits = scan.leftover_bits,
+          .unknown_clock_gaps = scan.unknown_clock_gaps,
+          .ignored_code_objects = scan.ignored_code_objects};
 }
 
 [[nodiscard]] inline wavescan_dispatch to_c(const Dispatch& dispatch) {

@@ -40,12 +40,12 @@ Result<> ScannerHandle::on_dispatch(const Dispatch& dispatch) {
 
 Result<> ScannerHandle::on_event(const Event& event) {
   tally_.add(event);
-  if (event.kind == EventKind::packet_loss) ++packet_losses_;
+  if (event.kind == EventKind::packet_loss) ++tally_.packet_losses;
   return events_.add(to_c(event));
 }
 
 Result<> ScannerHandle::on_unknown_token(const Token& /*token*/) {
-  ++unknown_tokens_;
+  ++tally_.unknown_tokens;
   return {};
 }
 
@@ -55,23 +55,10 @@ Result<> ScannerHandle::on_wave_token(const Token& token) {
 }
 
 wavescan_scan_info ScannerHandle::info() const {
-  const Markers& markers = scanner_.state.latched.markers;
-  const bool timed = scanner_.progress.has_header && scanner_.options().times == ScanTimes::exact;
-  return {.size_bytes = scanner_.joiner.size().value,
-          .cycles = timed ? scanner_.progress.reader.time().value : 0,
-          .dispatches = tally_.dispatches,
-          .queues = tally_.queues,
-          .wave_starts = tally_.wave_starts,
-          .wave_ends = tally_.wave_ends,
-          .pipeline_events = tally_.pipeline_events,
-          .code_object_loads = tally_.code_object_loads,
-          .realtime_hz = std::uint64_t{markers.realtime_khz.value_or(0)} * 1000,
-          .counter_interval = markers.counter_interval.value_or(0),
-          .packet_losses = packet_losses_,
-          .unknown_tokens = unknown_tokens_,
-          .leftover_bits = failure ? 0 : scanner_.leftover_bits(),
-          .unknown_clock_gaps = scanner_.unknown_clock_gaps(),
-          .ignored_code_objects = scanner_.ignored_code_objects()};
+  ScanTotals totals = tally_;
+  totals.read_from(scanner_);
+  if (failure) totals.leftover_bits = 0;
+  return to_c(totals);
 }
 
 }  // namespace wavescan::ffi

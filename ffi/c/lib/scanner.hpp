@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scan/tally.hpp"
+#include "core/scan/totals.hpp"
 #include "ffi/c/lib/batch.hpp"
 #include "ffi/c/lib/handle.hpp"
 #include "ffi/c/lib/records.hpp"
@@ -26,9 +26,7 @@ class ScannerHandle : public Handle, ScanListener {
 
   Scanner scanner_;
   ExtentTracker tracker_;
-  ScanTally tally_;
-  std::uint64_t packet_losses_ = 0;
-  std::uint64_t unknown_tokens_ = 0;
+  ScanTotals tally_;
   Batch<wavescan_dispatch> dispatches_;
   Batch<wavescan_event> events_;
   Batch<wavescan_extent> extents_;

@@ -65,7 +65,9 @@ class Folder(View):
         def convert(record: Any) -> FolderDispatch:
             unknown = {key: None for key in ("vgprs", "lds_bytes") if getattr(record.dispatch, key) == UNKNOWN_SIZE}
             file = vars(self._files[record.file_index])
-            return row_of(FolderDispatch, record.dispatch, kernel=plain(record.kernel), **file, **unknown)
+            own_keys = ("kernel", "grid_x", "grid_y", "grid_z", "pipeline", "labels")
+            own = {key: plain(getattr(record, key)) for key in own_keys}
+            return row_of(FolderDispatch, record.dispatch, **own, **file, **unknown)
 
         if self._dispatches is None:
             answer = Answer(struct="wavescan_folder_dispatch", convert=convert)

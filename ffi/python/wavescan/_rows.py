@@ -83,6 +83,11 @@ class FolderDispatch:
     wave_size: int
     me: int
     pipe: int
+    grid_x: int | None
+    grid_y: int | None
+    grid_z: int | None
+    pipeline: str | None
+    labels: str | None
 
 
 @dataclass(frozen=True)

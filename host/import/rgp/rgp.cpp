@@ -9,6 +9,7 @@
 #include "core/container/rgp.hpp"
 #include "core/token/header.hpp"
 #include "host/import/rgp/joined_traces.hpp"
+#include "host/import/rgp/load_times.hpp"
 #include "host/import/rgp/marker_scan.hpp"
 #include "host/sys/input.hpp"
 
@@ -138,8 +139,11 @@ class RgpImporter {
       const RgpGpu gpu = read_rgp_gpu(record, part.is_rdf);
       gpus_[gpu.id] = results_of(gpu);
     } else if (part.kind == RgpPart::Kind::loads) {
-      const RgpLoad load = read_rgp_load(record, part.is_rdf);
-      if (!load.is_unload) loads_.push_back(load);
+      load_events_.push_back(read_rgp_load(record, part.is_rdf));
+    } else if (part.kind == RgpPart::Kind::clock_pair) {
+      clocks_.pairs.push_back(read_rgp_clock_pair(record, part.is_rdf));
+    } else if (part.kind == RgpPart::Kind::cpu) {
+      clocks_.cpu_hz = read_rgp_cpu_hz(record);
     } else if (part.kind == RgpPart::Kind::pipeline_code) {
       pipeline_code_.push_back(read_rgp_pipeline_code(record));
     } else if (const RgpPipeline pipeline = read_rgp_pipeline(record, part.is_rdf); !pipeline.name.empty()) {
@@ -213,12 +217,39 @@ class RgpImporter {
     }
   }
 
+  [[nodiscard]] bool share_addresses(std::vector<RgpLoad> loads) const {
+    std::ranges::sort(loads, {}, &RgpLoad::address);
+    const auto overlap = [&](const RgpLoad& one, const RgpLoad& next) {
+      const auto code = code_.find(one.code);
+      return std::tie(one.address, one.code) != std::tie(next.address, next.code) &&
+             next.address - one.address < (code != code_.end() ? code->second.load_size : 1);
+    };
+    return std::ranges::adjacent_find(loads, overlap) != loads.end();
+  }
+
+  /// The clocks are asked only if they are needed, since that takes a pass over a trace.
+  std::vector<RgpLoad> loads_of(std::uint32_t gpu, const std::vector<TraceFile>& traces, std::uint64_t realtime_hz) {
+    const auto is_others = [&](const auto& record) { return traces_.size() > 1 && record.gpu != gpu; };
+    std::vector<RgpLoad> events = load_events_;
+    std::erase_if(events, is_others);
+    std::vector<RgpLoad> all = loads_during(traces[0].source, events, {});
+    if (!share_addresses(all)) return all;
+    RgpClocks clocks{clocks_.pairs, clocks_.cpu_hz, realtime_hz};
+    std::erase_if(clocks.pairs, is_others);
+    // The longest, since another may have stopped early.
+    const Source& trace = std::ranges::max_element(traces, {}, &TraceFile::size)->source;
+    std::vector<RgpLoad> during = loads_during(trace, std::move(events), clocks);
+    if (during.size() != all.size()) {
+      diagnostics_.push_back({.code = Code::loads_chosen_by_clocks, .file = name()});
+    }
+    return during;
+  }
+
   void add_code(std::uint32_t gpu, std::vector<TraceFile>& traces, Process& process) {
     std::map<std::uint64_t, std::set<RgpHash>> loads;  // By address.
     bool has_load_without_code = false;
     bool is_tinygrads = false;
-    for (const RgpLoad& load : loads_) {
-      if (traces_.size() > 1 && load.gpu != gpu) continue;
+    for (const RgpLoad& load : loads_of(gpu, traces, process.results.realtime_hz)) {
       loads[load.address].insert(load.code);
       const auto code = code_.find(load.code);
       has_load_without_code = has_load_without_code || code == code_.end();
@@ -259,7 +290,8 @@ class RgpImporter {
   std::map<std::uint32_t, std::vector<TraceFile>> traces_;  ///< These two are by GPU.
   std::map<std::uint32_t, Results> gpus_;
   std::map<RgpHash, RgpCode> code_;
-  std::vector<RgpLoad> loads_;
+  std::vector<RgpLoad> load_events_;
+  RgpClocks clocks_;
   std::vector<std::array<RgpHash, 2>> pipeline_code_;
   std::map<RgpHash, std::string> code_names_;
   std::map<std::uint64_t, std::string> pipeline_names_;  ///< By API hash.

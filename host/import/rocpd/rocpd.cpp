@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/sample/record_format.hpp"
+#include "host/import/file_names.hpp"
 #include "host/import/rocpd/database.hpp"
 #include "host/import/samples/sample_kernels.hpp"
 
@@ -204,33 +205,34 @@ void read_samples_of(const RunTables& run, const std::string& name, SampleSet& s
 
 }  // namespace
 
-RocpdRun read_rocpd(const Source& file, const std::set<std::uint64_t>& dispatch_ids) {
-  std::optional<RocpdRun> found;
+std::vector<Results> describe_by_rocpd(const Source& file, const std::set<std::string>& traces) {
+  // A trace's name has the id of its first dispatch.
+  std::map<std::optional<std::uint64_t>, std::shared_ptr<const DispatchNote>> notes;
+  for (const std::string& trace : traces) notes[read_trace_name(trace).dispatch_id];
+  std::vector<Results> found;
   for_each_run(file, [&](const RunTables& run) {
     // The ids of code objects and dispatches begin again in each.
-    if (found) run.database.refuse("it holds several runs, and does not say which of them wrote the traces");
-    found = {run.results(file->name(), true)};
+    if (!found.empty()) run.database.refuse("it holds several runs, and does not say which of them wrote the traces");
+    found.push_back(run.results(file->name(), true));
     const std::map<std::uint64_t, KernelSymbol> kernels = run.kernels();
     const auto add = [&](const Row& row) {
       const auto kernel = kernels.find(row.number(1).value_or(0));
-      const std::uint64_t id = row.number(0).value_or(0);
-      if (kernel == kernels.end() || !dispatch_ids.contains(id)) return;
+      const auto note = notes.find(row.number(0).value_or(0));
+      if (kernel == kernels.end() || note == notes.end()) return;
       const auto size = [&](int column) { return row.number(column).value_or(0); };
-      found->dispatches[id] = {kernel->second.symbol, std::array{size(2), size(3), size(4)}};
+      note->second = std::make_shared<const DispatchNote>(
+          DispatchNote{kernel->second.symbol, std::array{size(2), size(3), size(4)}});
     };
     run.scan("kernel_dispatch", "dispatch_id, kernel_id, grid_size_x, grid_size_y, grid_size_z", add);
   });
-  return std::move(*found);
-}
-
-void report_unread_log(const ByteSource& database, const FoundFolder& folder, std::vector<Diagnostic>& diagnostics) {
-  for (const FoundFile& file : folder.files) {
-    if (file.source->name() == database.name() + "-wal" && file.source->size() != 0U)
-      diagnostics.push_back({Code::database_unfinished, database.name()});
+  for (const std::string& trace : traces) {
+    if (const auto& note = notes[read_trace_name(trace).dispatch_id]) found[0].notes[trace] = {note};
   }
+  return found;
 }
 
-void read_rocpd_samples(const Source& file, SampleSet& set) {
+void read_rocpd_samples(Input& input, SampleSet& set) {
+  const Source& file = input.shared_source();
   bool has_table = false;
   for_each_run(file, [&](const RunTables& run) {
     if (!run.has("gpu_pc_sample")) return;

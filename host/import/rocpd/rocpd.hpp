@@ -2,24 +2,16 @@
 // command line and the host's name, and are never read.
 #pragma once
 
-#include "host/import/folder_search.hpp"
-#include "host/import/manifest.hpp"
+#include "host/import/results_file.hpp"
 #include "host/import/samples/sample_set.hpp"
+#include "host/sys/input.hpp"
 
 namespace wavescan::host {
 
-struct RocpdRun {
-  Results results;
-  std::map<std::uint64_t, DispatchNote> dispatches;  ///< By dispatch id.
-};
-
-/// What the traces of a process need. Only the dispatches with these ids are kept. Throws a Failure.
-[[nodiscard]] RocpdRun read_rocpd(const Source& file, const std::set<std::uint64_t>& dispatch_ids);
-
-/// Says so if the database's write-ahead log is in its `folder`, and not empty.
-void report_unread_log(const ByteSource& database, const FoundFolder& folder, std::vector<Diagnostic>& diagnostics);
+/// For Format::describe.
+[[nodiscard]] std::vector<Results> describe_by_rocpd(const Source& file, const std::set<std::string>& traces);
 
 /// Throws a Failure; the samples before that are in the set. Each run in the file is a process.
-void read_rocpd_samples(const Source& file, SampleSet& set);
+void read_rocpd_samples(Input& input, SampleSet& set);
 
 }  // namespace wavescan::host

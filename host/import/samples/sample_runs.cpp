@@ -1,21 +1,23 @@
 #include "host/import/samples/sample_runs.hpp"
 
 #include <filesystem>
+#include <ranges>
 
-#include "core/token/header.hpp"
 #include "host/import/archive.hpp"
 #include "host/import/file_names.hpp"
-#include "host/import/rocpd/rocpd.hpp"
+#include "host/import/formats.hpp"
 
 namespace wavescan::host {
 namespace {
 
 using NameKind = SideFileName::Kind;
 
+bool has_addresses(const SideFileName& name) { return name.format != nullptr && name.format->read_samples != nullptr; }
+
 bool may_be_of_samples(std::string_view name) {
-  const NameKind kind = read_side_file_name(name).kind;
-  return kind == NameKind::results || kind == NameKind::database || kind == NameKind::samples ||
-         kind == NameKind::kernel_trace || kind == NameKind::code;
+  const SideFileName read = read_side_file_name(name);
+  return has_addresses(read) || read.kind == NameKind::samples || read.kind == NameKind::kernel_trace ||
+         read.kind == NameKind::code;
 }
 
 class RunFinder {
@@ -27,9 +29,7 @@ class RunFinder {
     if (path != "-" && std::filesystem::is_directory(path, reported_by_the_open))
       return add_folders(path, search_folder(path, diagnostics));
     const Source file = open_source(path);
-    const std::optional<Cause> format = foreign_format(file->head());
-    const bool is_packed = format == Cause::compressed_input || format == Cause::archive_input;
-    if (!is_packed || (is_given_ && without_compression(path) == path)) return add_file(file);
+    if (!is_packed(*file) || (is_given_ && without_compression(path) == path)) return add_file(file);
     const auto is_wanted = [](std::string_view name) { return !is_trace_name(name); };
     Unpacker::Contents contents = unpacker_.unpack(file, is_wanted);
     const std::vector<FoundFolder>& folders = contents.archive.folders;
@@ -58,14 +58,13 @@ class RunFinder {
     const std::string name = path.filename();
     const SideFileName own = read_side_file_name(name);
     const std::size_t prefix_end = name.rfind("pc_sampling_");
-    if (own.kind != NameKind::database && prefix_end == std::string::npos) return;
+    if (!has_addresses(own) && prefix_end == std::string::npos) return;
     const auto is_own = [&](std::string_view other) {
-      if (own.kind != NameKind::database)
-        return without_compression(other) == name.substr(0, prefix_end) + "kernel_trace.csv";
+      if (!has_addresses(own)) return without_compression(other) == name.substr(0, prefix_end) + "kernel_trace.csv";
       return read_side_file_name(other).kind == NameKind::code && read_side_file_name(other).prefix == own.prefix;
     };
     FoundFolder beside = list_folder(std::filesystem::path(path).remove_filename());
-    report_unread_log(*file, beside, diagnostics);
+    if (has_addresses(own)) report_unread_log(*own.format, *file, beside, diagnostics);
     unpacker_.decompress_files(beside, is_own);
     for (const FoundFile& other : beside.files) {
       if (is_own(other.name)) add_to(run, other);
@@ -74,8 +73,7 @@ class RunFinder {
 
   static void add_to(SampleRun& run, const FoundFile& file) {
     const SideFileName name = read_side_file_name(file.name);
-    if (name.kind == NameKind::results) run.with_addresses.insert(run.with_addresses.begin(), file.source);
-    if (name.kind == NameKind::database) run.with_addresses.push_back(file.source);
+    if (has_addresses(name)) run.with_addresses.emplace(name.format, file.source);
     if (name.kind == NameKind::samples) run.files.push_back(file.source);
     if (name.kind == NameKind::code) run.code.push_back({name.id, file.source, {}, name.target});
     if (without_compression(file.name).ends_with("kernel_trace.csv")) run.kernel_trace = file.source;
@@ -89,7 +87,7 @@ class RunFinder {
       for (const FoundFile& file : folder.files) {
         const SideFileName name = read_side_file_name(file.name);
         if (may_be_of_samples(file.name)) add_to(by_prefix[name.prefix], file);
-        if (name.kind == NameKind::database) report_unread_log(*file.source, folder, diagnostics);
+        if (has_addresses(name)) report_unread_log(*name.format, *file.source, folder, diagnostics);
         if (name.kind != NameKind::samples && file.name.contains("pc_sampling")) {
           diagnostics.push_back({.code = Code::file_ignored,
                                  .file = file.source->name(),
@@ -100,10 +98,10 @@ class RunFinder {
         if (run.with_addresses.empty() && run.files.empty()) continue;
         has_file = true;
         run.name = path;
-        const auto are_new = [&](const std::vector<Source>& files) {
+        const auto are_new = [&](const auto& files) {
           return std::ranges::all_of(files, [&](const Source& file) { return is_new(file); });
         };
-        if (are_new(run.with_addresses) && are_new(run.files)) runs.push_back(std::move(run));
+        if (are_new(std::views::values(run.with_addresses)) && are_new(run.files)) runs.push_back(std::move(run));
       }
     }
     if (has_file) return;

@@ -1,6 +1,7 @@
 // Finds the files of PC samples in what the user names.
 #pragma once
 
+#include "host/import/formats.hpp"
 #include "host/import/manifest.hpp"
 
 namespace wavescan::host {
@@ -9,7 +10,7 @@ namespace wavescan::host {
 struct SampleRun {
   std::string name;
   /// Its results file and its database. All forms hold the same samples, so only the first that has any is read.
-  std::vector<Source> with_addresses;
+  std::multimap<const Format*, Source> with_addresses;
   std::vector<Source> files;  ///< Read if none of those has samples.
   Source kernel_trace;        ///< May be null.
   std::vector<CodeFile> code;
