@@ -45,7 +45,7 @@ void try_endings(const std::string& text) {
     ensure(found.capture() == expected.capture() && found.shader_engine == expected.shader_engine);
     ensure(read_side_file_name(name).kind == SideFileName::Kind::other);
   }
-  for (const Format& format : formats()) {
+  for (const Format& format : host::formats()) {
     const std::string name = text + '_' + std::string(format.endings[0]) + ".gz";
     ensure(read_side_file_name(name).format == &format && !is_trace_name(name));
   }
