@@ -79,7 +79,7 @@ std::optional<Window> window_of(const Source& trace, const RgpClocks& clocks) {
 
 std::vector<RgpLoad> loads_during(const Source& trace, std::vector<RgpLoad> events, const RgpClocks& clocks) {
   const std::optional<Window> window = window_of(trace, clocks);
-  std::ranges::stable_sort(events, {}, &RgpLoad::cpu_time);
+  std::ranges::sort(events, {}, [](const RgpLoad& event) { return std::pair(event.cpu_time, !event.is_unload); });
   std::map<std::pair<std::uint64_t, RgpHash>, RgpLoad> loaded;
   for (const RgpLoad& event : events) {
     const bool is_timed = window && event.cpu_time != 0;
