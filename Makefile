@@ -1,4 +1,4 @@
-# The everyday commands. Each is a few steps of CMake: see CMakePresets.json and docs/development.md.
+# The everyday commands. Each is a few steps of CMake: see CMakePresets.json and docs/contributing/development.md.
 
 # Hardware traces with their recorded answers. Tests and benchmarks that need them skip if the folder is not there.
 export WAVESCAN_REAL_DATA ?= $(abspath ../shared)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds and runs the fuzzers, and looks after their corpora. See docs/fuzzing.md."""
+"""Builds and runs the fuzzers, and looks after their corpora. See docs/contributing/fuzzing.md."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md and SECURITY.md that no compiler enforces."""
+"""The rules of docs/contributing/architecture.md and SECURITY.md that no compiler enforces."""
 
 import re
 import runpy
@@ -99,10 +99,10 @@ def test_security_md_lists_the_unsafe_lines(root):
 
 
 def test_docs_link_to_files_that_exist(root):
-    pages = [root / "README.md", root / "SECURITY.md", *(root / "docs").glob("*.md")]
+    pages = [root / "README.md", root / "SECURITY.md", *(root / "docs").rglob("*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
-    assert {page.name for page in pages[2:]} <= {link.removeprefix("docs/") for page, link in links if page == pages[0]}
+    assert set(pages[2:]) <= {root / link for page, link in links if page == pages[0]}, "the README lists every page"
 
 
 def test_the_manual_has_every_diagnostic_with_its_severity(root):

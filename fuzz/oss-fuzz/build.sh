@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds every fuzz target into $OUT, each with its dictionary, options and seed corpus. See docs/fuzzing.md.
+# Builds every fuzz target into $OUT, each with its dictionary, options and seed corpus.
+# See docs/contributing/fuzzing.md.
 # Uses OSS-Fuzz's variables: CC, CXX, CFLAGS, CXXFLAGS, LIB_FUZZING_ENGINE, OUT, WORK and SRC.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/../.." && pwd)

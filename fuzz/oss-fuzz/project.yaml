@@ -1,4 +1,4 @@
-# To join OSS-Fuzz, add `homepage`, `main_repo` and `primary_contact`: see docs/fuzzing.md.
+# To join OSS-Fuzz, add `homepage`, `main_repo` and `primary_contact`: see docs/contributing/fuzzing.md.
 language: c++
 fuzzing_engines:
   - libfuzzer
