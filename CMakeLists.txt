@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wavescan VERSION 0.1.0 LANGUAGES C CXX)
+project(wavescan VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WAVESCAN_BUILD_HOST "Build the parts that touch the system; without them only GSL and Highway are needed" ON)
 option(WAVESCAN_BUILD_COMMAND "Build the wavescan command" ON)

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(cut_dispatch LANGUAGES C)
 
-find_package(wavescan 0.1 REQUIRED)
+find_package(wavescan 0.2 REQUIRED)
 
 add_executable(cut_dispatch cut_dispatch.c)
 target_link_libraries(cut_dispatch PRIVATE wavescan::wavescan)

@@ -24,7 +24,7 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". Like every string that a function returns, it is static and never NULL. */
+/* Such as "0.2.0". Like every string that a function returns, it is static and never NULL. */
 const char* wavescan_version(void);
 
 /* Stands for no dispatch, for no offset, and as the end of a range for the end of the stream. */
