@@ -105,6 +105,19 @@ def test_docs_link_to_files_that_exist(root):
     assert set(pages[2:]) <= {root / link for page, link in links if page == pages[0]}, "the README lists every page"
 
 
+def test_docs_link_to_headings_that_exist(root):
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+    pages = [*root.glob("*.md"), *(root / "docs").rglob("*.md")]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([^):#]*)#([^)]+)\)", page.read_text())]
+    assert len(links) > 50
+    assert [
+        (page.name, file, anchor) for page, file, anchor in links if anchor not in anchors(page.parent / (file or page))
+    ] == []
+
+
 def test_the_manual_has_every_diagnostic_with_its_severity(root):
     rules = re.findall(r'\{\w+, "(\w+)", (note|guess|loss),', (root / "host/sys/diagnostic.cpp").read_text())
     rows = re.findall(r"^\| `(\w+)` \| (note|guess|loss) \|", (root / "docs/diagnostics.md").read_text(), re.M)

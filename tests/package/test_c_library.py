@@ -164,17 +164,58 @@ def test_a_failed_check_calls_the_handler_and_then_stops(root, environment, tmp_
         assert "Expects(index < size_)" in (root / "core/base/buffer.hpp").read_text().splitlines()[int(line) - 1]
 
 
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), flags=re.DOTALL)
+
+
+def check_session(page, folder, environment):
+    """Runs the commands of the page's console block, and compares what they print with the block's other lines."""
+    (session,) = blocks_of(page, "console")
+    lines = session.splitlines()
+    commands = " && ".join(line[2:] for line in lines if line.startswith("$ "))
+    printed = run("sh", "-c", commands, cwd=folder, env=environment)
+    assert printed.splitlines() == [line for line in lines if not line.startswith("$ ")]
+
+
 def test_the_manuals_program_prints_what_it_shows(root, environment, tmp_path):
-    manual = (root / "docs/c-api.md").read_text()
-    (program,) = re.findall(r"```c\n(.*?)```", manual, flags=re.DOTALL)
-    (session,) = re.findall(r"```console\n(.*?)```", manual, flags=re.DOTALL)
+    (program,) = blocks_of(root / "docs/c-api.md", "c")
     (tmp_path / "stalls.c").write_text(program)
     for suffix in [".att", ".tsv"]:
         (tmp_path / f"kernel{suffix}").symlink_to(root / f"corpora/captures/synthetic-kernel{suffix}")
-    lines = session.splitlines()
-    commands = " && ".join(line[2:] for line in lines if line.startswith("$ "))
-    printed = run("sh", "-c", commands, cwd=tmp_path, env=environment)
-    assert printed.splitlines() == [line for line in lines if not line.startswith("$ ")]
+    check_session(root / "docs/c-api.md", tmp_path, environment)
+
+
+def test_the_walk_through_prints_what_it_shows(root, environment, wavescan, captures, tmp_path):
+    *program, _live = blocks_of(root / "docs/embedding.md", "c")
+    (tmp_path / "cut.c").write_text("".join(program))
+    (tmp_path / "trace.att").symlink_to(captures["gfx12"])
+    check_session(root / "docs/embedding.md", tmp_path, environment)
+    assert (tmp_path / "third.att").read_bytes() == wavescan(
+        "cut", captures["gfx12"], "--dispatch", 2, "-o", "-"
+    ).stdout
+
+
+@pytest.mark.parametrize("chunk_size", [8, 13, 65536])
+def test_the_walk_through_cuts_files_and_live_captures_as_the_command_does(
+    root, environment, wavescan, captures, tmp_path, chunk_size
+):
+    *blocks, from_file, live = blocks_of(root / "docs/embedding.md", "c")
+    steps, replaced = re.subn(r"data\[\d+\]", f"data[{chunk_size}]", "".join(blocks))
+    assert replaced == 1
+    flags = run("pkg-config", "--cflags", "--libs", "wavescan", env=environment).split()
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wno-unused-function", "-Werror"]
+    for name, main in [("from_file", from_file), ("live", live)]:
+        run("cc", *strict, "-xc", "-", *flags, "-o", tmp_path / name, input=steps + main)
+
+    for name, capture in captures.items():
+        out = tmp_path / f"{name}.att"
+        run(tmp_path / "from_file", capture, 4, out, env=environment)
+        assert out.read_bytes() == wavescan("cut", capture, "--dispatch", 4, "-o", "-").stdout
+        for row in wavescan.json("ls", capture):
+            command = [wavescan.program, "cut", capture, "--bytes", f"{row['byte_offset']}:", "-o", "-"]
+            expected = subprocess.run(command, capture_output=True).stdout
+            command = [tmp_path / "live", str(row["index"])]
+            assert subprocess.check_output(command, input=capture.read_bytes(), env=environment) == expected
 
 
 def test_the_host_example_shows_the_commands_hotspots(root, environment, wavescan, sample, tmp_path):

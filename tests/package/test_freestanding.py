@@ -89,7 +89,7 @@ def test_the_example_cuts_hardware_traces_as_the_command_does(example, wavescan,
 
 
 def test_the_stack_bound_is_within_what_the_manual_promises(root, stack_bound):
-    (promised,) = re.findall(r"^\| Stack \| At most (\d+) KiB", (root / "docs/c-api.md").read_text(), re.M)
+    (promised,) = re.findall(r"^\| Stack \| At most (\d+) KiB", (root / "docs/embedding.md").read_text(), re.M)
     assert stack_bound <= int(promised) * 1024
 
 
