@@ -1,4 +1,4 @@
-// What is summed over the executions of an instruction. docs/folders.md has the definitions.
+// What is summed over the executions of an instruction. docs/explain.md has the definitions.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Before against after, kernel by kernel. docs/export.md defines the measures.
+// Before against after, kernel by kernel. docs/explain.md defines the measures.
 #pragma once
 
 #include "host/analysis/profile.hpp"

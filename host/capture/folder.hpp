@@ -1,4 +1,4 @@
-// What one profiler run wrote, open: its traces, and the code that ran. docs/folders.md has the rules.
+// What one profiler run wrote, open: its traces, and the code that ran. docs/inputs.md has the rules.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// The way in: recognises an input, and lists what it holds. docs/folders.md has the rules.
+// The way in: recognises an input, and lists what it holds. docs/inputs.md has the rules.
 #pragma once
 
 #include "host/import/manifest.hpp"

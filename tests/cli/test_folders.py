@@ -45,7 +45,9 @@ def results(target="gfx942", traces=()):
     return json.dumps({"rocprofiler-sdk-tool": [process]}, indent=1)
 
 
-def test_the_sample_is_up_to_date(build, sample, tmp_path):
+@pytest.mark.parametrize("name", ["capture", "after"])
+def test_the_sample_is_up_to_date(root, build, name, tmp_path):
+    sample = root / "corpora/sample" / name
     subprocess.run([build / "bin" / "write_sample", sample / CODE, tmp_path], check=True)
     written = {path.name: path.read_bytes() for path in tmp_path.glob("*.att")}
     assert written == {path.name: path.read_bytes() for path in sample.glob("*.att")}

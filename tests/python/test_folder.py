@@ -1,5 +1,4 @@
 import dataclasses
-import doctest
 import os
 import pickle
 import shutil
@@ -116,17 +115,6 @@ def test_the_dask_example(root, build, sample, tmp_path):
     assert "empty: no .att file" in result.stderr
     expected = [f"{5 * row.exposed:12} {row.kernel!r}" for row in wavescan.open(sample).top("kernel")]
     assert result.stdout.splitlines() == expected
-
-
-def test_the_manual_shows_what_is_printed(root, command, monkeypatch):
-    monkeypatch.chdir(root)
-    manual = (root / "docs/folders.md").read_text()
-    typed, *shown = manual.split("```console\n")[1].split("```")[0].splitlines()
-    assert command(*typed.split()[2:]).stdout.decode().splitlines() == shown
-    session = doctest.DocTestParser().get_doctest(
-        manual.split("```pycon")[1].split("```")[0], {}, "folders.md", None, 0
-    )
-    assert tuple(doctest.DocTestRunner().run(session)) == (0, 4)
 
 
 def test_rows_have_all_of_the_commands_keys(command, sample):

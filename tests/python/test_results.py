@@ -165,12 +165,14 @@ def test_nothing_of_the_header_is_left_out():
 
 
 @pytest.mark.filterwarnings("ignore:<cut>:wavescan.FolderWarning")
-def test_the_manuals_examples(root, captures, kernel, listing, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "tutorial.md"])
+def test_the_manuals_examples(page, root, captures, kernel, listing, tmp_path, monkeypatch):
     for source, name in [(captures["gfx12"], "big.att"), (kernel, "kernel.att"), (listing, "kernel.tsv")]:
         shutil.copy(source, tmp_path / name)
+    (tmp_path / "corpora").symlink_to(root / "corpora")
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```pycon\n(.*?)```", (root / "docs/python.md").read_text(), flags=re.DOTALL)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
+    blocks = re.findall(r"```pycon\n(.*?)```", (root / "docs" / page).read_text(), flags=re.DOTALL)
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(examples)
     assert failed == 0
     assert attempted > 10

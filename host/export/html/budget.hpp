@@ -1,4 +1,4 @@
-// What each part of the page may take, in bytes, whatever the input. docs/report.md says what that comes to.
+// What each part of the page may take, in bytes, whatever the input. docs/limits.md says what that comes to.
 #pragma once
 
 #include <algorithm>

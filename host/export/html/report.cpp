@@ -1,4 +1,4 @@
-// One self-contained web page about a capture. docs/report.md describes it.
+// One self-contained web page about a capture. docs/export.md describes it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

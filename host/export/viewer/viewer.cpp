@@ -1,4 +1,4 @@
-// The folder that ROCprof Compute Viewer opens. docs/viewer.md describes it.
+// The folder that ROCprof Compute Viewer opens. docs/export.md describes it.
 #include <filesystem>
 
 #include "host/analysis/profile.hpp"
