@@ -1,4 +1,4 @@
-// The full decode of 64 MB inputs on one core, PCs included, beside a peer's; and the decoder's memory as they grow.
+// The full decode on one core, PCs included, beside peers; and the decoder's memory as they grow.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -17,8 +17,6 @@ using namespace wavescan::support;
 
 namespace {
 
-constexpr std::size_t input_size = 64'000'000;
-constexpr int timed_runs = 3;
 constexpr TraceOptions compatible{.quirks = quirks_of_0_1_6};
 
 /// While timing it only counts. Otherwise it reads every byte of every wave, so that two decoders can be compared.
@@ -60,6 +58,15 @@ double seconds_for(FunctionRef<void(Tally&)> decode) {
   return thread_seconds() - start;
 }
 
+struct Settings {
+  std::vector<Peer> peers;
+  std::string only;
+  std::size_t size = 64'000'000;
+  int runs = 5;
+  ScanBackend backend = best_backend();
+  bool with_memory = true;
+};
+
 double peak_megabytes(const DecodeInput& input, Listing& listing, std::size_t size) {
   TestMemory memory;
   Tally tally(false);
@@ -69,94 +76,113 @@ double peak_megabytes(const DecodeInput& input, Listing& listing, std::size_t si
   return static_cast<double>(memory.peak()) / 1e6;
 }
 
-/// Prints a row. Returns whether every PC was found, and the peer gave the same waves.
-bool measure(const DecodeInput& input, const Peer& drop_in, const std::optional<Peer>& peer, bool with_memory) {
+/// Prints a row. Returns whether every PC was found, and each library gave the same waves.
+bool measure(const DecodeInput& input, const Peer& drop_in, const Settings& settings) {
   TestMemory listing_memory;
   Listing listing = listing_of(listing_memory, input.listing);
   ByteVector trace;
-  repeat_waves(input.trace, input_size, [&](Bytes chunk) { append(trace, chunk); });
+  repeat_waves(input.trace, settings.size, [&](Bytes chunk) { append(trace, chunk); });
   trace.resize(trace.size() + 16);  // AMD's decoder reads the last few tokens only if padding follows.
 
-  const auto decode_with = [&](const Wanted& wanted, Tally& tally) {
-    TestMemory memory;
-    must(Decoder(memory, compatible, wanted, tally, &listing).feed(trace, true));
+  std::vector<std::function<void(Tally&)>> contenders;
+  const auto add_core = [&](const Wanted& wanted) {
+    contenders.emplace_back([&, wanted](Tally& tally) {
+      TestMemory memory;
+      must(Decoder(memory, compatible, wanted, tally, &listing, settings.backend).feed(trace, true));
+    });
   };
-  const auto ours = [&](Tally& tally) { decode_with(all_records, tally); };
-  const auto waves_only = [&](Tally& tally) { decode_with({.occupancy = true, .waves = true}, tally); };
-  const auto theirs = [&](Tally& tally) {
-    ensure(peer->decode(trace, listing, tally.thorough ? &tally : nullptr) == 0);
+  const auto add_library = [&](const Peer& library) {
+    contenders.emplace_back(
+        [&](Tally& tally) { ensure(library.decode(trace, listing, tally.thorough ? &tally : nullptr) == 0); });
   };
-  const auto as_drop_in = [&](Tally& tally) {
-    ensure(drop_in.decode(trace, listing, tally.thorough ? &tally : nullptr) == 0);
-  };
-  Tally our_waves(true);
-  Tally drop_in_waves(true);
-  Tally their_waves(true);
-  ours(our_waves);
-  as_drop_in(drop_in_waves);
-  ensure(drop_in_waves.digest == our_waves.digest);
-  if (peer) theirs(their_waves);
+  add_core({.occupancy = true, .waves = true});
+  add_core(all_records);
+  add_library(drop_in);
+  std::ranges::for_each(settings.peers, add_library);
+
+  Tally ours(true);
+  contenders[1](ours);
+  bool are_same = true;
+  for (const auto& library : gsl::span(contenders).subspan(2)) {
+    Tally theirs(true);
+    library(theirs);
+    are_same = are_same && theirs.digest == ours.digest;
+  }
 
   // In turns, so that a change in the machine's load falls on all alike.
-  std::array<double, 4> best{1e9, 1e9, 1e9, 1e9};
-  for (int run = 0; run < timed_runs; ++run) {
-    best[0] = std::min(best[0], seconds_for(ours));
-    best[1] = std::min(best[1], seconds_for(waves_only));
-    if (peer) best[2] = std::min(best[2], seconds_for(theirs));
-    best[3] = std::min(best[3], seconds_for(as_drop_in));
+  std::vector<double> best(contenders.size(), 1e9);
+  for (int run = 0; run < settings.runs; ++run) {
+    for (std::size_t index = 0; index < best.size(); ++index)
+      best[index] = std::min(best[index], seconds_for(contenders[index]));
   }
   const double megabytes = static_cast<double>(trace.size()) / 1e6;
-  std::printf("%-44s %6.0f %8.0f %10.0f %7.0f", input.name.c_str(), megabytes / best[0],
-              static_cast<double>(our_waves.instructions) / 1e6 / best[0], megabytes / best[1], megabytes / best[3]);
-  if (with_memory) {
-    std::printf(" %8.1f %9.1f", peak_megabytes(input, listing, input_size),
-                peak_megabytes(input, listing, 10 * input_size));
+  std::printf("%-44s %10.0f %7.0f %7.0f %7.2f", input.name.c_str(), megabytes / best[0], megabytes / best[1],
+              megabytes / best[2], best[2] * 1e9 / static_cast<double>(ours.instructions));
+  for (const double seconds : gsl::span(best).subspan(3))
+    std::printf(" %7.1f %6.2fx", megabytes / seconds, seconds / best[2]);
+  if (settings.with_memory) {
+    std::printf(" %6.1f %7.1f", peak_megabytes(input, listing, settings.size),
+                peak_megabytes(input, listing, 10 * settings.size));
   }
-  const bool same = !peer || their_waves.digest == our_waves.digest;
-  if (peer)
-    std::printf(" %9.1f %5.1fx %6.1fx  %s", megabytes / best[2], best[2] / best[0], best[2] / best[3],
-                same ? "same" : "DIFFERENT");
-  if (our_waves.without_pc != 0) std::printf("  %zu WITHOUT A PC", our_waves.without_pc);
+  if (!are_same) std::printf("  DIFFERENT WAVES");
+  if (ours.without_pc != 0) std::printf("  %zu WITHOUT A PC", ours.without_pc);
   std::printf("\n");
   std::fflush(stdout);
-  return same && our_waves.without_pc == 0;
+  return are_same && ours.without_pc == 0;
+}
+
+std::optional<Settings> read_arguments(const std::vector<std::string>& arguments) {
+  Settings settings;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool has_value = i + 1 < arguments.size();
+    if (arguments[i] == "--peer" && has_value) {
+      const std::optional<Peer> peer = Peer::load(arguments[++i]);
+      if (!peer) return std::nullopt;
+      settings.peers.push_back(*peer);
+    } else if (arguments[i] == "--only" && has_value) {
+      settings.only = arguments[++i];
+    } else if (arguments[i] == "--megabytes" && has_value) {
+      settings.size = std::stoul(arguments[++i]) * 1'000'000;
+    } else if (arguments[i] == "--runs" && has_value) {
+      settings.runs = std::stoi(arguments[++i]);
+    } else if (arguments[i] == "--backend" && has_value) {
+      settings.backend = must(parse_backend(arguments[++i]));
+    } else if (arguments[i] == "--no-memory") {
+      settings.with_memory = false;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return settings;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  std::optional<Peer> peer;
-  std::string only;
-  bool with_memory = true;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const bool has_value = i + 1 < arguments.size();
-    if (arguments[i] == "--peer" && has_value) {
-      if (!(peer = Peer::load(arguments[++i]))) return 3;
-    } else if (arguments[i] == "--only" && has_value) {
-      only = arguments[++i];
-    } else if (arguments[i] == "--no-memory") {
-      with_memory = false;
-    } else {
-      std::fprintf(stderr, "usage: bench_decode [--peer LIBRARY] [--only PART-OF-A-NAME] [--no-memory]\n");
-      return 2;
-    }
+  const std::optional<Settings> settings = read_arguments({argv + 1, argv + argc});
+  if (!settings) {
+    std::fprintf(stderr,
+                 "usage: bench_decode [--peer LIBRARY]... [--only PART-OF-A-NAME] [--megabytes N] [--runs N] "
+                 "[--backend NAME] [--no-memory]\n");
+    return 2;
   }
-
+  const std::string backend(name(settings->backend));
   setenv("WAVESCAN_COMPAT", "0.1.6", 1);
+  setenv("WAVESCAN_SIMD", backend.c_str(), 1);
   const std::optional<Peer> drop_in = Peer::load(WAVESCAN_DROP_IN);
   if (!drop_in) return 3;
 
-  const std::vector<DecodeInput> inputs = decode_inputs();
   std::printf(
-      "Decoding 64 MB in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in MB.\n",
-      timed_runs);
-  std::printf("%-44s %6s %8s %10s %7s%s%s\n", "input", "speed", "Minst/s", "waves only", "drop-in",
-              with_memory ? " at 64 MB at 640 MB" : "", peer ? "      peer  ratio drop-in  waves" : "");
-  bool all_right = std::ranges::any_of(inputs, [&](const DecodeInput& input) { return input.name.contains(only); });
-  if (!all_right) std::fprintf(stderr, "no input's name contains that\n");
-  for (const DecodeInput& input : inputs) {
-    if (input.name.contains(only)) all_right = measure(input, *drop_in, peer, with_memory) && all_right;
-  }
+      "Decoding %zu MB with %s in compatibility mode, with PCs: thread CPU time, best of %d. Speeds in MB/s, memory in "
+      "MB.\n",
+      settings->size / 1'000'000, backend.c_str(), settings->runs);
+  std::printf("%-44s %10s %7s %7s %7s", "input", "waves only", "columns", "drop-in", "ns/inst");
+  for (std::size_t peer = 1; peer <= settings->peers.size(); ++peer) std::printf("  peer %zu   ratio", peer);
+  std::printf("%s\n", settings->with_memory ? " memory  at 10x" : "");
+  std::vector<DecodeInput> inputs = decode_inputs();
+  std::erase_if(inputs, [&](const DecodeInput& input) { return !input.name.contains(settings->only); });
+  if (inputs.empty()) std::fprintf(stderr, "no input's name contains that\n");
+  bool all_right = !inputs.empty();
+  for (const DecodeInput& input : inputs) all_right = measure(input, *drop_in, *settings) && all_right;
   return all_right ? 0 : 1;
 }

@@ -2,6 +2,10 @@ wavescan_use_headers(Microsoft.GSL Microsoft.GSL::GSL)
 wavescan_use_headers(hwy hwy::headers)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC would make each constant vector anew from a general register inside the loops, in place of loading it.
+  set_source_files_properties(wave/vector/routines.cpp PROPERTIES COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
 add_library(wavescan_core STATIC ${sources})
 target_include_directories(wavescan_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(wavescan_core PUBLIC Microsoft.GSL::GSL PRIVATE hwy::headers)

@@ -11,6 +11,7 @@ wavescan_add_fuzzer(cut/cut_waves.cpp TRACE)
 
 wavescan_add_fuzzer(code/listing.cpp)
 wavescan_add_fuzzer(stitch/decode.cpp EACH_GENERATION)
+wavescan_add_fuzzer(stitch/two_paths.cpp TRACE)
 wavescan_add_fuzzer(stitch/hostile_code.cpp TRACE)
 
 if(WAVESCAN_BUILD_HOST)

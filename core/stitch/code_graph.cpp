@@ -10,19 +10,21 @@ namespace wavescan {
 Result<> CodeGraph::start(Generation generation) {
   isa_.generation = generation;
   limit_ = std::min<std::size_t>(limit_, site::line_count - 1);
-  return emitting_.push({}, {}, {});
+  return push(emitting_, {}, {}, {});
 }
 
-Result<> CodeGraph::Store::push(Pc pc, const Line& line, const Details& rest) {
-  TRY(pcs.push(pc));
-  TRY(details.push(rest));
-  return lines.push(line);
+Result<> CodeGraph::push(Store& store, Pc pc, const Line& line, const Details& rest) {
+  // No record has this category.
+  while (usual_sites_.size() <= emitting_.lines.size() + run_step) TRY(usual_sites_.push(site::category_mask));
+  TRY(store.pcs.push(pc));
+  TRY(store.details.push(rest));
+  return store.lines.push(line);
 }
 
 Result<LineIndex> CodeGraph::stand_in(LineIndex index) {
   if (index < first_silent) return index;
   if (details(index).stand_in == no_line) {
-    TRY(emitting_.push(pc(index), {}, {}));
+    TRY(push(emitting_, pc(index), {}, {}));
     details(index).stand_in = static_cast<LineIndex>(emitting_.lines.size() - 1);
   }
   return details(index).stand_in;
@@ -79,8 +81,8 @@ Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
   const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
   Line line{.is_wide_move = traits.token != TokenClass::scaled_matrix};
   if (!needs_care) (retimes ? line.retimes : line.accepts) = fitting;
-  TRY(store.push(pc, line,
-                 {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
+  TRY(push(store, pc, line,
+           {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
   return index;
 }
 

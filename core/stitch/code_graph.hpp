@@ -47,6 +47,7 @@ class CodeGraph final : public KnownCode {
   CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
       : emitting_(memory),
         silent_(memory),
+        usual_sites_(memory),
         by_pc_(memory),
         source_(source),
         quirks_(options.quirks),
@@ -79,6 +80,9 @@ class CodeGraph final : public KnownCode {
   }
   /// By LineIndex, the lines that leave a token.
   [[nodiscard]] gsl::span<const Line> emitting_lines() const { return emitting_.lines.span(); }
+  /// By line: the site of the latest record after which the walk ran on to the line behind. It is `run_step` longer.
+  [[nodiscard]] gsl::span<std::uint32_t> usual_sites() { return usual_sites_.span(); }
+  static constexpr std::size_t run_step = 8;
   [[nodiscard]] gsl::span<const Pc> pcs() const { return emitting_.pcs.span(); }
 
  private:
@@ -86,8 +90,6 @@ class CodeGraph final : public KnownCode {
 
   struct Store {
     explicit Store(Memory& memory) : lines(memory), details(memory), pcs(memory) {}
-    [[nodiscard]] Result<> push(Pc pc, const Line& line, const Details& rest);
-
     Buffer<Line> lines;
     Buffer<Details> details;
     Buffer<Pc> pcs;
@@ -96,10 +98,12 @@ class CodeGraph final : public KnownCode {
   [[nodiscard]] Store& store_of(LineIndex index) { return index < first_silent ? emitting_ : silent_; }
   [[nodiscard]] std::optional<InstructionTraits> read_bytes(const MachineCode& code, Pc pc) const;
   [[nodiscard]] std::optional<InstructionTraits> read_text(const InstructionText& line) const;
+  [[nodiscard]] Result<> push(Store& store, Pc pc, const Line& line, const Details& rest);
   [[nodiscard]] Result<LineIndex> add(Pc pc, InstructionTraits traits);
 
   Store emitting_;
   Store silent_;
+  Buffer<std::uint32_t> usual_sites_;
   OrderedMap<Pc, LineIndex> by_pc_;
   InstructionSource* source_;
   Quirks quirks_;

@@ -23,6 +23,9 @@ class Decoder {
 
   [[nodiscard]] const Verdict& verdict() const { return waves_.verdict(); }
 
+  /// How many instructions the vector rules have timed. The scalar rules have timed the others.
+  [[nodiscard]] std::uint64_t vector_records() const { return waves_.vector_records(); }
+
   /// The latest one. None until 8 bytes have been fed.
   [[nodiscard]] std::optional<Header> header() const {
     return waves_.has_header() ? std::optional(waves_.state().latched.header) : std::nullopt;

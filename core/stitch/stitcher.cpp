@@ -12,6 +12,21 @@ Exit exit_of(TokenClass token, Category category) {
   return token == TokenClass::branch && category == Category::jump ? Exit::taken : Exit::onward;
 }
 
+/// Gives the first records of `sites` their `usual` sites, if they all have those categories.
+[[gnu::always_inline]] inline bool take_run(gsl::span<const std::uint32_t> usual, gsl::span<std::uint32_t> sites) {
+  const gsl::span<const std::uint32_t, CodeGraph::run_step> from = usual.first<CodeGraph::run_step>();
+  const gsl::span<std::uint32_t, CodeGraph::run_step> to = sites.first<CodeGraph::run_step>();
+  std::uint64_t differences = 0;
+  for (std::size_t at = 0; at < from.size_bytes(); at += sizeof(differences)) {
+    differences |= load<std::uint64_t>(gsl::as_bytes(from), at) ^ load<std::uint64_t>(gsl::as_bytes(to), at);
+  }
+  if ((differences & site::category_mask * 0x1'0000'0001) != 0) return false;
+  std::array<std::uint32_t, CodeGraph::run_step> found{};
+  for (std::size_t index = 0; index < found.size(); ++index) found[index] = from[index];
+  for (std::size_t index = 0; index < found.size(); ++index) to[index] = found[index];
+  return true;
+}
+
 bool spend(std::uint64_t& allowance) {
   if (allowance == 0) return false;
   --allowance;
@@ -110,25 +125,32 @@ class Stitcher::Walk {
   Result<> match_plainly() {
     const gsl::span<const CodeGraph::Line> lines = graph_.emitting_lines();
     const gsl::span<std::uint32_t> sites = sites_.first(anchors_.empty() ? end_ : std::min(anchors_[0].position, end_));
+    constexpr LineIndex step = CodeGraph::run_step;
     std::size_t position = position_;
     LineIndex next = graph_.line(at_.last).next[std::to_underlying(exit())];
-#pragma GCC unroll 4
-    for (; position < sites.size(); ++position) {
+    const gsl::span<std::uint32_t> usual = graph_.usual_sites();
+    while (position < sites.size()) {
+      for (; sites.size() - position >= step && take_run(usual.subspan(next), sites.subspan(position)); next += step) {
+        position += step;
+      }
+      // Counting on, where it is right, spares the wait for a link to be loaded.
+      for (const std::size_t end = std::min(position + step, sites.size()); position < end; ++position, ++next) {
+        const Category category = site::category(sites[position]);
+        if (!is_in(lines[next].runs_on, category)) break;
+        usual[next] = sites[position] = site::of(next, category);
+      }
+      if (position == sites.size()) break;
+
       const CodeGraph::Line& line = lines[next];
       const Category category = site::category(sites[position]);
-      const std::uint32_t found = site::of(next, category);
-      // Counting on, where it is right, spares the wait for a link to be loaded.
-      if (is_in(line.runs_on, category)) [[likely]] {
-        ++next;
-      } else if (is_in(line.accepts, category)) {
-        next = line.next[category == Category::jump ? 1 : 0];
-      } else if (is_in(line.retimes, category)) {
+      if (is_in(line.retimes, category)) {
         TRY(stitcher_.edits_.add(position, line.is_wide_move ? Edit::wide_move : Edit::scale_load));
-        next = line.next[0];
-      } else {
+      } else if (!is_in(line.accepts, category)) {
         break;
       }
-      sites[position] = found;
+      sites[position++] = site::of(next, category);
+      if (is_in(line.runs_on, category)) usual[next] = site::of(next, category);
+      next = line.next[category == Category::jump ? 1 : 0];
     }
     if (position == position_) return {};
     pass(site::line(sites[position - 1]), category_at(position - 1) == Category::jump ? Exit::taken : Exit::onward);

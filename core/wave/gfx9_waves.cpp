@@ -5,9 +5,6 @@
 namespace wavescan {
 namespace {
 
-constexpr const TokenTable& gfx9_table = table_of<Generation::gfx9>;
-constexpr std::uint64_t slots_per_simd = 10;
-
 template <Kind K, Field F>
 constexpr std::uint64_t gfx9_field(std::uint64_t word) {
   return field_of<Generation::gfx9, K, F>(word);
@@ -22,41 +19,6 @@ constexpr bool is_gfx9(std::uint64_t word) {
 template <Kind K>
 constexpr std::size_t gfx9_bytes = gfx9_table.format(K)->length / 8U;
 
-/// What an ISSUE token says of each slot.
-enum class IssueCode : std::uint8_t { nothing, stalled, issued, immediate };
-
-/// What the `op` of an INST token means.
-struct Gfx9Type {
-  enum class Effect : std::uint8_t { unlisted, none, writes_pc, trap, message, replay };
-  Effect effect = Effect::unlisted;
-  Category category = Category::none;  ///< None if the instruction gets no record.
-  std::uint8_t bias = 0;               ///< How far its unit's token trails the issue, in quarters of a rotation.
-  std::uint8_t replay_class = 0;       ///< Shared by a memory type and its replay.
-};
-
-constexpr std::array<Gfx9Type, 32> gfx9_types = [] {
-  using enum Category;
-  using Effect = Gfx9Type::Effect;
-  std::array<Gfx9Type, 32> types{};
-  types[1] = types[17] = {Effect::none, salu, 5};
-  types[5] = types[18] = types[28] = {Effect::none, valu, 2};
-  types[6] = {Effect::none, lds, 1};
-  types[12] = {Effect::none, jump, 1};
-  types[13] = {Effect::none, next, 1};
-  types[7] = {Effect::writes_pc, salu};
-  types[29] = {Effect::trap, context};
-  types[15] = {Effect::message};
-  // Reads and writes. Types 19 to 24 replay them, in this order.
-  constexpr std::array<std::pair<std::size_t, Category>, 6> memory{
-      {{0, smem}, {16, smem}, {2, vmem}, {3, vmem}, {4, flat}, {14, flat}}};
-  std::uint8_t replay_class = 0;
-  for (const auto& [type, category] : memory) {
-    types[type] = {Effect::none, category, static_cast<std::uint8_t>(category == smem ? 5 : 0), ++replay_class};
-    types[18U + replay_class] = {.effect = Effect::replay, .replay_class = replay_class};
-  }
-  return types;
-}();
-
 /// Hardware has at most two records pending. What lies further back than this is not moved, which keeps time linear.
 constexpr std::size_t furthest_edit = 64;
 
@@ -64,42 +26,19 @@ gsl::span<Anchor> recent_anchors(OpenWave& wave) {
   return wave.anchors.span().last(std::min(wave.anchors.size(), furthest_edit));
 }
 
-/// Ends an instruction no later than the next one's issue. Returns whether it had to.
-[[gnu::always_inline]] inline bool clip(InstructionStore& records, std::size_t position, Cycles time) {
-  Instruction record = records[position];
-  if (!precedes(time, record.finish())) [[likely]] {
-    return false;
-  }
-  record.duration = std::max<std::int64_t>(time - record.time, 4);
-  record.set_stall(std::min(record.stall(), record.duration));
-  records.set(position, record);
-  return true;
-}
-
 }  // namespace
 
 Result<> Gfx9Waves::start() {
   builds_instructions_ = recorder_->wanted().instructions;
   TRY(slots_.reserve_more(slot_count));
+  if (const Gfx9Routines* const routines = gfx9_routines(backend_); routines != nullptr && builds_instructions_) {
+    dealer_.emplace(slots_.memory(), *routines, !recorder_->wanted().no_timeline);
+  }
   while (slots_.size() < slot_count) TRY(slots_.push(Slot(slots_.memory())));
   return {};
 }
 
 // Instructions.
-
-// An instruction that needs no unit has finished. It is charged with all the time since the one before.
-inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
-  OpenWave& wave = slot.wave;
-  Cycles start = time;
-  if (!wave.instructions.empty() && wave.instructions.back().category() != Category::none) {
-    clip(wave.instructions, wave.instructions.size() - 1, time);
-    start = earlier(later(wave.instructions.back().finish(), slot.last_message), time);
-  }
-  const Cycles end = time + 4;
-  TRY(wave.instructions.push(Instruction::of(Category::immediate, start, end - start, end - start)));
-  wave.timeline.advance(start);
-  return wave.timeline.append(WaveState::wait, start, end, WaveState::exec);
-}
 
 [[gnu::always_inline]] inline Result<> Gfx9Waves::take_issue(Slots slots, bool builds_instructions, std::uint64_t word,
                                                              Cycles time) {
@@ -109,18 +48,10 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
     const auto code = static_cast<IssueCode>(codes >> shift & 3U);
     codes &= ~(std::uint64_t{3} << shift);
     Slot& slot = slots[simd * 16 + shift / 2 % 16];
-    if (slot.mode != Mode::running) continue;
-    if (!builds_instructions) {
-      slot.pending += code == IssueCode::issued ? 1 : 0;
-    } else if (code == IssueCode::issued) {
-      if (slot.pending++ == 0) slot.first_pending = slot.wave.instructions.size();
-      TRY(slot.wave.instructions.push({.time = time}));
-      TRY(slot.wave.timeline.enter(WaveState::exec, time));
-    } else if (code == IssueCode::stalled) {
-      TRY(slot.stalls.push(time));
-      TRY(slot.wave.timeline.enter(WaveState::stall, time));
-    } else {
-      TRY(add_immediate(slot, time));
+    if (builds_instructions) {
+      TRY(slot.take_code(code, time));
+    } else if (slot.mode == Mode::running && code == IssueCode::issued) {
+      ++slot.pending;
     }
   }
   return {};
@@ -158,8 +89,7 @@ inline Result<> Gfx9Waves::add_immediate(Slot& slot, Cycles time) {
   }
   slot.replayable[type.replay_class] = position + 1;
 
-  const auto lag = static_cast<std::int64_t>(((phase_ + simd) % 4 + type.bias) / 4 * 4);
-  const Cycles finish = later(time - lag, issued) + 4;
+  const Cycles finish = later(time - type.lag(phase_ + simd), issued) + 4;
   if (slot.stalls.empty() || !precedes(slot.stalls[slot.first_stall], issued)) [[likely]] {
     records.set(position, Instruction::of(type.category, issued, 0, finish - issued));
     return {};
@@ -223,7 +153,7 @@ Result<> Gfx9Waves::take_stray_inst(std::uint64_t word, NibbleOffset offset, Cyc
   const WavePlace place{.cu = static_cast<std::uint8_t>(recorder_->header().target_cu()),
                         .simd = static_cast<std::uint8_t>(gfx9_field<Kind::inst, Field::simd>(word)),
                         .slot = static_cast<std::uint8_t>(gfx9_field<Kind::inst, Field::wave>(word))};
-  if (place.slot >= slots_per_simd) {
+  if (place.slot >= gfx9_slots_per_simd) {
     recorder_->count_unknown(offset, time);
     return {};
   }
@@ -272,6 +202,7 @@ Result<> Gfx9Waves::switch_context(Slot& slot, Cycles time) {
 Result<> Gfx9Waves::take_start(const Token& token) {
   WavePlace place = WavePlace::of(token);
   Slot* const slot = traced_slot(place);
+  if (slot != nullptr) TRY(catch_up(place.simd, place.slot));
   if (slot != nullptr && start_meaning(token) != StartMeaning::launch) return switch_context(*slot, token.time);
 
   const WaveTags tags{queue_of(token), token.flag(Field::grouped), token.as<std::uint8_t>(Field::workgroup)};
@@ -302,9 +233,9 @@ Result<> Gfx9Waves::close(Slot& slot, Cycles time) {
   const Cycles message = slot.last_message;
   if (!wave.instructions.empty() && !timeline.entries.empty() && precedes(wave.instructions.back().time, message)) {
     Cycles start = wave.instructions.back().finish();
-    const bool stalled = slot.first_stall < slot.stalls.size() && !precedes(slot.stalls.back(), start) &&
-                         !precedes(message, slot.stalls.back());
-    if (stalled) start = slot.stalls.back();
+    const std::optional<Cycles> stall = slot.open_stall();
+    const bool stalled = stall && !precedes(*stall, start) && !precedes(message, *stall);
+    if (stalled) start = *stall;
     TRY(wave.instructions.push(
         Instruction::of(Category::message, start, stalled ? message - start : 0, message + 4 - start)));
     std::int64_t& last = timeline.entries.back().duration;
@@ -318,6 +249,7 @@ Result<> Gfx9Waves::close(Slot& slot, Cycles time) {
 Result<> Gfx9Waves::take_end(const Token& token) {
   WavePlace place = WavePlace::of(token);
   Slot* const slot = traced_slot(place);
+  if (slot != nullptr) TRY(catch_up(place.simd, place.slot));
   if (slot != nullptr && slot->mode == Mode::empty) {
     ++recorder_->verdict.waves_without_start;
     recorder_->count_wave(place);
@@ -342,9 +274,10 @@ Result<> Gfx9Waves::take_end(const Token& token) {
   return recorder_->add_end(place, {}, {});
 }
 
-void Gfx9Waves::take_status(const Token& token) {
+Result<> Gfx9Waves::take_status(const Token& token) {
   const bool saves = token.is(Gfx9Misc::save_context);
-  if (!saves && !token.reports_loss()) return;
+  if (!saves && !token.reports_loss()) return {};
+  TRY(catch_up_all());
   for (Slot& slot : slots_.span()) {
     if (slot.mode == Mode::empty) continue;
     if (saves) {
@@ -353,15 +286,17 @@ void Gfx9Waves::take_status(const Token& token) {
       slot.wave.lose_tokens(slot.pending != 0 ? slot.first_pending : slot.wave.instructions.size());
     }
   }
+  return {};
 }
 
 // Tokens.
 
 Result<> Gfx9Waves::take(const Token& token) {
-  if (token.get(Field::wave) >= slots_per_simd) {
+  if (token.get(Field::wave) >= gfx9_slots_per_simd) {
     recorder_->count_unknown(token.offset, token.time);
     return {};
   }
+  if (token.kind == Kind::issue || token.kind == Kind::inst) TRY(catch_up_all());
   switch (token.kind) {
     case Kind::issue: return take_issue(all_slots(), builds_instructions_, token.word, token.time);
     case Kind::inst: return take_inst(all_slots(), builds_instructions_, token.word, token.offset, token.time);
@@ -370,18 +305,19 @@ Result<> Gfx9Waves::take(const Token& token) {
     case Kind::shader_data: return recorder_->add_shader_data(token);
     case Kind::perf: return recorder_->add_perf_sample(token);
     case Kind::new_pc: {
+      TRY(catch_up(token.get(Field::simd), token.get(Field::wave)));
       Slot& slot = slot_at(token.get(Field::simd), token.get(Field::wave));
       if (slot.mode != Mode::running || !builds_instructions_) return {};
       return slot.wave.take_pc(recorder_->pc_of(token));
     }
-    case Kind::misc: take_status(token); [[fallthrough]];
+    case Kind::misc: TRY(take_status(token)); [[fallthrough]];
     default: return recorder_->apply(token);
   }
 }
 
-// Nearly all tokens are of three kinds, none of which is longer than 4 bytes or moves the clock but by its delta.
-template <bool builds_instructions>
-Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window) {
+// For a decoder that builds no instructions. Nearly all tokens are of three kinds, none of which is longer than 4 bytes
+// or moves the clock but by its delta.
+Result<> Gfx9Waves::skim(TokenReader& reader, const Window& window) {
   const Slots slots = all_slots();
   const Bytes bytes = window.bytes;
   const Cycles start = reader.time();
@@ -393,13 +329,12 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
     const std::uint64_t word = load<std::uint32_t>(bytes, at);
     if (is_gfx9<Kind::inst>(word)) {
       pass(gfx9_field<Kind::inst, Field::delta>(word));
-      if (const Result<> taken = take_inst(slots, builds_instructions, word, offset(), time); !taken)
+      if (const Result<> taken = take_inst(slots, false, word, offset(), time); !taken)
         return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::inst>;
     } else if (is_gfx9<Kind::issue>(word)) {
       pass(gfx9_field<Kind::issue, Field::delta>(word));
-      if (const Result<> taken = take_issue(slots, builds_instructions, word, time); !taken)
-        return at_offset(taken, offset().byte());
+      if (const Result<> taken = take_issue(slots, false, word, time); !taken) return at_offset(taken, offset().byte());
       at += gfx9_bytes<Kind::issue>;
     } else if (is_gfx9<Kind::misc>(word) &&
                gfx9_field<Kind::misc, Field::type>(word) == std::to_underlying(Gfx9Misc::time)) {
@@ -414,9 +349,53 @@ Result<> Gfx9Waves::read_common_tokens(TokenReader& reader, const Window& window
   return {};
 }
 
+Result<> Gfx9Waves::catch_up(std::uint64_t simd, std::uint64_t wave) {
+  return dealer_ ? dealer_->catch_up(simd * 16 + wave, slot_at(simd, wave)) : Result<>{};
+}
+
+Result<> Gfx9Waves::catch_up_all() { return dealer_ ? dealer_->catch_up(all_slots()) : Result<>{}; }
+
+// The INST tokens of the block up to `end`.
+Result<> Gfx9Waves::take_insts(std::size_t end, NibbleOffset block_start) {
+  while (const std::optional<Gfx9Dealer::Inst> inst = dealer_->answer(end, phase_, all_slots())) {
+    TRY(catch_up(gfx9_field<Kind::inst, Field::simd>(inst->word), gfx9_field<Kind::inst, Field::wave>(inst->word)));
+    TRY(take_inst(all_slots(), true, inst->word, block_start, inst->time));
+  }
+  return {};
+}
+
+// Returns whether it has read anything.
+Result<bool> Gfx9Waves::read_block(TokenReader& reader, const Window& window) {
+  const NibbleOffset start = reader.cursor.position;
+  const Bytes bytes = window.bytes.subspan(window.index_of(start) / 2);
+  if (start < scalar_until_ || bytes.size() < Gfx9Block::group_bytes) return false;
+  const bool is_dealt = TRY(dealer_->read(bytes, reader.time(), all_slots()));
+  const Gfx9Block& block = dealer_->block();
+  const NibbleOffset end{start.value + 4 * block.words};
+  if (!is_dealt) {
+    scalar_until_ = end;
+    return false;
+  }
+
+  for (const Gfx9Block::Rare& rare : gsl::span(block.rare).first(block.rare_count)) {
+    TRY(take_insts(rare.insts_before, start));
+    const std::uint64_t word = load_padded(bytes, std::size_t{2} * rare.place);
+    const TokenShape& shape = gfx9_table.shape(word);
+    const Token token{
+        &gfx9_table, word,         {start.value + std::uint64_t{4} * rare.place}, dealer_->reach(rare.key),
+        shape.kind,  shape.nibbles};
+    TRY(at_offset(take(token), token.offset.byte()));
+  }
+  TRY(take_insts(block.inst_count, start));
+  reader.cursor.elapsed = (Cycles{reader.cursor.elapsed} + (dealer_->reach(block.key) - reader.time())).value;
+  reader.cursor.position = end;
+  return block.words != 0;
+}
+
 Result<> Gfx9Waves::read(TokenReader& reader, const Window& window) {
   while (true) {
-    TRY(builds_instructions_ ? read_common_tokens<true>(reader, window) : read_common_tokens<false>(reader, window));
+    if (!builds_instructions_) TRY(skim(reader, window));
+    if (dealer_ && TRY(read_block(reader, window))) continue;
     const std::optional<Token> token = reader.next(window);
     if (!token) return {};
     TRY(at_offset(take(*token), token->offset.byte()));
@@ -424,6 +403,7 @@ Result<> Gfx9Waves::read(TokenReader& reader, const Window& window) {
 }
 
 Result<> Gfx9Waves::deliver_pieces() {
+  TRY(catch_up_all());
   for (Slot& slot : slots_.span()) {
     if (slot.mode == Mode::empty) continue;
     const std::size_t gone =
@@ -436,6 +416,7 @@ Result<> Gfx9Waves::deliver_pieces() {
 }
 
 Result<> Gfx9Waves::finish() {
+  TRY(catch_up_all());
   recorder_->verdict.waves_without_end += recorder_->pairing.running_count();
   TRY(recorder_->deliver_lists());
   for (Slot& slot : slots_.span()) {

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "core/token/reader.hpp"
+#include "core/wave/gfx9_dealer.hpp"
 #include "core/wave/recorder.hpp"
 
 namespace wavescan {
 
 class Gfx9Waves {
  public:
-  Gfx9Waves(Memory& memory, Recorder& recorder) : recorder_(&recorder), slots_(memory) {}
+  Gfx9Waves(Memory& memory, Recorder& recorder, ScanBackend backend)
+      : recorder_(&recorder), backend_(backend), slots_(memory) {}
 
   [[nodiscard]] Result<> start();
   /// Takes in all the tokens that the window holds.
@@ -18,6 +20,7 @@ class Gfx9Waves {
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
+  [[nodiscard]] std::uint64_t vector_records() const { return dealer_ ? dealer_->records_made() : 0; }
   /// See Decoder::earliest_open.
   [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const {
     std::optional<Cycles> earliest;
@@ -29,31 +32,18 @@ class Gfx9Waves {
   }
 
  private:
-  /// A context save takes a wave through all of the last three; a trap takes it straight to the last.
-  enum class Mode : std::uint8_t { empty, running, asked_to_save, saved, returning };
+  using Slot = Gfx9Slot;
+  using Mode = Slot::Mode;
+  using Slots = Gfx9Dealer::Slots;
+  static constexpr std::size_t slot_count = Slots::extent;
 
-  struct Slot {
-    explicit Slot(Memory& memory) : stalls(memory), wave(memory) {}
+  [[nodiscard]] Result<> skim(TokenReader& reader, const Window& window);
+  [[nodiscard]] Result<bool> read_block(TokenReader& reader, const Window& window);
+  [[nodiscard]] Result<> take_insts(std::size_t end, NibbleOffset block_start);
+  /// Before the scalar path looks at a slot: gives it the events that the vector path still has for it.
+  [[nodiscard]] Result<> catch_up(std::uint64_t simd, std::uint64_t wave);
+  [[nodiscard]] Result<> catch_up_all();
 
-    Mode mode = Mode::empty;
-    /// Records that await their INST token. They have no category yet.
-    std::size_t pending = 0;
-    std::size_t first_pending = 0;
-    /// When the wave was reported stalled. Those before `first_stall` have been charged to an instruction.
-    Buffer<Cycles> stalls;
-    std::size_t first_stall = 0;
-    Cycles last_message;
-    OpenWave wave;
-    /// One past the position of the latest record of each type that can be replayed; the first is for all others.
-    std::array<std::size_t, 7> replayable{};
-  };
-
-  /// 16 to a SIMD, of which hardware has 10.
-  static constexpr std::size_t slot_count = std::size_t{4} * 16;
-  using Slots = gsl::span<Slot, slot_count>;
-
-  template <bool builds_instructions>
-  [[nodiscard]] Result<> read_common_tokens(TokenReader& reader, const Window& window);
   [[nodiscard]] Result<> take(const Token& token);
   [[nodiscard]] static Result<> take_issue(Slots slots, bool builds_instructions, std::uint64_t word, Cycles time);
   [[nodiscard]] Result<> take_inst(Slots slots, bool builds_instructions, std::uint64_t word, NibbleOffset offset,
@@ -61,19 +51,21 @@ class Gfx9Waves {
   [[nodiscard]] Result<> take_stray_inst(std::uint64_t word, NibbleOffset offset, Cycles time);
   [[nodiscard]] Result<> take_start(const Token& token);
   [[nodiscard]] Result<> take_end(const Token& token);
-  void take_status(const Token& token);
+  [[nodiscard]] Result<> take_status(const Token& token);
 
   [[nodiscard]] Slots all_slots() { return slots_.span().first<slot_count>(); }
   [[nodiscard]] Slot& slot_at(std::uint64_t simd, std::uint64_t wave) { return slots_[simd * 16 + wave]; }
   [[nodiscard]] Slot* traced_slot(WavePlace place);
   [[nodiscard]] Result<> open(Slot& slot, WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);
   [[nodiscard]] Result<> switch_context(Slot& slot, Cycles time);
-  [[nodiscard]] static Result<> add_immediate(Slot& slot, Cycles time);
   [[nodiscard]] Result<> apply_rare_type(Slot& slot, std::size_t position, std::uint64_t op, Cycles time);
   [[nodiscard]] static Result<> close(Slot& slot, Cycles time);
 
   Recorder* recorder_;
+  ScanBackend backend_;
   Buffer<Slot> slots_;
+  std::optional<Gfx9Dealer> dealer_;  ///< If instructions are wanted, and the backend has vectors.
+  NibbleOffset scalar_until_;         ///< The end of the latest block that the vector path has refused.
   bool builds_instructions_ = false;
   /// A guess at where the CU's four-cycle rotation of SIMDs stands. It moves on whenever it made two records overlap.
   std::uint64_t phase_ = 15;

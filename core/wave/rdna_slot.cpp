@@ -4,7 +4,6 @@ namespace wavescan {
 
 Result<bool> RdnaSlot::admit(Cycles time) {
   if (!is_open()) return false;
-  // On gfx10 and gfx11 a barrier's token marks the arrival. The wait lasts until the wave is next heard of.
   if (clear(at_barrier)) {
     Instruction barrier = wave.instructions.back();
     TRY(wave.timeline.enter(WaveState::wait, barrier.finish()));
@@ -22,6 +21,8 @@ Result<> RdnaSlot::take_short_valu(std::int64_t cycles, Cycles time) {
 
 Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, Cycles time, Generation generation,
                              const Quirks& quirks) {
+  if (is_plain() && type.effect == InstructionType::Effect::issue)
+    return issue(type.category, type.cycles * passes, time);
   const bool is_listed = TRY(admit(time));
   if (!is_open()) return {};
   if (type.effect == InstructionType::Effect::replay) return replay();
@@ -46,13 +47,13 @@ Result<> RdnaSlot::take_inst(const InstructionType& type, std::int64_t passes, C
   }
   if (!is_listed) return {};
 
-  wave.record.end_time = time;  // For a wave that never ends.
-  if (type.effect == InstructionType::Effect::unlisted) return {};
   if (type.effect == InstructionType::Effect::barrier) {
     TRY(wait(time));
-    if (!traits_of(generation).has_split_barriers && !quirks.barrier_wait_counts_as_execution) marks_ |= at_barrier;
+    if (barriers_last(generation, quirks)) marks_ |= at_barrier;
     return {};
   }
+  wave.record.end_time = time;  // For a wave that never ends.
+  if (type.effect == InstructionType::Effect::unlisted) return {};
   TRY(issue(type.category, cycles, time));
   if (wave.instructions.back().time != time && clear(replaying)) replay_end_ = time;
   return type.effect == InstructionType::Effect::writes_pc ? wave.add_anchor(wave.instructions.size(), {}) : Result<>{};

@@ -18,6 +18,15 @@ class RdnaSlot {
   /// It holds a running wave with nothing unusual about it.
   [[nodiscard]] bool is_plain() const { return marks_ == 0; }
 
+  /// And an event at `time` or later has nothing to do with a replay.
+  [[nodiscard]] bool is_plain_from(Cycles time) const {
+    return is_plain() && (!replay_end_ || precedes(*replay_end_, time));
+  }
+  /// Whether a barrier's token marks the arrival, so that the wait lasts until the wave is next heard of.
+  [[nodiscard]] static bool barriers_last(Generation generation, const Quirks& quirks) {
+    return !traits_of(generation).has_split_barriers && !quirks.barrier_wait_counts_as_execution;
+  }
+
   /// Once `wave` has been opened.
   void begin() {
     marks_ = 0;
@@ -29,7 +38,7 @@ class RdnaSlot {
   void mute() { marks_ |= muted; }
 
   /// An instruction was issued at `time`.
-  [[nodiscard, gnu::always_inline]] Result<> issue(Category category, std::int64_t cycles, Cycles time) {
+  [[nodiscard]] Result<> issue(Category category, std::int64_t cycles, Cycles time) {
     Timeline& timeline = wave.timeline;
     if (timeline.state() == WaveState::exec) [[likely]] {
       timeline.advance(time);
@@ -41,7 +50,7 @@ class RdnaSlot {
   }
 
   /// An instruction that needs no issue finished at `time`. It is charged with all the time since the one before.
-  [[nodiscard, gnu::always_inline]] Result<> wait(Cycles time) {
+  [[nodiscard]] Result<> wait(Cycles time) {
     const Cycles start = wave.instructions.empty() ? time : earlier(time, wave.instructions.back().finish());
     TRY(wave.instructions.push(Instruction::of(Category::immediate, start, time - start, time + 1 - start)));
     TRY(wave.timeline.enter(WaveState::wait, start));
@@ -50,11 +59,11 @@ class RdnaSlot {
 
   // These take a token in whatever state the slot is.
 
-  [[nodiscard, gnu::always_inline]] Result<> take_immediate(Cycles time) {
+  [[nodiscard]] Result<> take_immediate(Cycles time) {
     if (!is_plain() && !TRY(admit(time))) return {};
     return wait(time);
   }
-  [[nodiscard, gnu::always_inline]] Result<> take_ready(Cycles time) {
+  [[nodiscard]] Result<> take_ready(Cycles time) {
     if (!is_plain() || replay_end_) [[unlikely]] {
       TRY(admit(time - 1));
       if (!is_open() || has(replaying) || (replay_end_ && !precedes(*replay_end_, time))) return {};

@@ -7,7 +7,7 @@ namespace {
 
 /// With a table and a kind that the compiler knows, a token's fields cost a shift each.
 template <Generation G, Kind K>
-constexpr Token token_of(const TokenQueue::Entry& entry) {
+constexpr Token token_of(const QueuedToken& entry) {
   return {.table = &table_of<G>, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = K};
 }
 
@@ -18,10 +18,31 @@ constexpr WaveTags tags_of(const Token& start, std::uint8_t cluster) {
           cluster};
 }
 
-/// gfx1250: whether an INST enters its wave among the recent ones. Only the low 8 bits of the type count.
-constexpr bool is_recent_valu(std::uint64_t op) { return op % 256 >= 10 && op % 256 <= 14; }
+bool ready_is_late(const Recorder& recorder) {
+  return recorder.header().traits().wave_ready_is_late && recorder.wanted().instructions;
+}
 
 }  // namespace
+
+RdnaWaves::RdnaWaves(Memory& memory, Recorder& recorder, ScanBackend backend)
+    : recorder_(&recorder),
+      slots_(memory),
+      buried_(memory),
+      saved_(memory),
+      finder_(memory, backend),
+      queue_(ready_is_late(recorder)) {
+  const Header& header = recorder.header();
+  const Wanted& wanted = recorder.wanted();
+  const RdnaRoutines* const routines = rdna_routines(backend, header.generation);
+  if (routines == nullptr || (!wanted.instructions && !wanted.other_simd)) return;
+  blocks_.emplace(memory, *routines, header.table(), ready_is_late(recorder));
+  if (!wanted.instructions) return;
+  fill_instruction_types(types_, header, recorder.quirks());
+  // A replay takes entries back, and times the next instruction by what is left.
+  const bool has_replays = std::ranges::count(types_, InstructionType::Effect::replay, &InstructionType::effect) != 0;
+  dealer_.emplace(memory, *routines,
+                  RdnaDealer::Rules{header.generation, recorder.quirks(), !wanted.no_timeline || has_replays});
+}
 
 Result<> RdnaWaves::start() {
   TRY(slots_.reserve_more(slot_count));
@@ -30,6 +51,22 @@ Result<> RdnaWaves::start() {
     TRY(slots_.push(RdnaSlot(slots_.memory())));
     TRY(buried_.push(Buffer<RdnaSlot>(slots_.memory())));
   }
+  return set_types();
+}
+
+Result<> RdnaWaves::set_types() {
+  fill_instruction_types(types_, recorder_->header(), recorder_->quirks());
+  return blocks_ ? blocks_->set_types(types_) : Result<>{};
+}
+
+[[gnu::noinline]] Result<> RdnaWaves::catch_up(std::size_t index) {
+  if (!dealer_) return {};
+  TRY(dealer_->deal(blocks_->reached(), all_slots()));
+  return dealer_->drain(index, slots_[index]);
+}
+
+Result<> RdnaWaves::catch_up_all() {
+  for (std::size_t index = 0; index < slot_count; ++index) TRY(catch_up(index));
   return {};
 }
 
@@ -141,6 +178,7 @@ Result<> RdnaWaves::launch(const Token& token) {
 }
 
 Result<> RdnaWaves::take_start(const Token& token) {
+  if (const WavePlace place = WavePlace::of(token); traced_slot(place) != nullptr) TRY(catch_up(place.slot));
   switch (start_meaning(token)) {
     case StartMeaning::save: return save(WavePlace::of(token), token.time, tags_of(token, 0));
     case StartMeaning::restore: return restore(WavePlace::of(token), token.time, tags_of(token, 0));
@@ -157,6 +195,7 @@ Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
   }
 
   RdnaSlot* const slot = traced_slot(place);
+  if (slot != nullptr) TRY(catch_up(place.slot));
   if (slot != nullptr && slot->is_open()) {
     if (recorder_->wanted().instructions) TRY(slot->close(time));
     slot->wave.record.has_end = true;
@@ -183,20 +222,24 @@ Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
 Result<> RdnaWaves::take_pc(const Token& token) {
   if (!recorder_->wanted().instructions) return {};
   const std::size_t index = token.get(Field::wave);
+  TRY(catch_up(index));
   RdnaSlot& slot = slots_[index];
   TRY(slot.take_pc(recorder_->pc_of(token), token.time));
   return slot.is_lingering() && !slot.wave.awaits_pc() ? release(index) : Result<>{};
 }
 
-void RdnaWaves::lose_tokens() {
+Result<> RdnaWaves::lose_tokens() {
+  TRY(catch_up_all());
   for (RdnaSlot& slot : slots_.span()) {
     if (slot.is_open()) slot.wave.lose_tokens(slot.wave.instructions.size());
   }
+  return {};
 }
 
-void RdnaWaves::take_status(const Token& token) {
-  if (token.reports_loss()) lose_tokens();
+Result<> RdnaWaves::take_status(const Token& token) {
+  if (token.reports_loss()) TRY(lose_tokens());
   if (token.flag(Field::save_context)) {
+    TRY(catch_up_all());
     for (RdnaSlot& slot : slots_.span()) {
       if (slot.is_open()) slot.mute();
     }
@@ -205,9 +248,10 @@ void RdnaWaves::take_status(const Token& token) {
     cluster_ = token.as<std::uint8_t>(Field::cluster_id);
     cluster_is_ending_ = token.flag(Field::cluster_last);
   }
+  return {};
 }
 
-Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
+Result<> RdnaWaves::take_rare(const QueuedToken& entry) {
   const TokenTable& table = recorder_->header().table();
   const Token token{
       .table = &table, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = entry.kind};
@@ -216,46 +260,32 @@ Result<> RdnaWaves::take_rare(const TokenQueue::Entry& entry) {
     case Kind::new_pc: return take_pc(token);
     case Kind::shader_data:
     case Kind::shader_data_short: return recorder_->add_shader_data(token);
-    case Kind::unknown: recorder_->count_unknown(token.offset, token.time); [[fallthrough]];
-    case Kind::valu_inst:  // Of a wave that was recent before the stream began, and may be any.
-      lose_tokens();
-      return {};
-    case Kind::header:
-      TRY(recorder_->apply(token));
-      fill_instruction_types(types_, recorder_->header(), recorder_->quirks());
-      return {};
+    case Kind::unknown: recorder_->count_unknown(token.offset, token.time); return lose_tokens();
+    case Kind::header: TRY(recorder_->apply(token)); return set_types();
     case Kind::timestamp:
       if (table.timestamp_meaning(token.word) == TimestampMeaning::realtime) {
         return token.flag(Field::value) ? recorder_->add_realtime({token.time, token.get(Field::value)}) : Result<>{};
       }
       [[fallthrough]];
-    case Kind::misc: take_status(token); [[fallthrough]];
+    case Kind::misc: TRY(take_status(token)); [[fallthrough]];
     default: return recorder_->apply(token);
   }
-}
-
-Result<> RdnaWaves::take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time) {
-  const InstructionType& type = types_[op];
-  if (!recorder_->wanted().instructions) return {};
-  if (op == short_valu_type) return slot.take_short_valu(passes, time);
-  if (type.effect == InstructionType::Effect::unlisted && slot.is_open()) ++recorder_->verdict.unlisted_instructions;
-  return slot.take_inst(type, passes, time, recorder_->header().generation, recorder_->quirks());
 }
 
 // Each of these two is one flat function, in which no token is ever built in memory.
 
 template <Generation G>
-[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_start(const TokenQueue::Entry& entry) {
+[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_start(const QueuedToken& entry) {
   return take_start(token_of<G, Kind::wave_start>(entry));
 }
 
 template <Generation G>
-[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_end(const TokenQueue::Entry& entry) {
+[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_end(const QueuedToken& entry) {
   return take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), entry.time);
 }
 
 template <Generation G>
-[[gnu::always_inline]] inline Result<> RdnaWaves::take_other(const TokenQueue::Entry& entry) {
+[[gnu::always_inline]] inline Result<> RdnaWaves::take_other(const QueuedToken& entry) {
   if (entry.kind == Kind::wave_start) return at_offset(take_plain_start<G>(entry), entry.offset.byte());
   if (entry.kind == Kind::wave_end) return at_offset(take_plain_end<G>(entry), entry.offset.byte());
   // A MISC token without a flag only passes time.
@@ -264,55 +294,67 @@ template <Generation G>
 }
 
 template <Generation G>
-Result<> RdnaWaves::take_all(gsl::span<const TokenQueue::Entry> entries) {
-  const gsl::span<RdnaSlot, slot_count> slots = slots_.span().first<slot_count>();
-  const bool builds_instructions = recorder_->wanted().instructions;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const TokenQueue::Entry& entry = entries[i];
-    const std::uint64_t word = entry.word;
-    const Cycles time = entry.time;
-    if (entry.kind == Kind::inst || entry.kind == Kind::valu_inst) [[likely]] {
-      const bool is_short = entry.kind == Kind::valu_inst;
-      const std::size_t op = is_short ? short_valu_type : field_of<G, Kind::inst, Field::op>(word);
-      std::size_t index =
-          is_short ? field_of<G, Kind::valu_inst, Field::wave>(word) : field_of<G, Kind::inst, Field::wave>(word);
-      const auto passes =
-          static_cast<std::int64_t>(1 + (is_short ? field_of<G, Kind::valu_inst, Field::upper_half>(word)
-                                                  : field_of<G, Kind::inst, Field::upper_half>(word)));
-      if constexpr (traits_of(G).has_recency_codes) {
-        if (is_short) {
-          index = recent_.take(gfx1250_valu_code(field_of<G, Kind::valu_inst, Field::code>(word)).position);
-        } else if (is_recent_valu(op)) {
-          recent_.touch(static_cast<std::uint8_t>(index));
-        }
-        if (index == RecentWaves::unknown) {
-          TRY(take_rare(entry));
-          continue;
-        }
-      }
-      RdnaSlot& slot = slots[index];
-      const InstructionType& type = types_[op];
-      if (type.effect == InstructionType::Effect::issue && slot.is_plain() && builds_instructions) [[likely]] {
-        TRY(slot.issue(type.category, type.cycles * passes, time));
-      } else if (type.effect == InstructionType::Effect::other_simd) {
-        TRY(recorder_->add_other_simd(time, static_cast<std::uint16_t>(type.cycles), type.category));
-      } else {
-        TRY(take_rare_inst(slot, op, passes, time));
-      }
-    } else if (entry.kind == Kind::wave_ready) {
-      for (std::uint64_t mask = field_of<G, Kind::wave_ready, Field::mask>(word); mask != 0; mask &= mask - 1) {
-        TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_ready(time));
-      }
-    } else if (entry.kind == Kind::imm_one || entry.kind == Kind::immediate) {
-      std::uint64_t mask = entry.kind == Kind::immediate
-                               ? field_of<G, Kind::immediate, Field::mask>(word)
-                               : std::uint64_t{1} << field_of<G, Kind::imm_one, Field::wave>(word);
-      for (; mask != 0; mask &= mask - 1) {
-        TRY(slots[static_cast<std::size_t>(std::countr_zero(mask))].take_immediate(time));
-      }
-    } else {
-      TRY(take_other<G>(entry));
+[[gnu::always_inline]] inline Result<> RdnaWaves::take_instruction(const QueuedToken& entry) {
+  const std::uint64_t word = entry.word;
+  const bool is_short = entry.kind == Kind::valu_inst;
+  const InstructionType& type = types_[is_short ? short_valu_type : field_of<G, Kind::inst, Field::op>(word)];
+  if (type.effect == InstructionType::Effect::other_simd) [[likely]] {
+    return recorder_->add_other_simd(entry.time, static_cast<std::uint16_t>(type.cycles), type.category);
+  }
+  if (!recorder_->wanted().instructions) return {};
+
+  std::size_t index =
+      is_short ? field_of<G, Kind::valu_inst, Field::wave>(word) : field_of<G, Kind::inst, Field::wave>(word);
+  if (traits_of(G).has_recency_codes && is_short) index = entry.recent_slot;
+  // The wave was recent before the stream began, and may be any.
+  if (index == RecentWaves::unknown) return lose_tokens();
+  TRY(catch_up(index));
+  RdnaSlot& slot = slots_[index];
+  const auto passes = static_cast<std::int64_t>(1 + (is_short ? field_of<G, Kind::valu_inst, Field::upper_half>(word)
+                                                              : field_of<G, Kind::inst, Field::upper_half>(word)));
+  if (is_short) return slot.take_short_valu(passes, entry.time);
+  if (type.effect == InstructionType::Effect::unlisted && slot.is_open()) ++recorder_->verdict.unlisted_instructions;
+  return slot.take_inst(type, passes, entry.time, recorder_->header().generation, recorder_->quirks());
+}
+
+template <Generation G>
+Result<> RdnaWaves::take(const QueuedToken& entry) {
+  if (entry.kind == Kind::inst || entry.kind == Kind::valu_inst) return take_instruction<G>(entry);
+  const bool is_ready = entry.kind == Kind::wave_ready;
+  if (!is_ready && entry.kind != Kind::imm_one && entry.kind != Kind::immediate) return take_other<G>(entry);
+  if (!recorder_->wanted().instructions) return {};
+  std::uint64_t mask = is_ready ? field_of<G, Kind::wave_ready, Field::mask>(entry.word)
+                       : entry.kind == Kind::immediate
+                           ? field_of<G, Kind::immediate, Field::mask>(entry.word)
+                           : std::uint64_t{1} << field_of<G, Kind::imm_one, Field::wave>(entry.word);
+  for (; mask != 0; mask &= mask - 1) {
+    RdnaSlot& slot = slots_[static_cast<std::size_t>(std::countr_zero(mask))];
+    TRY(is_ready ? slot.take_ready(entry.time) : slot.take_immediate(entry.time));
+  }
+  return {};
+}
+
+template <Generation G>
+Result<> RdnaWaves::take_block() {
+  if (dealer_) dealer_->begin(blocks_->block(), blocks_->epoch());
+  while (const std::optional<QueuedToken> entry = blocks_->next_scalar()) {
+    TRY(entry->kind == Kind::inst || entry->kind == Kind::valu_inst ? take_instruction<G>(*entry)
+                                                                    : take_other<G>(*entry));
+  }
+  return dealer_ ? dealer_->deal(blocks_->reached(), all_slots()) : Result<>{};
+}
+
+template <Generation G>
+Result<> RdnaWaves::read_blocks(TokenReader& reader, const Window& window) {
+  for (bool has_more = true; has_more;) {
+    if (blocks_->needs_epoch(reader, window)) {
+      blocks_->release_held(reader, window);
+      TRY(take_block<G>());
+      TRY(catch_up_all());
+      blocks_->begin_epoch(reader, window);
     }
+    has_more = blocks_->read(reader, window);
+    TRY(take_block<G>());
   }
   return {};
 }
@@ -338,29 +380,23 @@ Result<> RdnaWaves::skim(TokenReader& reader, const Window& window) {
 template <Generation G>
 Result<> RdnaWaves::read_as(TokenReader& reader, const Window& window) {
   if (!recorder_->wanted().instructions && !recorder_->wanted().other_simd) return skim<G>(reader, window);
-  while (true) {
-    const gsl::span<const TokenQueue::Entry> entries = queue_.next(reader, window);
+  if (blocks_) TRY(read_blocks<G>(reader, window));
+  while (!blocks_) {
+    const gsl::span<const QueuedToken> entries = queue_.next(reader, window);
     if (entries.empty()) break;
-    TRY(take_all<G>(entries));
+    for (const QueuedToken& entry : entries) TRY(take<G>(entry));
   }
   // Not after an error: how far the queue has read past one depends on the chunks.
-  if (window.last) recorder_->verdict.bounds_reached += queue_.crowded_cycles();
+  if (window.last) recorder_->verdict.bounds_reached += blocks_ ? blocks_->crowded_cycles() : queue_.crowded_cycles();
   return {};
 }
 
 Result<> RdnaWaves::read(TokenReader& reader, const Window& window) {
-  using enum Generation;
-  switch (reader.table->generation()) {
-    case gfx9:   // It has its own decoder.
-    case gfx10:  // What is compiled per generation lies alike on gfx10 and gfx11.
-    case gfx11: break;
-    case gfx12: return read_as<gfx12>(reader, window);
-    case gfx1250: return read_as<gfx1250>(reader, window);
-  }
-  return read_as<gfx11>(reader, window);
+  return with_rdna_layout(reader.table->generation(), [&]<Generation G>() { return read_as<G>(reader, window); });
 }
 
 Result<> RdnaWaves::deliver_pieces() {
+  TRY(catch_up_all());
   for (RdnaSlot& slot : slots_.span()) {
     if (slot.is_open()) TRY(recorder_->deliver_piece(slot.wave));
   }
@@ -368,6 +404,7 @@ Result<> RdnaWaves::deliver_pieces() {
 }
 
 Result<> RdnaWaves::finish() {
+  TRY(catch_up_all());
   recorder_->verdict.waves_without_end += recorder_->pairing.running_count() - away_count_ + saved_.size();
   TRY(recorder_->deliver_lists());
   for (std::size_t index = 0; index < slot_count; ++index) {

@@ -3,46 +3,16 @@
 
 #include "core/base/ordered_map.hpp"
 #include "core/scan/finder.hpp"
-#include "core/wave/rdna_slot.hpp"
+#include "core/wave/rdna_blocks.hpp"
+#include "core/wave/rdna_dealer.hpp"
 #include "core/wave/recorder.hpp"
-#include "core/wave/token_queue.hpp"
 
 namespace wavescan {
-
-/// gfx1250: the five slots that last ran a VALU instruction, by whose position a VALU_INST names its wave.
-class RecentWaves {
- public:
-  /// An entry from before the stream began.
-  static constexpr std::uint8_t unknown = 0xFF;
-
-  /// Returns the slot at `position`, which becomes the most recent.
-  std::uint8_t take(std::size_t position) {
-    const std::uint8_t slot = slots_[position];
-    for (; position > 0; --position) slots_[position] = slots_[position - 1];
-    return slots_[0] = slot;
-  }
-
-  void touch(std::uint8_t slot) {
-    std::size_t position = 0;
-    while (position + 1 < slots_.size() && slots_[position] != slot) ++position;
-    slots_[position] = slot;
-    take(position);
-  }
-
- private:
-  std::array<std::uint8_t, 5> slots_{unknown, unknown, unknown, unknown, unknown};
-};
 
 class RdnaWaves {
  public:
   /// The recorder has been started.
-  RdnaWaves(Memory& memory, Recorder& recorder, ScanBackend backend)
-      : recorder_(&recorder),
-        slots_(memory),
-        buried_(memory),
-        saved_(memory),
-        finder_(memory, backend),
-        queue_(recorder.header().table(), recorder.wanted()) {}
+  RdnaWaves(Memory& memory, Recorder& recorder, ScanBackend backend);
 
   [[nodiscard]] Result<> start();
   /// Takes in all the tokens that the window holds.
@@ -52,6 +22,7 @@ class RdnaWaves {
   /// Ends the stream.
   [[nodiscard]] Result<> finish();
 
+  [[nodiscard]] std::uint64_t vector_records() const { return dealer_ ? dealer_->records_made() : 0; }
   /// See Decoder::earliest_open.
   [[nodiscard]] std::optional<Cycles> earliest_open() const {
     std::optional<Cycles> earliest;
@@ -64,27 +35,38 @@ class RdnaWaves {
   }
 
  private:
-  static constexpr std::size_t slot_count = 32;
+  static constexpr std::size_t slot_count = RdnaDealer::slot_count;
 
   template <Generation G>
   [[nodiscard]] Result<> read_as(TokenReader& reader, const Window& window);
   template <Generation G>
   [[nodiscard]] Result<> skim(TokenReader& reader, const Window& window);
   template <Generation G>
-  [[nodiscard]] Result<> take_all(gsl::span<const TokenQueue::Entry> entries);
+  [[nodiscard]] Result<> read_blocks(TokenReader& reader, const Window& window);
   template <Generation G>
-  [[nodiscard]] Result<> take_other(const TokenQueue::Entry& entry);
+  [[nodiscard]] Result<> take_block();
   template <Generation G>
-  [[nodiscard]] Result<> take_plain_start(const TokenQueue::Entry& entry);
+  [[nodiscard]] Result<> take(const QueuedToken& entry);
   template <Generation G>
-  [[nodiscard]] Result<> take_plain_end(const TokenQueue::Entry& entry);
-  [[nodiscard]] Result<> take_rare(const TokenQueue::Entry& entry);
-  [[nodiscard]] Result<> take_rare_inst(RdnaSlot& slot, std::size_t op, std::int64_t passes, Cycles time);
+  [[nodiscard]] Result<> take_instruction(const QueuedToken& entry);
+  template <Generation G>
+  [[nodiscard]] Result<> take_other(const QueuedToken& entry);
+  template <Generation G>
+  [[nodiscard]] Result<> take_plain_start(const QueuedToken& entry);
+  template <Generation G>
+  [[nodiscard]] Result<> take_plain_end(const QueuedToken& entry);
+  [[nodiscard]] Result<> take_rare(const QueuedToken& entry);
   [[nodiscard]] Result<> take_start(const Token& token);
   [[nodiscard]] Result<> take_end(WavePlace place, Cycles time);
   [[nodiscard]] Result<> take_pc(const Token& token);
-  void take_status(const Token& token);
-  void lose_tokens();
+  [[nodiscard]] Result<> take_status(const Token& token);
+  [[nodiscard]] Result<> lose_tokens();
+  [[nodiscard]] Result<> set_types();
+
+  /// Before the scalar path looks at a slot: gives it the events that the vector path still has for it.
+  [[nodiscard]] Result<> catch_up(std::size_t index);
+  [[nodiscard]] Result<> catch_up_all();
+  [[nodiscard]] RdnaDealer::Slots all_slots() { return slots_.span().first<slot_count>(); }
 
   [[nodiscard]] RdnaSlot* traced_slot(WavePlace place);
   [[nodiscard]] Result<> launch(const Token& token);
@@ -105,11 +87,13 @@ class RdnaWaves {
   std::array<bool, WavePlace::count> away_{};
   std::size_t away_count_ = 0;
   InstructionTypes types_{};
-  RecentWaves recent_;
   std::uint8_t cluster_ = 0;
   bool cluster_is_ending_ = false;
-  // Tokens come from the first if no instruction of any SIMD is wanted, and else from the second.
+  // Tokens come from the first if no instruction of any SIMD is wanted, else from the blocks if the backend has
+  // vectors, and else from the queue.
   MatchFinder finder_;
+  std::optional<RdnaBlocks> blocks_;
+  std::optional<RdnaDealer> dealer_;
   TokenQueue queue_;
 };
 

@@ -63,8 +63,8 @@ struct Wave {
   /// Of `instructions`, leaving out those of category `context`.
   std::uint64_t instructions_without_pc = 0;
   Cycles timeline_start;  ///< `begin_time`, or where the timeline of the piece before ended.
-  /// Empty unless it is wanted. The listener may overwrite it.
-  gsl::span<TimelineEntry> timeline;
+  /// Empty unless it is wanted.
+  gsl::span<const TimelineEntry> timeline;
   InstructionList instructions;
   /// Why some of them have no PC, if there was an instruction source.
   std::optional<StitchFailure> stitch_failure;

@@ -3,6 +3,7 @@
 
 #include "core/base/buffer.hpp"
 #include "core/wave/records.hpp"
+#include "core/wave/vector/columns.hpp"
 
 namespace wavescan {
 
@@ -52,6 +53,11 @@ class Timeline {
     last_written_ = state;
     return entries.push({state, to - from});
   }
+
+  /// Whether a wait is one with a wait just before it, as with `enter`, or has an entry of its own, as with `append`.
+  enum class Waits : std::uint8_t { joined, apart };
+  /// The same as those two for all the records of a job.
+  [[nodiscard]] Result<> add_pauses(const RecordScratch& made, const RecordJob& job, Waits waits);
 
   /// Takes back the cycles from `time` on.
   [[nodiscard]] Result<> cut_back(Cycles time) {

@@ -32,7 +32,7 @@ Result<> WaveDecoder::start(const Header& header) {
   TRY(recorder_.start(header));
   const TraceOptions& options = recorder_.state.options();
   reader_ = TokenReader(header, options.extension_reading, options.limits);
-  if (header.traits().has_word_tokens) return gfx9_.emplace(*memory_, recorder_).start();
+  if (header.traits().has_word_tokens) return gfx9_.emplace(*memory_, recorder_, backend_).start();
   return rdna_.emplace(*memory_, recorder_, backend_).start();
 }
 

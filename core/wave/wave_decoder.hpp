@@ -20,6 +20,9 @@ class WaveDecoder {
 
   [[nodiscard]] const Verdict& verdict() const { return recorder_.verdict; }
   [[nodiscard]] const StreamState& state() const { return recorder_.state; }
+  [[nodiscard]] std::uint64_t vector_records() const {
+    return gfx9_ ? gfx9_->vector_records() : rdna_ ? rdna_->vector_records() : 0;
+  }
   [[nodiscard]] bool has_header() const { return gfx9_ || rdna_; }
   [[nodiscard]] std::optional<Cycles> earliest_open(std::uint8_t simd) const {
     return gfx9_ ? gfx9_->earliest_open(simd) : rdna_->earliest_open();

@@ -21,7 +21,8 @@ if(WAVESCAN_FUZZ_ENGINE)
   # Its speed counts for every input, and its mistakes for none.
   target_compile_options(fuzz_mutator PRIVATE -fno-sanitize=fuzzer-no-link,undefined,integer)
   # The backends compare positions, never input, so tracing their comparisons would only slow them.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/core/scan/simd.cpp TARGET_DIRECTORY wavescan_core
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/core/scan/simd.cpp ${PROJECT_SOURCE_DIR}/core/wave/vector/routines.cpp
+                              TARGET_DIRECTORY wavescan_core
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 

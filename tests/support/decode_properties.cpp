@@ -75,4 +75,17 @@ Decoded check_decoding(Bytes trace, const DecodeSettings& settings, Random& rand
   return all;
 }
 
+Decoded check_both_paths(Bytes trace, DecodeSettings settings, ScanBackend backend, Random& random) {
+  settings.backend = ScanBackend::scalar;
+  const Decoded scalar = decode(trace, settings);
+  settings.backend = backend;
+  settings.longest_chunk = random.one_in(2) ? 0 : std::size_t{4} << random.below(14);
+  Decoded vector = decode(trace, settings);
+  if (!scalar.result && scalar.result.error().kind() == ErrorKind::limit_exceeded) return vector;
+  ensure(vector.result == scalar.result && vector.waves == scalar.waves);
+  ensure(static_cast<const Records&>(vector) == scalar && vector.pieces == scalar.pieces);
+  ensure(vector.verdict == scalar.verdict && scalar.vector_records == 0);
+  return vector;
+}
+
 }  // namespace wavescan::support

@@ -163,6 +163,7 @@ Decoded decode(Bytes trace, const DecodeSettings& settings) {
   decoded.result =
       settings.longest_chunk == 0 ? feed(trace, true) : feed_in_chunks(trace, settings.longest_chunk, random, feed);
   decoded.verdict = decoder.verdict();
+  decoded.vector_records = decoder.vector_records();
   decoded.peak_memory = memory.peak();
   return decoded;
 }

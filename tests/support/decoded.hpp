@@ -45,6 +45,7 @@ struct Decoded : Records {
   Result<> result;
   Verdict verdict;
   std::size_t peak_memory = 0;
+  std::uint64_t vector_records = 0;
   std::size_t pieces = 0;  ///< That another followed. `waves` has them joined.
 };
 

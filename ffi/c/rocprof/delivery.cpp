@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstring>
-#include <span>
 #include <utility>
 
 namespace wavescan::rocprof {
@@ -16,7 +15,6 @@ using AbiOtherSimd = rocprofiler_thread_trace_decoder_inst_other_simd_t;
 using AbiPerfSample = rocprofiler_thread_trace_decoder_perfevent_t;
 using AbiRealtime = rocprofiler_thread_trace_decoder_realtime_t;
 using AbiShaderData = rocprofiler_thread_trace_decoder_shaderdata_t;
-using AbiTimelineEntry = rocprofiler_thread_trace_decoder_wave_state_t;
 using AbiWave = rocprofiler_thread_trace_decoder_wave_t;
 
 std::int64_t signed_time(Cycles time) { return wrapping_cast<std::int64_t>(time.value); }
@@ -100,46 +98,80 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
-/// Writes AMD's smaller entries over ours; a second array would have to be fetched.
-AbiTimelineEntry* narrow_in_place(gsl::span<TimelineEntry> entries) {
-  static_assert(sizeof(AbiTimelineEntry) <= sizeof(TimelineEntry));
-  // SAFETY: each entry is read before one that is no larger is written at or before its place.
-  auto* const converted = reinterpret_cast<AbiTimelineEntry*>(entries.data());
-  AbiTimelineEntry* next = converted;
-#pragma GCC unroll 4
-  for (const TimelineEntry& from : std::span(entries.data(), entries.size())) {
-    AbiTimelineEntry entry{std::to_underlying(from.state), wrapping_cast<std::int32_t>(from.duration)};
-    if (entry.duration != from.duration) [[unlikely]] {
-      entry.duration = saturating_cast<std::int32_t>(from.duration);
-    }
-    std::memcpy(&next->type, &entry.type, sizeof(entry.type));
-    std::memcpy(&next++->duration, &entry.duration, sizeof(entry.duration));
-  }
-  return converted;
+// Waves hold nearly all of a trace, so their arrays are filled two elements at a time, on the assumption that all
+// numbers are small and not negative. Only if one is not are they gone over again.
+
+using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+
+template <class Vector, class T>
+Vector vector_at(gsl::span<T> all, std::size_t index) {
+  const auto some = all.subspan(index, sizeof(Vector) / sizeof(T));
+  Vector vector;
+  // SAFETY: `some` has been checked to be as long as the vector.
+  std::memcpy(&vector, some.data(), sizeof(vector));
+  return vector;
 }
 
-/// The first 8 bytes of AMD's record: the category, 24 bits of stall, and 32 of duration.
-std::uint64_t cost_of(std::uint32_t each, std::int64_t stall, std::int64_t duration) {
-  return (each & site::category_mask) | wrapping_cast<std::uint64_t>(stall) % (1U << 24U) << 8U |
-         std::uint64_t{wrapping_cast<std::uint32_t>(duration)} << 32U;
+template <class T>
+void put_vector(auto vector, T& to) {
+  static_assert(sizeof(vector) == sizeof(to));
+  std::memcpy(static_cast<void*>(&to), &vector, sizeof(vector));
+}
+
+void fill(gsl::span<TimelinePair> to, gsl::span<const TimelineEntry> from) {
+  static_assert(offsetof(TimelineEntry, duration) == 8 && sizeof(TimelineEntry) == sizeof(Quad));
+  Pair all_bits{};
+  const std::size_t pairs = from.size() / 2;
+  const gsl::span<TimelinePair> whole = to.first(pairs);
+#pragma GCC unroll 2
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    const Quad first = vector_at<Quad>(from, 2 * pair);
+    const Quad second = vector_at<Quad>(from, 2 * pair + 1);
+    all_bits |= std::bit_cast<Pair>(first | second);
+    put_vector(__builtin_shufflevector(first, second, 0, 2, 4, 6), whole[pair]);
+  }
+  for (std::size_t index = all_bits[1] > INT32_MAX ? 0 : 2 * pairs; index < from.size(); ++index) {
+    to[index / 2][index % 2] = {std::to_underlying(from[index].state),
+                                saturating_cast<std::int32_t>(from[index].duration)};
+  }
 }
 
 void fill(gsl::span<InstructionWords> to, const InstructionList& from) {
+  constexpr std::int64_t longest_stall = 0xFF'FFFF;
   const std::size_t count = to.size();
   const InstructionList list = from.first(count);
-  std::uint64_t all_bits = 0;
+  Pair all_bits{};
+  std::size_t index = 0;
+  for (; count - index >= 4 && index < count; index += 4) {
+    const gsl::span<InstructionWords, 4> four = to.subspan(index).first<4>();
+    const Quad sites = vector_at<Quad>(list.sites, index);
+    const Quad stalls_low = vector_at<Quad>(list.stalls, index);
+    const Quad stalls_high = vector_at<Quad>(list.stalls, index + 2);
+    const Quad durations_low = vector_at<Quad>(list.durations, index);
+    const Quad durations_high = vector_at<Quad>(list.durations, index + 2);
+    all_bits |= std::bit_cast<Pair>(stalls_low | stalls_high | durations_low | durations_high);
+    const Quad firsts =
+        __builtin_shufflevector(stalls_low, stalls_high, 0, 2, 4, 6) << 8U | (sites & site::category_mask);
+    const Quad seconds = __builtin_shufflevector(durations_low, durations_high, 0, 2, 4, 6);
+    const std::array costs{std::bit_cast<Pair>(__builtin_shufflevector(firsts, seconds, 0, 4, 1, 5)),
+                           std::bit_cast<Pair>(__builtin_shufflevector(firsts, seconds, 2, 6, 3, 7))};
+#pragma GCC unroll 2
+    for (std::size_t half = 0; half < 2; ++half) {
+      const Pair times = vector_at<Pair>(list.times, index + 2 * half);
+      put_vector(__builtin_shufflevector(costs[half], times, 0, 2), four[2 * half].cost_and_time);
+      put_vector(__builtin_shufflevector(costs[half], times, 1, 3), four[2 * half + 1].cost_and_time);
+    }
 #pragma GCC unroll 4
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::uint32_t each = list.sites[index];
-    all_bits |= wrapping_cast<std::uint64_t>(list.stalls[index] | list.durations[index]);
-    to[index] = {cost_of(each, list.stalls[index], list.durations[index]), list.times[index],
-                 list.pcs[site::line(each)]};
+    for (std::size_t each = 0; each < 4; ++each) four[each].pc = list.pcs[site::line(list.sites[index + each])];
   }
-  // Nearly always all numbers are small and not negative.
-  constexpr std::int64_t longest_stall = 0xFF'FFFF;
-  for (std::size_t index = 0; all_bits > longest_stall && index < count; ++index) {
-    to[index].cost = cost_of(list.sites[index], std::min(list.stalls[index], longest_stall),
-                             saturating_cast<std::int32_t>(list.durations[index]));
+  for (index = (all_bits[0] | all_bits[1]) > longest_stall ? 0 : index; index < count; ++index) {
+    const Instruction record = list[index];
+    const auto stall = wrapping_cast<std::uint64_t>(std::min(record.stall(), longest_stall));
+    const auto duration = wrapping_cast<std::uint32_t>(saturating_cast<std::int32_t>(record.duration));
+    to[index] = {
+        {std::to_underlying(record.category()) | stall << 8U | std::uint64_t{duration} << 32U, record.time.value},
+        record.pc};
   }
 }
 
@@ -156,7 +188,6 @@ void fill(AbiWave& to, const Wave& from) {
   to.end_time = signed_time(from.end_time);
   to.timeline_size = from.timeline.size();
   to.instructions_size = from.instructions.size();
-  to.timeline_array = narrow_in_place(from.timeline);
 }
 
 }  // namespace
@@ -214,9 +245,13 @@ Result<> Delivery::on_wave(const Wave& wave) {
   const std::size_t count = wave.instructions.size();
   if (instructions_.size() < count) TRY(instructions_.resize(count));
   fill(instructions_.span().first(count), wave.instructions);
+  const std::size_t pairs = wave.timeline.size() / 2 + 1;
+  if (timeline_.size() < pairs) TRY(timeline_.resize(pairs));
+  fill(timeline_.span(), wave.timeline);
   AbiWave converted;
   std::memset(&converted, 0, sizeof(converted));
   fill(converted, wave);
+  converted.timeline_array = timeline_[0].data();
   // SAFETY: the two have one layout, and only the client reads them.
   converted.instructions_array = reinterpret_cast<AbiInstruction*>(instructions_.span().data());
   return send(record::wave, &converted, 1);

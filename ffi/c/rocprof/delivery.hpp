@@ -9,16 +9,17 @@ namespace wavescan::rocprof {
 
 /// AMD's record of an instruction, without its bit fields.
 struct InstructionWords {
-  std::uint64_t cost = 0;
-  std::uint64_t time = 0;
+  /// The first has the category, 24 bits of stall, and 32 of duration.
+  std::array<std::uint64_t, 2> cost_and_time{};
   Pc pc;
 };
+using TimelinePair = std::array<rocprofiler_thread_trace_decoder_wave_state_t, 2>;
 
 /// Serves one call of the ABI: a scan, or the decoding of any number of traces.
 class Delivery final : public DecodeListener, public StateListener {
  public:
   Delivery(Memory& memory, TraceCallback callback, const Filter& filter)
-      : callback_(callback), filter_(filter), list_(memory), instructions_(memory) {}
+      : callback_(callback), filter_(filter), list_(memory), instructions_(memory), timeline_(memory) {}
 
   /// What the call returns, given how the work ended.
   [[nodiscard]] Status status_after(const Result<>& result) const;
@@ -48,6 +49,7 @@ class Delivery final : public DecodeListener, public StateListener {
   Status answer_ = status::success;
   Buffer<std::uint64_t> list_;  ///< Room for a list of any type.
   Buffer<InstructionWords> instructions_;
+  Buffer<TimelinePair> timeline_;
   // These come once per call, however many traces it decodes.
   bool sent_generation_ = false;
   bool sent_frequency_ = false;

@@ -1,0 +1,244 @@
+// gfx9: from bytes to each slot's events. Compiled once per SIMD target, from routines.cpp alone.
+
+constexpr Generation gfx9 = Generation::gfx9;
+
+/// A token's length in 16-bit words, by its low nibble.
+constexpr NibbleTable gfx9_words = [] {
+  NibbleTable words{};
+  for (std::size_t low = 0; low < words.size(); ++low) words[low] = table_of<gfx9>.shape(low).nibbles / 4;
+  return words;
+}();
+
+/// Which of 64 words start a token, given the length that each would have. `skipped` is how many of them belong to a
+/// token before; it becomes the same for the next 64.
+///
+/// Nearly all tokens have one word or two. In a run of words that each look like a token of two, every other one
+/// starts a token, and one subtraction finds those in all runs at once:
+///
+///   word      0 1 2 3 4 5 6 7
+///   two       0 1 1 1 0 0 1 0
+///   starts    1 1 0 1 0 1 1 0
+///
+/// That holds up to the first longer token, behind which it is done again.
+HWY_INLINE std::uint64_t find_starts(std::uint64_t two, std::uint64_t longer, std::uint64_t four, unsigned& skipped) {
+  constexpr std::uint64_t odd = 0xAAAA'AAAA'AAAA'AAAA;
+  std::uint64_t starts = 0;
+  for (unsigned from = skipped;;) {
+    const std::uint64_t rest = wrapping_shift_left(~std::uint64_t{0}, from);
+    const std::uint64_t pairs = two & rest;
+    const std::uint64_t flips = wrapping_subtract(wrapping_shift_left(pairs, 1) | odd, pairs) ^ odd;
+    const std::uint64_t found = rest & ~(flips ^ pairs);
+    if ((found & longer) == 0) [[likely]] {
+      skipped = static_cast<unsigned>((flips & pairs) >> 63U);
+      return starts | found;
+    }
+    const auto last = static_cast<unsigned>(std::countr_zero(found & longer));
+    starts |= found & ~std::uint64_t{0} >> (63 - last);
+    from = last + 3 + static_cast<unsigned>(four >> last & 1U);
+    if (from >= 64) {
+      skipped = from - 64;
+      return starts;
+    }
+  }
+}
+
+HWY_INLINE std::uint64_t find_starts(Bytes group, unsigned& skipped) {
+  constexpr std::size_t width = 4 * lanes;
+  std::uint64_t two = 0;
+  std::uint64_t three = 0;
+  std::uint64_t four = 0;
+  WAVESCAN_UNROLLED
+  for (std::size_t word = 0; word < Gfx9Block::group; word += width) {
+    const ByteVector low =
+        hn::ConcatEven(byte_tag, load_input(byte_tag, group, 2 * word + width), load_input(byte_tag, group, 2 * word));
+    const ByteVector length = hn::TableLookupBytes(repeated(gfx9_words), low & hn::Set(byte_tag, 15));
+    two |= bits_of(byte_tag, length == hn::Set(byte_tag, 2)) << word;
+    three |= bits_of(byte_tag, length == hn::Set(byte_tag, 3)) << word;
+    four |= bits_of(byte_tag, length == hn::Set(byte_tag, 4)) << word;
+  }
+  return find_starts(two, three | four, four, skipped);
+}
+
+/// The 32 bits at each of the words from `word` on.
+HWY_INLINE Vector words_at(Bytes group, std::size_t word) {
+  const hn::Rebind<std::uint16_t, Tag> narrow;
+  return hn::PromoteTo(tag, load_input(narrow, group, 2 * word)) |
+         hn::ShiftLeft<16>(hn::PromoteTo(tag, load_input(narrow, group, 2 * word + 2)));
+}
+
+/// Gives tokens their keys. One sum counts both the ticks and the ISSUE tokens, and the count starts anew at the first
+/// tick of each vector. After the key 7.2:
+///
+///   token     ISSUE   INST   ISSUE   ISSUE
+///   delta     0       1      0       1
+///   key       7.3     8.1    8.2     9.3
+HWY_INLINE Vector keys_of(Vector deltas, Mask is_issue, Vector& last) {
+  const Vector own = hn::IfThenElseZero(is_issue, splat(gfx9_key::code_mask + 1));
+  const Vector added = running_sum(hn::ShiftLeft<gfx9_key::tick_shift>(deltas) + own);
+  const auto moved_on = [&](Vector by) HWY_ATTR {
+    return hn::IfThenElse(by > splat(~gfx9_key::tick_mask), last & splat(gfx9_key::tick_mask), last) + by;
+  };
+  const Vector keys = moved_on(added);
+  last = moved_on(spread_last(added));
+  return keys;
+}
+
+WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
+  constexpr std::uint64_t all_lanes = (std::uint64_t{1} << lanes) - 1;
+  constexpr Bits misc_type = table_of<gfx9>.bits(Kind::misc, Field::type);
+  constexpr Bits slot = table_of<gfx9>.bits(Kind::inst, Field::wave);
+  std::size_t issues = 0;
+  std::size_t insts = 0;
+  std::size_t rare = 0;
+  std::size_t word = 0;
+  unsigned skipped = 0;
+  bool meets_clock = false;
+  Vector last_key = splat(block.key);
+  while (!meets_clock && bytes.size() - 2 * word >= Gfx9Block::group_bytes && word < Gfx9Block::enough_words &&
+         issues < Gfx9Block::enough_issues && insts < Gfx9Block::enough_insts && rare < Gfx9Block::enough_rare) {
+    const Bytes group = bytes.subspan(2 * word, Gfx9Block::group_bytes);
+    const std::uint64_t all_starts = find_starts(group, skipped);
+    for (std::size_t at = 0, end = Gfx9Block::group; at < end; at += lanes) {
+      const Vector words = words_at(group, at);
+      const Mask like_issue = is_kind<gfx9, Kind::issue>(words);
+      const Mask like_inst = hn::And(is_kind<gfx9, Kind::inst>(words),
+                                     (words & splat(slot.mask())) < splat(slot.put(gfx9_slots_per_simd)));
+      const Mask like_common =
+          hn::Or(hn::Or(like_issue, like_inst), is_kind<gfx9, Kind::misc>(words, misc_type.mask()));
+      std::uint64_t start_bits = all_starts >> at & all_lanes;
+      std::uint64_t rare_bits = start_bits & ~bits_of(tag, like_common);
+      for (std::uint64_t left = rare_bits; left != 0; left &= left - 1) [[unlikely]] {
+        const auto index = static_cast<unsigned>(std::countr_zero(left));
+        const std::uint64_t first = wavescan::load<std::uint16_t>(group, 2 * (at + index));
+        if (!Clock::is_moved_by({.table = &table_of<gfx9>, .word = first, .kind = table_of<gfx9>.shape(first).kind}))
+          continue;
+        start_bits &= (std::uint64_t{1} << index) - 1;
+        rare_bits &= start_bits;
+        block.words = word + at + index;
+        meets_clock = true;
+        end = 0;
+        break;
+      }
+
+      const Mask starts = mask_of(start_bits);
+      const Mask is_issue = hn::And(like_issue, starts);
+      const Mask is_inst = hn::And(like_inst, starts);
+      const Vector deltas = hn::IfThenElse(is_kind<gfx9, Kind::misc>(words), get<gfx9, Kind::misc, Field::delta>(words),
+                                           get<gfx9, Kind::inst, Field::delta>(words));
+      const Vector keys = keys_of(hn::IfThenElseZero(starts, deltas), is_issue, last_key);
+      for (; rare_bits != 0; rare_bits &= rare_bits - 1) [[unlikely]] {
+        const auto index = static_cast<std::size_t>(std::countr_zero(rare_bits));
+        const std::size_t insts_before = insts + count_of(hn::And(is_inst, hn::FirstN(tag, index)));
+        block.rare[rare++] = {static_cast<std::uint32_t>(word + at + index), static_cast<std::uint32_t>(insts_before),
+                              lane(keys, index)};
+      }
+      store_some(keys, is_issue, block.issues.keys, issues);
+      store_some(words, is_issue, block.issues.words, issues);
+      issues += count_of(is_issue);
+      store_some(keys | splat(gfx9_key::code_mask), is_inst, block.inst_keys, insts);
+      store_some(words, is_inst, block.inst_words, insts);
+      insts += count_of(is_inst);
+    }
+    word += Gfx9Block::group;
+  }
+  if (!meets_clock) block.words = word + skipped;
+  block.issues.count = issues;
+  block.inst_count = insts;
+  block.rare_count = rare;
+  block.key = hn::GetLane(last_key);
+}
+
+/// A table by the type of an INST token.
+consteval std::array<NibbleTable, 2> by_gfx9_type(auto value) {
+  std::array<NibbleTable, 2> table{};
+  for (std::size_t op = 0; op < gfx9_types.size(); ++op)
+    table[op / 16][op % 16] = static_cast<std::uint8_t>(value(gfx9_types[op]));
+  return table;
+}
+
+// Gfx9Type::lag takes (rotation + bias) / 4 ticks from a token's time. In quarters of a tick that is the same as adding
+// 3 - rotation - bias and rounding down, so all but the rotation can be done here.
+WAVESCAN_ROUTINE void prepare_insts(Gfx9Block& block) {
+  constexpr std::int32_t unusual = 8;
+  constexpr std::int32_t message = 16;
+  static constexpr auto facts = by_gfx9_type([](const Gfx9Type& type) {
+    return type.bias + (type.effect != Gfx9Type::Effect::none ? unusual : 0) +
+           (type.effect == Gfx9Type::Effect::message ? message : 0);
+  });
+  constexpr int quarter = gfx9_answer::quarters.low;
+  for (std::size_t at = 0, end = block.inst_count; at < end; at += lanes) {
+    const Vector words = load(block.inst_words, at);
+    const Vector op = get<gfx9, Kind::inst, Field::op>(words);
+    const Vector simd = get<gfx9, Kind::inst, Field::simd>(words);
+    const Vector known = look_up(facts, op);
+    const Vector tick = load(block.inst_keys, at) & splat(gfx9_key::tick_mask);
+    const Vector lagged = tick - hn::ShiftLeft<quarter>(known & splat(unusual - 1));
+    store(hn::IfThenElse(hn::TestBit(known, splat(message)), splat(long_ago), lagged) +
+              hn::ShiftLeft<gfx9_answer::type.low>(op),
+          block.inst_answers, at);
+    const Vector slot = hn::ShiftLeft<4>(simd) | get<gfx9, Kind::inst, Field::wave>(words);
+    const Vector place = hn::IfThenElse(hn::TestBit(known, splat(unusual)), splat(Gfx9Block::no_slot), slot);
+    store(place, block.inst_slots, at);
+    store(hn::ShiftLeft<quarter>(splat(3) - simd), block.inst_turns, at);
+  }
+}
+
+WAVESCAN_ROUTINE std::optional<std::uint32_t> deal_to_simd(Gfx9Block& block, unsigned simd, std::int32_t key_before) {
+  Gfx9Block::Issues& to = block.by_simd[simd];
+  const std::size_t end = block.issues.count;
+  std::size_t count = 0;
+  store(splat(-1), block.issues.words, end);
+  for (std::size_t at = 0; at < end; at += lanes) {
+    const Vector words = load(block.issues.words, at);
+    constexpr Bits place = table_of<gfx9>.bits(Kind::issue, Field::simd);
+    constexpr Prefix issue = table_of<gfx9>.format(Kind::issue)->prefix;
+    const Mask is_own = (words & splat(place.mask() | issue.mask)) == splat(place.put(simd) | issue.value);
+    store_some(load(block.issues.keys, at), is_own, to.keys, count);
+    store_some(words, is_own, to.words, count);
+    count += count_of(is_own);
+  }
+  to.count = count;
+  // The lanes behind the last token name no slot, and have ticks that rise.
+  store(hn::Zero(tag), to.words, count);
+  store(hn::ShiftLeft<gfx9_key::tick_shift>(count_from(0)) + splat(never), to.keys, count);
+
+  Vector named = hn::Zero(tag);
+  Vector least_step = splat(never);
+  Vector earlier = splat(key_before & gfx9_key::tick_mask);
+  for (std::size_t at = 0; at < count; at += lanes) {
+    const Vector ticks = load(to.keys, at) & splat(gfx9_key::tick_mask);
+    least_step = hn::Min(least_step, ticks - shift_in(ticks, earlier));
+    earlier = ticks;
+    named = named | load(to.words, at);
+  }
+  if (!hn::AllTrue(tag, least_step > hn::Zero(tag))) return std::nullopt;
+  return all_bits(named);
+}
+
+// The codes [issued stalled nothing immediate] give three events, two records and one issue.
+WAVESCAN_ROUTINE void deal_to_slot(const Gfx9Block::Issues& issues, unsigned slot, Gfx9SlotLists& lists) {
+  const auto shift = static_cast<int>(table_of<gfx9>.bits(Kind::issue, Field::slots).low + 2 * slot);
+  const std::size_t end = issues.count;
+  std::size_t events = lists.event_count;
+  std::size_t records = lists.record_count;
+  std::size_t issued = lists.issue_count;
+  for (std::size_t at = 0; at < end; at += lanes) {
+    const Vector codes = hn::ShiftRightSame(load(issues.words, at), shift) & splat(gfx9_key::code_mask);
+    const Vector own = load(issues.keys, at) | codes;
+    const Mask is_event = codes > hn::Zero(tag);
+    store_some(own, is_event, lists.events, events);
+    events += count_of(is_event);
+
+    const Mask is_record = codes > splat(std::to_underlying(IssueCode::stalled));
+    const Vector dense = compress(own, is_record);
+    store(dense, lists.records, records);
+    const Mask is_issue = (dense & splat(gfx9_key::code_mask)) == splat(std::to_underlying(IssueCode::issued));
+    store_some(count_from(records - 1), is_issue, lists.issues, issued);
+    records += count_of(is_record);
+    issued += count_of(codes == splat(std::to_underlying(IssueCode::issued)));
+  }
+  store(splat(never), lists.records, records);
+  lists.event_count = events;
+  lists.record_count = records;
+  lists.issue_count = issued;
+}

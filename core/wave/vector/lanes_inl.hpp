@@ -1,0 +1,271 @@
+// Operations on vectors of 4, 8 or 16 numbers. Compiled once per SIMD target, from routines.cpp alone.
+//
+// The examples in these files have four lanes, with the first on the left.
+
+using Tag = hn::ScalableTag<std::int32_t>;
+using Vector = hn::Vec<Tag>;
+using Mask = hn::Mask<Tag>;
+constexpr Tag tag;
+constexpr hn::RebindToUnsigned<Tag> unsigned_tag;
+constexpr hn::Repartition<std::uint8_t, Tag> byte_tag;
+using ByteVector = hn::Vec<decltype(byte_tag)>;
+constexpr std::size_t lanes = hn::MaxLanes(tag);
+
+using NibbleTable = std::array<std::uint8_t, 16>;
+
+/// The address of `Count` elements from `at` on, once they have been checked to lie in `all`.
+template <std::size_t Count>
+HWY_INLINE auto* checked(auto&& all, std::size_t at) {
+  Expects(all.size() >= Count && at <= all.size() - Count);
+  return &all[at];
+}
+
+/// A vector of the type of `d` from the input.
+template <class D>
+HWY_INLINE hn::Vec<D> load_input(D d, Bytes bytes, std::size_t at) {
+  const hn::Repartition<std::uint8_t, D> as_bytes;
+  const void* const address = checked<hn::MaxLanes(as_bytes)>(bytes, at);
+  // SAFETY: `checked` has seen a whole vector there, and unsigned char may alias anything.
+  return hn::BitCast(d, hn::LoadU(as_bytes, static_cast<const std::uint8_t*>(address)));
+}
+
+template <std::size_t Size>
+HWY_INLINE Vector load(const std::array<std::int32_t, Size>& column, std::size_t at) {
+  // SAFETY: `checked` has seen a whole vector there.
+  return hn::LoadU(tag, checked<lanes>(column, at));
+}
+
+template <class D>
+HWY_INLINE void store(hn::Vec<D> vector, D d, auto&& column, std::size_t at) {
+  // SAFETY: `checked` has seen a whole vector there.
+  hn::StoreU(vector, d, checked<hn::MaxLanes(D())>(column, at));
+}
+
+template <std::size_t Size>
+HWY_INLINE void store(Vector vector, std::array<std::int32_t, Size>& column, std::size_t at) {
+  store(vector, tag, column, at);
+}
+
+/// Stores each lane plus `base` in 64 bits.
+template <class T>
+HWY_INLINE void store_wide(Vector vector, std::uint64_t base, gsl::span<T> column, std::size_t at) {
+  const hn::Repartition<std::int64_t, Tag> wide;
+  const hn::Repartition<T, Tag> stored;
+  const hn::Half<Tag> half;
+  const gsl::span<T, lanes> both = column.subspan(at, lanes).template first<lanes>();
+  const auto offset = hn::Set(wide, wrapping_cast<std::int64_t>(base));
+  store(hn::BitCast(stored, hn::PromoteTo(wide, hn::LowerHalf(half, vector)) + offset), stored, both, 0);
+  store(hn::BitCast(stored, hn::PromoteTo(wide, hn::UpperHalf(half, vector)) + offset), stored, both, lanes / 2);
+}
+
+template <std::integral T>
+HWY_INLINE Vector splat(T value) {
+  return hn::Set(tag, wrapping_cast<std::int32_t>(value));
+}
+
+/// `first`, `first + 1` and so on.
+HWY_INLINE Vector count_from(std::size_t first) { return hn::Iota(tag, 0) + splat(first); }
+
+/// The lanes from `at` on that lie before `end`.
+HWY_INLINE Mask before(std::size_t at, std::size_t end) { return hn::FirstN(tag, std::min(end - at, lanes)); }
+
+HWY_INLINE std::size_t count_of(Mask mask) { return hn::CountTrue(tag, mask); }
+
+template <class D>
+HWY_INLINE std::uint64_t bits_of([[maybe_unused]] D d, hn::Mask<D> mask) {
+#if HWY_TARGET == HWY_AVX3_DL
+  return mask.raw;
+#else
+  constexpr std::size_t count = hn::MaxLanes(D());
+  using Word =
+      std::conditional_t<count <= 8, std::uint8_t, std::conditional_t<count == 16, std::uint16_t, std::uint32_t> >;
+  std::array<std::uint8_t, 8> bytes{};
+  // SAFETY: no vector has more than 64 lanes.
+  hn::StoreMaskBits(d, mask, bytes.data());
+  return wavescan::load<Word>(gsl::as_bytes(gsl::span(bytes)), 0);
+#endif
+}
+
+HWY_INLINE Mask mask_of(std::uint64_t bits) {
+#if HWY_TARGET == HWY_AVX3_DL
+  return {static_cast<__mmask16>(bits)};
+#else
+  return hn::TestBit(splat(bits), splat(1) << hn::Iota(tag, 0));
+#endif
+}
+
+template <Bits Field>
+HWY_INLINE Vector get(Vector vector) {
+  const Vector shifted = hn::BitCast(tag, hn::ShiftRight<Field.low>(hn::BitCast(unsigned_tag, vector)));
+  return Field.low + Field.width == 32 ? shifted : shifted & splat(Field.max());
+}
+
+template <Generation G, Kind K, Field F>
+HWY_INLINE Vector get(Vector words) {
+  return get<table_of<G>.bits(K, F)>(words);
+}
+
+/// The tokens of a kind, among those in which the bits of `zeros` are not set.
+template <Generation G, Kind K>
+HWY_INLINE Mask is_kind(Vector words, std::uint64_t zeros = 0) {
+  constexpr Prefix first_bits = table_of<G>.format(K)->prefix;
+  return (words & splat(first_bits.mask | zeros)) == splat(first_bits.value);
+}
+
+/// The table in every 16 bytes.
+HWY_INLINE ByteVector repeated(const NibbleTable& table) {
+  // SAFETY: the table has exactly 16 bytes.
+  return hn::LoadDup128(byte_tag, table.data());
+}
+
+/// By the low nibble of each lane.
+HWY_INLINE Vector look_up(const NibbleTable& table, Vector index) {
+  const Vector bytes = (index & splat(15)) | splat(0x8080'8000U);
+  return hn::BitCast(tag, hn::TableLookupBytesOr0(repeated(table), hn::BitCast(byte_tag, bytes)));
+}
+
+#if HWY_TARGET == HWY_AVX3_DL
+// Bytes from one vector, from two, and from a table.
+HWY_INLINE ByteVector from_two(ByteVector low, ByteVector high, ByteVector index) {
+  return {_mm512_permutex2var_epi8(low.raw, index.raw, high.raw)};
+}
+HWY_INLINE ByteVector from_one(ByteVector table, ByteVector index) {
+  return {_mm512_permutexvar_epi8(index.raw, table.raw)};
+}
+HWY_INLINE ByteVector from_128(Bytes table, ByteVector index) {
+  return from_two(load_input(byte_tag, table, 0), load_input(byte_tag, table, 64), index);
+}
+HWY_INLINE ByteVector from_256(Bytes table, ByteVector index) {
+  return {_mm512_mask_blend_epi8(_mm512_movepi8_mask(index.raw), from_128(table, index).raw,
+                                 from_128(table.subspan(128), index).raw)};
+}
+#endif
+
+HWY_INLINE Vector permute(Vector vector, Vector from) {
+  return hn::TableLookupLanes(vector, hn::IndicesFromVec(tag, from));
+}
+
+/// The last lane in all.
+HWY_INLINE Vector spread_last(Vector vector) { return permute(vector, splat(lanes - 1)); }
+
+HWY_INLINE std::int32_t lane(Vector vector, std::size_t index) { return hn::GetLane(permute(vector, splat(index))); }
+
+/// Moves the lanes up by `Count`, and the last of `earlier` in: [a b c d] after [w x y z] gives [z a b c].
+template <int Count = 1>
+HWY_INLINE Vector shift_in(Vector vector, Vector earlier) {
+#if HWY_TARGET == HWY_AVX3_DL
+  return {_mm512_alignr_epi32(vector.raw, earlier.raw, 16 - Count)};
+#elif HWY_TARGET == HWY_AVX2
+  const Vector middle = hn::ConcatLowerUpper(tag, vector, earlier);
+  if constexpr (Count == 4) {
+    return middle;
+  } else {
+    return hn::CombineShiftRightLanes<4 - Count>(tag, vector, middle);
+  }
+#else
+  return hn::CombineShiftRightLanes<4 - Count>(tag, vector, earlier);
+#endif
+}
+
+/// [1 2 0 3] gives [1 3 3 6].
+template <int Step = 1>
+HWY_INLINE Vector running_sum(Vector vector) {
+  if constexpr (Step >= lanes) {
+    return vector;
+  } else {
+    return running_sum<2 * Step>(vector + shift_in<Step>(vector, hn::Zero(tag)));
+  }
+}
+
+/// [1 4 2 5] gives [1 4 4 5].
+template <int Step = 1>
+HWY_INLINE Vector running_max(Vector vector) {
+  if constexpr (Step >= lanes) {
+    return vector;
+  } else {
+    return running_max<2 * Step>(hn::Max(vector, shift_in<Step>(vector, splat(long_ago))));
+  }
+}
+
+/// The lanes of `mask` side by side, and other lanes behind them: [a b c d] with the mask [0 1 0 1] gives [b d . .].
+HWY_INLINE Vector compress(Vector vector, Mask mask) {
+#if HWY_TARGET == HWY_AVX3_DL
+  // Zen 5 makes Highway's form, which zeroes the other lanes, wait for whatever its register held before.
+  return {_mm512_mask_compress_epi32(vector.raw, mask.raw, vector.raw)};
+#else
+  // Highway's own copies its table to the stack at each call. A row holds lanes, or with four of those their bytes.
+  constexpr std::size_t parts = lanes == 4 ? 4 : 1;
+  static constexpr auto sources = [] {
+    std::array<std::uint8_t, (lanes * parts << lanes)> rows{};
+    for (std::size_t bits = 0; bits < std::size_t{1} << lanes; ++bits) {
+      for (std::size_t from = 0, to = bits * lanes * parts; from < lanes * parts; ++from) {
+        if ((bits >> (from / parts) & 1U) != 0) rows[to++] = static_cast<std::uint8_t>(from);
+      }
+    }
+    return rows;
+  }();
+  const std::size_t row = bits_of(tag, mask) % (std::size_t{1} << lanes) * lanes * parts;
+  if constexpr (parts == 1) {
+    return permute(vector, hn::PromoteTo(tag, load_input(hn::Rebind<std::uint8_t, Tag>(),
+                                                         gsl::as_bytes(gsl::span(sources)), row)));
+  } else {
+    return hn::TableLookupBytes(vector, load_input(tag, gsl::as_bytes(gsl::span(sources)), row));
+  }
+#endif
+}
+
+template <std::size_t Size>
+HWY_INLINE void store_some(Vector vector, Mask mask, std::array<std::int32_t, Size>& column, std::size_t at) {
+  store(compress(vector, mask), column, at);
+}
+
+/// By the five low bits of each lane.
+HWY_INLINE Vector look_up(const std::array<NibbleTable, 2>& table, Vector index) {
+  return hn::IfThenElse(hn::TestBit(index, splat(16)), look_up(table[1], index), look_up(table[0], index));
+}
+
+HWY_INLINE std::uint32_t all_bits(Vector vector) {
+  Column<0> all{};
+  store(vector, all, 0);
+  std::int32_t bits = 0;
+  for (std::size_t index = 0; index < lanes; ++index) bits |= all[index];
+  return wrapping_cast<std::uint32_t>(bits);
+}
+
+struct RecordLanes {
+  Vector category;
+  Vector start;
+  Vector stall;
+  Vector duration;
+};
+
+HWY_INLINE void store_records(const RecordLanes& made, const InstructionStore::Columns& to, Cycles epoch,
+                              std::size_t at) {
+  store(hn::BitCast(unsigned_tag, made.category), unsigned_tag, to.sites, at);
+  store_wide(made.start, epoch.value, to.times, at);
+  store_wide(made.stall, 0, to.stalls, at);
+  store_wide(made.duration, 0, to.durations, at);
+}
+
+/// Lists the timeline's entries for `count` pauses. `entries_of(at)` gives the three that each of those from `at` on
+/// can have, with the state in the low bits, or else 0. They are stored in turn, and a second pass drops the zeros.
+HWY_INLINE std::size_t list_entries(std::size_t count, RecordScratch& scratch, auto entries_of) {
+  for (std::size_t at = 0; at < count; at += lanes) {
+    const std::array<Vector, 3> three = entries_of(at);
+    // SAFETY: `checked` has seen three whole vectors there.
+    hn::StoreInterleaved3(three[0], three[1], three[2], tag, checked<3 * lanes>(scratch.entries, 3 * at));
+  }
+  store(hn::Zero(tag), scratch.entries, 3 * count);
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < 3 * count; at += lanes) {
+    const Vector entries = load(scratch.entries, at);
+    const Mask is_entry = entries != hn::Zero(tag);
+    store_some(entries, is_entry, scratch.entries, kept);
+    kept += count_of(is_entry);
+  }
+  return kept;
+}
+
+HWY_INLINE Vector entry_where(Mask mask, WaveState state, Vector cycles) {
+  return hn::IfThenElseZero(mask, hn::ShiftLeft<state_bits>(cycles) | splat(std::to_underlying(state)));
+}

@@ -1,0 +1,110 @@
+// The vector path gives what the scalar rules give, on every backend.
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "tests/support/busy_trace.hpp"
+#include "tests/support/decode_properties.hpp"
+#include "tests/support/real_data.hpp"
+#include "tests/support/steady_trace.hpp"
+
+using namespace wavescan;
+using namespace wavescan::support;
+
+namespace {
+
+std::vector<ScanBackend> vector_backends() {
+  std::vector<ScanBackend> found;
+  for (const ScanBackend backend : all_backends) {
+    if (backend != ScanBackend::scalar && can_run(backend)) found.push_back(backend);
+  }
+  return found;
+}
+
+/// Of all instructions, though an `s_endpgm` and a barrier wait that was left out have no token to time.
+struct FastShare {
+  void add(const Decoded& decoded) {
+    fast += decoded.vector_records;
+    all += decoded.verdict.instructions_with_pc + decoded.verdict.instructions_without_pc;
+  }
+  [[nodiscard]] double share() const { return static_cast<double>(fast) / static_cast<double>(all); }
+
+  std::uint64_t fast = 0;
+  std::uint64_t all = 0;
+};
+
+}  // namespace
+
+TEST_CASE("both paths give the same on streams that are mostly well-formed") {
+  for (const Generation generation : all_generations) {
+    for (const ScanBackend backend : vector_backends()) {
+      CAPTURE(name(generation));
+      CAPTURE(name(backend));
+      FastShare counted;
+      for (std::uint64_t seed = 0; seed < 12; ++seed) {
+        CAPTURE(seed);
+        Random random(seed + 100 * std::to_underlying(backend));
+        const ByteVector trace = steady_trace(generation, {.oddity = seed % 3 * 60}, random);
+        RandomCode code(seed);
+        DecodeSettings settings{.source = seed % 2 == 0 ? &code : nullptr};
+        settings.wanted.no_timeline = seed % 4 == 1;
+        settings.wanted.piece_bytes = seed % 5 == 4 ? 2000 : 0;
+        counted.add(check_both_paths(trace, settings, backend, random));
+      }
+      CHECK(counted.share() > 0.3);
+    }
+  }
+}
+
+TEST_CASE("both paths give the same on streams in which everything happens") {
+  for (const Generation generation : all_generations) {
+    for (const ScanBackend backend : vector_backends()) {
+      Random random(std::to_underlying(backend));
+      CHECK(check_both_paths(busy_trace(generation, 3000, random), {}, backend, random).waves.size() > 2);
+      CHECK(check_both_paths(random_trace(generation, 3000, random), {}, backend, random).result);
+    }
+  }
+}
+
+TEST_CASE("times stay exact over a gap near any power of two") {
+  for (const Generation generation : all_generations) {
+    for (const ScanBackend backend : vector_backends()) {
+      TraceBuilder trace(generation);
+      Random random(1);
+      trace.dispatch({});
+      trace.start_wave({});
+      std::uint64_t gaps = 0;
+      for (unsigned power = 4; power < 35; ++power) {
+        for (const std::uint64_t gap : {(std::uint64_t{1} << power) - 4, std::uint64_t{1} << power}) {
+          trace.run_instructions(40, 0, random);
+          trace.wait(gap);
+          gaps += gap;
+        }
+      }
+      trace.end_wave({});
+      const Decoded decoded = check_both_paths(trace.bytes(), {}, backend, random);
+      CHECK(decoded.waves.at(0).wave.end_time.value - gaps < 100'000);
+    }
+  }
+}
+
+TEST_SUITE("real") {
+  TEST_CASE("every real trace gives the same on every backend, and vectors time 99% of the instructions") {
+    const std::vector<RealTrace> traces = real_traces();
+    std::map<std::string, FastShare> counted;
+    for (const RealTrace& trace : traces) {
+      CAPTURE(trace.name);
+      TestMemory memory;
+      Listing listing = listing_of(memory, *read_text(trace.folder() + "/isa.tsv"));
+      const ByteVector bytes = trace.bytes();
+      const Decoded scalar = decode(bytes, {.source = &listing, .backend = ScanBackend::scalar});
+      for (const ScanBackend backend : vector_backends()) {
+        const Decoded vector = decode(bytes, {.source = &listing, .backend = backend});
+        CHECK(static_cast<const Records&>(vector) == scalar);
+        CHECK(vector.verdict == scalar.verdict);
+        counted[std::string(name(vector.generation))].add(vector);
+      }
+    }
+    for (const auto& [generation, share] : counted) CHECK_MESSAGE(share.share() >= 0.99, generation);
+  }
+}
