@@ -10,22 +10,28 @@ namespace wavescan {
 Result<> CodeGraph::start(Generation generation) {
   isa_.generation = generation;
   limit_ = std::min<std::size_t>(limit_, site::line_count - 1);
-  return push(emitting_, {}, {}, {});
+  TRY(add_emitting({}, {}, {}));
+  return {};
 }
 
-Result<> CodeGraph::push(Store& store, Pc pc, const Line& line, const Details& rest) {
+Result<> CodeGraph::Store::push(Pc pc, const Details& rest) {
+  TRY(pcs.push(pc));
+  return details.push(rest);
+}
+
+Result<LineIndex> CodeGraph::add_emitting(Pc pc, const Line& line, const Details& rest) {
   // No record has this category.
-  while (usual_sites_.size() <= emitting_.lines.size() + run_step) TRY(usual_sites_.push(site::category_mask));
-  TRY(store.pcs.push(pc));
-  TRY(store.details.push(rest));
-  return store.lines.push(line);
+  while (usual_sites_.size() <= lines_.size() + run_step) TRY(usual_sites_.push(site::category_mask));
+  TRY(emitting_.push(pc, rest));
+  TRY(lines_.push(line));
+  return static_cast<LineIndex>(lines_.size() - 1);
 }
 
 Result<LineIndex> CodeGraph::stand_in(LineIndex index) {
   if (index < first_silent) return index;
   if (details(index).stand_in == no_line) {
-    TRY(push(emitting_, pc(index), {}, {}));
-    details(index).stand_in = static_cast<LineIndex>(emitting_.lines.size() - 1);
+    const LineIndex added = TRY(add_emitting(pc(index), {}, {}));
+    details(index).stand_in = added;
   }
   return details(index).stand_in;
 }
@@ -76,14 +82,15 @@ Result<LineIndex> CodeGraph::add(Pc pc, InstructionTraits traits) {
   const Categories ran = agreeing(traits, quirks_);
   const bool may_be_skipped = features.reports_masked_as_immediate && is_maskable(traits, quirks_);
   const auto fitting = static_cast<Categories>(may_be_skipped ? ran | only(Category::immediate) : ran);
-  const bool is_silent = traits.token == TokenClass::none;
-  Store& store = is_silent ? silent_ : emitting_;
-  const auto index = static_cast<LineIndex>(store.lines.size() + (is_silent ? first_silent : 0));
+  const Details rest{
+      .traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced};
+  if (traits.token == TokenClass::none) {
+    TRY(silent_.push(pc, rest));
+    return static_cast<LineIndex>(first_silent + silent_.pcs.size() - 1);
+  }
   Line line{.is_wide_move = traits.token != TokenClass::scaled_matrix};
   if (!needs_care) (retimes ? line.retimes : line.accepts) = fitting;
-  TRY(push(store, pc, line,
-           {.traits = traits, .fitting = fitting, .tracing = is_in_doubt ? Tracing::in_doubt : Tracing::traced}));
-  return index;
+  return add_emitting(pc, line, rest);
 }
 
 const InstructionTraits* CodeGraph::traits_at(Pc pc) const {

@@ -47,6 +47,7 @@ class CodeGraph final : public KnownCode {
   CodeGraph(Memory& memory, const TraceOptions& options, InstructionSource* source)
       : emitting_(memory),
         silent_(memory),
+        lines_(memory),
         usual_sites_(memory),
         by_pc_(memory),
         source_(source),
@@ -70,8 +71,9 @@ class CodeGraph final : public KnownCode {
   /// Says that `to` is the next line that leaves a token.
   void link(LineIndex from, Exit exit, LineIndex to);
 
-  [[nodiscard]] bool is_started() const { return !emitting_.lines.empty(); }
-  [[nodiscard]] Line& line(LineIndex index) { return store_of(index).lines[index % first_silent]; }
+  [[nodiscard]] bool is_started() const { return !lines_.empty(); }
+  /// Of a line that leaves a token.
+  [[nodiscard]] Line& line(LineIndex index) { return lines_[index]; }
   [[nodiscard]] Pc pc(LineIndex index) { return store_of(index).pcs[index % first_silent]; }
   [[nodiscard]] Details& details(LineIndex index) { return store_of(index).details[index % first_silent]; }
   /// Valid until the graph grows.
@@ -79,7 +81,7 @@ class CodeGraph final : public KnownCode {
     return (index < first_silent ? emitting_ : silent_).details[index % first_silent].traits;
   }
   /// By LineIndex, the lines that leave a token.
-  [[nodiscard]] gsl::span<const Line> emitting_lines() const { return emitting_.lines.span(); }
+  [[nodiscard]] gsl::span<const Line> emitting_lines() const { return lines_.span(); }
   /// By line: the site of the latest record after which the walk ran on to the line behind. It is `run_step` longer.
   [[nodiscard]] gsl::span<std::uint32_t> usual_sites() { return usual_sites_.span(); }
   static constexpr std::size_t run_step = 8;
@@ -89,8 +91,8 @@ class CodeGraph final : public KnownCode {
   static constexpr LineIndex first_silent = LineIndex{1} << 31U;
 
   struct Store {
-    explicit Store(Memory& memory) : lines(memory), details(memory), pcs(memory) {}
-    Buffer<Line> lines;
+    explicit Store(Memory& memory) : details(memory), pcs(memory) {}
+    [[nodiscard]] Result<> push(Pc pc, const Details& rest);
     Buffer<Details> details;
     Buffer<Pc> pcs;
   };
@@ -98,11 +100,12 @@ class CodeGraph final : public KnownCode {
   [[nodiscard]] Store& store_of(LineIndex index) { return index < first_silent ? emitting_ : silent_; }
   [[nodiscard]] std::optional<InstructionTraits> read_bytes(const MachineCode& code, Pc pc) const;
   [[nodiscard]] std::optional<InstructionTraits> read_text(const InstructionText& line) const;
-  [[nodiscard]] Result<> push(Store& store, Pc pc, const Line& line, const Details& rest);
+  [[nodiscard]] Result<LineIndex> add_emitting(Pc pc, const Line& line, const Details& rest);
   [[nodiscard]] Result<LineIndex> add(Pc pc, InstructionTraits traits);
 
   Store emitting_;
   Store silent_;
+  Buffer<Line> lines_;
   Buffer<std::uint32_t> usual_sites_;
   OrderedMap<Pc, LineIndex> by_pc_;
   InstructionSource* source_;

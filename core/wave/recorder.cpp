@@ -260,7 +260,7 @@ void Recorder::count_instructions(OpenWave& wave, const StitchOutcome& outcome) 
   verdict.instructions_without_pc += without_pc;
   if (without_pc != 0) record.stitch_failure = progress.walk.failure;
   progress.instructions_with_pc += with_pc;
-  if (record.has_wrong_code()) {  // The earlier pieces fitted by chance.
+  if (record.has_wrong_code() && !quirks().wrong_code_tolerated) {  // The earlier pieces fitted by chance.
     verdict.instructions_with_pc -= progress.instructions_with_pc;
     verdict.instructions_without_pc += std::exchange(progress.instructions_with_pc, 0);
   }

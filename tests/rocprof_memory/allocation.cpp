@@ -62,7 +62,12 @@ TEST_CASE("a failed allocation gives OUT_OF_RESOURCES, leaks nothing, and leaves
   TestMemory elf_memory;
   ByteVector elf = copy_of(must(write_elf(elf_memory, 0x4C, 0, ByteVector(8), {})).span());
   ByteVector out(1 << 16);
-  rocprof_trace_decoder_destroy_handle({});  // The table of handles stays for good.
+  // The table of handles and the state at a stream's start stay for good.
+  const ByteVector first_trace = run_kernel(Generation::gfx9, 1).trace;
+  rocprof_trace_decoder_handle_t first{};
+  REQUIRE(rocprof_trace_decoder_create_handle(&first) == status::success);
+  REQUIRE(rocprof_trace_decoder_quick_scan(first, 0, first_trace.data(), 8, nullptr, nullptr) == status::success);
+  rocprof_trace_decoder_destroy_handle(first);
 
   for (const Generation generation : {Generation::gfx9, Generation::gfx12}) {
     const ByteVector trace = run_kernel(generation, 1).trace;
@@ -92,6 +97,6 @@ TEST_CASE("a failed allocation gives OUT_OF_RESOURCES, leaks nothing, and leaves
     CHECK(destroyed == status::success);
     CHECK(leaked == 0);
     CHECK(scanned == 1);
-    for (const std::ptrdiff_t count : counts) CHECK(count >= 3);
+    for (const std::ptrdiff_t count : counts) CHECK(count >= 2);
   }
 }
