@@ -1,6 +1,8 @@
 """The build and the test programs themselves."""
 
+import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -32,3 +34,13 @@ def test_cmake_4_configures_a_fetched_library_that_asks_for_an_old_cmake(root, t
         FetchContent_MakeAvailable(CLI11)""")
     command = [cmake, "-G", "Ninja", "-S", tmp_path, "-B", tmp_path / "build"]
     subprocess.run([*command, f"-DFETCHCONTENT_SOURCE_DIR_CLI11={tmp_path}/cli11"], check=True)
+
+
+def test_the_fuzz_preset_asks_for_no_check_that_needs_rtti(root, tmp_path):
+    """The core has none, so the fuzzers would not link. Only the flags are read, and any compiler will do for that."""
+    any_compiler = ["-DCMAKE_C_COMPILER=cc", "-DCMAKE_CXX_COMPILER=c++", "-DCMAKE_CXX_FLAGS="]
+    subprocess.run(["cmake", "--preset", "fuzz", "-B", tmp_path, *any_compiler], cwd=root, check=True)
+    commands = [entry["command"] for entry in json.loads((tmp_path / "compile_commands.json").read_text())]
+    assert any("/fuzz/" in command for command in commands)
+    for command in commands:
+        assert re.findall(r"-f(no-)?sanitize=\S*(?:undefined|vptr)", command)[-1] == "no-", command
