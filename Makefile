@@ -103,6 +103,15 @@ bench-worst: setup-test
 	$(call build,release,bench_worst)
 	build/release/bin/bench_worst
 
+# `prove-ci` leaves out the slow proofs and most planted faults. PROOFS says how the names of the proofs to run begin.
+prover = PYTHONPATH=build/prover .venv/bin/python scripts/prove.py --jobs $(JOBS)
+.PHONY: prove prove-ci
+prove: setup-prove
+	$(prover) $(PROOFS)
+
+prove-ci: setup-prove
+	$(prover) --quick
+
 lint: setup-check
 	cmake --preset sanitizers --log-level=WARNING
 	.venv/bin/python scripts/lint.py $(FILES)

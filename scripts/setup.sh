@@ -58,7 +58,8 @@ fi
 
 # The prover's solver and disassembler.
 if [[ $job == prove ]] && ! cmp -s proofs/requirements.txt build/prover/requirements.txt; then
-  .venv/bin/python -m venv build/prover
-  build/prover/bin/pip install --quiet --disable-pip-version-check --requirement proofs/requirements.txt
+  rm -rf build/prover
+  .venv/bin/pip install --quiet --disable-pip-version-check --no-compile --target build/prover \
+    --requirement proofs/requirements.txt
   cp proofs/requirements.txt build/prover/
 fi
