@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <string_view>
 
@@ -65,6 +66,7 @@ struct Settings {
   int runs = 5;
   ScanBackend backend = best_backend();
   bool with_memory = true;
+  std::string folder;  ///< If given, the inputs are written there and not timed.
 };
 
 double peak_megabytes(const DecodeInput& input, Listing& listing, std::size_t size) {
@@ -131,6 +133,14 @@ bool measure(const DecodeInput& input, const Peer& drop_in, const Settings& sett
   return are_same && ours.without_pc == 0;
 }
 
+/// As NAME.att and NAME.tsv, for the benchmarks of the command.
+void write_input(const DecodeInput& input, const Settings& settings) {
+  std::string name = input.name;
+  std::ranges::replace(name, '/', ' ');
+  write_repeated(input.trace, settings.size, settings.folder + "/" + name + ".att");
+  ensure((std::ofstream(settings.folder + "/" + name + ".tsv") << input.listing).good());
+}
+
 std::optional<Settings> read_arguments(const std::vector<std::string>& arguments) {
   Settings settings;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -147,6 +157,8 @@ std::optional<Settings> read_arguments(const std::vector<std::string>& arguments
       settings.runs = std::stoi(arguments[++i]);
     } else if (arguments[i] == "--backend" && has_value) {
       settings.backend = must(parse_backend(arguments[++i]));
+    } else if (arguments[i] == "--write" && has_value) {
+      settings.folder = arguments[++i];
     } else if (arguments[i] == "--no-memory") {
       settings.with_memory = false;
     } else {
@@ -163,8 +175,15 @@ int main(int argc, char** argv) {
   if (!settings) {
     std::fprintf(stderr,
                  "usage: bench_decode [--peer LIBRARY]... [--only PART-OF-A-NAME] [--megabytes N] [--runs N] "
-                 "[--backend NAME] [--no-memory]\n");
+                 "[--backend NAME] [--no-memory] [--write FOLDER]\n");
     return 2;
+  }
+  std::vector<DecodeInput> inputs = decode_inputs();
+  std::erase_if(inputs, [&](const DecodeInput& input) { return !input.name.contains(settings->only); });
+  if (inputs.empty()) std::fprintf(stderr, "no input's name contains that\n");
+  if (!settings->folder.empty()) {
+    for (const DecodeInput& input : inputs) write_input(input, *settings);
+    return 0;
   }
   const std::string backend(name(settings->backend));
   setenv("WAVESCAN_COMPAT", "0.1.6", 1);
@@ -179,9 +198,6 @@ int main(int argc, char** argv) {
   std::printf("%-44s %10s %7s %7s %7s", "input", "waves only", "columns", "drop-in", "ns/inst");
   for (std::size_t peer = 1; peer <= settings->peers.size(); ++peer) std::printf("  peer %zu   ratio", peer);
   std::printf("%s\n", settings->with_memory ? " memory  at 10x" : "");
-  std::vector<DecodeInput> inputs = decode_inputs();
-  std::erase_if(inputs, [&](const DecodeInput& input) { return !input.name.contains(settings->only); });
-  if (inputs.empty()) std::fprintf(stderr, "no input's name contains that\n");
   bool all_right = !inputs.empty();
   for (const DecodeInput& input : inputs) all_right = measure(input, *drop_in, *settings) && all_right;
   return all_right ? 0 : 1;

@@ -1,6 +1,9 @@
 #include "bench/decode_inputs.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <fstream>
 
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/real_data.hpp"
@@ -56,6 +59,14 @@ void repeat_waves(Bytes trace, std::size_t size, FunctionRef<void(Bytes)> take) 
       std::ranges::copy(advanced, stretch.begin() + static_cast<std::ptrdiff_t>(at));
     }
   }
+}
+
+void write_repeated(Bytes trace, std::size_t size, const std::string& path) {
+  std::ofstream file(path, std::ios::binary);
+  repeat_waves(trace, size,
+               [&](Bytes chunk) { file.write(reinterpret_cast<const char*>(chunk.data()), std::ssize(chunk)); });
+  ensure(file.flush().good());
+  sync();  // Writing back would take a core from the contenders.
 }
 
 }  // namespace wavescan::bench

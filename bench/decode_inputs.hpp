@@ -21,5 +21,6 @@ std::vector<DecodeInput> decode_inputs();
 /// Gives `take` what precedes the first wave, then copies of the stretch from there to the last wave's end, until they
 /// make `size` bytes.
 void repeat_waves(Bytes trace, std::size_t size, FunctionRef<void(Bytes)> take);
+void write_repeated(Bytes trace, std::size_t size, const std::string& path);
 
 }  // namespace wavescan::bench

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <set>
 
 #include "bench/decode_inputs.hpp"
@@ -40,14 +39,6 @@ double time_command(std::vector<std::string> words) {
   return seconds;
 }
 
-void write_file(const DecodeInput& input, const std::string& path) {
-  std::ofstream file(path, std::ios::binary);
-  repeat_waves(input.trace, file_size,
-               [&](Bytes chunk) { file.write(reinterpret_cast<const char*>(chunk.data()), std::ssize(chunk)); });
-  ensure(file.flush().good());
-  sync();  // Writing back would take a core from the contenders.
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -62,7 +53,7 @@ int main(int argc, char** argv) {
   std::set<Generation> done;
   for (const DecodeInput& input : decode_inputs()) {
     if (!done.insert(must(detect_header(input.trace)).generation).second) continue;
-    write_file(input, path);
+    write_repeated(input.trace, file_size, path);
     std::array<double, 3> best{1e9, 1e9, 1e9};
     for (int run = 0; run < timed_runs; ++run) {
       best[0] = std::min(best[0], time_command({"cat", path}));

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/buffer.hpp"
 
 namespace wavescan {
@@ -36,6 +37,14 @@ struct HeldWave {
       from += count;
     }
     return {};
+  }
+
+  /// The same for cycles that lie in one word of the last page, where they may be marked already. Or else it does
+  /// nothing, and returns false.
+  [[nodiscard]] bool add_short_work(std::uint64_t from, std::uint64_t to) {
+    if (wrapping_subtract(to, from) >= 64 - from % 64 || work.empty() || work.back().index != from / page_cycles) return false;
+    work.back().bits[from % page_cycles / 64] |= (std::uint64_t{1} << (to % 64)) - (std::uint64_t{1} << (from % 64));
+    return true;
   }
 
   /// Takes back the marks from `time` on.

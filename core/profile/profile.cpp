@@ -62,6 +62,7 @@ Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) 
     row.waits_for = traits->waits_for;
     row.drains = drained_by(*traits);
   }
+  row.is_plain_work = row.is_work && row.matrix_cycles == 0 && row.raises.empty();
   if (std::exchange(entry_of_last_row_, key.entry) == key.entry && found > 1) rows_.back().site_behind = each;
   TRY(rows_.push(row));
   TRY(exposed_.push(0));
@@ -101,57 +102,60 @@ Result<> Profile::find_rows(const Wave& wave, gsl::span<RowIndex> found) {
   return {};
 }
 
-void Profile::sum(const InstructionList& all, std::uint64_t reached, HeldWave& held, bool counted) {
+// What is not simply an instruction that works for a few cycles. Its share runs from `place.reached` to `end`.
+[[gnu::always_inline]] inline Result<> Profile::mark_work(Row& row, std::uint64_t issue, std::uint64_t end, Place& place, HeldWave& held) {
+  place.raised |= row.raises.members;
+  if (!row.is_work) {
+    row.found_raised.members |= static_cast<std::uint16_t>(place.raised & row.waits_for.members);
+    place.raised &= ~unsigned{row.drains.members};
+    return {};
+  }
+  std::uint64_t from = std::max(place.reached, issue);
+  std::uint64_t to = std::min(end, saturating_add(from, longest_work));
+  if (to != end) work_was_shortened_ = true;
+  from = std::max(from, place.matrix_busy_until);  // Those cycles are marked already.
+  if (row.matrix_cycles != 0) {
+    place.matrix_busy_until = matrix_end(place.matrix_busy_until, issue, row.matrix_cycles);
+    to = std::max(to, place.matrix_busy_until);
+  }
+  return held.add_work(from, to);
+}
+
+template <bool Counted>
+[[gnu::noinline]] Result<> Profile::sum(const InstructionList& all, Place& place, HeldWave& held) {
   const std::size_t count = all.size();
   const InstructionList list = all.first(count);
   const gsl::span<std::uint64_t> ends = held.ends.span().first(count);
   const gsl::span<const RowIndex> found = held.rows.span().first(count);
   const gsl::span<Row> rows = rows_.span();
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::uint64_t time = list.times[index];
-    const std::uint64_t duration = cycles_or_zero(list.durations[index]);
-    const std::uint64_t end = std::max(reached, saturating_add(time, duration));
-    if (counted) {
-      Totals& sum = rows[found[index]].totals;
-      ++sum.hits;
-      sum.latency = wrapping_add(sum.latency, duration);
-      sum.stall = wrapping_add(sum.stall, wrapping_cast<std::uint64_t>(list.stalls[index]));
-      sum.idle = wrapping_add(sum.idle, std::max(time, reached) - reached);
-      sum.cycles = wrapping_add(sum.cycles, end - reached);
-    }
-    ends[index] = reached = end;
-  }
-}
-
-Result<> Profile::mark_work(const InstructionList& all, Place& place, HeldWave& held) {
-  const std::size_t count = all.size();
-  const InstructionList list = all.first(count);
-  const gsl::span<const std::uint64_t> ends = held.ends.span().first(count);
-  const gsl::span<const RowIndex> found = held.rows.span().first(count);
-  const gsl::span<Row> rows = rows_.span();
-  auto [reached, matrix_busy_until, raised] = place;
+  Place at = place;
   for (std::size_t index = 0; index < count; ++index) {
     Row& row = rows[found[index]];
-    const std::uint64_t end = ends[index];
-    raised |= row.raises.members;
-    if (row.is_work) {
-      const std::uint64_t issue = saturating_add(list.times[index], wrapping_cast<std::uint64_t>(list.stalls[index]));
-      std::uint64_t from = std::max(reached, issue);
-      std::uint64_t to = std::min(end, saturating_add(from, longest_work));
-      if (to != end) work_was_shortened_ = true;
-      from = std::max(from, matrix_busy_until);  // Those cycles are marked already.
-      if (row.matrix_cycles != 0) {
-        matrix_busy_until = matrix_end(matrix_busy_until, issue, row.matrix_cycles);
-        to = std::max(to, matrix_busy_until);
-      }
-      TRY(held.add_work(from, to));
-    } else {
-      row.found_raised.members |= static_cast<std::uint16_t>(raised & row.waits_for.members);
-      raised &= ~unsigned{row.drains.members};
+    const std::uint64_t time = list.times[index];
+    const auto stall = wrapping_cast<std::uint64_t>(list.stalls[index]);
+    auto duration = wrapping_cast<std::uint64_t>(list.durations[index]);
+    std::uint64_t issue = wrapping_add(time, stall);
+    std::uint64_t finish = wrapping_add(time, duration);
+    if ((time | stall | duration) >> 63U != 0) [[unlikely]] {
+      duration = cycles_or_zero(list.durations[index]);
+      issue = saturating_add(time, stall);
+      finish = saturating_add(time, duration);
     }
-    reached = end;
+    const std::uint64_t end = std::max(at.reached, finish);
+    if constexpr (Counted) {
+      Totals& sum = row.totals;
+      ++sum.hits;
+      sum.latency = wrapping_add(sum.latency, duration);
+      sum.stall = wrapping_add(sum.stall, stall);
+      sum.idle = wrapping_add(sum.idle, std::max(time, at.reached) - at.reached);
+      sum.cycles = wrapping_add(sum.cycles, end - at.reached);
+    }
+    if (!row.is_plain_work || !held.add_short_work(std::max(at.reached, issue), end)) {
+      TRY(mark_work(row, issue, end, at, held));
+    }
+    ends[index] = at.reached = end;
   }
-  place = {reached, matrix_busy_until, raised};
+  place = at;
   return {};
 }
 
@@ -175,10 +179,9 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   if (held.ends.size() < list.size()) TRY(held.ends.resize(list.size()));
   if (held.rows.size() < list.size()) TRY(held.rows.resize(list.size()));
   TRY(find_rows(wave, held.rows.span().first(list.size())));
-  sum(list, place.reached, held, counted);
   // The matrix pipe can outlast a piece. Those cycles go with the next, which must not take them for another wave's.
   TRY(held.add_work(place.reached, place.matrix_busy_until));
-  TRY(mark_work(list, place, held));
+  TRY(counted ? sum<true>(list, place, held) : sum<false>(list, place, held));
   if (wave.goes_on) {
     held.end_work(place.reached);
     TRY(unfinished_.insert(wave.number, place));

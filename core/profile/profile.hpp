@@ -56,6 +56,7 @@ class Profile {
     std::uint32_t site_behind = no_site;
     std::array<RowIndex, 2> next{};  ///< The last two other rows that have followed it.
     bool is_work = false;
+    bool is_plain_work = false;  ///< It neither holds the matrix pipe nor raises a counter.
     std::uint8_t matrix_cycles = 0;
     TimeKind kind = TimeKind::unknown;
     CounterSet raises;
@@ -75,8 +76,9 @@ class Profile {
   [[nodiscard]] Result<> find_rows(const Wave& wave, gsl::span<RowIndex> found);
   [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, std::uint32_t each);
   [[nodiscard]] Result<RowIndex> row_of(const Wave& wave, std::uint32_t each);
-  void sum(const InstructionList& list, std::uint64_t reached, HeldWave& held, bool counted);
-  [[nodiscard]] Result<> mark_work(const InstructionList& list, Place& place, HeldWave& held);
+  template <bool Counted>
+  [[nodiscard]] Result<> sum(const InstructionList& list, Place& place, HeldWave& held);
+  [[nodiscard]] Result<> mark_work(Row& row, std::uint64_t issue, std::uint64_t end, Place& place, HeldWave& held);
 
   Buffer<Row> rows_;
   Buffer<std::uint64_t> exposed_;

@@ -15,16 +15,22 @@ TokenLengths lengths_of(const TokenTable& table) {
   for (std::size_t byte = 0; byte < lengths.by_byte.size(); ++byte) {
     const TokenShape& shape = table.shape(byte);
     const bool may_be_longer = shape.kind == Kind::wave_start_ext && table.has_extensions();
-    lengths.by_byte[byte] = may_be_longer ? TokenLengths::unknown : shape.nibbles;
+    lengths.by_byte[byte] = may_be_longer || shape.kind == Kind::unknown ? TokenLengths::unknown : shape.nibbles;
   }
   for (std::size_t low = 0, row = 0; low < 16; ++low) {
-    std::array<std::uint8_t, 16> by_high{};
+    TokenLengths::ByNibble by_high{};
     for (std::size_t high = 0; high < 16; ++high) by_high[high] = lengths.by_byte[16 * high + low];
-    if (std::ranges::count(by_high, by_high[0]) == 16) {
-      lengths.by_low[low] = by_high[0];
-    } else {
-      lengths.unclear_lows[row] = static_cast<std::uint8_t>(low);
+    if (std::ranges::count(by_high, by_high[0]) != 16) {
+      lengths.row_masks[row][low] = 0xFF;
       lengths.by_high[row++] = by_high;
+      continue;
+    }
+    lengths.by_low[low] = by_high[0];
+    if (const TokenShape& shape = table.shape(low); shape.nibbles <= 2 && passes_only_time(shape.kind)) {
+      Expects(shape.delta_mask == 0 || shape.delta_shift == 4);
+      lengths.filler_lengths[low] = shape.nibbles;
+      lengths.filler_masks[low] = static_cast<std::uint8_t>(shape.delta_mask);
+      lengths.filler_biases[low] = shape.delta_bias;
     }
   }
   return lengths;
@@ -108,18 +114,18 @@ void RdnaBlocks::keep_held() {
   released_ = reached_ = listed_ = next_listed_ = 0;
 }
 
-// Frames tokens while their length depends on more than their first byte.
-void RdnaBlocks::frame_singly(ExtensionReading reading, Framed& framed) {
+// Frames tokens while their length depends on more than their first byte, and all from `near_end` on.
+void RdnaBlocks::frame_singly(ExtensionReading reading, std::size_t near_end, Framed& framed) {
   RdnaBlock& columns = storage_[0].block;
-  while (framed.tokens < RdnaBlock::most_tokens) {
+  while (framed.tokens < RdnaBlock::most_tokens && framed.end < RdnaBlock::enough_nibbles + RdnaBlock::group) {
     const std::uint64_t word = load_at_nibble(framed.bytes, framed.end);
-    const Frame token = frame_token(*table_, reading, word, framed.extension_open);
     const bool is_plain = !framed.extension_open && lengths_.by_byte[word % 256] != TokenLengths::unknown;
-    if (is_plain || framed.end + token.nibbles > 2 * framed.bytes.size() ||
-        framed.end >= RdnaBlock::enough_nibbles + RdnaBlock::group)
-      return;
+    if (is_plain && framed.end < near_end) return;
+    const Frame token = frame_token(*table_, reading, word, framed.extension_open);
+    if (framed.end + token.nibbles > 2 * framed.bytes.size()) return;
     if (token.kind != Kind::extension && token.kind != Kind::nop) {
       columns.token_words[framed.tokens] = wrapping_cast<std::int32_t>(word);
+      columns.filler_times[framed.tokens] = 0;
       columns.places[framed.tokens++] = static_cast<std::int32_t>(framed.end);
     }
     framed.end += token.nibbles;
@@ -135,34 +141,17 @@ RdnaBlocks::Framed RdnaBlocks::frame(const TokenReader& reader, const Window& wi
                 .start = start % 2,
                 .end = start % 2,
                 .extension_open = reader.cursor.extension_open};
-  const std::size_t size = 2 * framed.bytes.size();
-  const std::size_t stop = std::min(size, allowed_);
-  // Groups that start from here on would read past the end, and get a copy with NOPs behind it.
-  const std::size_t near_end = saturating_subtract(size + 1, 2 * RdnaBlock::group_bytes);
-  for (std::size_t before = size + 1;
-       framed.end != before && framed.end < stop && framed.tokens < RdnaBlock::enough_tokens;) {
-    before = framed.end;
-    frame_singly(reader.reading, framed);
-    if (framed.extension_open || framed.end >= stop) break;
-    std::array<std::byte, 2 * RdnaBlock::group_bytes> padded;  // NOLINT(*-member-init): filled if it is used.
-    FramingJob job{
-        .bytes = framed.bytes, .stop = std::min(stop, near_end), .place = framed.end, .tokens = framed.tokens};
-    if (framed.end >= near_end) {
-      const Bytes rest = framed.bytes.subspan(framed.end / 2);
-      std::ranges::fill(std::ranges::copy(rest, padded.begin()).out, padded.end(), std::byte{});
-      job = {padded, framed.end - framed.end % 2, stop, framed.end, framed.tokens};
-    }
+  // A group that starts from here on would read past the end.
+  const std::size_t near_end = saturating_subtract(2 * framed.bytes.size(), 2 * RdnaBlock::group_bytes);
+  const std::size_t stop = std::min(near_end, allowed_);
+  while (true) {
+    frame_singly(reader.reading, near_end, framed);
+    if (framed.extension_open || framed.end >= stop || framed.tokens >= RdnaBlock::enough_tokens) return framed;
+    FramingJob job{framed.bytes, stop, framed.end, framed.tokens};
     routines_->frame(lengths_, job, columns);
-    const std::size_t first = std::exchange(framed.tokens, job.tokens);
-    framed.end = job.is_stuck ? index_in(columns.places[--framed.tokens]) : std::min(job.place, size);
-    // A token that the window cuts off waits for the next.
-    for (; framed.tokens > first; --framed.tokens) {
-      const std::size_t place = index_in(columns.places[framed.tokens - 1]);
-      if (place + table_->shape(index_in(columns.token_words[framed.tokens - 1])).nibbles <= size) break;
-      framed.end = std::min(framed.end, place);
-    }
+    framed.tokens = job.tokens;
+    framed.end = job.is_stuck ? index_in(columns.places[--framed.tokens]) : job.place;
   }
-  return framed;
 }
 
 // Gives the rare tokens their deltas, and keeps their whole words. The block may end before one of them.

@@ -71,7 +71,7 @@ class RdnaBlocks {
   [[nodiscard]] std::uint64_t long_gap(const TokenReader& reader, const Window& window) const;
   void keep_held();
   [[nodiscard]] Framed frame(const TokenReader& reader, const Window& window);
-  void frame_singly(ExtensionReading reading, Framed& framed);
+  void frame_singly(ExtensionReading reading, std::size_t near_end, Framed& framed);
   void take_rare(Framed& framed);
   void put_ready_first(std::size_t first);
   void follow_recent(std::size_t first);

@@ -35,13 +35,14 @@ inline constexpr Bits quarters = bits(7, 6);
 struct Gfx9Block {
   /// Framing goes by groups of this many words, and reads up to `group_bytes` from a group's start.
   static constexpr std::size_t group = 64;
-  static constexpr std::size_t group_bytes = 2 * group + 8;
-  /// No group is begun past these.
-  static constexpr std::size_t enough_issues = 1280;
+  static constexpr std::size_t group_bytes = 2 * group + 16;
+  /// The groups of a stretch go through each stage together. No stretch is begun past the four limits.
+  static constexpr std::size_t stretch = 4 * group;
+  static constexpr std::size_t enough_issues = 1216;
   static constexpr std::size_t enough_insts = 2048;
   static constexpr std::size_t enough_rare = 448;
   static constexpr std::size_t enough_words = 8192;
-  static constexpr std::size_t most_issues = enough_issues + group / 2;
+  static constexpr std::size_t most_issues = enough_issues + stretch / 2;
 
   struct Rare {
     std::uint32_t place = 0;  ///< In words from the block's first.
@@ -56,16 +57,16 @@ struct Gfx9Block {
 
   Issues issues;
   std::array<Issues, 4> by_simd;
-  Column<enough_insts + group> inst_keys;
-  Column<enough_insts + group> inst_words;
+  Column<enough_insts + stretch> inst_keys;
+  Column<enough_insts + stretch> inst_words;
   /// Its answer, if the rotation stands at 3 for its SIMD.
-  Column<enough_insts + group> inst_answers;
+  Column<enough_insts + stretch> inst_answers;
   /// In the bits of `quarters`, 3 less its SIMD.
-  Column<enough_insts + group> inst_turns;
+  Column<enough_insts + stretch> inst_turns;
   /// Its slot among the CU's, or `no_slot` if its type needs more than an answer.
-  Column<enough_insts + group> inst_slots;
+  Column<enough_insts + stretch> inst_slots;
   static constexpr std::size_t no_slot = 63;
-  std::array<Rare, enough_rare + group> rare;
+  std::array<Rare, enough_rare + stretch> rare;
   std::size_t inst_count = 0;
   std::size_t rare_count = 0;
   std::size_t words = 0;  ///< That its tokens take.

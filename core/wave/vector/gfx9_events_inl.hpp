@@ -61,9 +61,45 @@ HWY_INLINE std::uint64_t find_starts(Bytes group, unsigned& skipped) {
 
 /// The 32 bits at each of the words from `word` on.
 HWY_INLINE Vector words_at(Bytes group, std::size_t word) {
+#if HWY_TARGET == HWY_AVX3_DL
   const hn::Rebind<std::uint16_t, Tag> narrow;
   return hn::PromoteTo(tag, load_input(narrow, group, 2 * word)) |
          hn::ShiftLeft<16>(hn::PromoteTo(tag, load_input(narrow, group, 2 * word + 2)));
+#else
+  static constexpr NibbleTable sources{0, 1, 2, 3, 2, 3, 4, 5, 4, 5, 6, 7, 6, 7, 8, 9};
+  return hn::BitCast(tag, from_one(load_overlapping(group, 2 * word), repeated(sources)));
+#endif
+}
+
+/// The tokens of a few groups, side by side.
+struct Gfx9Tokens {
+  Column<Gfx9Block::stretch> words;
+  Column<Gfx9Block::stretch> places;
+  std::size_t count = 0;
+  std::size_t next_word = 0;  ///< The first of the next group.
+  unsigned skipped = 0;
+};
+
+HWY_INLINE bool has_group(Bytes bytes, std::size_t word) { return bytes.size() - 2 * word >= Gfx9Block::group_bytes; }
+
+HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
+  std::size_t count = 0;
+  std::size_t word = tokens.next_word;
+  for (const std::size_t end = word + Gfx9Block::stretch; word < end && has_group(bytes, word); word += Gfx9Block::group) {
+    const Bytes group = bytes.subspan(2 * word, Gfx9Block::group_bytes);
+    const std::uint64_t all_starts = find_starts(group, tokens.skipped);
+    WAVESCAN_UNROLLED
+    for (std::size_t at = 0; at < Gfx9Block::group; at += lanes) {
+      const LaneBits starts(all_starts >> at);
+      store_some(words_at(group, at), starts, tokens.words, count);
+      count = list_lanes(starts, word + at, tokens.places, count);
+    }
+  }
+  // A MISC token without a delta does nothing.
+  static_assert(table_of<gfx9>.shape(0).kind == Kind::misc);
+  store(hn::Zero(tag), tokens.words, count);
+  tokens.count = count;
+  tokens.next_word = word;
 }
 
 /// Gives tokens their keys. One sum counts both the ticks and the ISSUE tokens, and the count starts anew at the first
@@ -84,53 +120,48 @@ HWY_INLINE Vector keys_of(Vector deltas, Mask is_issue, Vector& last) {
 }
 
 WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
-  constexpr std::uint64_t all_lanes = (std::uint64_t{1} << lanes) - 1;
   constexpr Bits misc_type = table_of<gfx9>.bits(Kind::misc, Field::type);
   constexpr Bits slot = table_of<gfx9>.bits(Kind::inst, Field::wave);
+  Gfx9Tokens tokens;  // NOLINT(*-member-init): its columns are written before they are read.
   std::size_t issues = 0;
   std::size_t insts = 0;
   std::size_t rare = 0;
-  std::size_t word = 0;
-  unsigned skipped = 0;
   bool meets_clock = false;
   Vector last_key = splat(block.key);
-  while (!meets_clock && bytes.size() - 2 * word >= Gfx9Block::group_bytes && word < Gfx9Block::enough_words &&
+  while (!meets_clock && has_group(bytes, tokens.next_word) && tokens.next_word < Gfx9Block::enough_words &&
          issues < Gfx9Block::enough_issues && insts < Gfx9Block::enough_insts && rare < Gfx9Block::enough_rare) {
-    const Bytes group = bytes.subspan(2 * word, Gfx9Block::group_bytes);
-    const std::uint64_t all_starts = find_starts(group, skipped);
-    for (std::size_t at = 0, end = Gfx9Block::group; at < end; at += lanes) {
-      const Vector words = words_at(group, at);
-      const Mask like_issue = is_kind<gfx9, Kind::issue>(words);
-      const Mask like_inst = hn::And(is_kind<gfx9, Kind::inst>(words),
-                                     (words & splat(slot.mask())) < splat(slot.put(gfx9_slots_per_simd)));
-      const Mask like_common =
-          hn::Or(hn::Or(like_issue, like_inst), is_kind<gfx9, Kind::misc>(words, misc_type.mask()));
-      std::uint64_t start_bits = all_starts >> at & all_lanes;
-      std::uint64_t rare_bits = start_bits & ~bits_of(tag, like_common);
+    list_gfx9_tokens(bytes, tokens);
+    for (std::size_t at = 0, end = tokens.count; at < end; at += lanes) {
+      Vector words = load(tokens.words, at);
+      Mask is_issue = is_kind<gfx9, Kind::issue>(words);
+      Mask is_inst = hn::And(is_kind<gfx9, Kind::inst>(words),
+                             (words & splat(slot.mask())) < splat(slot.put(gfx9_slots_per_simd)));
+      const Mask is_common = hn::Or(hn::Or(is_issue, is_inst), is_kind<gfx9, Kind::misc>(words, misc_type.mask()));
+      std::uint64_t rare_bits = bits_of(tag, is_common) ^ all_lanes;
       for (std::uint64_t left = rare_bits; left != 0; left &= left - 1) [[unlikely]] {
-        const auto index = static_cast<unsigned>(std::countr_zero(left));
-        const std::uint64_t first = wavescan::load<std::uint16_t>(group, 2 * (at + index));
+        const auto index = static_cast<std::size_t>(std::countr_zero(left));
+        const std::uint64_t first = wrapping_cast<std::uint16_t>(tokens.words[at + index]);
         if (!Clock::is_moved_by({.table = &table_of<gfx9>, .word = first, .kind = table_of<gfx9>.shape(first).kind}))
           continue;
-        start_bits &= (std::uint64_t{1} << index) - 1;
-        rare_bits &= start_bits;
-        block.words = word + at + index;
+        const Mask is_earlier = before(0, index);
+        words = hn::IfThenElseZero(is_earlier, words);
+        is_issue = hn::And(is_earlier, is_issue);
+        is_inst = hn::And(is_earlier, is_inst);
+        rare_bits &= (std::uint64_t{1} << index) - 1;
+        block.words = static_cast<std::size_t>(tokens.places[at + index]);
         meets_clock = true;
         end = 0;
         break;
       }
 
-      const Mask starts = mask_of(start_bits);
-      const Mask is_issue = hn::And(like_issue, starts);
-      const Mask is_inst = hn::And(like_inst, starts);
       const Vector deltas = hn::IfThenElse(is_kind<gfx9, Kind::misc>(words), get<gfx9, Kind::misc, Field::delta>(words),
                                            get<gfx9, Kind::inst, Field::delta>(words));
-      const Vector keys = keys_of(hn::IfThenElseZero(starts, deltas), is_issue, last_key);
+      const Vector keys = keys_of(deltas, is_issue, last_key);
       for (; rare_bits != 0; rare_bits &= rare_bits - 1) [[unlikely]] {
         const auto index = static_cast<std::size_t>(std::countr_zero(rare_bits));
-        const std::size_t insts_before = insts + count_of(hn::And(is_inst, hn::FirstN(tag, index)));
-        block.rare[rare++] = {static_cast<std::uint32_t>(word + at + index), static_cast<std::uint32_t>(insts_before),
-                              lane(keys, index)};
+        const std::size_t insts_before = insts + count_of(hn::And(is_inst, before(0, index)));
+        block.rare[rare++] = {static_cast<std::uint32_t>(tokens.places[at + index]),
+                              static_cast<std::uint32_t>(insts_before), lane(keys, index)};
       }
       store_some(keys, is_issue, block.issues.keys, issues);
       store_some(words, is_issue, block.issues.words, issues);
@@ -139,9 +170,8 @@ WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
       store_some(words, is_inst, block.inst_words, insts);
       insts += count_of(is_inst);
     }
-    word += Gfx9Block::group;
   }
-  if (!meets_clock) block.words = word + skipped;
+  if (!meets_clock) block.words = tokens.next_word + tokens.skipped;
   block.issues.count = issues;
   block.inst_count = insts;
   block.rare_count = rare;

@@ -67,9 +67,17 @@ HWY_INLINE Vector splat(T value) {
 HWY_INLINE Vector count_from(std::size_t first) { return hn::Iota(tag, 0) + splat(first); }
 
 /// The lanes from `at` on that lie before `end`.
-HWY_INLINE Mask before(std::size_t at, std::size_t end) { return hn::FirstN(tag, std::min(end - at, lanes)); }
-
-HWY_INLINE std::size_t count_of(Mask mask) { return hn::CountTrue(tag, mask); }
+HWY_INLINE Mask before(std::size_t at, std::size_t end) {
+  const std::size_t count = std::min(end - at, lanes);
+  if constexpr (lanes == 16) return hn::FirstN(tag, count);
+  // Without mask registers, a load is cheaper than spreading a number over a vector.
+  static constexpr auto ramp = [] {
+    std::array<std::int32_t, 2 * lanes> all{};
+    for (std::size_t index = 0; index < lanes; ++index) all[index] = -1;
+    return all;
+  }();
+  return hn::MaskFromVec(load(ramp, lanes - count));
+}
 
 template <class D>
 HWY_INLINE std::uint64_t bits_of([[maybe_unused]] D d, hn::Mask<D> mask) {
@@ -86,13 +94,17 @@ HWY_INLINE std::uint64_t bits_of([[maybe_unused]] D d, hn::Mask<D> mask) {
 #endif
 }
 
-HWY_INLINE Mask mask_of(std::uint64_t bits) {
-#if HWY_TARGET == HWY_AVX3_DL
-  return {static_cast<__mmask16>(bits)};
-#else
-  return hn::TestBit(splat(bits), splat(1) << hn::Iota(tag, 0));
-#endif
-}
+inline constexpr std::uint64_t all_lanes = (std::uint64_t{1} << lanes) - 1;
+
+/// Some lanes, as the bits of a number.
+struct LaneBits {
+  HWY_INLINE explicit LaneBits(std::uint64_t set) : bits(set & all_lanes) {}
+  HWY_INLINE LaneBits(Mask mask) : LaneBits(bits_of(tag, mask)) {}  // NOLINT(*-explicit-*): it says the same.
+
+  std::uint64_t bits;
+};
+
+HWY_INLINE std::size_t count_of(LaneBits some) { return static_cast<std::size_t>(std::popcount(some.bits)); }
 
 template <Bits Field>
 HWY_INLINE Vector get(Vector vector) {
@@ -139,6 +151,19 @@ HWY_INLINE ByteVector from_256(Bytes table, ByteVector index) {
   return {_mm512_mask_blend_epi8(_mm512_movepi8_mask(index.raw), from_128(table, index).raw,
                                  from_128(table.subspan(128), index).raw)};
 }
+#else
+/// Within each 16 bytes.
+HWY_INLINE ByteVector from_one(ByteVector table, ByteVector index) { return hn::TableLookupBytes(table, index); }
+
+/// The 16 bytes from `at` on, and in a vector of 32 those from `at + 8` on behind them.
+template <class D = decltype(byte_tag)>
+HWY_INLINE hn::Vec<D> load_overlapping(Bytes bytes, std::size_t at) {
+  if constexpr (hn::MaxLanes(D()) == 16) {
+    return load_input(D(), bytes, at);
+  } else {
+    return hn::Combine(D(), load_input(hn::Half<D>(), bytes, at + 8), load_input(hn::Half<D>(), bytes, at));
+  }
+}
 #endif
 
 HWY_INLINE Vector permute(Vector vector, Vector from) {
@@ -167,7 +192,23 @@ HWY_INLINE Vector shift_in(Vector vector, Vector earlier) {
 #endif
 }
 
+#if HWY_TARGET == HWY_AVX2
+// AVX2 moves lanes cheaply only within its halves, so each half goes first, and the lower one's last lane then joins.
+
 /// [1 2 0 3] gives [1 3 3 6].
+HWY_INLINE Vector running_sum(Vector vector) {
+  vector = vector + hn::ShiftLeftLanes<1>(vector);
+  vector = vector + hn::ShiftLeftLanes<2>(vector);
+  return vector + hn::ConcatLowerLower(tag, hn::Broadcast<3>(vector), hn::Zero(tag));
+}
+
+/// [1 4 2 5] gives [1 4 4 5].
+HWY_INLINE Vector running_max(Vector vector) {
+  vector = hn::Max(vector, Vector{_mm256_shuffle_epi32(vector.raw, _MM_SHUFFLE(2, 2, 0, 0))});
+  vector = hn::Max(vector, Vector{_mm256_shuffle_epi32(vector.raw, _MM_SHUFFLE(1, 1, 1, 0))});
+  return hn::Max(vector, hn::ConcatLowerLower(tag, hn::Broadcast<3>(vector), vector));
+}
+#else
 template <int Step = 1>
 HWY_INLINE Vector running_sum(Vector vector) {
   if constexpr (Step >= lanes) {
@@ -177,7 +218,6 @@ HWY_INLINE Vector running_sum(Vector vector) {
   }
 }
 
-/// [1 4 2 5] gives [1 4 4 5].
 template <int Step = 1>
 HWY_INLINE Vector running_max(Vector vector) {
   if constexpr (Step >= lanes) {
@@ -186,37 +226,61 @@ HWY_INLINE Vector running_max(Vector vector) {
     return running_max<2 * Step>(hn::Max(vector, shift_in<Step>(vector, splat(long_ago))));
   }
 }
+#endif
 
-/// The lanes of `mask` side by side, and other lanes behind them: [a b c d] with the mask [0 1 0 1] gives [b d . .].
-HWY_INLINE Vector compress(Vector vector, Mask mask) {
-#if HWY_TARGET == HWY_AVX3_DL
-  // Zen 5 makes Highway's form, which zeroes the other lanes, wait for whatever its register held before.
-  return {_mm512_mask_compress_epi32(vector.raw, mask.raw, vector.raw)};
-#else
-  // Highway's own copies its table to the stack at each call. A row holds lanes, or with four of those their bytes.
-  constexpr std::size_t parts = lanes == 4 ? 4 : 1;
-  static constexpr auto sources = [] {
-    std::array<std::uint8_t, (lanes * parts << lanes)> rows{};
-    for (std::size_t bits = 0; bits < std::size_t{1} << lanes; ++bits) {
-      for (std::size_t from = 0, to = bits * lanes * parts; from < lanes * parts; ++from) {
-        if ((bits >> (from / parts) & 1U) != 0) rows[to++] = static_cast<std::uint8_t>(from);
+#if HWY_TARGET == HWY_AVX2
+/// The numbers of the lanes of `mask`, side by side in the low three bits of each lane.
+HWY_INLINE Vector sources_of(LaneBits mask) {
+  static constexpr auto packed = [] {
+    std::array<std::uint32_t, 256> rows{};
+    for (std::uint32_t bits = 0; bits < rows.size(); ++bits) {
+      for (std::uint32_t from = 0, to = 0; from < lanes; ++from) {
+        if ((bits >> from & 1U) != 0) rows[bits] |= from << (4 * to++);
       }
     }
     return rows;
   }();
-  const std::size_t row = bits_of(tag, mask) % (std::size_t{1} << lanes) * lanes * parts;
-  if constexpr (parts == 1) {
-    return permute(vector, hn::PromoteTo(tag, load_input(hn::Rebind<std::uint8_t, Tag>(),
-                                                         gsl::as_bytes(gsl::span(sources)), row)));
-  } else {
-    return hn::TableLookupBytes(vector, load_input(tag, gsl::as_bytes(gsl::span(sources)), row));
-  }
+  return splat(packed[mask.bits]) >> hn::ShiftLeft<2>(hn::Iota(tag, 0));
+}
+#endif
+
+/// The lanes of `mask` side by side, and other lanes behind them: [a b c d] with the mask [0 1 0 1] gives [b d . .].
+HWY_INLINE Vector compress(Vector vector, LaneBits mask) {
+#if HWY_TARGET == HWY_AVX3_DL
+  // Zen 5 makes Highway's form, which zeroes the other lanes, wait for whatever its register held before.
+  return {_mm512_mask_compress_epi32(vector.raw, static_cast<__mmask16>(mask.bits), vector.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return {_mm256_permutevar8x32_epi32(vector.raw, sources_of(mask).raw)};
+#else
+  // Highway's own copies its table to the stack at each call.
+  static constexpr auto sources = [] {
+    std::array<NibbleTable, 16> rows{};
+    for (std::size_t bits = 0; bits < rows.size(); ++bits) {
+      for (std::uint8_t from = 0, to = 0; from < 16; ++from) {
+        if ((bits >> (from / 4U) & 1U) != 0) rows[bits][to++] = from;
+      }
+    }
+    return rows;
+  }();
+  return hn::TableLookupBytes(vector, hn::BitCast(tag, repeated(sources[mask.bits])));
 #endif
 }
 
 template <std::size_t Size>
-HWY_INLINE void store_some(Vector vector, Mask mask, std::array<std::int32_t, Size>& column, std::size_t at) {
+HWY_INLINE void store_some(Vector vector, LaneBits mask, std::array<std::int32_t, Size>& column, std::size_t at) {
   store(compress(vector, mask), column, at);
+}
+
+/// Adds the numbers of the lanes of `mask`, counted from `first`, to the `count` that `column` has.
+template <std::size_t Size>
+HWY_INLINE std::size_t list_lanes(LaneBits mask, std::size_t first, std::array<std::int32_t, Size>& column,
+                                  std::size_t count) {
+#if HWY_TARGET == HWY_AVX2
+  store((sources_of(mask) & splat(lanes - 1)) + splat(first), column, count);
+#else
+  store_some(count_from(first), mask, column, count);
+#endif
+  return count + count_of(mask);
 }
 
 /// By the five low bits of each lane.

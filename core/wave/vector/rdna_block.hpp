@@ -22,14 +22,22 @@ inline constexpr Bits time = bits(31, 11);
 
 /// A token's length in nibbles, by its first byte.
 struct TokenLengths {
-  /// That of a token whose first byte does not give its length. It leads out of any window, and so stops the framing.
-  static constexpr std::uint8_t unknown = 127;
+  using ByNibble = std::array<std::uint8_t, 16>;
+
+  /// It leads out of any window, and so stops the framing. It stands for a length that the first byte does not give,
+  /// and for that of an unassigned prefix, which would let a window have more steps than half its places.
+  static constexpr std::uint8_t unknown = 100;
 
   std::array<std::uint8_t, 256> by_byte{};
-  /// The same in tables of 16: by the low nibble, and for the few low nibbles that do not tell, by the high one.
-  std::array<std::uint8_t, 16> by_low{};
-  std::array<std::uint8_t, 4> unclear_lows{};
-  std::array<std::array<std::uint8_t, 16>, 4> by_high{};
+  /// The same by the low nibble; and for the few low nibbles that do not tell, by the high one, in a row each.
+  ByNibble by_low{};
+  std::array<ByNibble, 4> row_masks{};  ///< All ones at the row's low nibble.
+  std::array<ByNibble, 4> by_high{};
+
+  /// By the low nibble, or 0 if that is no filler's. A filler's delta is `(high nibble & mask) + bias`.
+  ByNibble filler_lengths{};
+  ByNibble filler_masks{};
+  ByNibble filler_biases{};
 };
 
 struct RdnaBlock {
@@ -37,7 +45,7 @@ struct RdnaBlock {
   static constexpr std::size_t group = 256;
   static constexpr std::size_t group_bytes = group / 2 + 64;
   /// No group is begun past these.
-  static constexpr std::size_t enough_tokens = 2048;
+  static constexpr std::size_t enough_tokens = 1536;
   static constexpr std::size_t enough_nibbles = 8192;
   static constexpr std::size_t most_tokens = enough_tokens + group;
   /// Those of an unfinished cycle stay for the next block.
@@ -49,10 +57,11 @@ struct RdnaBlock {
   /// gfx1250: where the word of a VALU_INST gets its slot.
   static constexpr Bits recent_slot = bits(28, 24);
 
-  // By token.
+  // By token, leaving out most fillers.
   Column<most_tokens> token_words;  ///< The first 24 bits.
   Column<most_tokens> places;       ///< In nibbles from the block's first byte.
   Column<most_tokens> deltas;
+  Column<most_tokens> filler_times;  ///< What the fillers behind it add.
 
   // By event, which is a token that does more than pass time.
   Column<most_events> words;
@@ -70,8 +79,7 @@ struct RdnaBlock {
 using SlotEvents = Column<most_drained>;
 
 struct FramingJob {
-  Bytes bytes;  ///< From `first_place` on.
-  std::size_t first_place = 0;
+  Bytes bytes;
   std::size_t stop = 0;    ///< No group starts at or after this nibble.
   std::size_t place = 0;   ///< Of the next token. It moves on.
   std::size_t tokens = 0;  ///< In the block so far.

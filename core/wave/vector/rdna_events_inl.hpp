@@ -67,26 +67,27 @@ WAVESCAN_ROUTINE std::size_t find_deltas(RdnaBlock& block, std::size_t tokens) {
     store(plain, block.token_words, at);
 
     const Mask is_rare = hn::And(look_up(common.roles, plain) == splat(+CommonTokens::rare), before(at, tokens));
-    store_some(count_from(at), is_rare, block.listed, rare_count);
-    rare_count += count_of(is_rare);
+    rare_count = list_lanes(is_rare, at, block.listed, rare_count);
   }
   return rare_count;
 }
 
-// From the time 10, the tokens [INST time VALU nop] with deltas [1 4 2 0] have the times [11 15 17 17], and give the
-// events [INST VALU] at [11 17].
+// From the time 10, the tokens [INST time VALU nop] with deltas [1 4 2 0] and filler times [3 0 0 0] have the times
+// [11 18 20 20], and give the events [INST VALU] at [11 20].
 template <Generation G>
 WAVESCAN_ROUTINE std::size_t list_events(RdnaBlock& block, std::size_t tokens, std::size_t events, std::int32_t& time,
                                          bool ready_is_late) {
   // The lanes behind the last token are NOPs.
   store(hn::Zero(tag), block.token_words, tokens);
   store(hn::Zero(tag), block.deltas, tokens);
+  store(hn::Zero(tag), block.filler_times, tokens);
   const Vector lateness = splat(ready_is_late ? 1 : 0);
   Vector now = splat(time);
   for (std::size_t at = 0; at < tokens; at += lanes) {
     const Vector words = load(block.token_words, at);
-    const Vector passed = running_sum(load(block.deltas, at));
-    Vector times = now + passed;
+    const Vector fillers = load(block.filler_times, at);
+    const Vector passed = running_sum(load(block.deltas, at) + fillers);
+    Vector times = now + passed - fillers;
     now = now + spread_last(passed);
     if constexpr (traits_of(G).wave_ready_is_late) {
       times = times - hn::IfThenElseZero(is_kind<G, Kind::wave_ready>(words), lateness);
@@ -110,8 +111,7 @@ WAVESCAN_ROUTINE std::size_t find_late(RdnaBlock& block, std::size_t first, std:
         load(block.times, at - 1) - hn::VecFromMask(tag, is_kind<G, Kind::wave_ready>(load(block.words, at - 1)));
     const Mask is_ready = hn::And(is_kind<G, Kind::wave_ready>(load(block.words, at)), before(at, end));
     const Mask is_late = hn::And(is_ready, earlier > load(block.times, at));
-    store_some(count_from(at), is_late, block.listed, count);
-    count += count_of(is_late);
+    count = list_lanes(is_late, at, block.listed, count);
   }
   return count;
 }
@@ -168,9 +168,7 @@ WAVESCAN_ROUTINE std::size_t classify(RdnaBlock& block, std::size_t first, std::
         hn::IfThenElse(hn::Or(is_many, is_ready), get<G, immediate, Field::mask>(words), splat(1) << slot);
     const Mask is_scalar = type == hn::Zero(tag);
     store(hn::IfThenZeroElse(is_scalar, slots), block.slots, at);
-    const Mask is_listed = hn::And(is_scalar, before(at, end));
-    store_some(count_from(at), is_listed, block.listed, count);
-    count += count_of(is_listed);
+    count = list_lanes(hn::And(is_scalar, before(at, end)), at, block.listed, count);
   }
   return count;
 }

@@ -1,26 +1,28 @@
 // gfx10 and later: where tokens start. Compiled once per SIMD target, from routines.cpp alone.
 //
+// Over half of all tokens are *fillers*: a byte or less that only passes time. So framing goes by *steps*, each a token
+// with up to four fillers behind it, and lists only the token and the time that its fillers pass.
+//
 // A *window* has as many places, which are nibbles, as one permute reaches: 64 with AVX-512, and else 16. `next` holds
-// for each place where the token after would start if one started there. Composing it with itself gives the start two
-// tokens on, then four, and so on; a place outside the window stays where it is. With 8 places and an entry at 1:
+// for each place where the step after would start if one started there. Composing it with itself gives the start two
+// steps on, then four, and so on; a place outside the window stays where it is. With 8 places and an entry at 1:
 //
 //   place         0  1  2  3  4  5  6  7        starts
-//   next          2  3  5  4  6  9  9  8        1 1 1 1 1 1 1 1    the entry in every lane
-//   next twice    5  4  9  6  9  9  9  8        1 3 1 3 1 3 1 3    `next` applied in the odd lanes
-//   four times    9  9  9  9  9  9  9  8        1 3 4 6 1 3 4 6    `next twice` in the lanes with bit 1
-//                                               1 3 4 6 9 9 9 9    so tokens start at 1, 3, 4 and 6
+//   next          2  3  5  6  6  9  9  8        1 1 1 1    the entry in every lane
+//   next twice    5  6  9  9  9  9  9  8        1 3 1 3    `next` applied in the odd lanes
+//   four times    9  9  9  9  9  9  9  8        1 3 6 9    `next twice` in the lanes with bit 1
 //
-// The next window's entry is 9 - 8. Only that depends on the window before, and nothing is guessed.
+// So steps start at 1, 3 and 6, and the next window's entry is 9 - 8. Only that depends on the window before, and
+// nothing is guessed.
 
-#if HWY_TARGET == HWY_AVX3_DL
-constexpr std::size_t window_places = 64;
-#else
-constexpr std::size_t window_places = 16;
-#endif
+constexpr std::size_t window_places = lanes == 16 ? 64 : 16;
 constexpr std::size_t vector_places = 4 * lanes;
-constexpr std::size_t doublings = std::countr_zero(window_places);
-/// They go through each step together, since one alone would wait for its own permutes.
-constexpr std::size_t vectors_at_once = window_places == 64 ? 4 : 2;
+/// A window has at most half as many steps as places: see TokenLengths::unknown.
+constexpr std::size_t doublings = std::countr_zero(window_places / 2);
+/// They go through each stage together, since one alone would wait for its own permutes.
+constexpr std::size_t vectors_at_once = 4;
+/// The number of a window's first place. x86's 16-byte permute gives 0 for an index from 128 on, and Arm's from 16 on.
+constexpr std::size_t first_place = HWY_ARCH_X86 && window_places == 16 ? 128 - window_places : 0;
 
 HWY_INLINE ByteVector splat_byte(std::size_t value) { return hn::Set(byte_tag, static_cast<std::uint8_t>(value)); }
 
@@ -36,9 +38,23 @@ HWY_INLINE ByteVector byte_pattern() {
   return hn::LoadU(byte_tag, bytes.data());
 }
 
-constexpr std::size_t place_in_window(std::size_t index) { return index % window_places; }
-constexpr std::size_t byte_in_lane(std::size_t index) { return index % 4; }
-constexpr std::size_t lane_of_byte(std::size_t index) { return index / 4; }
+constexpr std::size_t own_place(std::size_t index) { return first_place + index % window_places; }
+constexpr std::size_t byte_of_word(std::size_t index) { return index % 4 + 256 - first_place / 2; }
+constexpr std::size_t window_start(std::size_t index) { return index % 4 == 0 ? index - index % window_places : 0; }
+/// 0 in the lanes whose number within their window has the bit.
+template <std::size_t Bit>
+constexpr std::size_t unless_lane_has(std::size_t index) {
+  return (index % window_places / 4 >> Bit & 1U) != 0 ? 0 : 255;
+}
+
+HWY_INLINE ByteVector low_nibbles(ByteVector bytes) { return bytes & splat_byte(15); }
+HWY_INLINE ByteVector high_nibbles(ByteVector bytes) { return hn::ShiftRight<4>(bytes); }
+HWY_INLINE ByteVector by_nibble(const NibbleTable& table, ByteVector nibbles) {
+  return hn::TableLookupBytes(repeated(table), nibbles);
+}
+
+// What differs between the widths: `value_at` gives 0 outside the window; `window_bytes` gives each window its input;
+// and `first_bytes` gives the 8 bits at each place.
 
 #if HWY_TARGET == HWY_AVX3_DL
 
@@ -46,82 +62,49 @@ constexpr std::size_t outside_place(std::size_t index) { return window_places + 
 constexpr std::size_t source_byte(std::size_t index) { return index / 8 * 4 + index % 8; }
 constexpr std::size_t source_bit(std::size_t index) { return index % 8 * 4; }
 
+HWY_INLINE ByteVector value_at(ByteVector values, ByteVector places) {
+  return from_two(values, hn::Zero(byte_tag), places);
+}
 HWY_INLINE ByteVector follow(ByteVector next, ByteVector places) {
   return from_two(next, byte_pattern<outside_place>(), places);
 }
+HWY_INLINE ByteVector window_bytes(Bytes bytes, std::size_t at) { return load_input(byte_tag, bytes, at); }
 
-/// The 8 bits at each place.
-HWY_INLINE ByteVector first_bytes(Bytes bytes, std::size_t at) {
-  const ByteVector spread = from_one(load_input(byte_tag, bytes, at), byte_pattern<source_byte>());
+HWY_INLINE ByteVector first_bytes(ByteVector input) {
+  const ByteVector spread = from_one(input, byte_pattern<source_byte>());
   return {_mm512_multishift_epi64_epi8(byte_pattern<source_bit>().raw, spread.raw)};
 }
 
-HWY_INLINE ByteVector lengths_of(const TokenLengths& lengths, ByteVector first) {
-  return from_256(gsl::as_bytes(gsl::span(lengths.by_byte)), first);
-}
-
-HWY_INLINE ByteVector enter(ByteVector entry, ByteVector /*exits*/) { return entry; }
-HWY_INLINE ByteVector leave(ByteVector exit) { return exit; }
-
-/// Adds the tokens at `starts`, but for the NOPs. `at` is the window's first byte, and `place` its first place.
-HWY_INLINE std::size_t list_tokens(Bytes bytes, std::size_t at, std::size_t place, ByteVector starts, RdnaBlock& block,
-                                   std::size_t count) {
-  const ByteVector first = first_bytes(bytes, at);
-  const ByteVector beyond = first_bytes(bytes, at + window_places / 2);
-  const __mmask64 inside = _mm512_cmplt_epu8_mask(starts.raw, splat_byte(window_places).raw);
-  const __mmask64 kept = _mm512_mask_test_epi8_mask(inside, from_one(first, starts).raw, splat_byte(15).raw);
-  const ByteVector places{_mm512_mask_compress_epi8(starts.raw, kept, starts.raw)};
-  const auto found = static_cast<std::size_t>(std::popcount(kept));
-  const auto list = [&](std::size_t done) HWY_ATTR {
-    const ByteVector four_times = from_one(places, byte_pattern<lane_of_byte>() + splat_byte(done));
-    const ByteVector offsets = byte_pattern<byte_in_lane>() + byte_pattern<byte_in_lane>();
-    store(hn::BitCast(tag, from_two(first, beyond, four_times + offsets)), block.token_words, count + done);
-    store((hn::BitCast(tag, four_times) & splat(0xFF)) + splat(place), block.places, count + done);
-  };
-  list(0);
-  list(lanes);
-  for (std::size_t done = 2 * lanes; done < found; done += lanes) [[unlikely]]
-    list(done);
-  return count + found;
+HWY_INLINE ByteVector token_ends(const TokenLengths& lengths, ByteVector first) {
+  const ByteVector own = from_256(gsl::as_bytes(gsl::span(lengths.by_byte)), first);
+  return hn::Min(byte_pattern<own_place>() + own, splat_byte(2 * window_places - 1));
 }
 
 #else
 
-HWY_INLINE ByteVector follow(ByteVector next, ByteVector places) {
-  // An index with its top bit set gives 0, as on Arm does any above 15. A token's end lies after its start.
-  const ByteVector index = HWY_ARCH_X86 ? places + splat_byte(0x70) : places;
-  return hn::Max(hn::TableLookupBytesOr0(next, index), places);
+HWY_INLINE ByteVector value_at(ByteVector values, ByteVector places) { return hn::TableLookupBytesOr0(values, places); }
+HWY_INLINE ByteVector follow(ByteVector next, ByteVector places) { return hn::Max(value_at(next, places), places); }
+HWY_INLINE ByteVector window_bytes(Bytes bytes, std::size_t at) { return load_overlapping(bytes, at); }
+
+HWY_INLINE ByteVector first_bytes(ByteVector input) {
+  const hn::Repartition<std::uint64_t, Tag> wide;
+  const auto straddling = hn::ShiftRight<4>(hn::BitCast(wide, input)) |
+                          hn::ShiftLeft<60>(hn::BitCast(wide, hn::ShiftRightBytes<8>(byte_tag, input)));
+  return hn::InterleaveLower(byte_tag, input, hn::BitCast(byte_tag, straddling));
 }
 
-/// 16 bytes from `at` on in the first half of a vector, and 16 from `at + step` in the second.
-template <class D = decltype(byte_tag)>
-HWY_INLINE hn::Vec<D> load_windows(Bytes bytes, std::size_t at, std::size_t step) {
-  if constexpr (hn::MaxLanes(D()) == 16) {
-    return load_input(D(), bytes, at);
-  } else {
-    return hn::Combine(D(), load_input(hn::Half<D>(), bytes, at + step), load_input(hn::Half<D>(), bytes, at));
-  }
-}
-
-HWY_INLINE ByteVector high_nibbles(ByteVector bytes) { return hn::ShiftRight<4>(bytes); }
-
-HWY_INLINE ByteVector first_bytes(Bytes bytes, std::size_t at) {
-  const ByteVector whole = load_windows(bytes, at, window_places / 2);
-  const ByteVector straddling = high_nibbles(whole) | hn::ShiftLeft<4>(hn::ShiftRightBytes<1>(byte_tag, whole));
-  return hn::InterleaveLower(byte_tag, whole, straddling);
-}
-
-HWY_INLINE ByteVector lengths_of(const TokenLengths& lengths, ByteVector first) {
-  const ByteVector low = first & splat_byte(15);
-  const ByteVector high = high_nibbles(first);
-  ByteVector found = hn::TableLookupBytes(repeated(lengths.by_low), low);
+HWY_INLINE ByteVector token_ends(const TokenLengths& lengths, ByteVector first) {
+  const ByteVector low = low_nibbles(first);
+  ByteVector found = by_nibble(lengths.by_low, low);
   WAVESCAN_UNROLLED
   for (std::size_t row = 0; row < lengths.by_high.size(); ++row) {
-    const ByteVector by_high = hn::TableLookupBytes(repeated(lengths.by_high[row]), high);
-    found = found | hn::IfThenElseZero(low == splat_byte(lengths.unclear_lows[row]), by_high);
+    const ByteVector by_high = by_nibble(lengths.by_high[row], high_nibbles(first));
+    found = found | (by_nibble(lengths.row_masks[row], low) & by_high);
   }
-  return found;
+  return byte_pattern<own_place>() + found;
 }
+
+#endif
 
 /// With two windows to a vector, the second is entered where the first is left.
 HWY_INLINE ByteVector enter(ByteVector entry, [[maybe_unused]] ByteVector exits) {
@@ -140,83 +123,126 @@ HWY_INLINE ByteVector leave(ByteVector exit) {
 #endif
 }
 
-/// Adds the tokens at `starts`. `at` is the first window's first byte, and `place` its first place.
-HWY_INLINE std::size_t list_tokens(Bytes bytes, std::size_t at, std::size_t place, ByteVector starts, RdnaBlock& block,
-                                   std::size_t count) {
-  const hn::RebindToSigned<decltype(byte_tag)> signed_bytes;
-  const std::uint64_t inside =
-      bits_of(signed_bytes, hn::BitCast(signed_bytes, starts) < hn::Set(signed_bytes, std::int8_t{window_places}));
+/// By place, for a step that would start there.
+struct Steps {
+  std::array<ByteVector, doublings + 1> on;  ///< The start 1, 2, 4 and more steps on.
+  ByteVector filler_time;
+};
+
+HWY_INLINE void find_steps(const TokenLengths& lengths, ByteVector first, Steps& steps) {
+  const ByteVector low = low_nibbles(first);
+  ByteVector skip = byte_pattern<own_place>() + by_nibble(lengths.filler_lengths, low);
+  ByteVector time =
+      (high_nibbles(first) & by_nibble(lengths.filler_masks, low)) + by_nibble(lengths.filler_biases, low);
   WAVESCAN_UNROLLED
-  for (std::size_t window = 0; window < vector_places / window_places; ++window) {
-    ByteVector own = window == 0 ? starts : leave(starts);
-#if HWY_TARGET == HWY_AVX2
-    if (window == 0) own = hn::ConcatLowerLower(byte_tag, starts, starts);
-#endif
-    const ByteVector input = load_windows(bytes, at + window * window_places / 2, 0);
-    const auto found = static_cast<std::size_t>(std::popcount(inside >> (window * window_places) & 0xFFFFU));
-    const auto list = [&](std::size_t done) HWY_ATTR {
-      const ByteVector four_times = hn::TableLookupBytes(own, byte_pattern<lane_of_byte>() + splat_byte(done));
-      const ByteVector from = hn::ShiftRight<1>(four_times) + byte_pattern<byte_in_lane>();
-      const Vector words = hn::BitCast(tag, hn::TableLookupBytes(input, from));
-      const Vector places = hn::BitCast(tag, four_times) & splat(0xFF);
-      store(hn::IfThenElse(hn::TestBit(places, splat(1)), hn::ShiftRight<4>(words), words), block.token_words,
-            count + done);
-      store(places + splat(place + window * window_places), block.places, count + done);
-    };
-    list(0);
-    if constexpr (lanes == 4) list(lanes);
-    for (std::size_t done = 8; done < found; done += lanes) [[unlikely]]
-      list(done);
-    count += found;
+  for (int round = 0; round < 2; ++round) {
+    time = time + value_at(time, skip);
+    skip = follow(skip, skip);
   }
-  return count;
+  const ByteVector ends = token_ends(lengths, first);
+  steps.on[0] = follow(skip, ends);
+  steps.filler_time = value_at(time, ends);
 }
 
-#endif
+/// A quarter as many steps of each window as it has places. Each start fills the four bytes of its lane.
+struct StepLanes {
+  HWY_INLINE StepLanes(ByteVector input, const Steps& steps, ByteVector starts, std::size_t place)
+      : filler_times(hn::BitCast(tag, value_at(steps.filler_time, starts)) & splat(0xFF)) {
+    const Vector own = hn::BitCast(tag, starts) & splat(0xFF);
+    const ByteVector bytes = from_one(input, hn::ShiftRight<1>(starts) + byte_pattern<byte_of_word>());
+    words = hn::BitCast(tag, hn::BitCast(unsigned_tag, bytes) >> hn::BitCast(unsigned_tag, hn::ShiftLeft<2>(own) & splat(4)));
+    places = own + hn::BitCast(tag, byte_pattern<window_start>()) + splat(wrapping_subtract(place, first_place));
+  }
+
+  Vector words;
+  Vector places;
+  Vector filler_times;
+};
+
+HWY_INLINE std::uint64_t lanes_inside(ByteVector starts) {
+  return bits_of(tag, (hn::BitCast(tag, starts) & splat(0xFF)) < splat(first_place + window_places));
+}
+
+template <std::size_t Window, class V>
+HWY_INLINE void store_window(V all, auto& column, std::size_t at) {
+  if constexpr (vector_places == window_places) {
+    store(all, column, at);
+  } else {
+    const hn::Half<hn::DFromV<V>> half;
+    store(Window == 0 ? hn::LowerHalf(half, all) : hn::UpperHalf(half, all), half, column, at);
+  }
+}
+
+template <std::size_t Window>
+HWY_INLINE std::size_t list_window(const StepLanes& steps, std::uint64_t inside, RdnaBlock& block, std::size_t count) {
+  constexpr std::size_t width = window_places / 4;
+  store_window<Window>(steps.words, block.token_words, count);
+  store_window<Window>(steps.places, block.places, count);
+  store_window<Window>(steps.filler_times, block.filler_times, count);
+  return count + static_cast<std::size_t>(std::popcount(inside >> (Window * width) & ((1U << width) - 1)));
+}
+
+/// Adds the steps of a vector whose first place is `place`.
+HWY_INLINE std::size_t list_steps(ByteVector input, const Steps& steps, ByteVector starts, std::size_t place,
+                                  RdnaBlock& block, std::size_t count) {
+  const StepLanes early(input, steps, starts, place);
+  const std::uint64_t early_inside = lanes_inside(starts);
+  const ByteVector late_starts = follow(steps.on[doublings - 1], starts);
+  const std::uint64_t late_inside = lanes_inside(late_starts);
+  count = list_window<0>(early, early_inside, block, count);
+  if (late_inside == 0) [[likely]] {
+    return vector_places == window_places ? count : list_window<1>(early, early_inside, block, count);
+  }
+  const StepLanes late(input, steps, late_starts, place);
+  count = list_window<0>(late, late_inside, block, count);
+  if (vector_places == window_places) return count;
+  return list_window<1>(late, late_inside, block, list_window<1>(early, early_inside, block, count));
+}
+
+template <std::size_t Round = 0>
+HWY_INLINE ByteVector spread_starts(const Steps& steps, ByteVector starts) {
+  if constexpr (Round + 1 == doublings) {
+    return starts;
+  } else {
+    const auto stays = hn::MaskFromVec(byte_pattern<unless_lane_has<Round>>());
+    return spread_starts<Round + 1>(steps, hn::IfThenElse(stays, starts, follow(steps.on[Round], starts)));
+  }
+}
 
 WAVESCAN_ROUTINE void frame_rdna(const TokenLengths& lengths, FramingJob& job, RdnaBlock& block) {
-  constexpr std::size_t step = vectors_at_once * vector_places;
-  static_assert(RdnaBlock::group % step == 0);
+  constexpr std::size_t stride = vectors_at_once * vector_places;
+  static_assert(RdnaBlock::group % stride == 0);
+  const Bytes all = job.bytes;
+  const std::size_t stop = job.stop;
   std::size_t count = job.tokens;
   std::size_t place = job.place - job.place % 2;
-  ByteVector entry = splat_byte(job.place % 2);
-  for (; place < job.stop && count < RdnaBlock::enough_tokens; place += step) {
-    const Bytes bytes = job.bytes.subspan((place - job.first_place) / 2).first(RdnaBlock::group_bytes);
-    // By vector: the start 1, 2, 4 and more tokens on.
-    std::array<std::array<ByteVector, doublings + 1>, vectors_at_once> on;  // NOLINT(*-member-init): filled next.
+  ByteVector entry = splat_byte(first_place + job.place % 2);
+  for (; place < stop && count < RdnaBlock::enough_tokens; place += stride) {
+    const Bytes bytes = all.subspan(place / 2).first(RdnaBlock::group_bytes);
+    std::array<Steps, vectors_at_once> steps;  // NOLINT(*-member-init): filled next.
     WAVESCAN_UNROLLED
-    for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-      const ByteVector own = lengths_of(lengths, first_bytes(bytes, vector * vector_places / 2));
-      on[vector][0] = hn::Min(byte_pattern<place_in_window>() + own, splat_byte(TokenLengths::unknown));
-    }
+    for (std::size_t vector = 0; vector < vectors_at_once; ++vector)
+      find_steps(lengths, first_bytes(window_bytes(bytes, vector * vector_places / 2)), steps[vector]);
     WAVESCAN_UNROLLED
     for (std::size_t round = 0; round < doublings; ++round) {
       WAVESCAN_UNROLLED
-      for (std::size_t vector = 0; vector < vectors_at_once; ++vector)
-        on[vector][round + 1] = follow(on[vector][round], on[vector][round]);
+      for (Steps& each : steps) each.on[round + 1] = follow(each.on[round], each.on[round]);
     }
 
     std::array<ByteVector, vectors_at_once> starts;  // NOLINT(*-member-init): filled next.
     std::array<std::size_t, vectors_at_once> exits{};
     WAVESCAN_UNROLLED
     for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-      starts[vector] = enter(entry, on[vector][doublings]);
-      entry = leave(follow(on[vector][doublings], starts[vector]) - splat_byte(window_places));
+      const ByteVector entries = enter(entry, steps[vector].on[doublings]);
+      entry = leave(follow(steps[vector].on[doublings], entries) - splat_byte(window_places));
       exits[vector] = hn::GetLane(entry);
-    }
-    WAVESCAN_UNROLLED
-    for (std::size_t round = 0; round < doublings; ++round) {
-      const auto moves = hn::TestBit(byte_pattern<place_in_window>(), splat_byte(std::size_t{1} << round));
-      WAVESCAN_UNROLLED
-      for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-        starts[vector] = hn::IfThenElse(moves, follow(on[vector][round], starts[vector]), starts[vector]);
-      }
+      starts[vector] = spread_starts(steps[vector], entries);
     }
     WAVESCAN_UNROLLED
     for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-      count =
-          list_tokens(bytes, vector * vector_places / 2, place + vector * vector_places, starts[vector], block, count);
-      if (exits[vector] >= longest_token_nibbles) [[unlikely]] {
+      count = list_steps(window_bytes(bytes, vector * vector_places / 2), steps[vector], starts[vector],
+                         place + vector * vector_places, block, count);
+      if (exits[vector] >= first_place + longest_token_nibbles) [[unlikely]] {
         job.tokens = count;
         job.is_stuck = true;
         return;
@@ -224,5 +250,5 @@ WAVESCAN_ROUTINE void frame_rdna(const TokenLengths& lengths, FramingJob& job, R
     }
   }
   job.tokens = count;
-  job.place = place + hn::GetLane(entry);
+  job.place = place + hn::GetLane(entry) - first_place;
 }
