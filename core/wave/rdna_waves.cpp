@@ -286,11 +286,13 @@ template <Generation G>
 
 template <Generation G>
 [[gnu::always_inline]] inline Result<> RdnaWaves::take_other(const QueuedToken& entry) {
-  if (entry.kind == Kind::wave_start) return at_offset(take_plain_start<G>(entry), entry.offset.byte());
-  if (entry.kind == Kind::wave_end) return at_offset(take_plain_end<G>(entry), entry.offset.byte());
   // A MISC token without a flag only passes time.
   if (entry.kind == Kind::misc && (entry.word & table_of<G>.field_mask(Kind::misc)) == 0) return {};
-  return at_offset(take_rare(entry), entry.offset.byte());
+  const Result<> taken = entry.kind == Kind::wave_start ? take_plain_start<G>(entry)
+                         : entry.kind == Kind::wave_end ? take_plain_end<G>(entry)
+                                                        : take_rare(entry);
+  if (taken) [[likely]] return {};
+  return at_offset(taken, entry.offset.byte());
 }
 
 template <Generation G>

@@ -14,20 +14,22 @@ Result<> Timeline::add_pauses(const RecordScratch& made, const RecordJob& job, W
     const bool joins = first == last_written_ && (first != WaveState::wait || waits == Waits::joined);
     const std::int64_t before = joins ? entries.back().duration : 0;
     const std::size_t kept = entries.size() - (joins ? 1 : 0);
-    TRY(entries.resize(kept + listed.size()));
+    TRY(entries.resize_for_overwrite(kept + listed.size()));
     const gsl::span<TimelineEntry> added = entries.span().subspan(kept, listed.size());
-    const std::size_t last = listed.size() - 1;
     if (waits == Waits::joined) {
-      for (std::size_t at = 0; at < last; ++at) {
-        added[at] = {state_of(listed[at]), (listed[at + 1] >> state_bits) - (listed[at] >> state_bits)};
+      std::int32_t until = end;
+#pragma GCC unroll 4
+      for (std::size_t at = listed.size(); at-- > 0;) {
+        const std::int32_t start = listed[at] >> state_bits;
+        added[at] = {state_of(listed[at]), std::exchange(until, start) - start};
       }
-      added[last] = {state_of(listed[last]), end - (listed[last] >> state_bits)};
     } else {
+#pragma GCC unroll 4
       for (std::size_t at = 0; at < listed.size(); ++at) added[at] = {state_of(listed[at]), listed[at] >> state_bits};
     }
     added[0].duration = wrapping_add(added[0].duration, before);
     since_ = written_ = job.epoch + end;
-    last_written_ = added[last].state;
+    last_written_ = added.back().state;
   }
   advance(job.epoch + job.last_change);
   return {};

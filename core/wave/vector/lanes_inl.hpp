@@ -171,7 +171,14 @@ HWY_INLINE Vector permute(Vector vector, Vector from) {
 }
 
 /// The last lane in all.
-HWY_INLINE Vector spread_last(Vector vector) { return permute(vector, splat(lanes - 1)); }
+HWY_INLINE Vector spread_last(Vector vector) {
+#if HWY_TARGET == HWY_AVX2
+  // Half the wait of one permute across the halves, on AMD's CPUs.
+  return hn::ConcatUpperUpper(tag, hn::Broadcast<3>(vector), hn::Broadcast<3>(vector));
+#else
+  return permute(vector, splat(lanes - 1));
+#endif
+}
 
 HWY_INLINE std::int32_t lane(Vector vector, std::size_t index) { return hn::GetLane(permute(vector, splat(index))); }
 

@@ -116,24 +116,57 @@ WAVESCAN_ROUTINE std::size_t find_late(RdnaBlock& block, std::size_t first, std:
   return count;
 }
 
-template <std::uint64_t Highest>
-HWY_INLINE Vector type_of(const RdnaBlock& block, Vector op) {
+// An INST's `op` gives its code and cycles, and `upper_half` doubles the cycles. AVX-512 looks 16 of them up at once.
+// Narrower vectors would have to gather, which is slower than to list the INST tokens and take them singly.
 #if HWY_TARGET == HWY_AVX3_DL
+template <Generation G>
+HWY_INLINE Vector inst_types(const RdnaBlock& block, Vector words) {
+  constexpr std::uint64_t highest = table_of<G>.bits(Kind::inst, Field::op).max();
+  const Vector op = get<G, Kind::inst, Field::op>(words);
   const auto byte = [&](std::size_t index) HWY_ATTR {
     const Bytes table = gsl::as_bytes(gsl::span(block.type_bytes[index]));
     const ByteVector ops = hn::BitCast(byte_tag, op);
-    return hn::BitCast(tag, Highest < 128 ? from_128(table, ops) : from_256(table, ops)) & splat(0xFF);
+    return hn::BitCast(tag, highest < 128 ? from_128(table, ops) : from_256(table, ops)) & splat(0xFF);
   };
   const Vector type = byte(0) | hn::ShiftLeft<8>(byte(1));
-  return Highest < 256 ? type : hn::IfThenElseZero(op < splat(256), type);
-#else
-  static_assert(Highest < std::tuple_size_v<decltype(block.types)>);
-  // SAFETY: no `op` leads outside the table.
-  return hn::GatherIndex(tag, block.types.data(), op);
-#endif
+  const Mask is_doubled = (words & splat(table_of<G>.bits(Kind::inst, Field::upper_half).mask())) != hn::Zero(tag);
+  const Vector whole = type + hn::IfThenElseZero(is_doubled, type & splat(rdna_event::cycles.mask()));
+  return highest < 256 ? whole : hn::IfThenElseZero(op < splat(256), whole);
 }
 
-// An INST's `op` gives its code and cycles, and the other kinds have fixed ones. `upper_half` doubles the cycles.
+template <Generation G>
+HWY_INLINE std::size_t type_listed(RdnaBlock& /*block*/, std::size_t count) {
+  return count;
+}
+#else
+template <Generation G>
+HWY_INLINE Vector inst_types(const RdnaBlock& /*block*/, Vector /*words*/) {
+  return hn::Zero(tag);
+}
+
+/// Returns how many stay in the list.
+template <Generation G>
+HWY_INLINE std::size_t type_listed(RdnaBlock& block, std::size_t count) {
+  constexpr Prefix inst = table_of<G>.format(Kind::inst)->prefix;
+  constexpr std::uint64_t upper_half = table_of<G>.bits(Kind::inst, Field::upper_half).mask();
+  std::size_t left = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto event = wrapping_cast<std::uint32_t>(block.listed[index]);
+    const auto word = wrapping_cast<std::uint32_t>(block.words[event]);
+    std::int32_t type = block.types[field_of<G, Kind::inst, Field::op>(word)];
+    if ((word & inst.mask) != inst.value || type == 0) {
+      block.listed[left++] = block.listed[index];
+      continue;
+    }
+    if ((word & upper_half) != 0) type += type & static_cast<std::int32_t>(rdna_event::cycles.mask());
+    block.events[event] |= type;
+    block.slots[event] = wrapping_cast<std::int32_t>(1U << field_of<G, Kind::inst, Field::wave>(word));
+  }
+  return left;
+}
+#endif
+
+// The other kinds have fixed codes. What has none is listed, and names no slot.
 template <Generation G>
 WAVESCAN_ROUTINE std::size_t classify(RdnaBlock& block, std::size_t first, std::size_t end) {
   using enum Kind;
@@ -148,14 +181,9 @@ WAVESCAN_ROUTINE std::size_t classify(RdnaBlock& block, std::size_t first, std::
     const Mask is_many = is_kind<G, immediate>(words);
     const Mask is_ready = is_kind<G, wave_ready>(words);
 
-    const Vector of_op = type_of<table_of<G>.bits(inst, Field::op).max()>(block, get<G, inst, Field::op>(words));
-    Vector type =
-        hn::IfThenElse(is_inst, of_op, hn::IfThenElseZero(is_valu, splat(rdna_event::short_valu + one_cycle)));
-    if constexpr (table_of<G>.bits(inst, Field::upper_half).width != 0) {
-      const Vector half = hn::IfThenElse(is_inst, splat(table_of<G>.bits(inst, Field::upper_half).mask()),
-                                         splat(table_of<G>.bits(valu_inst, Field::upper_half).mask()));
-      type = type + hn::IfThenElseZero(hn::TestBit(words, half), type & splat(rdna_event::cycles.mask()));
-    }
+    const Mask is_doubled = (words & splat(table_of<G>.bits(valu_inst, Field::upper_half).mask())) != hn::Zero(tag);
+    const Vector of_valu = splat(rdna_event::short_valu + one_cycle) + hn::IfThenElseZero(is_doubled, splat(one_cycle));
+    Vector type = hn::IfThenElseZero(is_inst, inst_types<G>(block, words)) | hn::IfThenElseZero(is_valu, of_valu);
     type = hn::IfThenElse(hn::Or(is_one, is_many), splat(rdna_event::wait), type);
     type = hn::IfThenElse(is_ready, splat(rdna_event::ready), type);
     store(hn::ShiftLeft<rdna_event::time.low>(load(block.times, at)) | type, block.events, at);
@@ -170,7 +198,7 @@ WAVESCAN_ROUTINE std::size_t classify(RdnaBlock& block, std::size_t first, std::
     store(hn::IfThenZeroElse(is_scalar, slots), block.slots, at);
     count = list_lanes(hn::And(is_scalar, before(at, end)), at, block.listed, count);
   }
-  return count;
+  return type_listed<G>(block, count);
 }
 
 WAVESCAN_ROUTINE std::uint32_t named_slots(const RdnaBlock& block, std::size_t first, std::size_t end) {
