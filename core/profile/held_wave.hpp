@@ -15,6 +15,15 @@ using CycleBits = std::array<std::uint64_t, page_cycles / 64>;
 
 /// Pages without work are left out, so that a long wait costs nothing.
 struct WorkPage {
+  /// Marks the cycles from `from` up to `to`, if there are any and they lie in one word of this page.
+  [[nodiscard]] bool mark_in_one_word(std::uint64_t from, std::uint64_t to) {
+    const std::uint64_t last = wrapping_subtract(to, 1);
+    if ((from ^ last) >= 64 || to <= from || from / page_cycles != index) return false;
+    bits[from % page_cycles / 64] |=
+        ((std::uint64_t{1} << (last % 64)) - (std::uint64_t{1} << (from % 64))) | std::uint64_t{1} << (last % 64);
+    return true;
+  }
+
   std::uint64_t index = 0;
   CycleBits bits{};
 };
@@ -37,14 +46,6 @@ struct HeldWave {
       from += count;
     }
     return {};
-  }
-
-  /// The same for cycles that lie in one word of the last page, where they may be marked already. Or else it does
-  /// nothing, and returns false.
-  [[nodiscard]] bool add_short_work(std::uint64_t from, std::uint64_t to) {
-    if (wrapping_subtract(to, from) >= 64 - from % 64 || work.empty() || work.back().index != from / page_cycles) return false;
-    work.back().bits[from % page_cycles / 64] |= (std::uint64_t{1} << (to % 64)) - (std::uint64_t{1} << (from % 64));
-    return true;
   }
 
   /// Takes back the marks from `time` on.

@@ -17,6 +17,34 @@ constexpr std::size_t most_spares = 32;
 
 constexpr CycleBits no_cycles{};
 
+/// Follows one wave from page to page, and counts the cycles in which no other wave worked.
+class Ranks {
+ public:
+  [[gnu::always_inline]] void enter(const CycleBits& once, const CycleBits& twice, const CycleBits& own) {
+    std::uint64_t hidden = hidden_;
+    for (std::size_t word = 0; word < own.size(); ++word) others_[word] = twice[word] | (once[word] & ~own[word]);
+#pragma GCC unroll 16
+    for (std::size_t word = 0; word < own.size(); ++word) {
+      hidden_before_[word] = hidden;
+      hidden += static_cast<std::uint64_t>(std::popcount(others_[word]));
+    }
+    hidden_ = hidden;
+  }
+
+  /// Those before a time of the current page.
+  [[nodiscard, gnu::always_inline]] std::uint64_t of(std::uint64_t time) const {
+    const std::size_t word = time % page_cycles / 64;
+    const std::uint64_t passed = others_[word] & ((std::uint64_t{1} << (time % 64)) - 1);
+    return time - hidden_before_[word] - static_cast<std::uint64_t>(std::popcount(passed));
+  }
+
+ private:
+  // Of the current page, by word: the cycles in which another wave worked, and how many came before.
+  CycleBits others_{};
+  CycleBits hidden_before_{};
+  std::uint64_t hidden_ = 0;  ///< Up to the page's end.
+};
+
 }  // namespace
 
 HeldWave Overlap::blank_wave() {
@@ -116,53 +144,30 @@ Result<> Overlap::merge(gsl::span<const WorkPage> work) {
 // those in which no other wave worked.
 [[gnu::always_inline]] inline void Overlap::count(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
   const gsl::span<const BusyPage> busy = busy_.span().subspan(first_busy_from(wave.begin / page_cycles));
-  const gsl::span<const WorkPage> work = wave.work.span();
-  std::size_t next_busy = 0;
-  std::size_t next_work = 0;
-  std::uint64_t hidden = 0;  // Up to the end of the current page.
-  // Of the current page, by word: the cycles in which another wave worked, and how many came before.
-  CycleBits others{};
-  CycleBits hidden_before{};
-  const auto enter = [&](const BusyPage& page) __attribute__((always_inline)) {
-    const BusyBits& bits = pool_[page.bits];
-    const bool worked = next_work < work.size() && work[next_work].index == page.index;
-    const CycleBits& own = worked ? work[next_work++].bits : no_cycles;
-#pragma GCC unroll 16
-    for (std::size_t word = 0; word < own.size(); ++word) {
-      others[word] = bits.twice[word] | (bits.once[word] & ~own[word]);
-      hidden_before[word] = hidden;
-      hidden += static_cast<std::uint64_t>(std::popcount(others[word]));
-    }
-  };
-  const auto go_to = [&](std::uint64_t index) __attribute__((always_inline)) {
-    bool is_busy = false;
-    for (; next_busy < busy.size() && busy[next_busy].index <= index; ++next_busy) {
-      enter(busy[next_busy]);
-      is_busy = busy[next_busy].index == index;
-    }
-    if (is_busy) return;
-    others = {};
-    hidden_before.fill(hidden);
-  };
-  const auto rank = [&](std::uint64_t time) __attribute__((always_inline)) {
-    const std::size_t word = time % page_cycles / 64;
-    const std::uint64_t passed = others[word] & ((std::uint64_t{1} << (time % 64)) - 1);
-    return time - hidden_before[word] - static_cast<std::uint64_t>(std::popcount(passed));
-  };
-
-  std::uint64_t page = wave.begin / page_cycles;
-  go_to(page);
-  std::uint64_t before = rank(wave.begin);
   const gsl::span<const std::uint64_t> ends = wave.ends.span().first(wave.shares);
   const gsl::span<const std::uint32_t> rows = wave.rows.span().first(ends.size());
-  for (std::size_t share = 0; share < ends.size(); ++share) {
-    const std::uint64_t end = ends[share];
-    if (end / page_cycles != page) [[unlikely]] {
-      go_to(page = end / page_cycles);
+  gsl::span<const WorkPage> work = wave.work.span();
+  std::size_t next_busy = 0;
+  Ranks ranks;
+  std::uint64_t before = 0;
+  std::size_t share = 0;
+  for (std::uint64_t page = wave.begin / page_cycles;; page = ends[share] / page_cycles) {
+    bool is_busy = false;
+    for (; next_busy < busy.size() && busy[next_busy].index <= page; ++next_busy) {
+      const BusyBits& bits = pool_[busy[next_busy].bits];
+      const bool worked = !work.empty() && work[0].index == busy[next_busy].index;
+      ranks.enter(bits.once, bits.twice, worked ? work[0].bits : no_cycles);
+      work = work.subspan(worked ? 1 : 0);
+      is_busy = busy[next_busy].index == page;
     }
-    const std::uint64_t after = rank(end);
-    std::uint64_t& sum = exposed[rows[share]];
-    sum = wrapping_add(sum, after - std::exchange(before, after));
+    if (!is_busy) ranks.enter(no_cycles, no_cycles, no_cycles);
+    if (page == wave.begin / page_cycles) before = ranks.of(wave.begin);
+    for (; share < ends.size() && ends[share] / page_cycles == page; ++share) {
+      const std::uint64_t after = ranks.of(ends[share]);
+      std::uint64_t& sum = exposed[rows[share]];
+      sum = wrapping_add(sum, after - std::exchange(before, after));
+    }
+    if (share == ends.size()) break;
   }
   steps_spent_ += next_busy;
 }

@@ -49,23 +49,30 @@ CounterSet drained_by(const InstructionTraits& wait) {
 
 }  // namespace
 
+Result<> Profile::add_row(const Row& row, Work work) {
+  TRY(sites_behind_.push(no_site));
+  TRY(work_.push(work));
+  TRY(sums_.push({}));
+  TRY(exposed_.push(0));
+  return rows_.push(row);
+}
+
 Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) {
   const ProfileKey key{wave.entry, wave.instructions.pcs[site::line(each)], site::category(each)};
   if (const RowIndex* const known = by_key_.find(key)) return *known;
   if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
   const auto found = static_cast<RowIndex>(rows_.size());
   const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
-  Row row{.site = each, .is_work = is_work(key.category), .kind = time_kind_of(traits, key.category)};
+  Row row{.site = each, .kind = time_kind_of(traits, key.category)};
+  Work work{is_work(key.category)};
   if (traits != nullptr) {
-    row.matrix_cycles = traits->matrix_cycles;
-    row.raises = traits->raises;
+    work.matrix_cycles = traits->matrix_cycles;
+    work.raises = traits->raises;
     row.waits_for = traits->waits_for;
     row.drains = drained_by(*traits);
   }
-  row.is_plain_work = row.is_work && row.matrix_cycles == 0 && row.raises.empty();
-  if (std::exchange(entry_of_last_row_, key.entry) == key.entry && found > 1) rows_.back().site_behind = each;
-  TRY(rows_.push(row));
-  TRY(exposed_.push(0));
+  if (std::exchange(entry_of_last_row_, key.entry) == key.entry && found > 1) sites_behind_.back() = each;
+  TRY(add_row(row, work));
   TRY(by_key_.insert(key, found));
   return found;
 }
@@ -85,85 +92,104 @@ Result<> Profile::find_rows(const Wave& wave, gsl::span<RowIndex> found) {
     rows_without_pc_ = {};
   }
   const gsl::span<const std::uint32_t> sites = wave.instructions.sites.first(found.size());
-  gsl::span<const Row> rows = rows_.span();
+  gsl::span<const std::uint32_t> behind = sites_behind_.span();
   RowIndex row = 0;
   for (std::size_t index = 0; index < found.size(); ++index) {
     const std::uint32_t each = sites[index];
-    if (rows[row].site_behind == each) [[likely]] {
+    if (behind[row] == each) [[likely]] {
       ++row;
-    } else if (const RowIndex next = rows[row].next[0]; rows[next].site == each) {
+    } else if (const RowIndex next = rows_[row].next[0]; rows_[next].site == each) {
       row = next;
     } else {
       row = TRY(row_after(row, wave, each));
-      rows = rows_.span();
+      behind = sites_behind_.span();
     }
     found[index] = row;
   }
   return {};
 }
 
-// What is not simply an instruction that works for a few cycles. Its share runs from `place.reached` to `end`.
-[[gnu::always_inline]] inline Result<> Profile::mark_work(Row& row, std::uint64_t issue, std::uint64_t end, Place& place, HeldWave& held) {
-  place.raised |= row.raises.members;
-  if (!row.is_work) {
-    row.found_raised.members |= static_cast<std::uint16_t>(place.raised & row.waits_for.members);
-    place.raised &= ~unsigned{row.drains.members};
-    return {};
+// Each instruction's share of its wave's life ends where it finishes, or where the share before ends.
+template <bool Counted>
+[[gnu::noinline]] void Profile::sum(const InstructionList& list, std::uint64_t reached, HeldWave& held) {
+  const std::size_t count = list.size();
+  const gsl::span<const std::uint64_t> times = list.times.first(count);
+  const gsl::span<const std::int64_t> stalls = list.stalls.first(count);
+  const gsl::span<const std::int64_t> durations = list.durations.first(count);
+  const gsl::span<std::uint64_t> ends = held.ends.span().first(count);
+  const gsl::span<const RowIndex> found = held.rows.span().first(count);
+  const gsl::span<Totals> sums = sums_.span();
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::uint64_t time = times[index];
+    auto duration = wrapping_cast<std::uint64_t>(durations[index]);
+    std::uint64_t finish = wrapping_add(time, duration);
+    if ((time | duration) >> 63U != 0) [[unlikely]] {
+      duration = cycles_or_zero(durations[index]);
+      finish = saturating_add(time, duration);
+    }
+    const std::uint64_t end = std::max(reached, finish);
+    if constexpr (Counted) {
+      Totals& sum = sums[found[index]];
+      ++sum.hits;
+      sum.latency = wrapping_add(sum.latency, duration);
+      sum.stall = wrapping_add(sum.stall, wrapping_cast<std::uint64_t>(stalls[index]));
+      sum.idle = wrapping_add(sum.idle, std::max(time, reached) - reached);
+      sum.cycles = wrapping_add(sum.cycles, end - reached);
+    }
+    ends[index] = reached = end;
   }
-  std::uint64_t from = std::max(place.reached, issue);
+}
+
+// The instruction's share runs from `reached` to `end`.
+[[gnu::noinline]] Result<> Profile::mark_long_work(Work work, std::uint64_t issue, std::uint64_t reached,
+                                                   std::uint64_t end, std::uint64_t& matrix_busy_until,
+                                                   HeldWave& held) {
+  std::uint64_t from = std::max(reached, issue);
   std::uint64_t to = std::min(end, saturating_add(from, longest_work));
   if (to != end) work_was_shortened_ = true;
-  from = std::max(from, place.matrix_busy_until);  // Those cycles are marked already.
-  if (row.matrix_cycles != 0) {
-    place.matrix_busy_until = matrix_end(place.matrix_busy_until, issue, row.matrix_cycles);
-    to = std::max(to, place.matrix_busy_until);
+  from = std::max(from, matrix_busy_until);  // Those cycles are marked already.
+  if (work.matrix_cycles != 0) {
+    matrix_busy_until = matrix_end(matrix_busy_until, issue, work.matrix_cycles);
+    to = std::max(to, matrix_busy_until);
   }
   return held.add_work(from, to);
 }
 
-template <bool Counted>
-[[gnu::noinline]] Result<> Profile::sum(const InstructionList& all, Place& place, HeldWave& held) {
-  const std::size_t count = all.size();
-  const InstructionList list = all.first(count);
-  const gsl::span<std::uint64_t> ends = held.ends.span().first(count);
+[[gnu::noinline]] Result<> Profile::mark_work(const InstructionList& list, Place& place, HeldWave& held) {
+  const std::size_t count = list.size();
+  const gsl::span<const std::uint64_t> times = list.times.first(count);
+  const gsl::span<const std::int64_t> stalls = list.stalls.first(count);
+  const gsl::span<const std::uint64_t> ends = held.ends.span().first(count);
   const gsl::span<const RowIndex> found = held.rows.span().first(count);
-  const gsl::span<Row> rows = rows_.span();
-  Place at = place;
+  const gsl::span<const Work> all_work = work_.span();
+  std::uint64_t reached = place.reached;
+  unsigned raised = place.raised;
+  WorkPage* page = nullptr;
   for (std::size_t index = 0; index < count; ++index) {
-    Row& row = rows[found[index]];
-    const std::uint64_t time = list.times[index];
-    const auto stall = wrapping_cast<std::uint64_t>(list.stalls[index]);
-    auto duration = wrapping_cast<std::uint64_t>(list.durations[index]);
-    std::uint64_t issue = wrapping_add(time, stall);
-    std::uint64_t finish = wrapping_add(time, duration);
-    if ((time | stall | duration) >> 63U != 0) [[unlikely]] {
-      duration = cycles_or_zero(list.durations[index]);
-      issue = saturating_add(time, stall);
-      finish = saturating_add(time, duration);
+    const Work work = all_work[found[index]];
+    const std::uint64_t end = ends[index];
+    raised |= work.raises.members;
+    if (work.is_work) [[likely]] {
+      const std::uint64_t issue = saturating_add(times[index], wrapping_cast<std::uint64_t>(stalls[index]));
+      if (work.matrix_cycles != 0 || page == nullptr || !page->mark_in_one_word(std::max(reached, issue), end))
+          [[unlikely]] {
+        TRY(mark_long_work(work, issue, reached, end, place.matrix_busy_until, held));
+        page = held.work.empty() ? nullptr : &held.work.back();
+      }
+    } else {
+      Row& row = rows_[found[index]];
+      row.found_raised.members |= static_cast<std::uint16_t>(raised & row.waits_for.members);
+      raised &= ~unsigned{row.drains.members};
     }
-    const std::uint64_t end = std::max(at.reached, finish);
-    if constexpr (Counted) {
-      Totals& sum = row.totals;
-      ++sum.hits;
-      sum.latency = wrapping_add(sum.latency, duration);
-      sum.stall = wrapping_add(sum.stall, stall);
-      sum.idle = wrapping_add(sum.idle, std::max(time, at.reached) - at.reached);
-      sum.cycles = wrapping_add(sum.cycles, end - at.reached);
-    }
-    if (!row.is_plain_work || !held.add_short_work(std::max(at.reached, issue), end)) {
-      TRY(mark_work(row, issue, end, at, held));
-    }
-    ends[index] = at.reached = end;
+    reached = end;
   }
-  place = at;
+  place.reached = reached;
+  place.raised = raised;
   return {};
 }
 
 Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
-  if (rows_.empty()) {
-    TRY(rows_.push({}));
-    TRY(exposed_.push(0));
-  }
+  if (rows_.empty()) TRY(add_row({}, {}));
   if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
     TRY(wrong_code_.insert(wave.entry, *wave.stitch_failure));
   }
@@ -179,9 +205,10 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   if (held.ends.size() < list.size()) TRY(held.ends.resize(list.size()));
   if (held.rows.size() < list.size()) TRY(held.rows.resize(list.size()));
   TRY(find_rows(wave, held.rows.span().first(list.size())));
+  counted ? sum<true>(list, place.reached, held) : sum<false>(list, place.reached, held);
   // The matrix pipe can outlast a piece. Those cycles go with the next, which must not take them for another wave's.
   TRY(held.add_work(place.reached, place.matrix_busy_until));
-  TRY(counted ? sum<true>(list, place, held) : sum<false>(list, place, held));
+  TRY(mark_work(list, place, held));
   if (wave.goes_on) {
     held.end_work(place.reached);
     TRY(unfinished_.insert(wave.number, place));
@@ -217,7 +244,7 @@ Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Tot
   TRY(by_key_.for_each([&](const ProfileKey& key, RowIndex index) -> Result<> {
     if (key.entry != entry) TRY(visit_sums());
     entry = key.entry;
-    Totals totals = rows_[index].totals;
+    Totals totals = sums_[index];
     totals.exposed = exposed_[index];
     if (totals.hits == 0) return {};  // Only waves that are not counted ran it.
     if (wrong_code_.find(entry) == nullptr) return visit(key, totals);

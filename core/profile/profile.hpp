@@ -24,6 +24,9 @@ class Profile {
  public:
   explicit Profile(Memory& memory)
       : rows_(memory),
+        sites_behind_(memory),
+        work_(memory),
+        sums_(memory),
         exposed_(memory),
         by_key_(memory),
         wrong_code_(memory),
@@ -49,21 +52,21 @@ class Profile {
   using RowIndex = std::uint32_t;
   static constexpr std::uint32_t no_site = site::category_mask;
 
+  // A row's parts lie in a column for each pass over a wave, so that a long loop's stay in the first-level cache.
+
   /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
   struct Row {
     std::uint32_t site = no_site;
-    /// That of the row behind this, if it has the same entry. Nearly every instruction's row is found there.
-    std::uint32_t site_behind = no_site;
-    std::array<RowIndex, 2> next{};  ///< The last two other rows that have followed it.
-    bool is_work = false;
-    bool is_plain_work = false;  ///< It neither holds the matrix pipe nor raises a counter.
-    std::uint8_t matrix_cycles = 0;
+    std::array<RowIndex, 2> next{};  ///< The last two rows that have followed it, other than the one behind it.
     TimeKind kind = TimeKind::unknown;
-    CounterSet raises;
     CounterSet waits_for;
     CounterSet drains;  ///< Those of `waits_for` whose limit is 0.
     CounterSet found_raised;
-    Totals totals;  ///< But for `exposed`, which is counted later, into `exposed_`.
+  };
+  struct Work {
+    bool is_work = false;
+    std::uint8_t matrix_cycles = 0;
+    CounterSet raises;
   };
 
   /// How far a wave has come.
@@ -73,14 +76,21 @@ class Profile {
     unsigned raised = 0;  ///< The counters that may be above 0.
   };
 
+  [[nodiscard]] Result<> add_row(const Row& row, Work work);
   [[nodiscard]] Result<> find_rows(const Wave& wave, gsl::span<RowIndex> found);
   [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, std::uint32_t each);
   [[nodiscard]] Result<RowIndex> row_of(const Wave& wave, std::uint32_t each);
   template <bool Counted>
-  [[nodiscard]] Result<> sum(const InstructionList& list, Place& place, HeldWave& held);
-  [[nodiscard]] Result<> mark_work(Row& row, std::uint64_t issue, std::uint64_t end, Place& place, HeldWave& held);
+  void sum(const InstructionList& list, std::uint64_t reached, HeldWave& held);
+  [[nodiscard]] Result<> mark_work(const InstructionList& list, Place& place, HeldWave& held);
+  [[nodiscard]] Result<> mark_long_work(Work work, std::uint64_t issue, std::uint64_t reached, std::uint64_t end,
+                                        std::uint64_t& matrix_busy_until, HeldWave& held);
 
   Buffer<Row> rows_;
+  /// The site of the row behind, if that has the same entry. Nearly every instruction's row is found there.
+  Buffer<std::uint32_t> sites_behind_;
+  Buffer<Work> work_;
+  Buffer<Totals> sums_;  ///< But for `exposed`, which is counted later.
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
   OrderedMap<Pc, StitchFailure> wrong_code_;     ///< The entries of the waves that did not fit their code.

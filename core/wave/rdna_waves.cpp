@@ -291,7 +291,8 @@ template <Generation G>
   const Result<> taken = entry.kind == Kind::wave_start ? take_plain_start<G>(entry)
                          : entry.kind == Kind::wave_end ? take_plain_end<G>(entry)
                                                         : take_rare(entry);
-  if (taken) [[likely]] return {};
+  if (taken) [[likely]]
+    return {};
   return at_offset(taken, entry.offset.byte());
 }
 

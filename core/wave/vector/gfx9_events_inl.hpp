@@ -85,7 +85,8 @@ HWY_INLINE bool has_group(Bytes bytes, std::size_t word) { return bytes.size() -
 HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
   std::size_t count = 0;
   std::size_t word = tokens.next_word;
-  for (const std::size_t end = word + Gfx9Block::stretch; word < end && has_group(bytes, word); word += Gfx9Block::group) {
+  for (const std::size_t end = word + Gfx9Block::stretch; word < end && has_group(bytes, word);
+       word += Gfx9Block::group) {
     const Bytes group = bytes.subspan(2 * word, Gfx9Block::group_bytes);
     const std::uint64_t all_starts = find_starts(group, tokens.skipped);
     WAVESCAN_UNROLLED

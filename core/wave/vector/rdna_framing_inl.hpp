@@ -150,7 +150,8 @@ struct StepLanes {
       : filler_times(hn::BitCast(tag, value_at(steps.filler_time, starts)) & splat(0xFF)) {
     const Vector own = hn::BitCast(tag, starts) & splat(0xFF);
     const ByteVector bytes = from_one(input, hn::ShiftRight<1>(starts) + byte_pattern<byte_of_word>());
-    words = hn::BitCast(tag, hn::BitCast(unsigned_tag, bytes) >> hn::BitCast(unsigned_tag, hn::ShiftLeft<2>(own) & splat(4)));
+    words = hn::BitCast(
+        tag, hn::BitCast(unsigned_tag, bytes) >> hn::BitCast(unsigned_tag, hn::ShiftLeft<2>(own) & splat(4)));
     places = own + hn::BitCast(tag, byte_pattern<window_start>()) + splat(wrapping_subtract(place, first_place));
   }
 

@@ -60,9 +60,9 @@ void fill(AbiOccupancy& to, const Occupancy& from) {
   // Bit-fields that are set one by one are read and written each time.
   const auto field = [](unsigned value, unsigned low, unsigned width) { return value % (1U << width) << low; };
   const WaveTags& tags = from.tags;
-  const std::uint32_t bits = field(from.start ? 1 : 0, 0, 1) | field(tags.queue.me, 1, 3) | field(tags.queue.pipe, 4, 4) |
-                             field(tags.has_workgroup ? 1 : 0, 8, 1) | field(tags.workgroup, 9, 7) |
-                             field(tags.cluster, 16, 5);
+  const std::uint32_t bits = field(from.start ? 1 : 0, 0, 1) | field(tags.queue.me, 1, 3) |
+                             field(tags.queue.pipe, 4, 4) | field(tags.has_workgroup ? 1 : 0, 8, 1) |
+                             field(tags.workgroup, 9, 7) | field(tags.cluster, 16, 5);
   std::ranges::copy(to_bytes(bits), gsl::as_writable_bytes(gsl::span(&to, 1)).last(sizeof(bits)).begin());
 }
 
