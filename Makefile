@@ -30,8 +30,8 @@ test: setup-test
 
 # The NEON backend, under qemu-user.
 test-arm: setup-check
-	$(call build,arm,test_scan)
-	$(call ctest,arm) --tests-regex '^scan'
+	$(call build,arm,test_scan test_stitch)
+	$(call ctest,arm) --tests-regex '^(scan|stitch)'
 
 # The drop-in's handles, the samples' double buffer and the scan of a large file, under ThreadSanitizer.
 test-threads: setup-check
@@ -42,7 +42,7 @@ bench: setup-test
 	$(call build,release,bench_scan bench_ls bench_decode bench_samples wavescan_command)
 	build/release/bin/bench_scan
 	build/release/bin/bench_ls build/release/bin/wavescan build/bench-ls.att
-	build/release/bin/bench_decode $(if $(PEER),--peer "$(PEER)")
+	build/release/bin/bench_decode $(foreach library,$(PEER),--peer "$(library)")
 	build/release/bin/bench_samples
 
 .PHONY: bench-top
@@ -50,6 +50,11 @@ bench-top: setup-test
 	$(call build,release,wavescan_command write_sample)
 	.venv/bin/python bench/top.py build/release build/bench-top
 	.venv/bin/python bench/explain.py build/release build/bench-top
+
+.PHONY: bench-long
+bench-long: setup-test
+	$(call build,release,wavescan_command bench_decode)
+	.venv/bin/python bench/top_long.py build/release build/bench-long $(RELEASED)
 
 .PHONY: bench-library
 bench-library: setup-test
