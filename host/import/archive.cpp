@@ -14,6 +14,7 @@
 #include "core/base/text.hpp"
 #include "core/token/header.hpp"
 #include "host/import/file_names.hpp"
+#include "host/import/viewer_output.hpp"
 #include "host/sys/input.hpp"
 
 namespace wavescan::host {
@@ -35,6 +36,8 @@ std::string member_path(const std::filesystem::path& name) {
   }
   return path;
 }
+
+bool is_in_viewer_folder(const std::string& path) { return ('/' + path).contains("/ui_output_agent_"); }
 
 }  // namespace
 
@@ -276,7 +279,11 @@ class Unpacker::Members {
     std::map<std::filesystem::path, std::vector<FoundFile>> folders;
     for (const auto& [path, source] : files_) {
       const std::size_t name_at = path.contains('/') ? path.rfind('/') + 1 : 0;
-      folders[path.substr(0, name_at)].push_back({path.substr(name_at), source});
+      if (is_in_viewer_folder(path)) {
+        search_.packed_viewer_files.push_back(source);
+      } else {
+        folders[path.substr(0, name_at)].push_back({path.substr(name_at), source});
+      }
     }
     // An archive of a folder stands for that folder, so its name is no part of a process's.
     std::string top = files_.empty() ? "" : files_.begin()->first.substr(0, files_.begin()->first.find('/')) + '/';
@@ -294,11 +301,12 @@ class Unpacker::Members {
 
   bool is_wanted(const std::string& path) {
     const std::string from_root = '/' + path;
-    if (from_root.contains("/ui_output_agent_")) search_.has_viewer_output = true;
-    for (const char* const litter : {"/ui_output_agent_", "/._", "/.wavescan-"}) {
-      if (from_root.contains(litter)) return false;
-    }
     const std::string_view name = after(from_root, from_root.rfind('/') + 1);
+    if (is_in_viewer_folder(path)) {
+      search_.has_viewer_output = true;
+      return is_used_viewer_file(name);
+    }
+    if (from_root.contains("/._") || from_root.contains("/.wavescan-")) return false;
     if (!from_root.contains("/.")) return !name.empty() && wanted_(name);
     if (is_trace_name(name)) ignore(path, "its name is hidden");
     return false;

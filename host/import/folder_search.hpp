@@ -20,6 +20,7 @@ struct FoundFolder {
 struct FolderSearch {
   std::vector<FoundFolder> folders;  ///< Each before those below it.
   bool has_viewer_output = false;
+  std::vector<Source> packed_viewer_files;  ///< See Manifest.
 };
 
 /// Follows links, and visits each folder once. Throws if `path` itself cannot be read.

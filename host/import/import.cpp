@@ -48,6 +48,8 @@ class Import {
 
   Manifest from_folders(FolderSearch search) {
     manifest_.is_folder = true;
+    for (const Source& file : search.packed_viewer_files)
+      manifest_.packed_viewer_files[std::filesystem::path(file->name()).lexically_normal()] = file;
     std::vector<ProfilerFolder> folders;
     for (FoundFolder& found : search.folders) {
       unpacker_.decompress_files(found, is_of_capture);

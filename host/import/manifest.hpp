@@ -71,6 +71,8 @@ struct Manifest {
   std::vector<TraceFile> traces;
   /// For each folder, the code files that name no process.
   std::vector<std::vector<CodeFile>> loose_code;
+  /// What is of use in the ui_output folders of an archive, by normalised path. On a disk it is sought when needed.
+  std::map<std::string, Source> packed_viewer_files;
   /// Of every file that belongs to the run, read or not. No output may replace one.
   std::vector<std::string> paths;
   /// What was left out, and why.

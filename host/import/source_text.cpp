@@ -9,6 +9,7 @@
 #include <climits>
 #include <filesystem>
 
+#include "core/base/function_ref.hpp"
 #include "host/import/viewer_output.hpp"
 #include "host/sys/descriptor.hpp"
 #include "host/sys/failure.hpp"
@@ -34,31 +35,41 @@ bool has_source_name(const std::filesystem::path& path) {
   return !ending.contains(' ') && source_endings.contains(' ' + ending + ' ');
 }
 
+using Text = std::expected<std::string, std::string>;
+
+Text read_text(std::uint64_t size, std::size_t& bytes_read, FunctionRef<std::size_t(MutableBytes)> read) {
+  if (size > largest_source) return std::unexpected("it is larger than 16 MiB");
+  std::string text(size, '\0');
+  bytes_read += text.size();
+  try {
+    text.resize(read(gsl::as_writable_bytes(gsl::span(text))));
+  } catch (const Failure&) {
+    return std::unexpected("it cannot be read");
+  }
+  if (text.contains('\0')) return std::unexpected("it is not text");
+  return text;
+}
+
 /// A copy has its own name, which need not be that of source code.
-std::expected<std::string, std::string> read_source_text(std::string_view path, bool is_copy, std::size_t& bytes_read) {
+Text read_copy(const ByteSource& copy, std::size_t& bytes_read) {
+  return read_text(*copy.size(), bytes_read, [&](MutableBytes into) { return copy.read_at(0, into).size(); });
+}
+
+Text read_source_file(std::string_view path, std::size_t& bytes_read) {
   const auto system_error = [] { return std::unexpected(std::generic_category().message(errno)); };
   if (path.size() >= PATH_MAX || path.contains('\0')) return std::unexpected("no file has such a name");
   std::error_code error;
   const std::filesystem::path target = std::filesystem::canonical(path, error);
   if (error) return std::unexpected(error.message());
-  if (!is_copy && !has_source_name(target)) return std::unexpected("its name is not that of source code");
+  if (!has_source_name(target)) return std::unexpected("its name is not that of source code");
   // Merely opening a device can act on it. The flags are for one that takes the file's place after this look.
   if (!std::filesystem::is_regular_file(target, error)) return std::unexpected("it is not a regular file");
   const Descriptor file(::open(target.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
   struct stat status{};
   if (!file.is_open() || fstat(file.number(), &status) != 0) return system_error();
   if (!S_ISREG(status.st_mode)) return std::unexpected("it is not a regular file");
-  if (std::cmp_greater(status.st_size, largest_source)) return std::unexpected("it is larger than 16 MiB");
-
-  std::string text(static_cast<std::size_t>(status.st_size), '\0');
-  bytes_read += text.size();
-  try {
-    text.resize(file.read(gsl::as_writable_bytes(gsl::span(text)), path));
-  } catch (const Failure&) {
-    return std::unexpected("it cannot be read");
-  }
-  if (text.contains('\0')) return std::unexpected("it is not text");
-  return text;
+  return read_text(static_cast<std::uint64_t>(status.st_size), bytes_read,
+                   [&](MutableBytes into) { return file.read(into, path); });
 }
 
 }  // namespace
@@ -72,13 +83,7 @@ SourceReader::SourceReader(std::vector<PathMapping> mappings) : mappings_(std::m
 }
 
 void SourceReader::add_copies_of(const Manifest& manifest, std::size_t capture, Diagnostics& found) {
-  for (const auto& [original, copy] : source_copies_of(manifest, capture, found)) {
-    // A link could lead to any file.
-    std::error_code error;
-    if (!copies_.contains(original) && is_regular_file(std::filesystem::symlink_status(copy, error))) {
-      copies_.emplace(original, copy);
-    }
-  }
+  copies_.merge(source_copies_of(manifest, capture, found));
 }
 
 std::vector<SourceReader::Place> SourceReader::places_of(std::string_view path) const {
@@ -93,7 +98,7 @@ std::vector<SourceReader::Place> SourceReader::places_of(std::string_view path) 
     }
   }
   if (const auto copy = copies_.find(normal); copy != copies_.end() && has_source_name(normal)) {
-    places.push_back({copy->second, true});
+    places.push_back({copy->second->name(), copy->second});
   }
   places.push_back({std::string(path)});
   return places;
@@ -110,8 +115,9 @@ std::expected<std::string, std::string> SourceReader::read(std::string_view path
   const std::vector<Place> places = places_of(path);
   for (const Place& place : places) {
     std::error_code error;
-    if (std::filesystem::status(place.path, error).type() == std::filesystem::file_type::not_found) continue;
-    std::expected<std::string, std::string> text = read_source_text(place.path, place.is_copy, bytes_);
+    if (!place.copy && std::filesystem::status(place.path, error).type() == std::filesystem::file_type::not_found)
+      continue;
+    Text text = place.copy ? read_copy(*place.copy, bytes_) : read_source_file(place.path, bytes_);
     if (!text) return refuse(place.path, text.error());
     copied_.insert(place.path);
     return text;

@@ -33,13 +33,13 @@ class SourceReader {
  private:
   struct Place {
     std::string path;
-    bool is_copy = false;
+    Source copy;  ///< If it is the capture's own.
   };
 
   [[nodiscard]] std::vector<Place> places_of(std::string_view path) const;
 
   std::vector<PathMapping> mappings_;  ///< The longest first.
-  std::map<std::string, std::string> copies_;
+  std::map<std::string, Source> copies_;
   std::size_t bytes_ = 0;
   std::size_t files_ = 0;
   std::set<std::string> copied_;

@@ -7,13 +7,16 @@
 
 namespace wavescan::host {
 
+/// Whether a file of this name in such a folder may be read.
+[[nodiscard]] bool is_used_viewer_file(std::string_view name);
+
 /// In the order of the trace's counters. Empty if the capture has no such folder, or that names none.
 [[nodiscard]] std::vector<std::string> counter_names_of(const Manifest& manifest, std::size_t capture,
                                                         Diagnostics& found);
 
-/// The path of each copy, by the path of its original.
-[[nodiscard]] std::map<std::string, std::string> source_copies_of(const Manifest& manifest, std::size_t capture,
-                                                                  Diagnostics& found);
+/// By the path of the original.
+[[nodiscard]] std::map<std::string, Source> source_copies_of(const Manifest& manifest, std::size_t capture,
+                                                             Diagnostics& found);
 
 // The parsers of filenames.json and snapshots.json. They throw a Failure that names the file.
 [[nodiscard]] std::vector<std::string> parse_counter_names(Bytes json, std::string_view name);

@@ -1,6 +1,7 @@
 """What the exports take from rocprofv3's ui_output folder, and the map of source paths."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -72,6 +73,16 @@ def test_a_mapped_file_outranks_the_captures_copy_and_that_the_original(source_o
     assert source_of(traces, "--source-map", "=moved")[0] == "below"
 
 
+@pytest.mark.parametrize("form", ["gztar", "zip"])
+def test_an_archive_keeps_the_captures_copies(source_of, run, tmp_path, form):
+    traces, viewer = run
+    write_lines(viewer / "source_0_kernels.hip", "as it ran")
+    name_copy(viewer, "source_0_kernels.hip")
+    for inside in ("run", "run/."):
+        packed = shutil.make_archive(tmp_path / "packed", form, *os.path.split(f"{tmp_path}/{inside}"))
+        assert source_of(packed)[0] == "as it ran"
+
+
 def test_a_copy_lies_in_its_folder(source_of, run, tmp_path):
     traces, viewer = run
     write_lines(tmp_path / "run" / "key", "secret")
@@ -93,12 +104,13 @@ def test_a_map_needs_its_sign_and_the_sources(wavescan, sample):
 def test_counters_get_the_names_that_the_capture_has(wavescan, run, tmp_path):
     traces, viewer = run
 
-    def names():
-        wavescan("export", traces, "--to", "viewer", "-o", tmp_path / "out", "--force")
-        file = PerfettoFile(wavescan("export", traces, "--to", "perfetto", "-o", "-").stdout)
+    def names(path=traces):
+        wavescan("export", path, "--to", "viewer", "-o", tmp_path / "out", "--force")
+        file = PerfettoFile(wavescan("export", path, "--to", "perfetto", "-o", "-").stdout)
         tracks = [track[-1] for track in file.counters if track[-2] == "CU 0"]
         return json.loads((tmp_path / "out" / "filenames.json").read_text())["counter_names"], tracks
 
     assert names() == ([f"COUNTER_{number}" for number in range(4)], ["Counter 0", "Counter 1"])
     (viewer / "filenames.json").write_text('{"counter_names": ["SQ_WAVES", "SQ_INSTS_VALU:1"]}')
-    assert names() == (["SQ_WAVES", "SQ_INSTS_VALU:1"],) * 2
+    packed = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "run")
+    assert names() == names(packed) == (["SQ_WAVES", "SQ_INSTS_VALU:1"],) * 2
