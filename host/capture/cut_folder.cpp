@@ -205,7 +205,7 @@ class FolderCutter {
     if (piece.is_short || !judge(piece.diagnostics).is_complete) results.short_traces.insert(piece.name);
     CodeMap& code = folder_.code_of(piece.trace->capture);
     results.realtime_hz = code.results().realtime_hz;
-    for (const Pc pc : piece.pcs) record_code(*piece.group, code, folder_.resolve(piece.trace->capture, pc));
+    for (const Pc pc : piece.pcs) record_code(piece, code, folder_.resolve(piece.trace->capture, pc));
     const std::optional<AgentEntry> agent = agent_for(piece, code);
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
   }
@@ -256,10 +256,10 @@ class FolderCutter {
     return AgentEntry{.agent = check(Agent::create(chip->name, shape), piece.trace->name), .profiler_id = id};
   }
 
-  void record_code(Group& group, CodeMap& code, const CodeLocation& location) {
+  void record_code(const Piece& piece, CodeMap& code, const CodeLocation& location) {
     const std::uint64_t id =
-        location.slot != nullptr ? copy_code(group, code, *location.slot) : location.pc.code_object_id;
-    Results& results = group.results;
+        location.slot != nullptr ? copy_code(piece, code, *location.slot) : location.pc.code_object_id;
+    Results& results = piece.group->results;
     if (location.loaded) results.code_objects[id] = {id, location.loaded->address, location.loaded->size};
     if (const auto* const listed = code.listed_kernel(location)) {
       results.code_objects.insert(*code.results().code_objects.find(listed->first.code_object_id));
@@ -267,7 +267,8 @@ class FolderCutter {
     }
   }
 
-  std::uint64_t copy_code(Group& group, CodeMap& code, CodeSlot& slot) {
+  std::uint64_t copy_code(const Piece& piece, CodeMap& code, CodeSlot& slot) {
+    Group& group = *piece.group;
     if (const auto known = group.copied.find(&slot); known != group.copied.end()) return known->second;
     // Only one file can have the id 0. Others without an id get one that no profiler reaches.
     constexpr std::uint64_t spare_ids = std::uint64_t{1} << 32U;
@@ -276,7 +277,9 @@ class FolderCutter {
     const std::uint64_t id = group.copied[&slot] = is_taken ? spare_ids + group.copied.size() : slot.file.id;
     if (const CodeImage* const image = code.image(&slot)) {
       const std::optional<GpuTarget> given = folder_.options().trace.target;
-      const std::optional<GpuTarget> target = given ? given : slot.file.target;
+      std::optional<GpuTarget> target = given ? given : slot.file.target;
+      // What named the GPU may be code that the cut leaves behind.
+      if (!target && image->chip() == nullptr) target = folder_.options_for(*piece.trace).target;
       const Chip* const chip = target ? find_chip(*target) : image->chip();
       const std::string name = code_file_name(group.prefix, chip != nullptr ? chip->name : "gfx0", id);
       write(group.folder + name, image->bytes());

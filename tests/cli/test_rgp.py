@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -10,6 +11,7 @@ from containers import BASE, GATHER, classic, label, md5_hash, rdf, with_driver_
 
 HASH, API_HASH = 0xFEDCBA9876543210, 0x1_0000_0002
 LOADS = [(BASE, HASH)]
+LOAD, UNLOAD = False, True
 BEGIN, BIND, DISPATCH, DRAW, POP = [1, 0, 0, 0], [12 | 1 << 7, 2, 1], [6 << 7, 0, 0], [0, 0, 0], [5 | 1 << 12]
 
 
@@ -129,27 +131,52 @@ def with_realtime(*ticks):
     return synthetic.trace_bytes(enable + readings[0] + synthetic.dispatch("gather") + readings[1], None)[8:]
 
 
-@pytest.mark.parametrize("layout", ["classic", "rdf"])
-@pytest.mark.parametrize(
-    ("begin", "end", "kernel"), [(1.0, 1.1, "first"), (3.0, 3.1, "second"), (1.9, 2.6, None), (60, 61, None)]
-)
-def test_the_clocks_tell_which_object_had_an_address(wavescan, elf, saved, layout, begin, end, kernel):
+@pytest.fixture(params=["classic", "rdf"])
+def with_events(request, elf, saved):
+    """A capture in which two objects use one address. An event is (object, seconds or None, whether it unloads)."""
+
     def cpu(seconds):
-        return 10**15 + int(seconds * 10**9)
+        return 0 if seconds is None else 10**15 + int(seconds * 10**9)
 
     def gpu(seconds):
         return 2**40 + int(seconds * 10**8)
 
-    names = {1: b"first", 2: b"second"}
-    code = {n: with_metadata(elf.replace(GATHER.encode(), names[n].ljust(len(GATHER), b"\0")), n) for n in names}
-    events = [(BASE, 2, cpu(2.5)), (BASE, 1, cpu(0)), (BASE, 1, cpu(2), True)]
-    traces, pairs = {0: with_realtime(gpu(begin), gpu(end))}, [(cpu(time), gpu(time)) for time in (4, 5)]
-    if layout == "classic":
-        path = saved(classic(traces, code.values(), events, clock_pairs=pairs[:1]))
-    else:
-        path = saved(rdf(traces, code, events, clock_pairs=pairs))
+    def write(events, begin, end):
+        names = {1: b"first", 2: b"second"}
+        code = {n: with_metadata(elf.replace(GATHER.encode(), names[n].ljust(len(GATHER), b"\0")), n) for n in names}
+        events = [(BASE, number, cpu(seconds), unloads) for number, seconds, unloads in events]
+        traces, pairs = {0: with_realtime(gpu(begin), gpu(end))}, [(cpu(time), gpu(time)) for time in (4, 5)]
+        if request.param == "classic":
+            return saved(classic(traces, code.values(), events, clock_pairs=pairs[:1]))
+        return saved(rdf(traces, code, events, clock_pairs=pairs))
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("begin", "end", "kernel"), [(1.0, 1.1, "first"), (3.0, 3.1, "second"), (1.9, 2.6, None), (60, 61, None)]
+)
+def test_the_clocks_tell_which_object_had_an_address(wavescan, with_events, begin, end, kernel):
+    path = with_events([(2, 2.5, LOAD), (1, 0, LOAD), (1, 2, UNLOAD)], begin, end)
     assert [row["kernel"] for row in wavescan.json("ls", path)] == [kernel]
     assert ("clocks" in wavescan("ls", path).message) == (kernel is not None)
+
+
+@pytest.mark.parametrize(
+    ("events", "kernel"),
+    [
+        ([(1, 1, LOAD), (1, 2, UNLOAD), (2, 2, LOAD)], "second"),
+        ([(1, 1, LOAD), (1, 2, UNLOAD), (1, 2, LOAD), (2, 4, LOAD)], "first"),
+        ([(1, 1, LOAD), (1, 2, UNLOAD), (1, 2, LOAD), (2, 3.05, LOAD)], None),
+        ([(1, None, LOAD), (1, 2, UNLOAD), (2, 2, LOAD)], "second"),
+        ([(1, 1, LOAD), (1, None, UNLOAD), (2, 2, LOAD)], None),
+        ([(1, None, LOAD), (1, None, UNLOAD), (2, None, LOAD)], None),
+        ([(1, None, LOAD), (1, None, UNLOAD)], "first"),
+    ],
+)
+def test_events_with_equal_times_or_none_give_no_wrong_name_in_either_order(wavescan, with_events, events, kernel):
+    for listed in (events, events[::-1]):
+        assert [row["kernel"] for row in wavescan.json("ls", with_events(listed, 3.0, 3.1))] == [kernel]
 
 
 @pytest.mark.parametrize("by", ["--dispatch", "--bytes"])
@@ -171,6 +198,14 @@ def test_a_cut_keeps_the_labels_of_its_dispatches(wavescan, elf, saved, tmp_path
     assert noted == [("blur.comp", "b"), ("blur.comp", "c")] * 2
     wavescan("cut", tmp_path / "cut", "--dispatch", 1, "-o", tmp_path / "again")
     assert [row["labels"] for row in wavescan.json("ls", tmp_path / "again")] == ["c", "c"]
+
+
+def test_a_cut_keeps_the_gpu_that_only_other_code_named(wavescan, engines, elf, saved, tmp_path):
+    without_gpu = with_metadata(elf[:48] + bytes(4) + elf[52:], HASH)
+    path = saved(classic(engines(), [without_gpu, with_metadata(elf, 1)], [*LOADS, (BASE + 2**20, 1)]))
+    wavescan("cut", path, "--dispatch", 0, "-o", tmp_path / "cut")
+    for subject in (path, tmp_path / "cut"):
+        assert re.search(rb"GPU +gfx942", wavescan("info", subject).stdout)
 
 
 def test_damage_costs_what_it_touches(wavescan, engines, elf, saved):
@@ -207,7 +242,9 @@ def test_real_captures_give_the_recorded_answers(wavescan, real_data, tmp_path):
                 assert {(row["verdict"], row["instructions_without_pc"]) for row in checks} == {("whole", 0)}
             # The answers were taken without code. With it, AMD's decoder too adds a record for each barrier wait that
             # gfx12 left out of the trace.
-            hot = wavescan.json("top", cut, "--limit", 0, "--target", name[:7]) if each["instructions"] else []
+            hot = wavescan.json("top", cut, "--limit", 0) if each["instructions"] else []
+            uncut = wavescan.json("top", path, "--dispatch", index, "--limit", 0) if hot else []
+            assert [row["instruction"] for row in hot] == [row["instruction"] for row in uncut]
             waits = sum(row["hits"] for row in hot if row["instruction"].startswith("s_barrier_wait"))
             assert waits == (2 if (name, index) == ("gfx1200-sync.rgp", 0) else 0)
             assert sum(row["hits"] for row in hot) == each["instructions"] + waits

@@ -79,6 +79,8 @@ std::optional<Window> window_of(const Source& trace, const RgpClocks& clocks) {
 
 std::vector<RgpLoad> loads_during(const Source& trace, std::vector<RgpLoad> events, const RgpClocks& clocks) {
   const std::optional<Window> window = window_of(trace, clocks);
+  // Of a load and an unload at one time the load counts. One object too many costs a name; one too few gives a wrong
+  // one.
   std::ranges::sort(events, {}, [](const RgpLoad& event) { return std::pair(event.cpu_time, !event.is_unload); });
   std::map<std::pair<std::uint64_t, RgpHash>, RgpLoad> loaded;
   for (const RgpLoad& event : events) {
