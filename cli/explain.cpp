@@ -84,12 +84,14 @@ class KernelScreen {
     }
     fact("Duration", text);
     const std::string waves = engine->fewest_waves != engine->most_waves ? grouped(engine->fewest_waves) + " to " : "";
-    fact("Balance", fmt::format("{}{} with {}{}{}, busy {} of the time; a tail of {} cycles ({})",
-                                kernel_.engines.size() > 1 ? "the longest shader engine has " : "",
-                                host::counted(engine->cus, kernel_.has_wgps ? "WGP" : "CU"), waves,
-                                host::counted(engine->most_waves, "wave"), engine->cus > 1 ? " each" : "",
-                                percent(fraction(engine->busy, engine->duration) / engine->cus), grouped(engine->tail),
-                                percent(fraction(engine->tail, engine->duration))));
+    const std::string tail = fmt::format("; a tail of {} cycles ({})", grouped(engine->tail),
+                                         percent(fraction(engine->tail, engine->duration)));
+    fact("Balance",
+         fmt::format("{}{} with {}{}{}, busy {} of the time{}",
+                     kernel_.engines.size() > 1 ? "the longest shader engine has " : "",
+                     host::counted(engine->cus, kernel_.has_wgps ? "WGP" : "CU"), waves,
+                     host::counted(engine->most_waves, "wave"), engine->cus > 1 ? " each" : "",
+                     percent(fraction(engine->busy, engine->duration) / engine->cus), engine->cus > 1 ? tail : ""));
   }
 
   void occupancy() {
@@ -104,7 +106,9 @@ class KernelScreen {
               ? "the wave slots"
               : "the kernel's " + host::amount_of(room->limit, host::taken_of(room->limit, footprint));
       text += fmt::format("; {} allow {} ({:.3g} in a SIMD)", limit, allowed, fraction(allowed, footprint.unit_simds));
-      if (kernel_.most_resident < allowed) text += ", but the launch was too small or its waves too short for that";
+      // Part of a dispatch says nothing of its launch.
+      if (kernel_.most_resident < allowed && kernel_.longest_engine() != nullptr)
+        text += ", but the launch was too small or its waves too short for that";
     }
     fact("Occupancy", text);
   }

@@ -25,7 +25,9 @@ struct TerminalCell {
   std::string operator()(Absent /*absent*/) const { return ""; }
   std::string operator()(std::nullptr_t) const { return "-"; }
   std::string operator()(bool value) const { return value ? "yes" : "no"; }
-  std::string operator()(double value) const { return std::isfinite(value) ? fmt::format("{:.1f}", value) : "-"; }
+  std::string operator()(double value) const {
+    return std::isfinite(value) ? fmt::format("{:.1f}", std::abs(value) < 0.05 ? 0.0 : value) : "-";  // Never -0.0.
+  }
   std::string operator()(host::Address address) const { return host::hexadecimal(address.value); }
   std::string operator()(std::string_view text) const {
     return column.brief != nullptr ? host::printable(column.brief(text)) : host::printable(text);

@@ -24,6 +24,20 @@ constexpr std::uint64_t longest_alu_stall = 1000;
 
 /// A wave that has this many loads in flight gains nothing from more.
 constexpr std::uint64_t many_loads = 16;
+/// From gfx10 on a barrier takes up to this long after the last wave has come.
+constexpr std::uint64_t longest_release = 48;
+
+/// For after a median, if that alone would not account for the cycles.
+std::string outliers_of(const SpreadSummary& spread) {
+  const bool is_skewed = spread.count != 0 && spread.sum / spread.count / 2 > spread.median;
+  return is_skewed ? " in the median, and up to " + grouped(spread.most) : "";
+}
+
+/// False too if there is no disassembler.
+bool moves_128_bits(const CodeLine& line) {
+  const std::string mnemonic = mnemonic_of(line);
+  return mnemonic.ends_with("_dwordx4") || mnemonic.ends_with("_b128");
+}
 
 std::string_view noun_for(Operation operation) {
   switch (operation) {
@@ -129,9 +143,10 @@ class Examiner {
                         "trace does not show which came last",
                         grouped(blame.age.median), noun_for(other->line->operation), place_of(*other->line));
     }
-    if (10 * blame.age.count >= 9 * blame.lead.count) return text + " and needs " + grouped(blame.age.median);
+    if (10 * blame.age.count >= 9 * blame.lead.count)
+      return text + " and needs " + grouped(blame.age.median) + outliers_of(blame.age);
     return text + fmt::format(", which is too little {} of {} times; then it needs {}", grouped(blame.age.count),
-                              grouped(blame.lead.count), grouped(blame.age.median));
+                              grouped(blame.lead.count), grouped(blame.age.median) + outliers_of(blame.age));
   }
 
   [[nodiscard]] std::string wait_advice(const WaitReport& wait) const {
@@ -196,19 +211,23 @@ class Examiner {
       return add("barrier", totals.cycles, line, evidence + "; the costliest is at " + place_of(*line), advice);
     }
     const BarrierReport& barrier = kernel_.barriers[0];
-    evidence += fmt::format("; at the costliest, {}{}, ", place_of(*barrier.line),
-                            barrier.other_line != nullptr ? " with " + place_of(*barrier.other_line) : "");
-    if (barrier.whole_meetings == 0) {
+    evidence += fmt::format("; at the {}{}{}, ", kernel_.barriers.size() > 1 ? "costliest, " : "one at ",
+                            place_of(*barrier.line),
+                            barrier.other_line != nullptr ? " and " + place_of(*barrier.other_line) : "");
+    if (kernel_.barriers.size() > 1) evidence += fmt::format("which is {}, ", percent(share_of(barrier.cycles)));
+    const std::uint64_t stay = barrier.cycles / std::max<std::uint64_t>(barrier.meetings * barrier.waves_seen, 1);
+    if (barrier.whole_meetings == 0 && kernel_.has_wgps && stay <= longest_release) {
+      evidence += fmt::format("a wave stays {} cycles, about as long as the barrier itself takes", stay);
+      advice = "do more work between barriers";
+    } else if (barrier.whole_meetings == 0) {
       evidence += fmt::format("{} of {} waves are seen, so the trace does not show which is late", barrier.waves_seen,
                               barrier.waves);
     } else if (barrier.early < barrier.cycles / 2) {
       evidence += "the waves arrive together";
       advice = "do more work between barriers";
     } else {
-      evidence += fmt::format("the last wave comes {} cycles after the first", grouped(barrier.skew.median));
-      if (barrier.skew.sum / barrier.skew.count / 2 > barrier.skew.median) {
-        evidence += " in the median, and up to " + grouped(barrier.skew.most);
-      }
+      evidence += fmt::format("the last wave comes {} cycles after the first{}", grouped(barrier.skew.median),
+                              outliers_of(barrier.skew));
       const auto how_often = [&](std::uint64_t times) {
         return fmt::format("{} of {} times", grouped(times), grouped(barrier.whole_meetings));
       };
@@ -292,12 +311,14 @@ class Examiner {
     };
     const std::uint64_t other_work =
         saturating_add(kernel_.of(TimeKind::valu).cycles, kernel_.of(TimeKind::matrix).cycles);
-    examine(TimeKind::vmem, "vmem_issue", "vector memory",
-            std::string(other_work < kernel_.of(TimeKind::vmem).stall / 2
-                            ? "there is too little other work to put between them, so issue fewer: wider ones where "
-                              "they are narrow, or less data"
-                            : "spread them out among other work, or issue fewer of them") +
-                "; a trace does not show why they were held up");
+    std::string way = "spread them out among other work, or issue fewer of them";
+    if (other_work < kernel_.of(TimeKind::vmem).stall / 2) {
+      const CodeLine* const line = costliest(TimeKind::vmem, &Totals::stall);
+      way = std::string("there is too little other work to put between them, so ") +
+            (line != nullptr && moves_128_bits(*line) ? "move less data: that one is as wide as they come"
+                                                      : "issue fewer: wider ones where they are narrow, or less data");
+    }
+    examine(TimeKind::vmem, "vmem_issue", "vector memory", way + "; a trace does not show why they were held up");
     examine(TimeKind::lds, "lds_issue", "LDS",
             "spread them out among other work. Heavy traffic or bank conflicts do this; the counter "
             "SQ_LDS_BANK_CONFLICT tells which");
@@ -370,17 +391,18 @@ class Examiner {
 
   void examine_work() {
     const double matrix_use = kernel_.matrix_use().value_or(0);
+    const bool has_loops = !kernel_.loops.empty();
     if (matrix_use >= least_matrix_use) {
       found_.push_back({"matrix", kernel_.matrix->busy, matrix_use, costliest(TimeKind::matrix, &Totals::cycles),
                         fmt::format("the matrix pipe is busy {} of the time", percent(matrix_use)),
                         "a better schedule can win only the rest; for more, use a narrower data type or skip tiles"});
     } else {
       examine_kind(TimeKind::valu, "vector ALU instructions",
-                   "do less for each element: move what does not change out of loops, and use packed or "
-                   "cheaper instructions");
+                   fmt::format("do less for each element: {}use packed or cheaper instructions",
+                               has_loops ? "move what does not change out of loops, and " : ""));
     }
     examine_kind(TimeKind::scalar, "scalar instructions and branches",
-                 "unroll short loops, and work out indices and conditions once");
+                 fmt::format("{}work out indices and conditions once", has_loops ? "unroll short loops, and " : ""));
     for (const auto& [kind, what] :
          {std::pair(TimeKind::vmem, "vector memory instructions"), std::pair(TimeKind::lds, "LDS instructions")}) {
       examine_kind(kind, what, "issue fewer of them: wider ones where they are narrow, or keep values in registers");
@@ -414,10 +436,11 @@ class Examiner {
     };
     const Part ends = part_where([](const CodeLine& line) { return line.operation == Operation::end; });
     if (is_large(ends)) {
+      const bool has_stores = std::ranges::count(kernel_.lines, Operation::store, &CodeLine::operation) != 0;
       add("end", ends.totals.cycles, ends.line,
           fmt::format("the end of the program at {} is {}; a wave stays there until what it has issued is done",
                       place_of(*ends.line), of_time(ends.totals.cycles)),
-          paid_once() + "; or issue the stores earlier");
+          paid_once() + (has_stores ? "; or issue the stores earlier" : ""));
     }
     const Part pauses = part_where([](const CodeLine& line) {
       return line.kind == TimeKind::scalar && line.token == TokenClass::immediate && line.operation != Operation::end;

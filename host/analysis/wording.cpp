@@ -20,7 +20,11 @@ std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_
 
 double fraction(std::uint64_t part, std::uint64_t whole) { return CycleSum{part, whole}.mean().value_or(0); }
 
-std::string percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.0995 ? 1 : 0); }
+std::string percent(double share) {
+  // Only the whole is 100%.
+  if (share >= 0.995 && share < 1) return fmt::format("{:.1f}%", std::min(100 * share, 99.9));
+  return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.0995 ? 1 : 0);
+}
 
 std::string mnemonic_of(const CodeLine& line) {
   const std::string text = line.text();

@@ -193,10 +193,11 @@ Diagnostic explain_no_instructions(const Folder& folder, const std::vector<Trace
   }
   if (busy.empty()) found.detail = ": no wave ran on the traced shader engines; trace more of them";
   if (!found.detail.empty()) return found;
+  const char* advice = "; choose another with --att-target-cu, or launch a larger grid";
+  if (!is_gfx9 && busy == traced) advice = "; choose another SIMD with --att-simd-select, or launch a larger grid";
   found.detail = fmt::format(", only occupancy: waves ran on {}, and {}{} was traced{}", list_cus(busy, is_gfx9),
                              is_gfx9 ? "" : "one SIMD of ", list_cus(traced, is_gfx9),
-                             traced_waves != 0 ? ", but without instruction tokens"
-                                               : "; choose another with --att-target-cu, or launch a larger grid");
+                             traced_waves != 0 ? ", but without instruction tokens" : advice);
   return found;
 }
 

@@ -1,7 +1,20 @@
 """Why a kernel is slow, on synthetic traces."""
 
+import code_objects
 import pytest
-from synthetic import dispatch, execute, launch, pause, steps, wave, wave_end, wave_start, write_capture
+from synthetic import (
+    dispatch,
+    execute,
+    launch,
+    pause,
+    steps,
+    trace_bytes,
+    trace_name,
+    wave,
+    wave_end,
+    wave_start,
+    write_capture,
+)
 
 GATHER_WAITS = {"0x1e70": "0x1e68", "0x1e5c": "0x1e44"}
 
@@ -86,6 +99,36 @@ def test_a_reached_limit_of_occupancy_is_offered_as_a_way_out(wavescan, tmp_path
     [kernel] = wavescan.json("explain", write_capture(tmp_path, tokens))
     assert (kernel["occupancy_limit"], kernel["occupancy"]["waves_allowed"]) == ("lds", 1)
     assert "from 40,960 to 32,768 bytes of LDS" in kernel["findings"][0]["advice"]
+
+
+def explain_code(wavescan, folder, body, *waves):
+    """The findings of a kernel, by kind. Each wave is a list of tokens."""
+    folder.mkdir()
+    (folder / "run_gfx942_code_object_id_1.out").write_bytes(code_objects.assemble(code_objects.kernel("k", body)))
+    tokens = [token for each in waves for token in (*wave_start(), *each, *wave_end(), *pause(40))]
+    (folder / trace_name(0)).write_bytes(trace_bytes(launch(code_objects.FIRST_ENTRY, workgroup=64) + tokens))
+    return {each["kind"]: each for each in wavescan.json("explain", folder)[0]["findings"]}
+
+
+def test_advice_names_no_loop_or_store_that_the_kernel_lacks(wavescan, tmp_path):
+    tokens = [*execute(["valu"] * 40), *pause(160), *execute(["end"])]
+    found = explain_code(wavescan, tmp_path / "k", "v_mov_b32 v0, 0\n" * 40 + "s_endpgm", tokens)
+    assert found["valu"]["advice"] == "do less for each element: use packed or cheaper instructions"
+    assert "store" not in found["end"]["advice"]
+
+
+def test_a_median_that_does_not_account_for_a_wait_comes_with_the_longest(wavescan, tmp_path):
+    body = "global_load_dword v0, v[0:1], off\ns_waitcnt vmcnt(0)\ns_endpgm"
+    waves = [execute(["load", "wait", "end"], waits=waits) for waits in (40, 40, 1000)]
+    found = explain_code(wavescan, tmp_path / "k", body, *waves)
+    assert found["wait"]["evidence"].endswith("needs 48 in the median, and up to 1,008")
+
+
+def test_a_part_of_a_dispatch_says_nothing_of_its_launch(wavescan, tmp_path):
+    folder = write_capture(tmp_path, dispatch(turns=3))
+    whole, part = (wavescan("explain", folder, *flags).stdout for flags in ((), ("--time", "0:100")))
+    assert (b"launch was too small" in whole, b"launch was too small" in part) == (True, False)
+    assert b"a tail of" not in whole  # It has one CU.
 
 
 def test_what_cannot_be_said_is_null_and_has_a_reason(wavescan, tmp_path):
