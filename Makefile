@@ -28,6 +28,14 @@ test: setup-test
 	$(call ctest,release)
 	$(pytest)
 
+# A wheel in dist/ that carries the libraries it needs, and its tests. After `make test` nothing is left to compile.
+.PHONY: wheel
+wheel: setup-test
+	$(with_python)
+	$(call build,release,wavescan_python wavescan_command)
+	.venv/bin/python scripts/make_wheel.py build/release dist
+	.venv/bin/python -m pytest --quiet tests/wheel
+
 # The NEON backend, under qemu-user.
 test-arm: setup-check
 	$(call build,arm,test_scan test_stitch)
@@ -125,7 +133,7 @@ format: setup-check
 	.venv/bin/python scripts/lint.py --format $(FILES)
 
 clean:
-	rm -rf build
+	rm -rf build dist
 
 setup-%:
 	@scripts/setup.sh $*

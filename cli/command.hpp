@@ -16,6 +16,7 @@ struct Flag {
   std::string names;
   /// A bool is a switch, a plain string is required, and a vector may be given many times.
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  /// Shell completion reads it: "a|b" offers those words, GPU the known GPUs, and FILE, OUT and PROGRAM offer files.
   std::string value_name;
   std::string help;
 };

@@ -5,8 +5,10 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
 #include "cli/huge_pages.hpp"
 #include "cli/messages.hpp"
+#include "cli/program.hpp"
 #include "cli/signals.hpp"
 #include "host/sys/environment.hpp"
 #include "host/sys/output.hpp"
@@ -24,9 +26,8 @@ struct FlagDeclarer {
   void operator()(std::string* target) const { option(target)->required(); }
   void operator()(std::optional<std::string>* target) const { option(target); }
   void operator()(std::vector<std::string>* target) const {
-    const bool is_positional = !flag.names.starts_with('-');
     CLI::Option* const many = app.add_option(flag.names, *target, flag.help)->type_name(flag.value_name);
-    many->allow_extra_args(is_positional)->required(is_positional);
+    many->allow_extra_args(is_positional(flag))->required(is_positional(flag));
   }
 
   template <class Target>
@@ -56,22 +57,46 @@ std::string describe_keys(const std::vector<host::Column>& columns) {
   return text.empty() ? text : "Keys of --json (and columns):" + text;
 }
 
-ExitStatus run(int argc, char** argv, host::Diagnostics& found) {
-  CLI::App app("Finds, cuts and explains the dispatches in AMD GPU profiling data.", "wavescan");
+void declare(const Program& program, CLI::App& app) {
   app.require_subcommand(0, 1);
-  app.footer(
-      "Exit status: 0 fine, 1 a finding (data lost, nothing matched), 2 bad usage, 3 unreadable input or failed "
-      "output.");
-  bool show_version = false;
-  app.add_flag("--version", show_version, "Show the version, and the SIMD backend in use");
+  app.set_help_flag(program.help_flag.names, program.help_flag.help);
+  std::string footer = "Exit status:";
+  for (std::size_t status = 0; status < program.exit_statuses.size(); ++status)
+    footer += "\n  " + std::to_string(status) + "  " + program.exit_statuses[status];
+  app.footer(footer);
+  for (const Flag& flag : program.flags) std::visit(FlagDeclarer{app, flag}, flag.target);
 
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : all_commands) {
-    const Command& command = *commands.emplace_back(make());
-    CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
-    if (!command.columns.empty()) subcommand.footer(describe_keys(command.columns));
-    for (const Flag& flag : command.flags) std::visit(FlagDeclarer{subcommand, flag}, flag.target);
+  for (const auto& command : program.commands) {
+    CLI::App& subcommand = *app.add_subcommand(command->name, command->summary);
+    if (!command->columns.empty()) subcommand.footer(describe_keys(command->columns));
+    for (const Flag& flag : command->flags) std::visit(FlagDeclarer{subcommand, flag}, flag.target);
   }
+}
+
+std::string generate(const Program& program, const std::string& what) {
+  if (what == "man") return manual_page(program);
+  if (what == "bash") return bash_completion(program);
+  if (what == "zsh") return zsh_completion(program);
+  if (what == "fish") return fish_completion(program);
+  reject("--generate", what, "man, bash, zsh or fish");
+}
+
+ExitStatus run(int argc, char** argv, host::Diagnostics& found) {
+  bool show_version = false;
+  std::optional<std::string> to_generate;
+  Program program{
+      .version = WAVESCAN_VERSION,
+      .summary = "Finds, cuts and explains the dispatches in AMD GPU profiling data.",
+      .exit_statuses = {"Fine", "A finding: data was lost, or nothing matched", "Bad usage",
+                        "The input cannot be read, or the output cannot be written"},
+      .flags = {{"--version", &show_version, "", "Show the version, and the SIMD backend in use"},
+                {"--generate", &to_generate, "man|bash|zsh|fish",
+                 "Print the manual page, or the completion script for a shell"}},
+      .help_flag = {.names = "-h,--help", .help = "Show the help; after a subcommand, the help for that subcommand"},
+  };
+  for (const auto make : all_commands) program.commands.push_back(make());
+  CLI::App app(program.summary, "wavescan");
+  declare(program, app);
 
   try {
     app.parse(argc, argv);
@@ -82,7 +107,8 @@ ExitStatus run(int argc, char** argv, host::Diagnostics& found) {
   }
   if (show_version)
     return print("wavescan " WAVESCAN_VERSION " (SIMD: " + std::string(name(host::backend_of_environment())) + ")\n");
-  for (const auto& command : commands) {
+  if (to_generate) return print(generate(program, *to_generate));
+  for (const auto& command : program.commands) {
     if (!app.got_subcommand(command->name)) continue;
     if (command->writes_files) clean_up_on_signals();
     command->run(found);

@@ -16,6 +16,8 @@ if [[ $job != build ]]; then
   packages+=(python3-dev pkgconf abigail-tools)
   # For the tests of the HTML report.
   packages+=(chromium-headless-shell)
+  # For the tests of the manual page and of shell completion.
+  packages+=(man-db zsh fish)
 fi
 if [[ $job == check ]]; then
   packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)

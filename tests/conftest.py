@@ -60,6 +60,14 @@ def wavescan(build):
 
 
 @pytest.fixture(scope="session")
+def installed_command(build, tmp_path_factory):
+    """A prefix with the command, its manual page and its completion scripts."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", build, "--component", "command", "--prefix", prefix], check=True)
+    return prefix
+
+
+@pytest.fixture(scope="session")
 def captures():
     return {name: ROOT / "corpora" / "captures" / f"synthetic-{name}.att" for name in GENERATIONS}
 

@@ -29,6 +29,10 @@ foreach(source IN LISTS sources)
   install(FILES wavescan/${source} DESTINATION wavescan COMPONENT python EXCLUDE_FROM_ALL)
 endforeach()
 install(TARGETS wavescan_python DESTINATION wavescan COMPONENT python EXCLUDE_FROM_ALL)
-if(SKBUILD)
-  install(TARGETS wavescan_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python EXCLUDE_FROM_ALL)
+if(TARGET wavescan_command)
+  install(TARGETS wavescan_command DESTINATION _wavescan_command COMPONENT python EXCLUDE_FROM_ALL)
+  install(FILES _wavescan_command/__init__.py DESTINATION _wavescan_command COMPONENT python EXCLUDE_FROM_ALL)
+  # The manual page and the completion scripts. pip puts what a wheel has in this folder under the environment's prefix.
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION wavescan-${PROJECT_VERSION}.data/data OPTIONAL
+          COMPONENT python EXCLUDE_FROM_ALL)
 endif()
