@@ -28,6 +28,10 @@
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #endif
+// Under the sanitizers Highway asserts that indices are in range. Its own report would need its library.
+#include <hwy/base.h>
+#undef HWY_ABORT
+#define HWY_ABORT(...) ::wavescan::check_failed(__FILE__, __LINE__)
 #endif
 
 #undef HWY_TARGET_INCLUDE
