@@ -19,7 +19,8 @@ Result<> Timeline::add_pauses(const RecordScratch& made, const RecordJob& job, W
     if (waits == Waits::joined) {
       std::int32_t until = end;
 #pragma GCC unroll 4
-      for (std::size_t at = listed.size(); at-- > 0;) {
+      for (std::size_t left = listed.size(); left > 0; --left) {
+        const std::size_t at = left - 1;
         const std::int32_t start = listed[at] >> state_bits;
         added[at] = {state_of(listed[at]), std::exchange(until, start) - start};
       }
