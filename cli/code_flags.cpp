@@ -9,19 +9,20 @@ namespace wavescan::cli {
 
 Flag CodeFlags::code_flag() {
   return {"--code", &code_, "[ID[@ADDRESS]:]FILE",
-          "A code object or an offload bundle; without an id it is used where it fits the waves. It may be repeated"};
+          "The code that ran, if the capture lacks it: a code object or an offload bundle. May be repeated"};
 }
 
 void CodeFlags::declare_text_flags(std::vector<Flag>& flags) {
-  flags.push_back({"--listing", &listing_, "FILE", "Instructions as lines of address, code object, size and text"});
+  flags.push_back(
+      {"--listing", &listing_, "FILE", "The code as text: lines of address, code object id, size and instruction"});
   flags.push_back(
       {"--objdump", &objdump, "PROGRAM", "The llvm-objdump to run (default: ROCm's, or the newest on PATH)"});
 }
 
 void CodeFlags::declare_as_after(std::vector<Flag>& flags) {
-  flags.push_back({"--after-code", &code_, "ID[@ADDRESS]:FILE",
-                   "A code object of AFTER; --code and --listing are then BEFORE's alone"});
-  flags.push_back({"--after-listing", &listing_, "FILE", "The same for a listing"});
+  flags.push_back({"--after-code", &code_, "[ID[@ADDRESS]:]FILE",
+                   "As --code, for AFTER. --code and --listing then apply only to BEFORE"});
+  flags.push_back({"--after-listing", &listing_, "FILE", "As --listing, for AFTER"});
 }
 
 host::GivenCode CodeFlags::open() const {

@@ -13,7 +13,7 @@ namespace {
 
 class Cut final : public FolderCommand {
  public:
-  Cut() : FolderCommand("cut", "Cut a part out as a trace, or a folder, of its own") {
+  Cut() : FolderCommand("cut", "Save a part of a capture as a small capture of its own") {
     flags.push_back(
         {"-o,--output", &output_path_, "OUT", "The file or folder to write; for a file, - is the standard output"});
     selection_flags_.declare(flags, SelectionFlags::Use::cut);
@@ -26,8 +26,7 @@ class Cut final : public FolderCommand {
   void read_flags() override {
     selector_ = selection_flags_.selector();
     if (!selector_.is_all()) return;
-    throw host::Failure(host::Failure::Kind::usage,
-                        "say what to cut, with --dispatch, --time or --bytes, or with --kernel");
+    throw host::Failure(host::Failure::Kind::usage, "say what to cut, with --dispatch, --kernel, --time or --bytes");
   }
 
   void run_on(host::Folder& folder, host::Diagnostics& found) override {

@@ -28,10 +28,10 @@ double percentage(std::string_view flag, std::string_view value) {
 
 class Diff final : public FolderCommand {
  public:
-  Diff() : FolderCommand("diff", "Compare two captures, kernel by kernel") {
+  Diff() : FolderCommand("diff", "Compare two captures, kernel by kernel, to see what a change did") {
     flags[0].names = "BEFORE";
-    flags.push_back({"AFTER", &after_path_, "",
-                     "The same after a change. Every flag holds for both, but --after-code and --after-listing"});
+    flags[0].help = "The capture before the change: a folder, a trace, an .rgp file or an archive";
+    flags.push_back({"AFTER", &after_path_, "", "The capture after the change. Flags apply to both captures"});
     code_flags.declare_text_flags(flags);
     after_code_.declare_as_after(flags);
     selection_flags_.declare(flags);

@@ -88,7 +88,7 @@ class KernelScreen {
                                          percent(fraction(engine->tail, engine->duration)));
     fact("Balance",
          fmt::format("{}{} with {}{}{}, busy {} of the time{}",
-                     kernel_.engines.size() > 1 ? "the longest shader engine has " : "",
+                     kernel_.engines.size() > 1 ? "the slowest shader engine has " : "",
                      host::counted(engine->cus, kernel_.has_wgps ? "WGP" : "CU"), waves,
                      host::counted(engine->most_waves, "wave"), engine->cus > 1 ? " each" : "",
                      percent(fraction(engine->busy, engine->duration) / engine->cus), engine->cus > 1 ? tail : ""));

@@ -21,7 +21,7 @@ class Export final : public FolderCommand {
     flags.push_back({"--sources", &request_.with_sources, "",
                      "For viewer and html: copy the source files that the code names into OUT, and list them"});
     flags.push_back({"--source-map", &source_map_, "OLD=NEW",
-                     "With --sources: the files that were built in the folder OLD are in NEW. It may be repeated"});
+                     "With --sources: files that were built in the folder OLD are now in NEW. May be repeated"});
     flags.push_back(
         {"--max-size", &max_size_, "BYTES",
          "For Perfetto: refuse to write a larger file (default: 1000000000, the most that a browser loads)"});

@@ -6,7 +6,7 @@
 
 namespace wavescan::cli {
 
-[[nodiscard]] inline Flag json_flag(bool& json) { return {"--json", &json, "", "Print one JSON object to a line"}; }
+[[nodiscard]] inline Flag json_flag(bool& json) { return {"--json", &json, "", "Print JSON, one object on each line"}; }
 
 /// "a|b|c", for --help.
 [[nodiscard]] std::string one_of(gsl::span<const std::string_view> words);

@@ -27,7 +27,7 @@ class Packets final : public Command {
   Packets() : Command("packets", "Explain AQL packets, a PM4 stream or a command buffer") {
     flags = {
         {"FILE", &path_, "", "The dump, or - for the standard input"},
-        {"--as", &kind_, "aql|pm4|cmdbuf|log", "What the file is, if that is not to be detected"},
+        {"--as", &kind_, "aql|pm4|cmdbuf|log", "The kind of file (default: detected)"},
         {"--target", &target_, "GPU", "The GPU that the packets are for, such as gfx942, to name its registers"},
         {"--agents", &agents_, "FILE", "Take the GPU from rocprofv3's agent_info.csv or results.json"},
         {"--map", &maps_, "ADDRESS:FILE", "Follow indirect buffers into this copy of GPU memory"},

@@ -18,10 +18,10 @@ class Samples final : public Command {
   Samples() : Command("samples", "Show where PC samples found the waves, and why they stalled") {
     flags = {
         {"PATH", &paths_, "", "rocprofv3's folder, database, JSON or CSV, raw records, or - for the standard input"},
-        {"--kernel", &kernel_, "PATTERN", "Only the samples of kernels whose name fits this shell-style pattern"},
+        {"--kernel", &kernel_, "PATTERN", "Only the samples of kernels whose name matches this pattern"},
         {"--by", &by_, one_of(groupings), "What a row sums (default: instruction)"},
         limit_.flag(),
-        {"--as", &form_, one_of(host::sample_form_names), "What the file is, if that is not to be detected"},
+        {"--as", &form_, one_of(host::sample_form_names), "The kind of file (default: detected)"},
         {"--target", &target_, "GPU", "The GPU that wrote raw records, such as gfx942"},
         {"--method", &method_, one_of(methods), "How raw records were taken (default: detected)"},
         {"--kernel-trace", &kernel_trace_, "FILE", "rocprofv3's kernel_trace.csv, if it is not beside the CSV"},

@@ -26,7 +26,7 @@ Selection parse_selection(std::string_view flag, std::string_view text, Selectio
   if (colon != 0) selection.begin = number(text.substr(0, colon));
   if (colon + 1 != text.size()) selection.end = number(text.substr(colon + 1));
   if (selection.end && *selection.end <= selection.begin)
-    reject(flag, text, "an end, which is excluded, above the start");
+    reject(flag, text, "an end above the start; the end itself is not included");
   return selection;
 }
 
@@ -38,15 +38,15 @@ void SelectionFlags::declare(std::vector<Flag>& flags, Use use) {
                    std::string("Dispatch N as ls numbers it, N up to but not including M, or the last one") +
                        (cuts ? "; the cut runs until their last wave ends" : "")});
   flags.push_back({"--kernel", &kernel_, "GLOB",
-                   cuts ? "The first dispatch of a kernel whose name fits this pattern"
-                        : "Every dispatch of the kernels whose names fit this pattern"});
-  flags.push_back({"--nth", &nth_, "K", "With --kernel: only dispatch K of those that fit, counted from 0"});
+                   cuts ? "The first dispatch of a kernel whose name matches this pattern"
+                        : "Every dispatch of the kernels whose names match this pattern"});
+  flags.push_back({"--nth", &nth_, "K", "With --kernel: only the matching dispatch K, counted from 0"});
   flags.push_back({"--time", &time_, "A:B",
-                   cuts ? "Of each trace, the tokens from shader cycle A up to but not including B"
-                        : "Of each trace, every wave that runs between shader cycles A and B, whole"});
+                   cuts ? "The tokens from shader cycle A up to but not including B"
+                        : "Every wave that runs at some time between shader cycles A and B"});
   flags.push_back({"--bytes", &bytes_, "A:B",
-                   cuts ? "Of each trace, the tokens that start from byte A up to but not including B"
-                        : "As --time, with the times of the tokens from byte A to B"});
+                   cuts ? "The tokens that start from byte A up to but not including B"
+                        : "Every wave that runs at some time between bytes A and B of its trace"});
 }
 
 host::Selector SelectionFlags::selector() const {
@@ -58,7 +58,7 @@ host::Selector SelectionFlags::selector() const {
     selector.range = parse_selection("--dispatch", *dispatch_, Selection::Unit::dispatches);
   if (time_) selector.range = parse_selection("--time", *time_, Selection::Unit::cycles);
   if (bytes_) selector.range = parse_selection("--bytes", *bytes_, Selection::Unit::bytes);
-  if (nth_ && !kernel_) reject("--nth", *nth_, "--kernel beside it");
+  if (nth_ && !kernel_) throw host::Failure(host::Failure::Kind::usage, "--nth needs --kernel");
   if (nth_) selector.nth = whole_number("--nth", *nth_);
   return selector;
 }

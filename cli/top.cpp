@@ -14,9 +14,8 @@ class Top final : public FolderCommand {
     code_flags.declare_text_flags(flags);
     selection_flags_.declare(flags);
     flags.push_back({"--by", &by_, one_of(host::grouping_names), "What a row sums (default: instruction)"});
-    flags.push_back(
-        {"--sort", &sort_, one_of(rankings_),
-         "What ranks the rows, the highest first; or the order of addresses (default: cycles, which is TIME%)"});
+    flags.push_back({"--sort", &sort_, one_of(rankings_),
+                     "What to sort by: a measure, highest first, or the address (default: cycles, which is TIME%)"});
     flags.push_back(limit_.flag());
     flags.push_back(json_flag(json_));
     columns = host::hotspot_table({}).columns;

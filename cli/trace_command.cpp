@@ -9,7 +9,7 @@ TraceCommand::TraceCommand(std::string command_name, std::string command_summary
       {"--compat", &compat_, "0.1.6", "Give the answers of that release of AMD's decoder, mistakes included"},
       {"--target", &target_, "GPU", "The GPU that wrote the trace, such as gfx950, if no file beside it says so"},
       {"--wave-start-ext", &extension_reading_, "trailing|alloc",
-       "How a long WAVE_START_EXT is known: by a trailing odd byte (the default), or by its alloc bit"},
+       "Rarely needed: whether a trailing odd byte (the default) or the alloc bit marks a long WAVE_START_EXT"},
   };
 }
 

@@ -68,27 +68,28 @@ Table<CheckRow> check_table() {
   table.add(
       {"verdict", "VERDICT", keep, "whole, empty, not_checked, wrong_code, cut_short, data_lost, damaged or missing"},
       [](Row row) { return name(row.check.completeness); });
-  count({"size_bytes", "", keep, "as far as it could be read"}, &Verdict::bytes);
-  count({"dispatches", "DISPATCHES", drop, "as far as it could be read"}, &Verdict::dispatches);
-  count({"waves", "WAVES", keep, "that started, on all CUs"}, &Verdict::waves_started);
-  count({"waves_without_start", "", keep, "on all CUs"}, &Verdict::waves_without_start);
-  count({"waves_without_end", "", keep, "on all CUs"}, &Verdict::waves_without_end);
+  count({"size_bytes", "", keep, "the bytes that could be read"}, &Verdict::bytes);
+  count({"dispatches", "DISPATCHES", drop, "dispatches in those bytes"}, &Verdict::dispatches);
+  count({"waves", "WAVES", keep, "waves that started, on all CUs"}, &Verdict::waves_started);
+  count({"waves_without_start", "", keep, "waves whose start is missing, on all CUs"}, &Verdict::waves_without_start);
+  count({"waves_without_end", "", keep, "waves whose end is missing, on all CUs"}, &Verdict::waves_without_end);
   count({"traced_waves", "TRACED", drop, "waves on the traced CU"}, &Verdict::traced_waves);
-  count({"incomplete_traced_waves", "", keep, "those that may lack instructions"}, &Verdict::incomplete_traced_waves);
-  table.add({"instructions", "INSTRUCTIONS", drop, "on the traced CU"},
+  count({"incomplete_traced_waves", "", keep, "traced waves that may lack instructions"},
+        &Verdict::incomplete_traced_waves);
+  table.add({"instructions", "INSTRUCTIONS", drop, "instructions that the traced waves ran"},
             [](Row row) { return row.check.instructions(); });
-  count({"instructions_without_pc", "NO PC", drop, "those whose address is not known"},
+  count({"instructions_without_pc", "NO PC", drop, "instructions whose address is not known"},
         &Verdict::instructions_without_pc);
   table.add({"packet_losses", "LOSSES", drop, "places where the GPU dropped tokens"},
             [](Row row) { return row.check.verdict.packet_losses.count; });
   table.add({"unknown_tokens", "", keep, "tokens that no GPU writes"},
             [](Row row) { return row.check.verdict.unknown_tokens.count; });
-  table.add({"traced_cu", "", keep, "where instructions were traced"},
+  table.add({"traced_cu", "", keep, "the CU whose instructions were traced"},
             [](Row row) { return row.check.generation ? number(row.check.verdict.traced_cu) : nullptr; });
   table.add({"busy_cus", "", keep, "the CUs that ran waves"}, [](Row row) {
     return json_list(row.check.busy_cus(), [](JsonWriter& json, unsigned cu) { json.number(cu); });
   });
-  table.add({"findings", "", keep, "its losses, in words"}, [](Row row) {
+  table.add({"findings", "", keep, "the trace's losses, in words"}, [](Row row) {
     return json_list(row.findings(), [](JsonWriter& json, const std::string& line) { json.text(line); });
   });
   table.add({"diagnostics", "", keep, "every note, guess and loss: its code, severity, file, byte_offset and count"},

@@ -241,14 +241,16 @@ Table<Change> change_table() {
   using enum Column::Fit;
   using Row = const Change&;
   Table<Change> table;
-  table.add({"kernel", "", keep, "its name after the change"}, [](Row row) { return text_or_null(row.kernel); });
-  table.add({"kernel_before", "", keep, "its name before"}, [](Row row) { return text_or_null(row.kernel_before); });
-  table.add({"measure", "", keep, "what is compared"}, [](Row row) { return row.measure; });
-  table.add({"category", "", keep, "of the instructions that stalled"},
+  table.add({"kernel", "", keep, "the kernel's name in AFTER"}, [](Row row) { return text_or_null(row.kernel); });
+  table.add({"kernel_before", "", keep, "the kernel's name in BEFORE"},
+            [](Row row) { return text_or_null(row.kernel_before); });
+  table.add({"measure", "", keep, "what is compared, such as duration or period"}, [](Row row) { return row.measure; });
+  table.add({"category", "", keep, "for stall_by_category: the category of the instructions"},
             [](Row row) { return row.category ? Cell(name(*row.category)) : nullptr; });
-  table.add({"kind", "", keep, "what the cycles went into"},
+  table.add({"kind", "", keep, "for cycles_by_kind: what the cycles went into"},
             [](Row row) { return row.kind ? Cell(name(*row.kind)) : nullptr; });
-  table.add({"source", "", keep, "the file:line that stalled"}, [](Row row) { return text_or_null(row.source); });
+  table.add({"source", "", keep, "for stall_by_source: the file:line"},
+            [](Row row) { return text_or_null(row.source); });
   table.add({"", "MEASURE", shorten}, [](Row row) {
     if (row.category) return "stall in " + std::string(name(*row.category));
     if (row.kind) return "cycles in " + std::string(name(*row.kind));
@@ -263,9 +265,9 @@ Table<Change> change_table() {
       return figure(value && row.measure == "matrix_use" ? 100 * *value : value);
     });
   };
-  add_figure({"before", "BEFORE", keep, "in the first run"}, &Change::before);
-  add_figure({"after", "AFTER", keep, "in the second"}, &Change::after);
-  add_figure({"change", "CHANGE", keep, "after less before"}, &Change::change);
+  add_figure({"before", "BEFORE", keep, "the value in BEFORE"}, &Change::before);
+  add_figure({"after", "AFTER", keep, "the value in AFTER"}, &Change::after);
+  add_figure({"change", "CHANGE", keep, "after minus before"}, &Change::change);
   table.add({"", "CHANGE%"}, [](Row row) {
     return row.change() && *row.before != 0 ? Cell(100 * *row.change() / *row.before) : nullptr;
   });

@@ -21,12 +21,13 @@ Table<DispatchRow> dispatch_table(bool in_folder, bool with_events) {
   };
   const auto is_load = [](Row row) { return row.event != nullptr && row.event->code_object.id != 0; };
 
-  table.add_if(&DispatchRow::listed, {"index", "INDEX", keep, "from 0, through a whole folder; what --dispatch takes"},
+  table.add_if(&DispatchRow::listed,
+               {"index", "INDEX", keep, "the number that --dispatch takes; from 0, through a whole folder"},
                [](Row row) { return number(row.listed->number); });
   add_origin_columns(table, false, in_folder);
   table.add({"kind", with_events ? "KIND" : "", keep, "dispatch, or the kind of event"},
             [](Row row) { return row.listed != nullptr ? std::string_view("dispatch") : name(row.event->kind); });
-  of_either({"byte_offset", "BYTE", keep, "of its token"},
+  of_either({"byte_offset", "BYTE", keep, "where its token is in the file"},
             [](const auto& record) { return record.offset.byte().value; });
   of_either({"time", "TIME", keep, "shader cycles since the start of the file"},
             [](const auto& record) { return record.time.value; });
@@ -38,7 +39,7 @@ Table<DispatchRow> dispatch_table(bool in_folder, bool with_events) {
                [](Row row) {
                  return row.listed != nullptr ? row.listed->dispatch.entry.code_object_id : row.event->code_object.id;
                });
-  of_dispatch({"entry_address", "ENTRY", keep, "where its waves begin"},
+  of_dispatch({"entry_address", "ENTRY", keep, "the address where its waves begin"},
               [](Launch it) { return Address{it.entry.address}; });
   of_dispatch({"workgroup_x", "", keep, "threads"}, [](Launch it) { return number(it.workgroup[0]); });
   of_dispatch({"workgroup_y", "", keep, "threads"}, [](Launch it) { return number(it.workgroup[1]); });
@@ -54,20 +55,21 @@ Table<DispatchRow> dispatch_table(bool in_folder, bool with_events) {
               [](Launch it) { return number(it.user_sgprs); });
   of_dispatch({"wave_size", "", keep, "threads in a wave"}, [](Launch it) { return number(it.wave_size); });
   table.add_if([](Row row) { return row.event != nullptr && row.event->per_pipe; },
-               {"bottom_of_pipe", "", keep, "of an event, from gfx10 on"},
+               {"bottom_of_pipe", "", keep, "whether an event is at the bottom of the pipe; from gfx10 on"},
                [](Row row) { return row.event->bottom_of_pipe; });
-  table.add_if(is_load, {"load_address", with_events ? "LOADED AT" : "", drop, "of a code object"},
+  table.add_if(is_load, {"load_address", with_events ? "LOADED AT" : "", drop, "where a code object was loaded"},
                [](Row row) { return Address{row.event->code_object.address}; });
-  table.add_if(is_load, {"load_size", "", keep, "of a code object"},
+  table.add_if(is_load, {"load_size", "", keep, "the bytes of a loaded code object"},
                [](Row row) { return row.event->code_object.size; });
-  table.add_if(&DispatchRow::listed, {"kernel", "KERNEL", shorten, "its name", short_kernel_name}, [](Row row) {
-    return row.listed->kernel != nullptr ? Cell(std::string_view(row.listed->kernel->name())) : nullptr;
-  });
+  table.add_if(&DispatchRow::listed, {"kernel", "KERNEL", shorten, "the kernel's name", short_kernel_name},
+               [](Row row) {
+                 return row.listed->kernel != nullptr ? Cell(std::string_view(row.listed->kernel->name())) : nullptr;
+               });
   const auto noted = [](Row row) { return row.listed != nullptr && row.listed->note != nullptr; };
   for (const std::size_t axis : {0U, 1U, 2U}) {
     table.add_if([=](Row row) { return noted(row) && row.listed->note->grid; },
                  {std::to_array<std::string_view>({"grid_x", "grid_y", "grid_z"})[axis], "", keep,
-                  "threads, if rocprofv3's database lists the dispatch"},
+                  "threads in the grid, if rocprofv3's database lists the dispatch"},
                  [=](Row row) { return (*row.listed->note->grid)[axis]; });
   }
   table.add_if([=](Row row) { return noted(row) && row.listed->note->grid; }, {"", "GRID", drop},

@@ -208,48 +208,49 @@ Table<Explanation> explanation_table(std::size_t list_length) {
   };
   const auto has_code = [](Row row) { return !row.lines.empty(); };
   Table<Explanation> table;
-  table.add({"kernel", "OTHER KERNELS", shorten, "its name, or else its entry", short_kernel_name},
+  table.add({"kernel", "OTHER KERNELS", shorten, "the kernel's name, or else its entry address", short_kernel_name},
             [](Row row) { return row.kernel->name(); });
   table.add({"code_object_id", "", keep, "its code object, or 0 if addresses are the GPU's"},
             [](Row row) { return row.kernel->entry.code_object_id; });
   table.add({"findings", "", keep, "at most five: kind, cycles, share, address, source, evidence, advice"},
             [](Row row) { return json_array<KernelFinding>(finding_table(), findings_of(row)); });
   table.add({"remarks", "", keep, "what cannot be said, and why"}, remarks_of);
-  table.add({"dispatches", "DISPATCHES", drop, "how many were selected"},
+  table.add({"dispatches", "DISPATCHES", drop, "how many of its dispatches were selected"},
             [](Row row) { return row.kernel->dispatches; });
-  table.add({"total_duration", "TOTAL", keep, "the cycles of all of them, which rank the kernels"}, &Explanation::time);
+  table.add({"total_duration", "TOTAL", keep, "the sum of their durations, which ranks the kernels"},
+            &Explanation::time);
   add_spread(table,
-             {{{"duration_least", "", keep, "of the shortest dispatch"},
-               {"duration", "DURATION", keep, "cycles of the median dispatch, on its longest shader engine"},
-               {"duration_most", "", keep, "of the longest dispatch"}}},
+             {{{"duration_least", "", keep, "cycles of the shortest dispatch"},
+               {"duration", "DURATION", keep, "cycles of the median dispatch, on its slowest shader engine"},
+               {"duration_most", "", keep, "cycles of the longest dispatch"}}},
              &Explanation::durations);
-  table.add({"tail", "TAIL", drop, "cycles from that engine's first CU being done to its last"},
+  table.add({"tail", "TAIL", drop, "cycles from when that engine's first CU is done until its last is"},
             [](Row row) { return row.longest_engine() != nullptr ? Cell(row.longest_engine()->tail) : nullptr; });
-  table.add({"engines", "", keep, "the median dispatch on each shader engine, the longest first"}, [](Row row) {
+  table.add({"engines", "", keep, "the median dispatch on each shader engine, the slowest first"}, [](Row row) {
     return json_array(engine_table(), gsl::span(row.engines).first(row.durations.count != 0 ? row.engines.size() : 0));
   });
-  table.add({"occupancy_limit", "LIMIT", drop, "slots, lds, vgprs, sgprs or, on gfx1250, barriers"},
+  table.add({"occupancy_limit", "LIMIT", drop, "what limits occupancy: slots, lds, vgprs, sgprs or barriers"},
             [](Row row) { return row.room ? Cell(name(row.room->limit)) : nullptr; });
   table.add({"occupancy", "", keep, "the waves that a CU allows, and the most that one held"}, occupancy_of);
-  table.add({"waves", "", keep, "on all CUs"}, [](Row row) { return row.kernel->waves; });
-  table.add({"traced_waves", "", keep, "those whose instructions were traced"},
+  table.add({"waves", "", keep, "waves on all CUs"}, [](Row row) { return row.kernel->waves; });
+  table.add({"traced_waves", "", keep, "waves whose instructions were traced"},
             [](Row row) { return row.kernel->traced_waves; });
-  table.add({"typicality", "", keep, "the mean life of those, over that of all"},
+  table.add({"typicality", "", keep, "a traced wave's mean life, divided by the mean life of all waves"},
             [](Row row) { return real_or_null(row.typicality); });
   table.add({"cycles", "", keep, "the time of the traced waves, summed"},
             [](Row row) { return row.kernel->totals.cycles; });
-  table.add({"kinds", "", keep, "those cycles by kind"},
+  table.add({"kinds", "", keep, "that time by kind, such as wait_vm or matrix"},
             [](Row row) { return cycles_by_kind([&](std::size_t kind) { return row.kinds[kind].cycles; }); });
   table.add({"", "MOST TIME"}, largest_kind);
-  table.add({"matrix_instructions", "", keep, "executed by the traced waves"},
+  table.add({"matrix_instructions", "", keep, "matrix instructions that the traced waves ran"},
             [=](Row row) { return if_known(has_code(row), row.of(TimeKind::matrix).hits); });
   table.add({"matrix_use", "", keep, "the share of the time in which the matrix pipe was busy"},
             [](Row row) { return real_or_null(row.matrix_use()); });
   table.add({"loops", "", keep, "the hottest first: head, latch, trips, period_median and more"},
             [=](Row row) { return list(loop_table(row), row.loops); });
-  table.add({"cycles_before_loop", "", keep, "before the hot loop, and those around it"},
+  table.add({"cycles_before_loop", "", keep, "cycles before the hot loop and the loops around it"},
             [](Row row) { return if_known(!row.loops.empty(), row.cycles_before_loop); });
-  table.add({"cycles_after_loop", "", keep, "after them"},
+  table.add({"cycles_after_loop", "", keep, "cycles after those loops"},
             [](Row row) { return if_known(!row.loops.empty(), row.cycles_after_loop); });
   table.add({"waits", "", keep, "the costliest first: address, blamed, lead_median, age_median and more"},
             [=](Row row) { return list(wait_table(row), row.waits); });

@@ -133,19 +133,20 @@ class Examiner {
     if (2 * blame.guessed > blame.lead.count) {
       text += fmt::format(", the newest of {} that return in any order,", grouped(blame.retired.median));
     }
-    text += fmt::format(" has {} cycle{} of cover", grouped(blame.lead.median), blame.lead.median == 1 ? "" : "s");
+    text += fmt::format(" is issued {} cycle{} before the wait", grouped(blame.lead.median),
+                        blame.lead.median == 1 ? "" : "s");
     const auto other = std::ranges::find_if(wait.blames, [&](const BlameReport& next) {
       return next.counter != blame.counter && next.line != blame.line && next.shared != 0;
     });
     if (2 * blame.shared > blame.lead.count && other != wait.blames.end()) {
       return text + fmt::format(
-                        ", and the wait ends {} after its issue; the wait is also for the {} at {}, and the "
+                        ", which ends {} cycles after that issue; the wait is also for the {} at {}, and the "
                         "trace does not show which came last",
                         grouped(blame.age.median), noun_for(other->line->operation), place_of(*other->line));
     }
     if (10 * blame.age.count >= 9 * blame.lead.count)
-      return text + " and needs " + grouped(blame.age.median) + outliers_of(blame.age);
-    return text + fmt::format(", which is too little {} of {} times; then it needs {}", grouped(blame.age.count),
+      return text + ", and needs " + grouped(blame.age.median) + outliers_of(blame.age);
+    return text + fmt::format(", which is too late {} of {} times; then it needs {}", grouped(blame.age.count),
                               grouped(blame.lead.count), grouped(blame.age.median) + outliers_of(blame.age));
   }
 

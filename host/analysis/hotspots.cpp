@@ -118,7 +118,7 @@ void add_marker_columns(Table<Hotspot>& table) {
   using Sums = const MarkerSums&;
   add({"spans", "SPANS", keep, "how often a wave of any CU entered the marker's scope, or passed its point"},
       [](Name, Sums sums) { return sums.spans; });
-  add({"span_cycles", "", keep, "from each entry to its exit, inner scopes included"},
+  add({"span_cycles", "", keep, "cycles from each entry to its exit, inner scopes included"},
       [](Name, Sums sums) { return sums.ended_spans != 0 ? Cell(sums.span_cycles) : nullptr; });
   add({"span_mean", "MEAN", keep, "the mean cycles of a span"},
       [](Name, Sums sums) { return sums.mean_span() ? Cell(*sums.mean_span()) : nullptr; });
@@ -251,7 +251,7 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
                [](Row row) { return row.profile->folder().manifest().processes[row.process].name(); });
   table.add_if(&Hotspot::has_address, {"code_object_id", "OBJECT", drop, "its code object, or 0 for a GPU address"},
                [](Row row) { return row.pc.code_object_id; });
-  table.add_if(&Hotspot::has_address, {"address", "ADDRESS", keep, "of the instruction, or the kernel's entry"},
+  table.add_if(&Hotspot::has_address, {"address", "ADDRESS", keep, "the instruction's address, or the kernel's entry"},
                [](Row row) { return Address{row.pc.address}; });
   table.add_if(by(category, instruction), {"category", "CATEGORY", keep, "what the hardware reported most often"},
                [](Row row) { return name(row.category); });
@@ -262,17 +262,17 @@ Table<Hotspot> hotspot_table(const std::vector<Hotspot>& rows) {
   for (const Measure& measure : measures) {
     table.add(measure.column, [&measure](Row row) { return row.totals.*measure.total; });
   }
-  table.add({"time_percent", "TIME%", keep, "its cycles, of the cycles of all rows"},
+  table.add({"time_percent", "TIME%", keep, "the row's cycles, as a percentage of the cycles of all rows"},
             [](Row row) { return share(row.totals.cycles, row.profile->total.cycles); });
-  table.add({"exposed_percent", "EXPOSED%", drop, "its exposed cycles, of the cycles of all rows"},
+  table.add({"exposed_percent", "EXPOSED%", drop, "the row's exposed cycles, as a percentage of the same total"},
             [](Row row) { return share(row.totals.exposed, row.profile->total.cycles); });
-  table.add({"exposed_share", "", keep, "its exposed cycles over its own cycles"},
+  table.add({"exposed_share", "", keep, "exposed divided by cycles"},
             [](Row row) { return share(row.totals.exposed, row.totals.cycles, 1); });
   for (const Resource& resource : resources) {
     table.add_if(by(kernel), resource.column, [&resource](Row row) { return number((row.of_kernel->*resource.of)()); });
   }
   table.add_if(by(instruction),
-               {"instruction", "INSTRUCTION", shorten, "as LLVM prints it, or else its class and its words"},
+               {"instruction", "INSTRUCTION", shorten, "its text; without LLVM, its class and machine words"},
                [](Row row) { return text_or_null(std::string_view(row.instruction)); });
   add_marker_columns(table);
   const Grouping grouping = rows.empty() ? instruction : rows[0].grouping;

@@ -55,7 +55,7 @@ std::optional<std::uint32_t> declared(const Kernel* kernel, std::uint32_t Kernel
 void judge_typicality(const KernelProfile& kernel, Diagnostics& found) {
   const double ratio = kernel.typicality().value_or(1);
   if (is_typical(ratio)) return;
-  const std::string length = ratio < 1 ? fmt::format("1/{:.1f}", 1 / ratio) : fmt::format("{:.1f} times", ratio);
+  const std::string length = ratio < 1 ? fmt::format("{:.2g}%", 100 * ratio) : fmt::format("{:.1f} times", ratio);
   found.add({.code = Code::waves_untypical,
              .detail = fmt::format("{} live {} as long", short_kernel_name(kernel.name()), length)});
 }

@@ -60,32 +60,33 @@ Table<SiteTotals> sample_table(const SampleSet& set, const std::vector<SiteTotal
     table.add(column, [&set, id](Row row) { return text_or_null(set.text(row.site.*id)); });
   };
   if (grouping == instruction) {
-    table.add({"process", "PROCESS", keep, "its position among those that were read"},
+    table.add({"process", "PROCESS", keep, "the number of the process, among those that were read"},
               [](Row row) { return number(row.site.process); });
     table.add({"code_object_id", "OBJECT", drop, "its code object, or 0 for a GPU address"},
               [](Row row) { return row.site.pc ? Cell(row.site.pc->code_object_id) : nullptr; });
-    table.add({"address", "ADDRESS", keep, "of the instruction"},
+    table.add({"address", "ADDRESS", keep, "the instruction's address"},
               [](Row row) { return row.site.pc ? Cell(Address{row.site.pc->address}) : nullptr; });
   }
-  table.add({"samples", "SAMPLES", keep, "that found a wave here"}, [](Row row) { return row.totals.samples; });
+  table.add({"samples", "SAMPLES", keep, "samples that found a wave here"}, [](Row row) { return row.totals.samples; });
   table.add({"", "SHARE%", drop}, [all = sum_of(rows).samples](Row row) { return share(row.totals.samples, all); });
   table.add({"active_lanes", "LANES", drop, "the mean number of bits that were set in EXEC"},
             [](Row row) { return share(row.totals.lanes, row.totals.with_mask, 1); });
-  if_stochastic({"issued", "ISSUED", keep, "samples in which the wave issued it"}, &SampleTotals::issued);
-  if_stochastic({"stalled", "STALLED", keep, "samples in which it could not"}, &SampleTotals::stalled);
-  if_stochastic({"issued_by_type", "", keep, "the issued ones, by the type of instruction"},
+  if_stochastic({"issued", "ISSUED", keep, "samples in which the wave issued an instruction"}, &SampleTotals::issued);
+  if_stochastic({"stalled", "STALLED", keep, "samples in which the wave could not issue"}, &SampleTotals::stalled);
+  if_stochastic({"issued_by_type", "", keep, "the issued samples, by the type of instruction"},
                 [](const SampleTotals& totals) { return as_json(counts_by_name(totals.by_type, issued_type_names)); });
   if_stochastic(
-      {"stalled_by_reason", "", keep, "the stalled ones, by the hardware's reason"},
+      {"stalled_by_reason", "", keep, "the stalled samples, by the hardware's reason"},
       [](const SampleTotals& totals) { return as_json(counts_by_name(totals.by_reason, stall_reason_names)); });
   table.add({"", "STALL REASONS", shorten}, [](Row row) { return text_or_null(describe_reasons(row.totals)); });
   if (grouping == instruction)
-    text({"instruction", "INSTRUCTION", shorten, "as LLVM prints it"}, &SampleSite::instruction);
+    text({"instruction", "INSTRUCTION", shorten, "the instruction's text"}, &SampleSite::instruction);
   if (grouping != kernel) {
     text({"source", "SOURCE", shorten, "file:line", grouping == source ? nullptr : without_folder},
          &SampleSite::source);
   }
-  if (grouping != source) text({"kernel", "KERNEL", shorten, "its name", short_kernel_name}, &SampleSite::kernel);
+  if (grouping != source)
+    text({"kernel", "KERNEL", shorten, "the kernel's name", short_kernel_name}, &SampleSite::kernel);
 
   const auto varies = [&](const auto member) {
     return std::ranges::any_of(rows, [&](Row row) { return row.site.*member != rows[0].site.*member; });

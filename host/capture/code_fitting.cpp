@@ -223,7 +223,7 @@ class CodeFitter {
         continue;
       }
       if (!record.undecided.empty()) {
-        left_out.detail = trials_ > most_trials ? fmt::format("{} trials did not settle where it belongs", most_trials)
+        left_out.detail = trials_ > most_trials ? fmt::format("its place was not found in {} trials", most_trials)
                                                 : "no traced wave shows whether it is the code that ran";
       } else if (record.is_refuted) {
         left_out.detail = "it is not the code that the waves ran";

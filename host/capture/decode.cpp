@@ -72,7 +72,7 @@ void explain_stitching(Folder& folder, TraceCheck& result) {
     case StitchProblem::no_entry: return add(Code::code_not_followed, "the trace does not say where a wave began");
     case StitchProblem::too_much_search:
       return add(Code::code_not_followed,
-                 "the code from address " + address + " on leaves too few tokens to be followed");
+                 "from address " + address + " on, too many instructions leave no token for a wave to be followed");
     case StitchProblem::no_code: break;
   }
   if (location.slot != nullptr) return add(Code::code_not_followed, "no instruction is known at address " + address);

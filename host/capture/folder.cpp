@@ -90,7 +90,7 @@ std::optional<GpuTarget> Folder::find_target(const TraceFile& trace, Generation 
   if (const std::optional<AgentEntry> agent = code.agent_of(capture_of(trace).agent); agent && !named) {
     named = agent->agent.target();
     if (named && named->generation() != generation) {
-      conflict("is no trace of " + name_of_gpu(*std::exchange(named, std::nullopt)) +
+      conflict("is not a trace of " + name_of_gpu(*std::exchange(named, std::nullopt)) +
                ", which the folder names as its GPU");
     }
   }

@@ -70,7 +70,7 @@ class MarkerPass final : public ForwardingVisitor, MarkerListener {
       if (count != 0) diagnostics.push_back({code, context_.trace.name, {}, count, detail});
     };
     add(Code::markers_skipped, faults.words_without_wave, "the wave's start is not in the trace, or packets were lost");
-    add(Code::markers_skipped, faults.words_without_map, "the wave's code is not at hand, or has no .sqtt_funcmap");
+    add(Code::markers_skipped, faults.words_without_map, "the wave's code was not found, or has no .sqtt_funcmap");
     add(Code::markers_skipped, faults.exits_without_scope, "an exit came when no scope was open");
     add(Code::markers_skipped, faults.scopes_too_deep, "scopes nest more than 4,096 deep");
     add(Code::markers_unnamed, faults.unknown_ids);

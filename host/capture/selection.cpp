@@ -157,7 +157,7 @@ std::vector<SelectedTrace> select_traces(Folder& folder, const Selector& selecto
   const std::optional<Selection>& range = selector.range;
   require(std::ranges::count(std::array{!!range, !!selector.kernel, selector.last_dispatch}, true) <= 1,
           "select a kernel, a range or the last dispatch, not several of them");
-  require(!selector.nth || selector.kernel, "nth counts a kernel's dispatches: name one");
+  require(!selector.nth || selector.kernel, "nth selects one of a kernel's dispatches, so give a kernel too");
   require(!range || !range->end || *range->end > range->begin, std::string(Error{Cause::empty_range}.message()));
   return Selecting(folder, selector, found).run();
 }

@@ -104,9 +104,8 @@ std::vector<std::string_view> CodeText::disassemble(std::uint8_t machine,
   }
   Memory memory(heap, default_memory_budget);
   const Buffer<std::byte> elf = check(write_elf(memory, machine, 0, gsl::as_bytes(gsl::span(code)), {}), "code");
-  const LlvmTools::Printed printed = machine != 0
-                                         ? tools_.disassemble(elf.span())
-                                         : std::unexpected("nothing names the GPU of the code, so it needs a target");
+  const LlvmTools::Printed printed =
+      machine != 0 ? tools_.disassemble(elf.span()) : std::unexpected("the code does not name its GPU; give a target");
   const Disassembly lines = check(Disassembly::parse(memory, printed ? std::string_view(*printed) : ""), "code");
   if (lines.size() == 0) {
     failed_machines_.insert(machine);

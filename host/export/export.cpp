@@ -36,7 +36,7 @@ std::uint64_t export_folder(Folder& folder, std::string_view format, const Expor
   if (request.as_cycles && !wanted.is_perfetto)
     throw Failure(Failure::Kind::usage, "the option cycles is only for the format perfetto");
   if (request.max_size != 0 && !wanted.is_perfetto)
-    throw Failure(Failure::Kind::usage, "a limit of size is only for the format perfetto");
+    throw Failure(Failure::Kind::usage, "a maximum size is only for the format perfetto");
   protect_inputs(folder, request.path);
   return wanted.write(folder, request, found);
 }

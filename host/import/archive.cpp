@@ -273,7 +273,7 @@ class Unpacker::Members {
       if (found != files_.end()) {
         files_[path] = part_of(found->second, root_ + path, 0, *found->second->size());
       } else {
-        ignore(path, "it is a link to no file that is read from the archive");
+        ignore(path, "it is a link, and its target is not a file of the capture");
       }
     }
     std::map<std::filesystem::path, std::vector<FoundFile>> folders;
@@ -376,7 +376,7 @@ void Unpacker::decompress_files(FoundFolder& folder, const Wanted& wanted) {
       if (plain != file.name && wanted(plain)) {
         if (std::ranges::binary_search(folder.files, plain, {}, &FoundFile::name)) {
           diagnostics_.push_back(
-              {.code = Code::file_ignored, .file = file.source->name(), .detail = "it is there unpacked as well"});
+              {.code = Code::file_ignored, .file = file.source->name(), .detail = "an unpacked copy lies beside it"});
           continue;
         }
         file.source = decompress(file.source);

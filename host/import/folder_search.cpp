@@ -51,7 +51,7 @@ FolderContents read_contents(const std::string& path, const std::string& relativ
     } else if (!fs::status_known(status) && error != std::errc::too_many_symbolic_link_levels) {
       contents.skipped.push_back({.code = Code::folder_unreadable, .file = file, .detail = error.message()});
     } else {
-      contents.skipped.push_back({.code = Code::file_ignored, .file = file, .detail = "it leads nowhere"});
+      contents.skipped.push_back({.code = Code::file_ignored, .file = file, .detail = "it is a broken link"});
     }
   }
   return contents;
@@ -98,7 +98,7 @@ class Search {
     } else if (!fs::is_symlink(path, error)) {
       visit(relative + name + '/');
     } else if (fs::canonical(root_, error).native().starts_with((fs::canonical(path, error) / "").native())) {
-      diagnostics_.push_back({.code = Code::file_ignored, .file = path, .detail = "it leads to a folder above"});
+      diagnostics_.push_back({.code = Code::file_ignored, .file = path, .detail = "it is a link to a folder above it"});
     } else {
       links_.push_back(relative + name + '/');
     }

@@ -205,7 +205,7 @@ Source import_given_file(const std::string& path) {
     return part_of(member, path, 0, *member->size());
   }
   if (!contents.file)
-    throw Failure(Failure::Kind::input, path + ": one file is wanted here, and this archive does not hold just one");
+    throw Failure(Failure::Kind::input, path + ": an archive that stands for one file must hold exactly one");
   return contents.file;
 }
 

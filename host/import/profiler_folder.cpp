@@ -71,7 +71,7 @@ class FolderReader {
     const SideFileName name = read_side_file_name(file.name);
     switch (name.kind) {
       case registered:
-        if (name.format->is_packed) ignore(file, "an archive is read only if it is given by its own name");
+        if (name.format->is_packed) ignore(file, "it is an archive; give its own path to read it");
         if (name.format->lists_traces) process(name.prefix);
         if (name.format->describe != nullptr) descriptions_[name.format][name.prefix] = file.source;
         break;

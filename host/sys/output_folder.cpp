@@ -54,7 +54,7 @@ void OutputFolder::require_own() const {
     std::erase_if(others, [&](const auto& each) { return each.second.path() == list; });
   }
   if (others.empty()) return;
-  throw refusal("is not replaced, since it holds other files than we wrote, such as " +
+  throw refusal("is not replaced, since it holds files that wavescan did not write, such as " +
                 others.rbegin()->second.path().string());
 }
 

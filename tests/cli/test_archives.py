@@ -77,7 +77,7 @@ def test_no_name_of_a_member_leads_out(wavescan, sample, tmp_path):
     link = {"linked/se0.att": str(sample / TRACE)}
     path.write_bytes(tar_of(files_of(sample, "../../a/") | files_of(sample, f"{tmp_path}/b/") | link))
     result = wavescan("cut", path, "--kernel", "*gather*", "--nth", 0, "-o", out)
-    assert "link to no file" in result.message
+    assert "its target is not a file of the capture" in result.message
     wavescan("cut", path, "--dispatch", "0:6", "-o", out, "--force")
     assert sorted(entry.name for entry in tmp_path.iterdir()) == ["deep", "run.tar", "sample"]
     assert [entry.name for entry in out.parent.iterdir()] == ["out"] and (out / "a" / TRACE).exists()

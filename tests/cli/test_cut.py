@@ -104,7 +104,7 @@ def test_a_killed_cut_leaves_no_output(wavescan, captures, tmp_path):
 def test_waves_that_never_end_are_a_finding(wavescan, captures):
     data = captures["gfx11"].read_bytes()[:-100]
     result = wavescan("cut", "-", "--dispatch", 5, "-o", "-", stdin=data, status=1)
-    assert "ends before all of these waves" in result.message
+    assert "ends before all selected waves" in result.message
     assert result.stdout.endswith(data[-50:])
 
 

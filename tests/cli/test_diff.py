@@ -112,3 +112,11 @@ def test_real_wider_loads_take_fewer_instructions_and_stall_longer(wavescan, rea
     assert [side(rows, which)["instructions"] for which in ("before", "after")] == [267, 75]
     [worst, *_] = [row for row in rows if row["category"]]
     assert (worst["category"], worst["before"], worst["after"]) == ("flat", 214, 1791)
+
+
+def test_a_change_that_rounds_to_zero_has_no_sign(wavescan, root):
+    runs = [root / "corpora/sample/after", root / "corpora/sample/capture", "--dispatch", "0"]
+    (change,) = [row["change"] for row in wavescan.json("diff", *runs) if row["measure"] == "occupancy"]
+    assert -0.05 < change < 0
+    (line,) = [line for line in wavescan("diff", *runs).stdout.decode().splitlines() if line.startswith("occupancy")]
+    assert line.split()[3] == "0.0"

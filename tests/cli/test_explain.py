@@ -37,7 +37,7 @@ def test_a_wait_names_its_load_and_the_cover_that_it_lacks(wavescan, tmp_path):
     [finding] = [finding for finding in kernel["findings"] if finding["address"] == "0x1e70"]
     assert finding["source"] == "corpora/sample/kernels.hip:15"
     assert finding["evidence"].endswith(
-        "0x1e68 (global_load_dword, kernels.hip:15) has 4 cycles of cover and needs 408"
+        "0x1e68 (global_load_dword, kernels.hip:15) is issued 4 cycles before the wait, and needs 408"
     )
     assert finding["share"] == finding["cycles"] / kernel["cycles"]
     assert finding["evidence"] in wavescan("explain", folder).stdout.decode()

@@ -174,7 +174,7 @@ def test_a_finding_leads_to_its_wait_and_that_to_its_load(wavescan, browser, sho
     assert browser.texts("#findings button") == [finding["evidence"] for finding in gather["findings"]]
     browser.click("#findings li:nth-child(2) button")
     assert [browser.rows("#listing", which)[0][0] for which in (".selected", ".blamed")] == ["0x1e5c", "0x1e44"]
-    assert "waits for 0x1e44 global_load_dword, which has 20 cycles of cover" in browser.texts("#instruction")[0]
+    assert "waits for 0x1e44 global_load_dword, which is issued 20 cycles earlier" in browser.texts("#instruction")[0]
     assert "what it waits for" in browser.texts("#legend span")
     in_loop = [cells[0] for cells in browser.rows("#listing", ".in-loop")]
     assert in_loop[-12:][:: 12 - 1] == [gather["loops"][0][end] for end in ("head", "latch")]

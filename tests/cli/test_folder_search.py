@@ -73,7 +73,7 @@ def test_a_compressed_trace_counts_once(wavescan, sample):
     (sample / f"{TRACE}.gz").write_bytes(gzip.compress((sample / TRACE).read_bytes()))
     waves, message = count(wavescan, sample)
     assert waves == ONCE
-    assert "unpacked as well" in message
+    assert "an unpacked copy lies beside it" in message
     (sample / TRACE).unlink()
     assert count(wavescan, sample) == (ONCE, "")
 
@@ -85,7 +85,7 @@ def test_a_linked_folder_is_followed_once(wavescan, sample, tmp_path):
         (ranks / name).symlink_to(target)
     waves, message = count(wavescan, ranks)
     assert waves == {"gather": 104, "iterate": 64}
-    assert "up: is left out: it leads to a folder above" in message
+    assert "up: is left out: it is a link to a folder above it" in message
 
 
 def test_a_broken_link_to_a_trace_is_a_finding(wavescan, sample):

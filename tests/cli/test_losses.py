@@ -92,7 +92,7 @@ def test_a_folder_cut_says_that_it_runs_to_the_end(wavescan, sample, tmp_path):
     path = sample / trace(0, 1)
     path.write_bytes(path.read_bytes()[:5000])
     lines = wavescan("cut", sample, "--dispatch", 0, "-o", tmp_path / "cut", status=1).message.splitlines()
-    assert lines[1:] == [f"wavescan: {path}: the trace ends before all of these waves do, so the cut runs to its end"]
+    assert lines[1:] == [f"wavescan: {path}: the trace ends before all selected waves do, so the cut runs to its end"]
 
 
 @pytest.mark.parametrize(("flag", "key"), [("--time", "cycles"), ("--bytes", "size_bytes")])

@@ -91,7 +91,7 @@ def test_a_narrow_terminal_keeps_the_share_of_time(wavescan, sample, by):
     assert len(narrow) < len(wide)
 
 
-@pytest.mark.parametrize(("other_life", "words"), [(76, ""), (7524, "live 1/50.0 as long"), (4, "live 3.5 times")])
+@pytest.mark.parametrize(("other_life", "words"), [(76, ""), (7524, "live 2% as long"), (4, "live 3.5 times")])
 def test_untypical_traced_waves_are_pointed_out(wavescan, tmp_path, other_life, words):
     # The traced wave lives 76 cycles.
     others = (wave_start(cu=1) + pause(other_life) + wave_end(cu=1)) * (3 if other_life < 76 else 1)
@@ -104,4 +104,4 @@ def test_real_untypical_waves_are_pointed_out(wavescan, real_data):
     folder = real_data / "traces/gfx942/rocprofv2-flash_mla"
     arguments = "top", folder, "--listing", folder / "isa.tsv"
     assert round(wavescan.json(*arguments)[0]["time_percent"], 1) == 22.7
-    assert "live 1/22.5 as long" in wavescan(*arguments).message
+    assert "live 4.4% as long" in wavescan(*arguments).message

@@ -258,8 +258,8 @@ def test_real_first_findings(explained):
         "untypical_waves",
     ]
     assert explained("A")["findings"][0]["evidence"] == (
-        "the wait at 0x22c4 is 38% of the time; the load at 0x26cc (buffer_load_dwordx4) has 688 cycles of cover and "
-        "needs 2,092"
+        "the wait at 0x22c4 is 38% of the time; the load at 0x26cc (buffer_load_dwordx4) is issued 688 cycles before "
+        "the wait, and needs 2,092"
     )
 
 

@@ -214,7 +214,7 @@ def test_a_trace_warns_of_a_disassembler_that_fails(sample):
         trace.top()
 
 
-@pytest.mark.filterwarnings("ignore:.*is not at hand:wavescan.FolderWarning")
+@pytest.mark.filterwarnings("ignore:.*was not found:wavescan.FolderWarning")
 def test_without_code_a_whole_trace_lacks_only_addresses(sample):
     (sample / CODE).unlink()
     folder = wavescan.open(sample)

@@ -20,7 +20,7 @@ import pytest
 import wavescan
 
 # Most of these traces come without their code.
-pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ is not at hand:wavescan.FolderWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ was not found:wavescan.FolderWarning")
 
 
 @pytest.fixture

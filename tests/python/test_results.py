@@ -18,7 +18,7 @@ import wavescan
 from wavescan._native import ffi, lib
 
 # Most of these traces come without their code.
-pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ is not at hand:wavescan.FolderWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*code object [0-9]+ was not found:wavescan.FolderWarning")
 
 
 def test_header_and_info_are_the_commands(command, capture):

@@ -121,7 +121,7 @@ struct Database::Connection {
     if (file.caught) std::rethrow_exception(file.caught);
     if (file.work_left != 0 && (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)) return;
     const char* const cause =
-        file.work_left == 0 ? "it takes far more work than its size explains" : sqlite3_errmsg(handle);
+        file.work_left == 0 ? "reading it takes far more steps than the limit for its size" : sqlite3_errmsg(handle);
     throw Failure(Failure::Kind::input, located(file.source->name(), {file.last_offset},
                                                 std::string("the SQLite database cannot be read: ") + cause));
   }

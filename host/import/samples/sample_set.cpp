@@ -29,7 +29,7 @@ void SampleOmissions::report(const std::string& file, Diagnostics& found) const 
   const auto tell = [&](Code code, std::uint64_t count, std::string_view unit, std::string_view what) {
     if (count != 0) found.add({code, file, {}, count, counted(count, unit).append(what)});
   };
-  tell(Code::samples_ignored, invalid, "invalid record", " left out: the GPU did not vouch for the snapshot");
+  tell(Code::samples_ignored, invalid, "invalid record", " left out: the GPU did not mark the snapshot as valid");
   tell(Code::samples_ignored, blank, "blank record", " left out: all zeros");
   tell(Code::samples_lost, partial_bytes, "byte", " of a partial last record left out: the file is cut short");
   tell(Code::samples_lost, lost, "sample", " lost to a full buffer");

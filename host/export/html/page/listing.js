@@ -59,7 +59,7 @@ function showListing() {
     const blamed = row.blamed && `${row.blamed.address} ${row.blamed.text.split(" ")[0]}`;
     return `${what}: ${percent(row.cycles, total.cycles)} of wave time, ` +
       `${percent(row.exposed, row.cycles) || "none"} of it exposed. ` +
-      (blamed ? `It waits for ${blamed}, which has ${counted(row.cover, "cycle")} of cover${needs}. ` : "") +
+      (blamed ? `It waits for ${blamed}, which is issued ${counted(row.cover, "cycle")} earlier${needs}. ` : "") +
       (row.loop ? `A loop begins here: ${counted(row.loop.trips, "trip")} of ${count(row.loop.period)} cycles. ` : "") +
       `Per hit: ${["latency", "stall", "idle"].map(each).join(", ")}.${name ? ` In ${short}` : ""}`;
   };
