@@ -10,9 +10,11 @@ CORPORA = ROOT / "corpora" / "fuzz"
 BUILD = ROOT / "build" / "oss-fuzz"
 OUT = BUILD / "out"
 
+# OSS-Fuzz's flags, with its two sanitizers in one build. The integer checks and -Werror are ours.
 FLAGS = (
-    "-O1 -fno-omit-frame-pointer -gline-tables-only -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
-    " -fsanitize=address,undefined,integer -fno-sanitize-recover=all"
+    "-Werror -Wno-unused-command-line-argument"
+    " -O1 -fno-omit-frame-pointer -gline-tables-only -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
+    " -fsanitize=address,undefined,integer -fsanitize-address-use-after-scope -fno-sanitize-recover=all"
     f" -fsanitize-ignorelist={ROOT}/cmake/sanitizer_ignorelist.txt -fsanitize=fuzzer-no-link"
 )
 
@@ -25,12 +27,13 @@ def build(jobs: int) -> None:
     for folder in (staged, OUT, BUILD / "work"):
         folder.mkdir(parents=True, exist_ok=True)
     variables = {
-        "CC": "clang-19",
-        "CXX": "clang++-19",
+        "CC": "clang-22",
+        "CXX": "clang++-22",
         "CFLAGS": FLAGS,
-        "CXXFLAGS": FLAGS,
-        "LDFLAGS": "-fuse-ld=lld-19",
-        "LIB_FUZZING_ENGINE": "-fsanitize=fuzzer",
+        "CXXFLAGS": f"{FLAGS} -stdlib=libc++",
+        "LDFLAGS": "-fuse-ld=lld-22 -static-libstdc++",
+        # Debian's libFuzzer needs libstdc++ for itself. Our code must find libc++ first.
+        "LIB_FUZZING_ENGINE": "-fsanitize=fuzzer -l:libc++.a -l:libc++abi.a -l:libstdc++.so.6",
         "SRC": str(BUILD / "src"),
         "WORK": str(BUILD / "work"),
         "OUT": str(staged),
