@@ -146,9 +146,7 @@ class LaneStitcher {
   WAVESCAN_STAGE std::uint64_t emit_plain(std::uint64_t tiles) {
     constexpr std::uint32_t half_bytes = 0x5555'5555;
     const StepLookup& lookup = block_.complete ? job_.plan.lanes.complete : job_.plan.lanes.lean;
-    const auto is_plain_match = [&](const Match& match) {
-      return (static_cast<std::uint32_t>(match.first_bits) & lookup.plain_match_bits[match.first_bits & 0xFFU]) != 0;
-    };
+    const ScanRules& rules = job_.plan.rules;
     job_.make_room(2 * lane_tiles);
     const auto matches = job_.matches;
     const auto bitmaps =
@@ -159,25 +157,20 @@ class LaneStitcher {
     for (; tiles != 0; tiles &= tiles - 1) {
       const auto tile = static_cast<std::size_t>(std::countr_zero(tiles)) % LaneOutput::most_tiles;
       const auto bitmap = load<std::uint32_t>(bitmaps, 4 * tile * width);
-      const auto reports = static_cast<std::size_t>(std::popcount(bitmap));
-      if ((bitmap & half_bytes) != 0 || count > match_batch_size - 2) [[unlikely]]
+      if ((bitmap & half_bytes) != 0) [[unlikely]]
         break;
       // A flagged tile has a bit.
       const std::size_t first_row = tile * tile_rows + static_cast<unsigned>(__builtin_ctz(bitmap)) % 32 / 2;
       const std::size_t last_row = tile * tile_rows + (static_cast<unsigned>(__builtin_clz(bitmap)) ^ 31U) % 32 / 2;
-      const Match first{load<std::uint64_t>(input, first_row + 1), {origin + 2 * first_row}};
-      const Match last{load<std::uint64_t>(input, last_row + 1), {origin + 2 * last_row}};
-      if (reports > 2) [[unlikely]]
+      const auto first_bits = load<std::uint64_t>(input, first_row + 1);
+      const auto last_bits = load<std::uint64_t>(input, last_row + 1);
+      if (std::popcount(bitmap) > 2) [[unlikely]]
         break;
-      if (is_plain_match(first) && is_plain_match(last)) [[likely]] {
-        matches[count] = first;
-        matches[count + 1] = last;
-        count += reports;
-      } else if (lookup.irregular[first.first_bits & 0xFFU] || lookup.irregular[last.first_bits & 0xFFU]) {
+      if (rules.is_idle_write(first_bits) && rules.is_idle_write(last_bits)) continue;
+      if (lookup.irregular[first_bits & 0xFFU] || lookup.irregular[last_bits & 0xFFU]) [[unlikely]]
         break;
-      } else if (is_plain_match(first) || is_plain_match(last)) {
-        matches[count++] = is_plain_match(first) ? first : last;
-      }
+      if (rules.is_match(first_bits)) matches[count++] = {first_bits, {origin + 2 * first_row}};
+      if (last_row != first_row && rules.is_match(last_bits)) matches[count++] = {last_bits, {origin + 2 * last_row}};
     }
     job_.match_count = count;
     return tiles;

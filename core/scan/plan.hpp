@@ -28,8 +28,6 @@ struct StepLookup {
   NibbleTable select{};
   /// By first byte: the look-up is wrong about this token. Each such token is reported, and left to the scalar walk.
   std::array<bool, 256> irregular{};
-  /// ScanRules::match_bits, but 0 for those.
-  std::array<std::uint32_t, 256> plain_match_bits{};
 };
 
 /// TokenTable::delta for one first byte, in a form that needs no branch.
@@ -188,7 +186,6 @@ struct LaneTables {
           (step & (is_complete ? lane_state::report : lane_state::report | lane_state::extension)) != 0;
       const bool extension_right = (truth & lane_state::extension) == (is_complete ? step & lane_state::extension : 0);
       lookup.irregular[key] = -(step >> 2) != rules.nibbles[key] || !extension_right;
-      lookup.plain_match_bits[key] = lookup.irregular[key] ? 0 : rules.match_bits[key];
       Expects(reported || (!lookup.irregular[key] && (truth & lane_state::report) == 0));
       Expects(!reported || -(step >> 2) >= shortest_report(rules));
     }
@@ -272,7 +269,7 @@ struct WideTables {
   std::array<std::uint8_t, 256> steps{};
   /// The step does not lead to the next token: extension bytes may follow, or bit 7 changes the length.
   std::array<bool, 256> irregular{};
-  /// The token is as long as a write to a compute register, and always a match.
+  /// The token is as long as a write to a compute register, and a match unless it is an idle write.
   std::array<bool, 256> is_write{};
 
   consteval WideTables(const ScanRules& rules, bool with_times) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/token/table.hpp"
+#include "core/state/registers.hpp"
 
 namespace wavescan {
 
@@ -15,7 +15,7 @@ enum class Interest : std::uint8_t { state, state_and_waves, all_but_instruction
 /// Indexed by a token's first byte.
 struct ScanRules {
   const TokenTable* table = nullptr;
-  /// The token is a match if it has any of these bits set.
+  /// The token is a match if it has any of these bits set, and is no idle write.
   std::array<std::uint32_t, 256> match_bits{};
   std::array<std::uint8_t, 256> nibbles{};
   std::array<std::uint8_t, 256> whole_bytes{};  ///< The length again, for generations without half bytes.
@@ -30,13 +30,27 @@ struct ScanRules {
       whole_bytes[key] = shape.nibbles / 2;
       notable[key] = match_bits[key] != 0 || shape.kind == Kind::wave_start_ext || shape.kind == Kind::timestamp;
     }
+    if (tokens.traits().has_word_tokens || interest == Interest::all_but_instructions) return;
+    Expects(tokens.bits(Kind::reg, Field::address).low == address_bit);
+    writes_ = Registers::WritePattern(tokens);
+    for (unsigned address = 0; address < 256; ++address)
+      is_untracked_[address] = !Registers::tracks(tokens.generation(), static_cast<std::uint8_t>(address));
+  }
+
+  /// Five of six writes to compute registers tell nothing of a dispatch. A scan of gfx10 and later leaves those out.
+  [[nodiscard]] constexpr bool is_idle_write(std::uint64_t first_bits) const {
+    return writes_.fits(first_bits) && is_untracked_[first_bits >> address_bit & 0xFFU];
   }
 
   [[nodiscard]] constexpr bool is_match(std::uint64_t first_bits) const {
-    return (first_bits & match_bits[first_bits & 0xFFU]) != 0;
+    return (first_bits & match_bits[first_bits & 0xFFU]) != 0 && !is_idle_write(first_bits);
   }
 
  private:
+  static constexpr unsigned address_bit = 16;
+  Registers::WritePattern writes_;
+  std::array<bool, 256> is_untracked_{};  ///< By address.
+
   [[nodiscard]] consteval std::uint32_t bits_that_match(Kind kind, unsigned key, Interest interest) const {
     constexpr std::uint32_t always = 0xFF;  // None of these tokens has a first byte of 0.
     const bool has_words = table->traits().has_word_tokens;

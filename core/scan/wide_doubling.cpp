@@ -169,14 +169,13 @@ class WideDoubling {
       start_ -= overlap;
       entry_ += 2 * overlap / Unit;
 
-      const std::size_t groups = std::min({burst + 1, block_groups, (end_ - start_) / group_bytes});
+      const std::size_t groups = std::min({burst + 2, block_groups, (end_ - start_) / group_bytes});
       tabulate(groups);
       job_.make_room(longest_run);
       if (!chase(groups) || job_.stopped) return;
       start_ += groups * group_bytes;
-      // A burst goes on while the last half of a group has a match.
-      const bool goes_on = job_.match_count != 0 && job_.matches[job_.match_count - 1].offset.value + group_bytes >=
-                                                        job_.origin.value + 2 * start_;
+      // A burst goes on while the last half of a group has a candidate.
+      const bool goes_on = last_candidate_ + group_places / 2 >= groups * group_places;
       burst = goes_on ? burst + groups : 0;
     }
     job_.position = 2 * start_ + Unit * entry_;
@@ -246,6 +245,7 @@ class WideDoubling {
     const auto matches = job_.matches;
     std::size_t count = job_.match_count;
     std::size_t place = entry_;
+    std::size_t last_candidate = 0;
     while (place < limit) {
       if (const std::size_t distance = distances_[place]; distance != 0) {
         place += distance;
@@ -261,13 +261,15 @@ class WideDoubling {
       if (plan.wide.is_write[key] && place * Unit % 2 == 0) {
         // Register writes come in runs. A branch on their length is foreseen, where a look-up would be waited for.
         std::size_t at = place * Unit / 2;
-        do {
-          matches[count++] = {first_bits, {origin + 2 * at}};
+        for (;; first_bits = load<std::uint64_t>(bytes, at)) {
+          if (Unit == 4 || !plan.rules.is_idle_write(first_bits)) {
+            if (!plan.wide.is_write[first_bits & 0xFFU]) break;
+            matches[count++] = {first_bits, {origin + 2 * at}};
+          }
           at += write_places * Unit / 2;
           if (at + overhang >= bytes.size()) break;
-          first_bits = load<std::uint64_t>(bytes, at);
-        } while (plan.wide.is_write[first_bits & 0xFFU]);
-        place = 2 * at / Unit;
+        }
+        last_candidate = place = 2 * at / Unit;
         continue;
       }
       if (plan.wide.irregular[key]) [[unlikely]] {
@@ -277,17 +279,19 @@ class WideDoubling {
       }
       matches[count] = {first_bits, {origin + place * Unit}};
       count += plan.rules.is_match(first_bits) ? 1U : 0U;
-      place += plan.rules.nibbles[key] / Unit;
+      last_candidate = place += plan.rules.nibbles[key] / Unit;
     }
     job_.match_count = count;
     entry_ = place - limit;
+    last_candidate_ = last_candidate;
     return true;
   }
 
   ScanJob& job_;
   std::size_t end_;
-  std::size_t start_;  ///< The first byte of the next window.
-  std::size_t entry_;  ///< The place of its first token.
+  std::size_t start_;               ///< The first byte of the next window.
+  std::size_t entry_;               ///< The place of its first token.
+  std::size_t last_candidate_ = 0;  ///< The place at which the last one that was chased ends.
   /// From each place to the next candidate, or into the next window.
   alignas(Wide) std::array<std::uint8_t, block_places> distances_;
 };

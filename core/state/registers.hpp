@@ -59,14 +59,31 @@ class Registers {
   /// No register that is tracked has a higher address.
   static constexpr std::uint64_t last_address = 0xFF;
 
-  /// Takes in a token that writes to a compute register. Most of them are not tracked, and those do nothing.
+  /// From gfx10 on, the tokens that write to a compute register up to that address, which is too low for user data.
+  struct WritePattern {
+    std::uint64_t mask = 0;
+    std::uint64_t value = 1;  ///< At first no token fits.
+
+    constexpr WritePattern() = default;
+    consteval explicit WritePattern(const TokenTable& table) {
+      const Prefix prefix = table.format(Kind::reg)->prefix;
+      const std::uint64_t compute = table.bits(Kind::reg, Field::compute).mask();
+      mask = prefix.mask | compute | table.bits(Kind::reg, Field::address).put(~last_address);
+      value = prefix.value | compute;
+    }
+    [[nodiscard]] constexpr bool fits(std::uint64_t first_bits) const { return (first_bits & mask) == value; }
+  };
+
+  [[nodiscard]] static constexpr bool tracks(Generation generation, std::uint8_t address) {
+    return names[static_cast<std::size_t>(generation)][address] != register_count;
+  }
+
+  /// Takes in a token that writes to a compute register. One that is not tracked does nothing.
   void write(const Token& token) {
     const std::uint64_t address = token.get(Field::address);
     if (address > last_address) return;
     const std::size_t name = names[static_cast<std::size_t>(token.generation())][address];
-    if (name >= register_count) [[likely]] {
-      return;
-    }
+    if (name >= register_count) return;
     Latches& latches = queues_[queue_of(token).index()];
     latches.values[name] = token.as<std::uint32_t>(Field::data);
     latches.last_write = ++writes_;

@@ -54,19 +54,15 @@ class StreamState {
   [[nodiscard]] bool latch(std::uint64_t first_bits) {
     constexpr const TokenTable& table = table_of<G>;
     // A REG_CS_PRIV has the same fields as a REG_CS.
-    Token token{&table, first_bits, {}, {}, traits_of(G).has_word_tokens ? Kind::reg_cs : Kind::reg};
+    const Token token{&table, first_bits, {}, {}, traits_of(G).has_word_tokens ? Kind::reg_cs : Kind::reg};
     if constexpr (traits_of(G).has_word_tokens) {
       const Kind kind = table.shape(first_bits).kind;
       const std::uint64_t address = token.get(Field::address);
       if (kind != Kind::reg_cs && kind != Kind::reg_cs_priv) return false;
       if (address == initiator_address || address == gfx9_event_address) return false;
     } else {
-      // One test for the kind, the flag and an address that is too low for user data.
-      constexpr Prefix prefix = table.format(Kind::reg)->prefix;
-      constexpr std::uint64_t compute = table.bits(Kind::reg, Field::compute).mask();
-      constexpr std::uint64_t high_address = table.bits(Kind::reg, Field::address).put(~Registers::last_address);
-      if ((first_bits & (prefix.mask | compute | high_address)) != (prefix.value | compute)) return false;
-      token.word &= ~high_address;  // So that the compiler knows it too.
+      constexpr Registers::WritePattern pattern(table);
+      if (!pattern.fits(first_bits)) return false;
     }
     latched.registers.write(token);
     return true;

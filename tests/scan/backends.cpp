@@ -165,6 +165,23 @@ TEST_CASE("backends agree on more than 32 tokens in 32 bytes") {
   }
 }
 
+TEST_CASE("of the writes to compute registers, a scan finds those that describe a dispatch") {
+  for (const Generation generation : {Generation::gfx10, Generation::gfx11, Generation::gfx12, Generation::gfx1250}) {
+    CAPTURE(generation);
+    const ScanRules& rules = scan_plan(generation, Interest::state, false).rules;
+    TraceBuilder trace(generation);
+    std::vector<std::uint64_t> found;
+    for (std::uint64_t count = 0; count < 12'000; ++count) {
+      const std::uint64_t address = count % 0x101;
+      const NibbleOffset at = trace.put(Kind::reg, {{Field::compute, 1}, {Field::address, address}});
+      if (count == address && rules.is_match(load_at_nibble(trace.bytes(), at.value))) found.push_back(address);
+    }
+    CHECK(found == std::vector<std::uint64_t>{0x07, 0x08, 0x09, 0x0C, 0x0D, 0x0E, 0x0F, 0x12, 0x13, 0x28, 0x100});
+    CHECK(agree_in_every_plan(trace.bytes(), generation));
+    CHECK(agree_in_every_plan(Bytes(trace.bytes()).first(9000), generation));
+  }
+}
+
 TEST_CASE("a sink that ends the search is not called again") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
