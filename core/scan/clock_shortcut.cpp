@@ -3,9 +3,9 @@
 namespace wavescan {
 namespace {
 
-/// In nibbles: what is not worth the trouble, and the way that is timed at either end in the hope of a reset.
+/// In nibbles: what is not worth the trouble, and the way that is timed first at either end in the hope of a reset.
 constexpr std::uint64_t shortest = std::uint64_t{1} << 18U;
-constexpr std::uint64_t lead_in = 8192;
+constexpr std::uint64_t lead_in = 512;
 
 /// Gives `take` each token before `stop` that moves the clock, with its sum of deltas, until it returns false.
 Result<> follow_clock(MatchFinder& finder, TokenReader& reader, const Window& window, NibbleOffset stop,
@@ -41,7 +41,7 @@ Result<bool> sets_clock(MatchFinder& finder, TokenReader reader, const Window& w
 Result<std::optional<NibbleOffset>> find_tail(MatchFinder& finder, TokenReader reader, const Window& window) {
   const std::uint64_t start = reader.cursor.position.value;
   const std::uint64_t length = first_nibble(window.end()).value - start;
-  for (const std::uint64_t tail : {lead_in, length / 16}) {
+  for (const std::uint64_t tail : {lead_in, length / 256, length / 16}) {
     // Tokens are multiples of 16 bits long.
     reader.cursor.position = {start + (length - tail) / 4 * 4};
     if (TRY(sets_clock(finder, reader, window))) return reader.cursor.position;
@@ -53,9 +53,10 @@ Result<> skip_to_tail(Scanner& scanner, MatchFinder& finder, const Window& windo
   TokenReader& reader = scanner.progress.reader;
   const std::uint64_t length = first_nibble(window.end()).value - scanner.position().value;
   if (length < shortest) return {};
+  const auto has_origin = [&] { return reader.clock.anchor(0).has_value(); };
   TRY(scanner.advance(window, {scanner.position().value + lead_in}, listener));
-  const bool has_origin = reader.clock.anchor(0).has_value();
-  if (!has_origin) return {};
+  if (!has_origin()) TRY(scanner.advance(window, {scanner.position().value + length / 16}, listener));
+  if (!has_origin()) return {};
 
   const std::optional<NibbleOffset> found = TRY(find_tail(finder, reader, window));
   if (!found) return {};

@@ -52,9 +52,10 @@ class Doubling {
     const auto exit_table = spill(exits);
     const auto furthest_table = spill(furthest);
     std::size_t word = entry;
+    WAVESCAN_UNROLL
     for (std::size_t segment = 0; segment < blocks; ++segment) {
-      if (furthest_table[segment * block_size + word] >= stopped) return false;
-      word = exit_table[segment * block_size + word];
+      if (way_in(furthest_table, segment, word) >= stopped) return false;
+      word = way_in(exit_table, segment, word);
     }
     entry = word;
     return true;
@@ -135,6 +136,11 @@ class Doubling {
     return lanes;
   }
 
+  /// A segment's byte for one of the four ways into it. All four are loaded, so that no load waits for the one before.
+  HWY_INLINE static std::size_t way_in(const Spilled& table, std::size_t segment, std::size_t word) {
+    return load<std::uint32_t>(gsl::as_bytes(gsl::span(table)), segment * block_size) >> word % 4 * 8 & 0xFFU;
+  }
+
   /// The sum of the two 64-bit lanes of a block.
   HWY_INLINE static std::uint64_t block_total(gsl::span<const std::uint8_t> stored, std::size_t at) {
     return load<std::uint64_t>(gsl::as_bytes(stored), at) + load<std::uint64_t>(gsl::as_bytes(stored), at + 8);
@@ -198,7 +204,7 @@ class Doubling {
     for (std::size_t segment = 0; segment < blocks; ++segment) {
       const Mask own = hn::Eq(block_of_lane, splat(static_cast<std::uint8_t>(segment * block_size)));
       entries = hn::IfThenElse(own, splat(static_cast<std::uint8_t>(entry)), entries);
-      entry = exit_table[segment * block_size + entry];
+      entry = way_in(exit_table, segment, entry);
     }
     return entries;
   }

@@ -92,7 +92,7 @@ HWY_INLINE void load_tile(gsl::span<const std::uint8_t, Extent> from, std::size_
 }
 
 WAVESCAN_STAGE void load_short_tile(gsl::span<const std::uint8_t> from, std::size_t lane_bytes, LaneOutput output) {
-  load_tile(from, lane_bytes, output);
+  load_tile(from, std::min(lane_bytes, full_lane), output);  // No lane is longer, but the compiler must know that.
 }
 
 /// Rows `first` to `first + 3` of the current tile.

@@ -40,8 +40,8 @@ template <class D = Tag, std::size_t Extent>
 HWY_INLINE hn::Vec<D> gather_blocks(gsl::span<const std::uint8_t, Extent> from, std::size_t at, std::size_t stride) {
   constexpr std::size_t count = hn::MaxLanes(D()) / block_size;
   if constexpr (count == 1) {
-    // SAFETY: part() has checked a window of exactly one block.
-    return hn::LoadU(D(), part<block_size>(from, at).data());
+    // SAFETY: the window is exactly one block. Where `at` has a known bound, this takes one check and part() two.
+    return hn::LoadU(D(), from.first(at + block_size).template last<block_size>().data());
   } else {
     return hn::Combine(D(), gather_blocks<hn::Half<D>>(from, at + count / 2 * stride, stride),
                        gather_blocks<hn::Half<D>>(from, at, stride));

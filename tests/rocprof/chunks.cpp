@@ -266,7 +266,7 @@ TEST_CASE("snapshots share their code objects until these change, and then the o
 
 TEST_CASE("records that are too many to hold come from a second pass") {
   for (const Generation generation : {Generation::gfx9, Generation::gfx12}) {
-    const Capture capture = synthetic_capture(generation, 3, {.dispatches = 20});
+    const Capture capture = synthetic_capture(generation, 3, {.dispatches = 600});
     const auto chunks = split_as_profiler(capture.bytes, {capture.dispatches[2].offset.byte().value});
     std::array<ScanLog, 2> logs;
     host::ChunkedStream roomy({});
@@ -275,7 +275,7 @@ TEST_CASE("records that are too many to hold come from a second pass") {
       must(roomy.scan(index, chunks[index], logs[0]));
       must(tight.scan(index, chunks[index], logs[1]));
     }
-    CHECK(logs[0].dispatches.size() == 20);
+    CHECK(logs[0].dispatches.size() == 600);
     CHECK(logs[0].same_records(logs[1]));
   }
 }

@@ -49,9 +49,16 @@ TEST_CASE("a head start changes nothing, whether it falls into step or not") {
 }
 
 TEST_CASE("after a long gfx9 chunk, most of which may go untimed, a cut has the clock of a scan that timed it all") {
-  enum class Tail : std::uint8_t { answered_reset, earlier_reset, no_reset, clock_before_origin, second_reset };
+  enum class Tail : std::uint8_t {
+    answered_reset,
+    earlier_reset,
+    no_reset,
+    clock_before_origin,
+    second_reset,
+    late_origin
+  };
   using enum Tail;
-  for (const Tail tail : {answered_reset, earlier_reset, no_reset, clock_before_origin, second_reset}) {
+  for (const Tail tail : {answered_reset, earlier_reset, no_reset, clock_before_origin, second_reset, late_origin}) {
     CAPTURE(static_cast<int>(tail));
     Random random(2);
     TraceBuilder trace(Generation::gfx9);
@@ -68,16 +75,18 @@ TEST_CASE("after a long gfx9 chunk, most of which may go untimed, a cut has the 
     // This makes the tail's reset the second of two, which sets nothing, though it seems to from afar.
     if (tail == second_reset) reset();
     run(150'000);
-    if (tail == answered_reset || tail == earlier_reset || tail == second_reset) trace.wait(400'000);
+    if (tail != no_reset && tail != clock_before_origin) trace.wait(400'000);
     if (tail == earlier_reset) run(20'000);
     if (tail == clock_before_origin) {
       reset();
       trace.put(Kind::timestamp, {{Field::value, 0}});
     }
-    run(3000);
-    const std::size_t split = trace.tokens.bytes().size();
+    run(tail == answered_reset ? 1 : 1000);
+    const std::size_t idle = tail == late_origin ? 2000 : 0;  // Bytes before the first reset.
+    const std::size_t split = trace.tokens.bytes().size() + idle;
     run(100);
-    const ByteVector bytes = trace.bytes();
+    ByteVector bytes = trace.bytes();
+    bytes.insert(bytes.begin() + header_size, idle, std::byte{});
 
     host::ChunkedStream stream({});
     ScanLog log;

@@ -28,7 +28,8 @@ class ChunkRecords final : public ScanListener {
 /// Keeps records for later, or none at all if there are too many.
 class HeldRecords final : public StateListener {
  public:
-  HeldRecords(Memory& memory, std::size_t most_bytes) : room_(most_bytes), dispatches_(memory), events_(memory) {}
+  HeldRecords(Memory& memory, std::size_t chunk_size, std::size_t most_bytes)
+      : room_(most_bytes), ample_bytes_(chunk_size / 16), dispatches_(memory), events_(memory) {}
 
   Result<> on_dispatch(const Dispatch& dispatch) override { return hold(dispatches_, {dispatch, events_.size()}); }
   Result<> on_event(const Event& event) override {
@@ -71,6 +72,7 @@ class HeldRecords final : public StateListener {
   [[nodiscard]] Result<> hold(Buffer<Held>& list, const Held& held) {
     if (sizeof(Held) <= room_) {
       room_ -= sizeof(Held);
+      if (list.size() == many) TRY(list.reserve_more(std::min(ample_bytes_, room_ / 4) / sizeof(Held)));
       return list.push(held);
     }
     overflowed_ = true;
@@ -80,7 +82,12 @@ class HeldRecords final : public StateListener {
     return {};
   }
 
+  /// A list that gets this long is given room at once for a chunk that is all set-up. Pages cost nothing until they are
+  /// written, whereas growing by copies would take a tenth of such a chunk's time.
+  static constexpr std::size_t many = 256;
+
   std::size_t room_;
+  std::size_t ample_bytes_;
   bool overflowed_ = false;
   Buffer<HeldDispatch> dispatches_;
   Buffer<HeldEvent> events_;
@@ -108,7 +115,7 @@ Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::ui
 
 Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& listener) {
   Memory memory(options_.allocator, default_memory_budget);
-  HeldRecords held(memory, options_.most_record_bytes);
+  HeldRecords held(memory, data.size(), options_.most_record_bytes);
   std::shared_ptr<const Snapshot> before;
   Result<> scanned;
   {
