@@ -1,4 +1,6 @@
-wavescan_use_headers(fmt fmt::fmt-header-only)
+FetchContent_MakeAvailable(fmt)
+# As headers {fmt} is compiled anew in every file, which is slow. But the fuzzers must carry it within them.
+set(fmt $<IF:$<BOOL:${WAVESCAN_FUZZ_ENGINE}>,fmt::fmt-header-only,fmt::fmt>)
 wavescan_find_headers(RapidJSON rapidjson/writer.h include)
 wavescan_find_headers(protozero protozero/pbf_writer.hpp include)
 wavescan_find_headers(fccp libfccp/csv.h ..)
@@ -22,7 +24,7 @@ function(wavescan_add_host_library name)
 endfunction()
 
 wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture/scan_file.cpp
-                          LINK wavescan_core Threads::Threads fmt::fmt-header-only utf8proc::utf8proc)
+                          LINK wavescan_core Threads::Threads ${fmt} utf8proc::utf8proc)
 wavescan_add_host_library(wavescan_parsers
                           SOURCES import/*.cpp import/*/*.cpp text/csv_reader.cpp text/json_writer.cpp
                                   code/kernel.cpp code/symbolizer_output.cpp

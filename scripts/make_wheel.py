@@ -18,7 +18,6 @@ ROOT = Path(__file__).resolve().parent.parent
 COMPILED_IN = [
     "libcli11-dev",
     "libfccp-dev",
-    "libfmt-dev",
     "libhwy-dev",
     "libmsgsl-dev",
     "libprotozero-dev",

@@ -68,18 +68,6 @@ class Buffer {
     return {};
   }
 
-  /// The same, and says that the element `distance` further on will be written soon.
-  [[nodiscard, gnu::always_inline]] Result<> push_and_prefetch(const T& value, std::size_t distance) {
-    const std::size_t index = size_;
-    if (capacity() - index <= distance) [[unlikely]] {
-      return push(value);
-    }
-    __builtin_prefetch(&slot(index + distance), 1);
-    ::new (&slot(index)) T(value);
-    size_ = index + 1;
-    return {};
-  }
-
   /// Adds a value-initialised element, to be filled in place. It is valid until the buffer grows.
   [[nodiscard]] Result<T*> add() {
     TRY(reserve_more(1));

@@ -256,7 +256,7 @@ struct WideTables {
   /// elsewhere say that packets were lost.
   struct Layout {
     Bits probe;
-    std::uint8_t flags;
+    std::uint8_t flags = 0;
   };
   [[nodiscard]] static constexpr Layout layout_for(std::size_t unit_nibbles) {
     return unit_nibbles == 4 ? Layout{bits(15, 8), 0xE0} : Layout{bits(8, 1), 0x80};

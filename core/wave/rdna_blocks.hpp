@@ -55,7 +55,7 @@ class RdnaBlocks {
     Kind kind = Kind::unknown;
   };
   struct Storage {
-    RdnaBlock block;
+    RdnaBlock block{};
     std::array<Rare, most_rare + most_overtaken + 1> rare;
   };
   /// The tokens that have been framed, in nibbles from the first byte of `bytes`.

@@ -7,6 +7,7 @@ from pathlib import Path
 import networkx
 import pypcode
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 #: The functions that the prover carries out itself, by the addresses that the linker is to give them.
 CHECK_FAILED = "_ZN8wavescan12check_failedEPKci"
@@ -39,7 +40,9 @@ class Program:
                 self.bytes.update(zip(extent, segment.data().ljust(len(extent), b"\0"), strict=True))
                 if segment["p_flags"] & 2:
                     self.writable.append(extent)
-            symbols = elf.get_section_by_name(".symtab").iter_symbols()
+            table = elf.get_section_by_name(".symtab")
+            assert isinstance(table, SymbolTableSection)
+            symbols = table.iter_symbols()
             self.functions = {s["st_value"]: s.name for s in symbols if s["st_info"]["type"] == "STT_FUNC"}
         self.functions |= PRIMITIVES
         self.sleigh = pypcode.Context("x86:LE:64:default")

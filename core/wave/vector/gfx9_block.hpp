@@ -50,21 +50,21 @@ struct Gfx9Block {
     std::int32_t key = 0;
   };
   struct Issues {
-    Column<most_issues> keys;
-    Column<most_issues> words;
+    Column<most_issues> keys{};
+    Column<most_issues> words{};
     std::size_t count = 0;
   };
 
   Issues issues;
   std::array<Issues, 4> by_simd;
-  Column<enough_insts + stretch> inst_keys;
-  Column<enough_insts + stretch> inst_words;
+  Column<enough_insts + stretch> inst_keys{};
+  Column<enough_insts + stretch> inst_words{};
   /// Its answer, if the rotation stands at 3 for its SIMD.
-  Column<enough_insts + stretch> inst_answers;
+  Column<enough_insts + stretch> inst_answers{};
   /// In the bits of `quarters`, 3 less its SIMD.
-  Column<enough_insts + stretch> inst_turns;
+  Column<enough_insts + stretch> inst_turns{};
   /// Its slot among the CU's, or `no_slot` if its type needs more than an answer.
-  Column<enough_insts + stretch> inst_slots;
+  Column<enough_insts + stretch> inst_slots{};
   static constexpr std::size_t no_slot = 63;
   std::array<Rare, enough_rare + stretch> rare;
   std::size_t inst_count = 0;
@@ -77,10 +77,10 @@ struct Gfx9Block {
 struct Gfx9SlotLists {
   static constexpr std::size_t capacity = 2048;
 
-  Column<capacity> events;
-  Column<capacity> records;  ///< The events that are no stalls. Two that are `never` follow them.
-  Column<capacity> answers;  ///< By record, for the issues that have had their INST token.
-  Column<capacity> issues;   ///< For each issue, the number of the record before it.
+  Column<capacity> events{};
+  Column<capacity> records{};  ///< The events that are no stalls. Two that are `never` follow them.
+  Column<capacity> answers{};  ///< By record, for the issues that have had their INST token.
+  Column<capacity> issues{};   ///< For each issue, the number of the record before it.
   std::size_t event_count = 1;
   std::size_t record_count = 1;
   std::size_t issue_count = 1;
