@@ -13,7 +13,7 @@ void start_heap_with_huge_pages() {
   constexpr int largest_heap_block = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, largest_heap_block);
   mallopt(M_TRIM_THRESHOLD, 2 * largest_heap_block);
-  // The block goes back untouched, and later ones take its place.
+  // This block is freed without being touched. Later allocations reuse its addresses, and so get its huge pages.
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   std::size_t size = largest_heap_block - huge_page;
   // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would touch every page.

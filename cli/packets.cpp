@@ -15,9 +15,6 @@ namespace {
 
 using host::Failure;
 
-/// Rings and command buffers have kilobytes, and at most a few megabytes.
-constexpr std::size_t largest_dump = std::size_t{1} << 30U;
-
 /// By DumpKind.
 constexpr std::array<std::string_view, 4> kind_names{"aql", "pm4", "cmdbuf", "log"};
 constexpr std::array kind_words{"AQL packets", "a PM4 stream", "a command buffer", "a log of AQL packets"};
@@ -44,7 +41,7 @@ class Packets final : public Command {
     choose_gpu();
     std::vector<std::string> files{path_};
     read_maps(files);
-    const std::vector<std::byte> dump = host::Input(host::import_given_file(path_)).read_all(largest_dump);
+    const std::vector<std::byte> dump = host::Input(host::import_given_file(path_)).read_all();
     if (dump.empty()) throw Failure(Error{Cause::empty_input}, path_);
     const Result<DumpKind> kind = given_kind ? *given_kind : detect_dump(dump);
     if (!kind)
@@ -107,8 +104,8 @@ class Packets final : public Command {
       if (!address || file.empty())
         reject("--map", map, "an address and a file, such as 0x7e0000000000:profile.cmdbuf");
       files.emplace_back(file);
-      mapped_.push_back({*address, mapped_bytes_.emplace_back(
-                                       host::Input(host::import_given_file(files.back())).read_all(largest_dump))});
+      mapped_.push_back(
+          {*address, mapped_bytes_.emplace_back(host::Input(host::import_given_file(files.back())).read_all())});
     }
     options_.mapped = mapped_;
   }

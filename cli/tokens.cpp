@@ -110,7 +110,7 @@ class Tokens final : public TraceCommand {
     host::ExceptionBridge bridge;
     const auto visit = [&](const Token& token) { return bridge.guard([&] { printer.add(token); }); };
     rows.flush_after([&] {
-      // A dump of gigabytes is not finished for nobody, as in `wavescan tokens big.att | head`.
+      // Stop once nobody is reading, as in `wavescan tokens big.att | head`.
       for (host::Input::Chunk chunk; !chunk.last && output.has_reader();) {
         chunk = input.read();
         bridge.check(stream.feed(chunk.bytes, chunk.last, visit), path);

@@ -3,7 +3,7 @@
 
 namespace wavescan {
 
-/// All false gives the right answer. docs/compatibility.md has one row for each.
+/// All false gives the right answer. docs/drop-in.md has one row for each.
 struct Quirks {
   /// Take gfx9's header version 4 for gfx942, though gfx950 and chips before gfx90a have other granules.
   bool chip_guessed_from_header = false;

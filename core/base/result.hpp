@@ -20,7 +20,7 @@ using Result = std::expected<T, Error>;
 template <class T>
 [[nodiscard, gnu::always_inline]] constexpr Result<T> at_offset(Result<T> result, ByteOffset offset) {
   if constexpr (std::is_void_v<T>) {
-    // A copy would read the whole of what has just been written in part, and stall.
+    // Copying `result` would load what was just stored only in part, which stalls the CPU.
     if (result) [[likely]] {
       return {};
     }

@@ -38,7 +38,7 @@ void limit_below(InstructionTraits& wait, Counter counter, std::uint64_t value, 
 bool is_workgroup_barrier(std::int64_t id, Generation generation) {
   constexpr std::int64_t of_workgroup = -1;
   constexpr std::int64_t of_trap_handler = -2;
-  // Where there are only these two, hand-written kernels also meet at the workgroup's barrier with an id of 0.
+  // Without named barriers, hand-written kernels also use the id 0 for the workgroup's barrier.
   return traits_of(generation).has_named_barriers ? id == of_workgroup : id != of_trap_handler;
 }
 

@@ -7,9 +7,9 @@
 namespace wavescan {
 namespace {
 
-/// The first byte of a cut's padding, if the cut were to end after the next token. A token of one nibble can owe being
-/// unknown to the nibble after it, and with a zero there it would read as a real one. A token without effect prevents
-/// that.
+/// The first byte of a cut's padding, if the cut were to end after the next token. An unknown token of one nibble can
+/// be unknown only because of the nibble after it, and a zero there would make it a real token. In that case the
+/// padding starts with a token that has no effect.
 std::byte padding_after_next(const TokenReader& reader, const Window& window) {
   const std::uint64_t first_bits = load_at_nibble(window.bytes, window.index_of(reader.cursor.position));
   const auto is_unknown = [&](std::uint64_t bits) {

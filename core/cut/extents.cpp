@@ -3,7 +3,7 @@
 namespace wavescan {
 namespace {
 
-/// The first range end that selects this token.
+/// The lowest end of a range that still selects this token.
 ByteOffset just_after(NibbleOffset token) { return {token.byte().value + 1}; }
 
 }  // namespace

@@ -20,7 +20,7 @@ class Locator final : ScanListener {
   /// An empty or reversed selection is an error. One that matches nothing is not.
   [[nodiscard]] Result<> feed(Bytes chunk, bool last);
 
-  /// Until this is known, it will not lie before `scanner().position()`.
+  /// The start of the range. While it is unknown, it cannot lie before `scanner().position()`.
   [[nodiscard]] std::optional<ByteOffset> begin() const { return begin_; }
   /// The rest of the stream cannot change the answer.
   [[nodiscard]] bool done() const { return done_; }

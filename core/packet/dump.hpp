@@ -34,7 +34,7 @@ struct DumpOptions {
 
 /// How a PM4 packet came to be run.
 struct Pm4Context {
-  XccChoice xccs;
+  XccMask xccs;
   std::uint32_t depth = 0;  ///< The indirect buffers that led to it.
 };
 
@@ -54,8 +54,8 @@ class DumpListener {
   ~DumpListener() = default;
 };
 
-/// Damage is a finding, and all that can be read around it is. This fails only on an impossible info block, or when a
-/// limit or the memory runs out.
+/// Damage gives a finding, and the packets around it are still read. This fails only on an impossible info block, or
+/// when a limit or the memory runs out.
 [[nodiscard]] Result<> explain_dump(Bytes dump, DumpKind kind, const DumpOptions& options, Memory& memory,
                                     DumpListener& listener);
 

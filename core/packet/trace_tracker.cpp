@@ -29,7 +29,7 @@ bool TraceTracker::exists(EnginePlace where) const {
   return has_bit(known_xccs_, where.xcc) && has_bit(known_engines_, where.engine);
 }
 
-Result<> TraceTracker::apply(const Pm4Packet& packet, XccChoice xccs, FindingSink sink) {
+Result<> TraceTracker::apply(const Pm4Packet& packet, XccMask xccs, FindingSink sink) {
   if (!registers_.explains_traces()) return {};
   if (engines_.empty()) TRY(engines_.resize(std::size_t{most_xccs} * most_engines));
   if (packet.is(Opcode::pred_exec)) {

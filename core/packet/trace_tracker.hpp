@@ -31,7 +31,7 @@ struct ThreadTrace {
 };
 
 /// Which XCCs run a packet: those of its PRED_EXEC, or without one, all.
-using XccChoice = std::optional<std::uint8_t>;
+using XccMask = std::optional<std::uint8_t>;
 
 /// Keeps the trace registers of every engine, over any number of streams that run one after another.
 ///
@@ -41,7 +41,7 @@ class TraceTracker {
  public:
   TraceTracker(Memory& memory, RegisterMap registers, const std::optional<Agent>& agent, const Limits& limits);
 
-  [[nodiscard]] Result<> apply(const Pm4Packet& packet, XccChoice xccs, FindingSink sink);
+  [[nodiscard]] Result<> apply(const Pm4Packet& packet, XccMask xccs, FindingSink sink);
   /// Reports a selection that outlasts the stream.
   [[nodiscard]] Result<> end_stream(FindingSink sink);
   /// Reports the traces that are still running.

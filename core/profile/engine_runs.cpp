@@ -1,5 +1,7 @@
 #include "core/profile/engine_runs.hpp"
 
+#include "core/profile/slot_index.hpp"
+
 namespace wavescan {
 
 Result<> EngineRuns::add(const Dispatch& dispatch, Generation generation) {
@@ -29,10 +31,8 @@ Result<EngineRuns::Handle> EngineRuns::running_for(const Occupancy& start) {
 }
 
 Result<std::uint32_t> EngineRuns::add(const Occupancy& record) {
-  // From gfx10 on the top bit of `cu` is the shader array.
-  const std::size_t cu_index = record.cu / 128U * 16U + record.cu % 16U;
   if (places_.empty()) TRY(places_.resize(WavePlace::count));
-  Handle& place = places_[(cu_index * 4 + record.simd % 4U) * 32 + record.slot % 32U];
+  Handle& place = places_[slot_index(record)];
   // In CU mode, SIMDs 0 and 2 form one unit, and SIMDs 1 and 3 the other.
   const auto unit_in = [&](const Running& running) {
     return running.run.footprint.unit_simds == 2 ? record.simd % 2U : 0U;
@@ -41,7 +41,7 @@ Result<std::uint32_t> EngineRuns::add(const Occupancy& record) {
 
   if (place != 0) {
     Running& running = running_[place - 1];
-    Cu& cu = running.cus[cu_index];
+    Cu& cu = running.cus[cu_index(record)];
     if (record.start) running.run.is_whole = false;
     running.latest = std::max(running.latest, record.time);
     --cu.resident[unit_in(running)];
@@ -54,7 +54,7 @@ Result<std::uint32_t> EngineRuns::add(const Occupancy& record) {
   if (record.start) place = TRY(running_for(record));
   if (place == 0) return 0;
   Running& running = running_[place - 1];
-  Cu& cu = running.cus[cu_index];
+  Cu& cu = running.cus[cu_index(record)];
   if (is_empty(cu)) cu.since = std::max({cu.since, record.time, running.launch});
   running.run.most_resident = std::max(running.run.most_resident, ++cu.resident[unit_in(running)]);
   cu.waves = saturating_add(cu.waves, 1);

@@ -49,13 +49,14 @@ class EngineRuns {
   struct Cu {
     std::array<std::uint16_t, 2> resident{};  ///< In each unit.
     std::uint32_t waves = 0;
-    Cycles since;  ///< It has held a wave or, if it holds none, has held none.
+    Cycles since;  ///< When it last changed between empty and occupied.
   };
   struct Running {
     EngineRun run;
     Cycles launch;
-    Cycles latest;            ///< Start or end.
-    std::uint32_t users = 0;  ///< Its live waves, and its queue until that goes on to another. 0 if it is free.
+    Cycles latest;  ///< The latest start or end of a wave.
+    /// Counts its live waves, plus 1 until its queue goes on to another dispatch. At 0 the entry is free.
+    std::uint32_t users = 0;
     std::array<Cu, cu_count> cus{};
   };
   /// One more than an index into `running_`, or 0.

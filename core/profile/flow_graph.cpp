@@ -99,7 +99,7 @@ Result<std::uint32_t> FlowGraph::edge_of(NodeIndex from, NodeIndex to) {
 Result<Spread*> FlowGraph::periods_for(Edge& edge) {
   if (edge.periods == 0) {
     TRY(periods_.push(Spread(periods_.memory())));
-    edge.periods = static_cast<std::uint32_t>(periods_.size());  // There are no more of them than of edges.
+    edge.periods = static_cast<std::uint32_t>(periods_.size());  // It fits: each edge has at most one.
   }
   return &periods_[edge.periods - 1];
 }
@@ -114,7 +114,7 @@ Result<> FlowGraph::add_period(Trail& trail, std::uint32_t edge, std::uint8_t si
   const MatrixRun period{edge, simd % simds_of_a_stream, visits.latest_time, now.time,
                          now.matrix_cycles - visits.latest_matrix_cycles};
   if (visits.run >= trail.runs_.size() || edges_[trail.runs_[visits.run].edge].to != node) {
-    visits.run = static_cast<std::uint32_t>(trail.runs_.size());  // There are no more of them than of nodes.
+    visits.run = static_cast<std::uint32_t>(trail.runs_.size());  // It fits: each node has at most one.
     return trail.runs_.push(period);
   }
   MatrixRun& run = trail.runs_[visits.run];
@@ -130,8 +130,8 @@ Result<> FlowGraph::keep_run(const MatrixRun& run) {
   return {};
 }
 
-// The waves of a SIMD share its pipe, so a sample must have all of them for some time. Which runs stay in the end does
-// not depend on the order in which they came.
+// Halves the sample of runs by dropping the latest. The waves of a SIMD share its pipe, so the sample must hold all
+// their runs up to some time. The result does not depend on the order in which the runs came.
 void FlowGraph::keep_earliest_runs() {
   constexpr std::size_t kept = most_matrix_runs / 2;
   if (runs_.size() <= kept) return;

@@ -143,7 +143,7 @@ class FlowGraph {
   using Pair = std::array<std::uint32_t, 2>;
 
   [[nodiscard]] Result<> start();
-  /// Makes the way to the instruction at `index` the first of the node where the trail stands.
+  /// Finds the edge from the trail's node to the instruction at `index`, and makes it the node's first `next`.
   [[nodiscard]] Result<> find_way(Trail& trail, const Wave& wave, std::size_t index);
   [[nodiscard]] NodeIndex caller_after(NodeIndex from, Pc target) const;
   [[nodiscard]] Result<SiteIndex> site_of(Pc pc, const InstructionTraits* traits);
@@ -174,7 +174,7 @@ Result<std::size_t> FlowGraph::follow(Trail& trail, const Wave& wave, std::size_
   TRY(start());
   if (trail.visits_.size() < nodes_.size()) TRY(trail.visits_.resize(nodes_.size()));
   const InstructionList list = wave.instructions.first(wave.instructions.size());
-  // This runs for every instruction, so it works on copies that stores cannot be taken to change.
+  // This runs for every instruction. It works on local copies, which the compiler can keep in registers across stores.
   gsl::span<Node> nodes = nodes_.span();
   gsl::span<Trail::Visits> all_visits = trail.visits_.span().first(nodes.size());
   Node* node = &nodes[trail.at_];

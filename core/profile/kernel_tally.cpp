@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/profile/slot_index.hpp"
+
 namespace wavescan {
 
 void KernelCounts::add_engine(const KernelCounts& engine) {
@@ -57,8 +59,7 @@ void KernelTally::move(Simd& simd, Number kernel, Cycles time, bool arrives) {
 
 Result<> KernelTally::add(gsl::span<const Occupancy> records) {
   for (const Occupancy& record : records) {
-    // From gfx10 on the top bit of `cu` is the shader array.
-    const std::size_t position = (record.cu / 128U * 16U + record.cu % 16U) * 4U + record.simd % 4U;
+    const std::size_t position = simd_index(record);
     if (position >= simds_.size()) TRY(simds_.resize(position + 1));
     Simd& simd = simds_[position];
     Slot& slot = simd.slots[record.slot % slots_per_simd];

@@ -1,16 +1,13 @@
 #include "core/profile/marker_reader.hpp"
 
+#include "core/profile/slot_index.hpp"
+
 namespace wavescan {
 namespace {
 
 constexpr std::uint32_t exit_flag = 1;
 constexpr std::uint32_t enter_flag = 2;
 constexpr unsigned flag_bits = 2;
-
-/// From gfx10 on the top bit of `cu` is the shader array.
-std::size_t slot_index(const auto& record) {
-  return ((record.cu / 128U * 16U + record.cu % 16U) * std::size_t{4} + record.simd % 4U) * 32U + record.slot % 32U;
-}
 
 }  // namespace
 
@@ -24,7 +21,7 @@ Result<Cycles> MarkerDelays::correct(const ShaderData& word, MarkerClock clock) 
   const std::uint64_t shifted = wrapping_add(wrapping_subtract(lag, simd.first_lag), period / 2) % period;
   const std::int64_t relative = static_cast<std::int64_t>(shifted) - static_cast<std::int64_t>(period / 2);
   simd.least = std::min(simd.least, relative);
-  // The clock's low bits are not in the word, so that much of a delay may be none.
+  // The word lacks the clock's low bits, so a lag of up to this much may be no delay at all.
   const std::int64_t unseen = (std::int64_t{1} << clock.shift) - 1;
   return word.time - std::max<std::int64_t>(0, relative - simd.least - unseen);
 }

@@ -63,8 +63,8 @@ class MarkerListener {
   ~MarkerListener() = default;
 };
 
-/// A word's token comes a varying time after its instruction. The clock in the word shows by how much more than the
-/// quickest token of its SIMD, so times are final only once all words of the stream have been through here.
+/// A word's token comes a varying time after its instruction. The clock in the word shows how much later the token came
+/// than the quickest token of its SIMD. So times are final only once all words of the stream have been through here.
 class MarkerDelays {
  public:
   explicit MarkerDelays(Memory& memory) : simds_(memory) {}
@@ -73,8 +73,8 @@ class MarkerDelays {
 
  private:
   struct Simd {
-    std::uint64_t first_lag = 0;  ///< Of the time behind the clock, in the first word.
-    std::int64_t least = 0;       ///< Of any word's lag, less the first.
+    std::uint64_t first_lag = 0;  ///< A word's lag is its token's time minus its clock. This is the first word's.
+    std::int64_t least = 0;       ///< The least lag so far, relative to `first_lag`.
   };
 
   OrderedMap<std::array<std::uint8_t, 4>, Simd> simds_;

@@ -5,22 +5,22 @@
 namespace wavescan {
 namespace {
 
-/// Of those that arrive at once, the highest SIMD and slot.
-const Attendant* last_to_arrive(gsl::span<const Attendant> waves, std::size_t number) {
-  const auto order = [&](const Attendant& wave) {
+/// The last wave to arrive at barrier `number`. A tie goes to the highest SIMD and slot.
+const WorkgroupWave* last_to_arrive(gsl::span<const WorkgroupWave> waves, std::size_t number) {
+  const auto order = [&](const WorkgroupWave& wave) {
     return std::tuple(wave.arrivals[number].time, wave.simd, wave.slot);
   };
-  const Attendant* last = nullptr;
-  for (const Attendant& wave : waves) {
+  const WorkgroupWave* last = nullptr;
+  for (const WorkgroupWave& wave : waves) {
     if (number < wave.arrivals.size() && (last == nullptr || order(wave) > order(*last))) last = &wave;
   }
   return last;
 }
 
 /// No wave leaves before the last has come. A wave's final barrier is excused: on gfx11 it can lack its duration.
-bool waited_for_each_other(gsl::span<const Attendant> waves, std::size_t number) {
+bool waited_for_each_other(gsl::span<const WorkgroupWave> waves, std::size_t number) {
   const Cycles last = last_to_arrive(waves, number)->arrivals[number].time;
-  return std::ranges::none_of(waves, [&](const Attendant& wave) {
+  return std::ranges::none_of(waves, [&](const WorkgroupWave& wave) {
     return number + 1 < wave.arrivals.size() && wave.arrivals[number].time + wave.arrivals[number].stay < last;
   });
 }
@@ -41,9 +41,10 @@ void BarrierLog::stay(const Instruction& instruction) {
   arrival.stay = saturating_cast<std::uint32_t>(instruction.finish() - arrival.time);
 }
 
-Result<bool> MeetingTable::add_workgroup(gsl::span<const Attendant> waves, std::uint32_t size, const FlowGraph& graph) {
+Result<bool> MeetingTable::add_workgroup(gsl::span<const WorkgroupWave> waves, std::uint32_t size,
+                                         const FlowGraph& graph) {
   std::size_t meetings = 0;
-  for (const Attendant& wave : waves) meetings = std::max(meetings, wave.arrivals.size());
+  for (const WorkgroupWave& wave : waves) meetings = std::max(meetings, wave.arrivals.size());
   for (std::size_t number = 0; number < meetings; ++number) {
     if (!waited_for_each_other(waves, number)) return false;
   }
@@ -51,16 +52,16 @@ Result<bool> MeetingTable::add_workgroup(gsl::span<const Attendant> waves, std::
   return true;
 }
 
-Result<> MeetingTable::add_meeting(gsl::span<const Attendant> waves, std::size_t number, std::uint32_t size,
+Result<> MeetingTable::add_meeting(gsl::span<const WorkgroupWave> waves, std::size_t number, std::uint32_t size,
                                    const FlowGraph& graph) {
-  const Attendant& last_wave = *last_to_arrive(waves, number);
+  const WorkgroupWave& last_wave = *last_to_arrive(waves, number);
   const Arrival& last = last_wave.arrivals[number];
   const auto pc_of = [&](SiteIndex site) { return graph.sites()[site].pc; };
   MeetingPlace::Key sites{last.site, last.site};
   std::uint64_t cycles = 0;
   std::uint64_t early = 0;
   std::uint64_t skew = 0;
-  for (const Attendant& wave : waves) {
+  for (const WorkgroupWave& wave : waves) {
     if (number >= wave.arrivals.size()) continue;  // A wave that has ended counts as having arrived.
     const Arrival& arrival = wave.arrivals[number];
     sites = {std::ranges::min(sites[0], arrival.site, {}, pc_of), std::ranges::max(sites[1], arrival.site, {}, pc_of)};

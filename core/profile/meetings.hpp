@@ -16,8 +16,8 @@ struct Arrival {
 };
 
 /// A traced wave of a workgroup.
-struct Attendant {
-  explicit Attendant(Memory& memory) : arrivals(memory) {}
+struct WorkgroupWave {
+  explicit WorkgroupWave(Memory& memory) : arrivals(memory) {}
 
   Buffer<Arrival> arrivals;
   std::size_t kernel = 0;  ///< Its owner's number for the kernel.
@@ -41,7 +41,7 @@ class BarrierLog {
   /// Until the end of the instruction.
   void stay(const Instruction& instruction);
 
-  Attendant attendant;
+  WorkgroupWave attendant;
 
  private:
   SiteIndex longest_ = 0;
@@ -79,7 +79,7 @@ class MeetingTable {
   explicit MeetingTable(Memory& memory) : places_(memory), by_sites_(memory), last_waves_(memory) {}
 
   /// The traced ones of a workgroup's `size` waves. False if their times show that they did not meet.
-  [[nodiscard]] Result<bool> add_workgroup(gsl::span<const Attendant> waves, std::uint32_t size,
+  [[nodiscard]] Result<bool> add_workgroup(gsl::span<const WorkgroupWave> waves, std::uint32_t size,
                                            const FlowGraph& graph);
   /// `sites` is from FlowGraph::merge.
   [[nodiscard]] Result<> merge(const MeetingTable& other, gsl::span<const SiteIndex> sites);
@@ -89,7 +89,7 @@ class MeetingTable {
   [[nodiscard]] const OrderedMap<LastWaveFact, std::uint64_t>& last_waves() const { return last_waves_; }
 
  private:
-  [[nodiscard]] Result<> add_meeting(gsl::span<const Attendant> waves, std::size_t number, std::uint32_t size,
+  [[nodiscard]] Result<> add_meeting(gsl::span<const WorkgroupWave> waves, std::size_t number, std::uint32_t size,
                                      const FlowGraph& graph);
   [[nodiscard]] Result<std::size_t> place_at(const MeetingPlace::Key& sites);
   [[nodiscard]] Result<> count(const LastWaveFact& fact, std::uint64_t times);

@@ -7,8 +7,8 @@
 namespace wavescan {
 namespace {
 
-/// One wave that stands still would hold back all that follow it. A SIMD holds this many bytes of waves, or as many as
-/// a full set of its largest waves has.
+/// A wave that stands still would keep all later waves in memory. So a SIMD holds at most this many bytes of waves or,
+/// if that is more, the bytes of `waves_of_capacity` of its largest waves.
 constexpr std::size_t least_capacity = std::size_t{8} << 20U;
 constexpr std::size_t waves_of_capacity = 32;
 /// A page of work is passed twice by each wave that runs beside it. Only times that run backwards need more.
@@ -57,7 +57,8 @@ HeldWave Overlap::blank_wave() {
 }
 
 void Overlap::keep_as_spare(HeldWave wave) {
-  // A short wave that is held with the buffers of a long one would take memory that nothing counts.
+  // Buffers much larger than the wave are not kept for reuse: in a short wave they would take memory that nothing
+  // counts.
   const std::size_t kept = wave.ends.size() * sizeof(std::uint64_t) + wave.work.capacity() * sizeof(WorkPage);
   if (spare_.size() < spare_.capacity() && kept / 4 <= wave.bytes()) static_cast<void>(spare_.push(std::move(wave)));
 }
@@ -140,8 +141,8 @@ Result<> Overlap::merge(gsl::span<const WorkPage> work) {
   return busy_.append(merged.first(made));
 }
 
-// The exposed cycles of a share are the difference of two ranks: of the cycles before its end, and before its start,
-// those in which no other wave worked.
+// Let free(t) be the number of cycles before t in which no other wave worked. The exposed cycles of an instruction are
+// then free(end) - free(start).
 [[gnu::always_inline]] inline void Overlap::count(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
   const gsl::span<const BusyPage> busy = busy_.span().subspan(first_busy_from(wave.begin / page_cycles));
   const gsl::span<const std::uint64_t> ends = wave.ends.span().first(wave.shares);

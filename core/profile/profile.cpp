@@ -206,7 +206,8 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   if (held.rows.size() < list.size()) TRY(held.rows.resize(list.size()));
   TRY(find_rows(wave, held.rows.span().first(list.size())));
   counted ? sum<true>(list, place.reached, held) : sum<false>(list, place.reached, held);
-  // The matrix pipe can outlast a piece. Those cycles go with the next, which must not take them for another wave's.
+  // The matrix pipe can still be busy when a piece ends. Those cycles are marked as work of the next piece, so that
+  // they do not look like another wave's.
   TRY(held.add_work(place.reached, place.matrix_busy_until));
   TRY(mark_work(list, place, held));
   if (wave.goes_on) {

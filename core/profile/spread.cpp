@@ -42,7 +42,7 @@ Result<Spread::Page*> Spread::page_for(std::size_t number) {
   std::uint16_t& place = page_places_[number];
   if (place == 0) {
     TRY(pages_.push({}));
-    place = static_cast<std::uint16_t>(pages_.size());  // All ranks fill 6,912 pages.
+    place = static_cast<std::uint16_t>(pages_.size());  // It fits: there are at most 6,912 pages.
   }
   return &pages_[place - 1U];
 }

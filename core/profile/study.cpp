@@ -89,9 +89,9 @@ Result<> KernelStudy::merge(const KernelStudy& other, FunctionRef<Result<Pc>(Pc)
 }
 
 Result<> Study::add(gsl::span<const Occupancy> records) {
-  const auto meet = [&](gsl::span<const Attendant> waves, std::uint32_t size) -> Result<bool> {
+  const auto meet = [&](gsl::span<const WorkgroupWave> waves, std::uint32_t size) -> Result<bool> {
     const std::size_t index = waves[0].kernel;
-    if (std::ranges::any_of(waves, [&](const Attendant& wave) { return wave.kernel != index; })) return false;
+    if (std::ranges::any_of(waves, [&](const WorkgroupWave& wave) { return wave.kernel != index; })) return false;
     return kernels_[index].meetings.add_workgroup(waves, size, kernels_[index].graph);
   };
   const unsigned traced_cu = header_.target_cu();
@@ -131,7 +131,7 @@ Result<> Study::add(const Wave& wave) {
   unfinished_.erase(wave.number);
   TRY(idle_.push(index));
 
-  Attendant attendant = std::move(follower.barriers.attendant);
+  WorkgroupWave attendant = std::move(follower.barriers.attendant);
   // A wave that may lack some of its barriers counts as one that was not traced.
   if (!kernel.has_barriers || !wave.is_complete() || !follower.has_all_pcs) return {};
   attendant.kernel = latest_kernel_;

@@ -7,16 +7,16 @@ std::size_t seat_of(std::uint8_t simd, std::uint8_t slot) {
   return std::size_t{simd} % 4 * 32 + std::size_t{slot} % 32;
 }
 
-std::uint64_t count_arriving(gsl::span<const Attendant> waves) {
+std::uint64_t count_arriving(gsl::span<const WorkgroupWave> waves) {
   return static_cast<std::uint64_t>(
-      std::ranges::count_if(waves, [](const Attendant& wave) { return !wave.arrivals.empty(); }));
+      std::ranges::count_if(waves, [](const WorkgroupWave& wave) { return !wave.arrivals.empty(); }));
 }
 
 }  // namespace
 
-Result<> Workgroups::hold(const Wave& wave, Attendant attendant) {
+Result<> Workgroups::hold(const Wave& wave, WorkgroupWave attendant) {
   if (free_.empty()) {
-    TRY(held_.push(Attendant(held_.memory())));
+    TRY(held_.push(WorkgroupWave(held_.memory())));
     TRY(free_.push(held_.size() - 1));
   }
   TRY(by_start_.insert({wave.begin_time, seat_of(wave.simd, wave.slot)}, free_.back()));
@@ -42,7 +42,7 @@ Result<> Workgroups::add(const Occupancy& record, std::uint32_t size, bool is_on
     for (forming_ = 0; forming_ < groups_.size() && groups_[forming_].started != 0;) ++forming_;
     if (forming_ == groups_.size()) TRY(groups_.push(Group(groups_.memory())));
     groups_[forming_].first = record;
-    groups_[forming_].size = size <= seats_.size() ? size : 0;  // No larger one fits a CU.
+    groups_[forming_].size = size <= seats_.size() ? size : 0;  // A larger workgroup cannot fit a CU.
   }
   Group& group = groups_[forming_];
   seats_[seat] = {forming_, group.started++, record.time};

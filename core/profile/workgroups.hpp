@@ -9,11 +9,11 @@ namespace wavescan {
 class Workgroups {
  public:
   /// Gets the traced waves of a workgroup, and how many waves that has. It returns false if they did not meet.
-  using Receiver = FunctionRef<Result<bool>(gsl::span<const Attendant> waves, std::uint32_t size)>;
+  using Receiver = FunctionRef<Result<bool>(gsl::span<const WorkgroupWave> waves, std::uint32_t size)>;
 
   explicit Workgroups(Memory& memory) : held_(memory), free_(memory), by_start_(memory), groups_(memory) {}
 
-  [[nodiscard]] Result<> hold(const Wave& wave, Attendant attendant);
+  [[nodiscard]] Result<> hold(const Wave& wave, WorkgroupWave attendant);
   /// Takes the records of all CUs. For a start, `size` is the number of waves in its dispatch's workgroups, or 0.
   [[nodiscard]] Result<> add(const Occupancy& record, std::uint32_t size, bool is_on_traced_cu, Receiver receive);
 
@@ -26,7 +26,7 @@ class Workgroups {
   struct Group {
     explicit Group(Memory& memory) : ended(memory) {}
 
-    Buffer<Attendant> ended;
+    Buffer<WorkgroupWave> ended;
     Occupancy first;
     std::uint32_t size = 0;
     std::uint32_t started = 0;
@@ -46,7 +46,7 @@ class Workgroups {
   [[nodiscard]] Result<> vacate(std::size_t seat, Receiver receive);
   [[nodiscard]] Result<> conclude_if_done(std::size_t index, Receiver receive);
 
-  Buffer<Attendant> held_;
+  Buffer<WorkgroupWave> held_;
   Buffer<std::size_t> free_;
   OrderedMap<Start, std::size_t> by_start_;
   Buffer<Group> groups_;  ///< At most one for each seat, and one that is forming.

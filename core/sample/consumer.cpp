@@ -7,8 +7,9 @@ namespace wavescan {
 Result<std::optional<ConsumerStep>> SampleConsumer::advance(const ControlBlock& block, Sink sink) {
   namespace layout = block_layout;
   switch (phase_) {
-    // Both signals, since a flush changes the active buffer under a sleeping monitor, and a signal can come after its
-    // buffer was drained. An exchange, so that the check below sees the commit of any signal that this overwrites.
+    // Both signals are re-armed: a flush changes the active buffer while the monitor sleeps, and a signal can come
+    // after its buffer was drained. It is an exchange and not a store, so that the check below sees the commit behind
+    // any signal that it overwrites.
     case Phase::rearm_first:
     case Phase::rearm_second:
       block.signal(phase_ == Phase::rearm_first ? 0 : 1).exchange(signal_armed, std::memory_order_acq_rel);

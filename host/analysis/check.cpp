@@ -41,7 +41,7 @@ void check_folder(Folder& folder, FunctionRef<void(const CheckRow&)> receive, Di
         decode_trace(folder, *traces[index].trace, in_pieces({.instructions = true, .no_timeline = true}), idle);
   });
 
-  // Each row has one of every code, so that the rows do not grow with the folder.
+  // Each row repeats the folder's diagnostics, but only one for each code, so that a row does not grow with the folder.
   std::map<Code, Diagnostic> of_folder;
   for (const Diagnostic& each : folder.diagnostics().list()) of_folder.emplace(each.code, each);
   for (const TraceCheck& check : checks) {

@@ -39,7 +39,8 @@ class StudyVisitor final : public ForwardingVisitor {
   std::string_view name_;
 };
 
-/// It keeps the order of addresses, and no code object has its id.
+/// `pc` as a distance from the kernel's entry. The result keeps the order of addresses, and has an id that no code
+/// object has.
 Pc counted_from(Pc entry, Pc pc) {
   if (pc.code_object_id != entry.code_object_id) return pc;
   return {wrapping_add(wrapping_subtract(pc.address, entry.address), std::uint64_t{1} << 63U), ~std::uint64_t{0}};

@@ -141,7 +141,8 @@ Cell chains_of(const Hotspot& row) {
   return text_or_null(std::move(text));
 }
 
-/// The line and its costliest chain. A folder is shown only for a line that the row is about.
+/// The source line, and the costliest chain of calls that it was inlined through. The line keeps its folder only in
+/// rows by source.
 Cell brief_chain_of(const Hotspot& row) {
   if (row.marker) return text_or_null(brief_place(row.marker->second.place));
   if (row.chains.empty()) return nullptr;

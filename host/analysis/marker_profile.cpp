@@ -5,10 +5,9 @@
 namespace wavescan::host {
 namespace {
 
-/// Follows one traced wave, whose words and instructions each come in order.
-///
-/// A word's token comes later than its `s_ttracedata`, often after the next instruction has begun. So a word counts
-/// from its instruction on, and only where the trace has no such instruction from its own time.
+/// Follows one traced wave, whose words and instructions each come in order. A word's token comes later than its
+/// `s_ttracedata`, often after the next instruction has begun. So a word takes effect at that `s_ttracedata`. Only if
+/// the trace lacks the instruction does it take effect at the time of its token.
 class ScopeFollower {
  public:
   void add_word(Cycles arrival, std::size_t row) {

@@ -119,7 +119,7 @@ std::pair<const KernelKey, KernelProfile>& FolderProfile::kernel_at(std::size_t 
   return *found;
 }
 
-// What fitted the same code on another engine did so by chance.
+// A wave of this kernel did not fit its code. Waves that fitted on other engines did so by chance, so their PCs go too.
 void FolderProfile::withdraw_pcs(std::size_t process, const KernelKey& kernel) {
   if (!with_wrong_code_.emplace(process, kernel).second) return;
   for (auto row = instructions.begin(); row != instructions.end();) {

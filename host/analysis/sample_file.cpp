@@ -16,7 +16,7 @@ namespace {
 using namespace std::string_view_literals;
 
 /// A control block is read whole.
-constexpr std::size_t largest_whole_file = (std::size_t{1} << 31U) + 4096;
+constexpr std::size_t largest_block = (std::size_t{1} << 31U) + 4096;
 
 SampleForm detect_form(std::string_view start, const std::string& name) {
   // Every record ends in two zero bytes, which no text has: not even UTF-16.
@@ -107,7 +107,7 @@ void read_records(Input& input, Bytes start, bool is_block, const SampleOptions&
   }
   std::vector<std::byte> whole;
   if (is_block) {
-    whole = input.read_all(largest_whole_file);
+    whole = input.read_all(largest_block);
     const BlockDump dump = check(read_block_dump(whole), input.name());
     set.omissions = {.lost = dump.lost, .unsettled = dump.unsettled};
     start = dump.records;

@@ -14,7 +14,7 @@ namespace wavescan::host {
 /// Their sums, in words.
 [[nodiscard]] std::string describe_samples(const std::vector<SiteTotals>& rows);
 
-/// Says so if no row has what the grouping goes by.
+/// Adds a diagnostic if no row has what is being grouped by, such as a source line.
 void explain_sample_gaps(const std::vector<SiteTotals>& rows, SampleGrouping grouping, Diagnostics& found);
 
 }  // namespace wavescan::host

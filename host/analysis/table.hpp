@@ -71,7 +71,7 @@ struct Table {
     add(column, [=](const Row& row) { return std::invoke(applies, row) ? Cell(get(row)) : Cell(); });
   }
 
-  /// Takes a column off the terminal, where it would say nothing.
+  /// Hides a column on the terminal, unless it `is_telling`. JSON keeps it.
   void hide_unless(bool is_telling, std::string_view key) {
     for (Column& column : columns) {
       if (!is_telling && column.key == key) column.heading = {};

@@ -8,7 +8,7 @@ namespace wavescan::host {
 /// "2,092".
 [[nodiscard]] std::string grouped(std::uint64_t number);
 
-/// 0 of a whole of 0.
+/// 0 if `whole` is 0.
 [[nodiscard]] double fraction(std::uint64_t part, std::uint64_t whole);
 
 /// "38%", and below 10% with a decimal.
@@ -19,10 +19,10 @@ namespace wavescan::host {
 [[nodiscard]] std::string place_and_mnemonic(const CodeLine& line);
 [[nodiscard]] std::string mnemonic_of(const CodeLine& line);
 
-/// What a workgroup lives in: "a CU", "a WGP" or "half a WGP". The explanation has engines.
+/// What a workgroup lives in: "a CU", "a WGP" or "half a WGP". The explanation must have an engine.
 [[nodiscard]] std::string_view unit_of(const Explanation& explanation);
 
-/// "87,040 bytes of LDS", "224 VGPRs". The limit is not the slots.
+/// "87,040 bytes of LDS", "224 VGPRs". `limit` must not be `slots`.
 [[nodiscard]] std::string amount_of(OccupancyLimit limit, std::uint32_t amount);
 [[nodiscard]] std::uint32_t taken_of(OccupancyLimit limit, const Footprint& footprint);
 

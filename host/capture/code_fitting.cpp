@@ -93,8 +93,8 @@ class CodeFitter {
     return sites;
   }
 
-  /// The positions in which the file's kernels begin where the site's waves did. A file that the user or its name puts
-  /// at the site need not pass that test.
+  /// Each load position at which the file's kernels would begin where the site's waves did. If the user or the file's
+  /// name puts the file at this site, it is tried even without such a position.
   std::vector<Attempt> attempts_of(CodeMap& code, const Site& site, CodeSlot& slot) {
     const CodeFile& file = slot.file;
     const std::optional<Generation> generation = folder_.generation_of(site.captures.begin()->first);
@@ -152,7 +152,8 @@ class CodeFitter {
     return sum;
   }
 
-  /// Whether the file may be tried at a site that has the file `known`. Only what the user gives outranks one.
+  /// Whether the file may be tried at a site that already has the file `known`. Only a file from the user replaces a
+  /// known one.
   static bool may_serve(CodeSlot& slot, const Site& site, CodeSlot* known) {
     const CodeFile& file = slot.file;
     if (known != nullptr && known != &slot && (known->is_given || !slot.is_given)) return false;
@@ -164,7 +165,8 @@ class CodeFitter {
     const Pc start{site.entries.empty() ? 0 : *site.entries.begin(), site.id};
     CodeSlot* const known = folder_.locate_as_known(site.captures.begin()->first, start).slot;
     if (known != nullptr && known->is_fitted) return;
-    // If no entry lies in a code object, waves can have come there only from one that has no code: a stub.
+    // A site without entries was reached by a jump. That is possible only if some wave began in unknown code, such as
+    // an entry stub.
     bool can_tell = !site.entries.empty() || has_unknown_entry_;
     const auto is_named = [&](const CodeSlot* slot) {
       return is_pinned(slot->file) || (site.id != 0 && slot->file.likely_id == site.id);
@@ -196,7 +198,7 @@ class CodeFitter {
     for (const CodeSlot* const slot : candidates) records_[slot].was_missed = true;
   }
 
-  /// The first of equally good ones.
+  /// Keeps the first of `attempts`, which all fit equally well, and reports the others as a guess.
   void keep(const std::vector<Attempt>& attempts) {
     const Attempt& first = attempts[0];
     first.code->add_fitted({first.id, first.slot->file.source, first.address}, first.image);

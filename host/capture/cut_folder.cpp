@@ -115,7 +115,8 @@ class FolderCutter {
     std::uint64_t dispatches = 0;
   };
 
-  /// Captures whose names differ can get the same one of rocprofv3's, as foo.att and foo_se0.att do.
+  /// The group for a capture's files. Two captures can end up with the same rocprofv3 name, as foo.att and foo_se0.att
+  /// do, and the second then gets a numbered prefix.
   Group& group_for(const Capture& capture, const std::string& below) {
     const std::string stem = printable(capture.stem);  // JSON can list only names that are UTF-8.
     for (unsigned attempt = 1;; ++attempt) {
@@ -128,7 +129,7 @@ class FolderCutter {
   /// The selection in the trace's own numbers, or none if the trace has none of the dispatches.
   std::optional<Selection> own_range(Piece& piece) {
     Selection range = *piece.range;
-    // Bytes that some trace of the folder has are no mistake, so a shorter trace gives what it has of them.
+    // A byte range is valid if the longest trace has it. A shorter trace is then cut up to its end.
     if (range.unit == Selection::Unit::bytes && range.end > piece.trace->size() && range.end <= longest_)
       range.end.reset();
     const EngineDispatches* const engine = folder_.dispatches_of(*piece.trace);
@@ -210,7 +211,8 @@ class FolderCutter {
     if (agent && std::ranges::count(results.agents, *agent) == 0) results.agents.push_back(*agent);
   }
 
-  /// Notes hold for all engines of a capture, so the engine with the most dispatches gets them.
+  /// A dispatch's notes hold for all engines of its capture, so they are stored once, with the engine that has the most
+  /// dispatches.
   void record_notes() {
     std::map<std::size_t, const Piece*> fullest;
     for (const Piece& piece : pieces_) {
@@ -229,7 +231,8 @@ class FolderCutter {
     }
   }
 
-  /// A loss that no trace of the cut shows, such as a doubt about the dispatches' numbers, bears on all of them.
+  /// If the input has a loss that no single trace of the cut records, such as doubtful dispatch numbers, marks all
+  /// traces as short.
   void record_other_losses() {
     if (judge(found_.list()).is_complete && judge(folder_.diagnostics().list()).is_complete) return;
     const auto shows_loss = [](const Piece& piece) {
@@ -241,7 +244,8 @@ class FolderCutter {
     for (const Piece& piece : pieces_) piece.group->results.short_traces.insert(piece.name);
   }
 
-  /// The folder's own, unless the cut would then be read as another GPU's than the trace was.
+  /// The GPU to record in the cut: the folder's own agent, unless the cut would then be read as another GPU than the
+  /// original was.
   std::optional<AgentEntry> agent_for(const Piece& piece, CodeMap& code) {
     const std::optional<std::uint64_t> id = folder_.capture_of(*piece.trace).agent;
     const std::optional<AgentEntry> own = code.agent_of(id);
@@ -250,7 +254,7 @@ class FolderCutter {
     if (own && (chip == nullptr || own->agent.target() == target)) return own;
     const bool code_names_it = !own && !folder_.options().trace.target && !piece.group->copied.empty();
     if (chip == nullptr || code_names_it) return std::nullopt;
-    // An agent must have a shape.
+    // If the folder does not describe the GPU, the cut records one engine and one CU.
     constexpr AgentShape unknown{.xccs = 1, .shader_engines = 1, .compute_units = 1, .arrays_per_engine = 1};
     const AgentShape shape = own ? own->agent.shape() : unknown;
     return AgentEntry{.agent = check(Agent::create(chip->name, shape), piece.trace->name), .profiler_id = id};

@@ -58,7 +58,8 @@ EngineScan scan_engine(const TraceFile& trace, const ScanOptions& options, std::
   return scan;
 }
 
-/// As it does when its buffer has filled. Only engines that differ are asked, so this takes a scan of its own.
+/// A trace ends with running waves when its buffer has filled. This takes a scan of its own, since it is needed only
+/// for engines that differ.
 bool ends_with_running_waves(const TraceFile& trace, ScanOptions options) {
   options.interest = Interest::state_and_waves;
   Input input(trace.source);
@@ -75,7 +76,8 @@ class Matcher {
     const std::vector<Signature>& own = engine.signatures;
     EngineDispatches matched{std::vector(own.size(), no_dispatch), {}, false, engine.failure};
     const auto common = static_cast<std::size_t>(std::ranges::mismatch(own, lead_.signatures).in1 - own.begin());
-    // Up to the first fault both have seen everything. If they differ even there, positions say nothing.
+    // Up to the first fault, both engines have seen every dispatch, so positions are numbers. If the engines differ
+    // even before the fault, no position can be trusted.
     std::size_t sure = &engine == &lead_ ? own.size() : std::min(engine.sure_count(), lead_.sure_count());
     if (common < sure) sure = 0;
     std::iota(matched.numbers.begin(), matched.numbers.begin() + static_cast<std::ptrdiff_t>(sure), 0U);
@@ -95,8 +97,8 @@ class Matcher {
   }
 
  private:
-  /// Where both have equally many of a signature, the nth of one is the nth of the other. That fails if each may lack
-  /// a different one.
+  /// If both engines have equally many dispatches with a signature, they are paired in order. That is not done if each
+  /// engine may have lost a different one.
   void match_by_signature(const EngineScan& engine, std::vector<std::uint64_t>& numbers) {
     const bool lead_has_all = !lead_.before_fault && (!engine.before_fault || !lead_is_cut_short());
     std::map<Signature, std::vector<std::size_t>> positions;
@@ -157,11 +159,11 @@ DispatchIndex index_dispatches(gsl::span<const TraceFile> traces, ScanOptions op
     }
     loads.insert(loads.end(), scan.loads.begin(), scan.loads.end());
   }
-  // Without a list, what looks like the rest of a capture may be a renamed engine of another.
-  const auto is_odd = [&](const TraceFile& trace) {
+  // Without a results file, a trace that looks like a capture of its own may be a renamed engine of another capture.
+  const auto is_doubtful = [&](const TraceFile& trace) {
     return trace.source ? trace.suspicion && traces.size() == 1 : trace.listed_in.empty();
   };
-  index.is_doubtful = index.is_doubtful || std::any_of(traces.begin(), traces.end(), is_odd);
+  index.is_doubtful = index.is_doubtful || std::any_of(traces.begin(), traces.end(), is_doubtful);
 
   for (const CodeObject& object : loads) {
     index.load_addresses[object.id] = std::max(index.load_addresses[object.id], object.address);

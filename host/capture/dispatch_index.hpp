@@ -1,5 +1,5 @@
-// The dispatches of one capture. Every shader engine should have seen them all, so the engines are held against each
-// other: a dispatch gets a number only where it is certain to be the one that has that number on the other engines.
+// The dispatches of one capture. Every shader engine should have seen them all, so the engines are compared. A dispatch
+// gets a number only if it is certain to have the same number on the other engines.
 #pragma once
 
 #include "core/scan/scanner.hpp"

@@ -45,7 +45,8 @@ class StubFinder final : public DecodeListener {
       if (wave.goes_on) return;
       const auto landing = landings_.extract(wave.number);
       if (list.empty() || !wave.is_complete() || undecided_.erase(wave.entry) == 0) return;
-      // A kernel without code that calls a function with code comes back from it.
+      // A stub never gets control back. A wave that ends in unknown code was a kernel without code that called a
+      // function.
       if (!landing || landing.mapped().first == 0 || !list.back().has_pc()) return;
       const Pc pc = landing.mapped().second;
       const CodeLocation target = folder_.locate(capture_, pc);

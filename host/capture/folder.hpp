@@ -85,7 +85,8 @@ class Folder {
   [[nodiscard]] CodeLocation locate(std::size_t capture, Pc pc);
   /// The same, but the address of an entry stub stands for the kernel that it jumps to.
   [[nodiscard]] CodeLocation resolve(std::size_t capture, Pc pc);
-  /// Tries those files, the first time. Each diagnostic names a file that the user gave, and that fits nowhere.
+  /// On the first call, tries the files that have no id or address on the waves. Each diagnostic names a file from the
+  /// user that fits nowhere.
   const std::vector<Diagnostic>& misfits();
   /// The function that holds the PC, or null.
   [[nodiscard]] const Kernel* kernel_at(std::size_t capture, Pc pc);

@@ -35,7 +35,7 @@ class MarkerPass final : public ForwardingVisitor, MarkerListener {
     wanted.markers = wanted.occupancy = true;
     TraceCheck result = decode_trace(context_.folder, context_.trace, wanted, *this);
     if (!is_broken_) bridge_.check(reader_.finish(result.verdict.end_time), context_.trace.name);
-    // Without any marker, the words are some other program's business.
+    // If no word is a marker, the kernel uses `s_ttracedata` for something else, and there are no faults to report.
     if (reader_.markers != 0) report(reader_.faults, result.diagnostics);
     return result;
   }

@@ -63,7 +63,7 @@ struct ChunkAhead {
 
 /// All threads read chunks and find their matches, and this one joins them. The scanner has had the first chunk.
 void scan_rest_in_parallel(const Input& input, std::size_t threads, Scanner& scanner, Summariser& listener) {
-  constexpr std::size_t most_matches = Input::chunk_size / 8;  // Enough for nothing but register writes.
+  constexpr std::size_t most_matches = Input::chunk_size / 8;  // Enough even if every token is a register write.
   const Generation generation = scanner.header().generation;
   const std::size_t count = (*input.source().size() - 1) / Input::chunk_size;
   std::deque<ChunkAhead> ring;

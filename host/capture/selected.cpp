@@ -123,7 +123,8 @@ class SelectionFilter final : public ForwardingVisitor {
   }
 
  private:
-  /// A buffer that filled early has nothing of the selection, and so no partial wave of it either.
+  /// Whether the trace reaches to the end of the selection. Counting partial waves is not enough: if the buffer filled
+  /// before the selection began, there are none.
   bool has_all_of_selection(const Verdict& verdict) {
     const EngineDispatches* const engine = folder_.dispatches_of(*selected_.trace);
     if (selected_.trace->suspicion || (engine != nullptr && engine->is_ambiguous)) return false;
@@ -150,7 +151,7 @@ class SelectionFilter final : public ForwardingVisitor {
     return known->second;
   }
 
-  /// Unless the selection is by time.
+  /// Whether a wave of this dispatch and entry is selected. Not for a selection by time.
   bool admits(std::uint64_t dispatch, Pc entry) {
     const std::optional<Selection>& range = selected_.range;
     if (!range) return !selected_.kernel || is_of_kernel(entry);
@@ -196,7 +197,8 @@ class SelectionFilter final : public ForwardingVisitor {
     if (wanted_.dispatches) visitor_.on_dispatch(dispatch);
   }
 
-  /// Which of the dispatches before the range still have waves in it shows only much later.
+  /// Passes on the dispatches that were held from before the range. Which of them still have waves in the range shows
+  /// only much later, so all are passed on.
   void release_dispatches() {
     if (wanted_.dispatches && window_->first <= window_->last) {
       for (const Dispatch& dispatch : early_dispatches_) visitor_.on_dispatch(dispatch);

@@ -97,7 +97,7 @@ class Selecting {
             Advice::list_dispatches};
   }
 
-  /// What was asked for may be in what cannot be read.
+  /// Throws because nothing matches. Traces that cannot be read are reported too, since the match may lie in them.
   [[noreturn]] void refuse(const Failure& no_match) {
     std::optional<Failure> first_failure;
     bool has_readable = false;
@@ -118,7 +118,7 @@ class Selecting {
     return folder_.index(trace.capture).engines[engine].failure;
   }
 
-  /// The dispatches of a cut that have no number are no loss, until a selector has to count them.
+  /// In a cut, dispatches without a number are a loss only for a selector that has to count dispatches.
   void report_unnumbered() {
     if (selector_.is_all() || selector_.is_by_time_or_bytes()) return;
     for (const TraceFile& trace : folder_.manifest().traces) {

@@ -14,9 +14,6 @@
 namespace wavescan::host {
 namespace {
 
-/// For a file, for all that its bundles unpack to, and for the code objects in those.
-constexpr std::size_t largest_code_file = std::size_t{1} << 30U;
-
 class BundleReader {
  public:
   explicit BundleReader(const std::string& name) : name_(name) {}
@@ -74,8 +71,8 @@ class BundleReader {
   const std::string& name_;
   Memory memory_{heap, default_memory_budget};
   ByteOffset start_;
-  std::size_t room_to_unpack_ = largest_code_file;
-  std::size_t room_for_entries_ = largest_code_file;
+  std::size_t room_to_unpack_ = Input::largest_whole_file;
+  std::size_t room_for_entries_ = Input::largest_whole_file;
   std::vector<CodeBytes> found_;
 };
 
@@ -84,7 +81,7 @@ class BundleReader {
 bool is_any_bundle(Bytes head) { return is_bundle(head) || is_compressed_bundle(head); }
 
 std::vector<CodeBytes> read_code_file(const Source& file) {
-  std::vector<std::byte> bytes = Input(file).read_all(largest_code_file);
+  std::vector<std::byte> bytes = Input(file).read_all();
   if (is_any_bundle(bytes)) return BundleReader(file->name()).read(bytes);
   std::vector<CodeBytes> one;
   one.push_back({file->name(), std::move(bytes)});

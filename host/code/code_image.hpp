@@ -29,12 +29,13 @@ class CodeImage {
   [[nodiscard]] Bytes bytes() const { return bytes_; }
   /// Null for a generic target, and for one that we do not know.
   [[nodiscard]] const Chip* chip() const { return chip_; }
-  /// In which its code is read. Where the file does not say, that is `of_trace`.
+  /// The instruction set of its code. If the file does not say, it is `of_trace`.
   [[nodiscard]] std::optional<Isa> isa(std::optional<Isa> of_trace) const;
 
   /// `function` is one of `elf()`'s. Without llvm-cxxfilt this is its mangled name.
   [[nodiscard]] const std::string& demangled_name(const Function& function);
-  /// A large library's names are not all demangled in one run, but only those that are `expected` to be asked for.
+  /// Demangling all names of a large library is slow. So only `function` is demangled, together with the functions that
+  /// are `expected` to be asked for next.
   void expect_name(const Function& function, FunctionRef<std::vector<const Function*>()> expected);
 
   /// Null if it has none. The names of functions are demangled.

@@ -8,7 +8,6 @@
 namespace wavescan::host {
 namespace {
 
-constexpr std::size_t largest_listing = std::size_t{1} << 30U;
 /// With kernel-argument preload, waves start this far into their kernel.
 constexpr std::uint64_t preload_bytes = 256;
 
@@ -49,7 +48,7 @@ SharedCode::SharedCode(const GivenCode& code, std::optional<GpuTarget> target, s
     : given(code.files), given_target(target), tools(std::move(objdump)), diagnostics(sink) {
   for (CodeSlot& slot : given.all) slot.is_given = true;
   if (!code.listing) return;
-  listing = check(Listing::parse(listing_memory, Input(code.listing).read_all(largest_listing)), code.listing->name());
+  listing = check(Listing::parse(listing_memory, Input(code.listing).read_all()), code.listing->name());
 }
 
 CodeMap::CodeMap(const Process& process, SharedCode& shared, CodeSlots& loose)

@@ -73,11 +73,12 @@ struct SharedCode {
 /// Any number of threads may use it at once. A file that cannot be read costs a diagnostic.
 class CodeMap {
  public:
-  /// The given code outranks the process's own, and that the `loose` code of its folder. All three outlive the map.
+  /// Code from the user comes first, then the process's own code, then the `loose` code of its folder. All three
+  /// arguments outlive the map.
   CodeMap(const Process& process, SharedCode& shared, CodeSlots& loose);
 
   [[nodiscard]] const Results& results() const { return process_.results; }
-  /// The agent with this id or else, without any id, the one chip that all agents are.
+  /// The agent with this id. If there is none but all agents are the same chip, an agent of that chip without an id.
   [[nodiscard]] std::optional<AgentEntry> agent_of(std::optional<std::uint64_t> agent) const;
   /// The GPUs that the code objects were built for, but for generic targets.
   [[nodiscard]] const std::vector<GpuTarget>& targets_of_code();

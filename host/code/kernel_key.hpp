@@ -8,8 +8,9 @@
 
 namespace wavescan::host {
 
-/// One kernel has a code object for each process and GPU, so it goes by its symbol. An autotuner gives that to each
-/// variant, so those are told apart by their size and resources. Without a symbol, it goes by its process and entry.
+/// A kernel has a separate code object for each process and GPU, so kernels are compared by symbol. An autotuner gives
+/// all variants the same symbol, so their size and resources are compared too. A kernel without a symbol is known by
+/// its process and entry.
 struct KernelKey {
   using Build = std::array<std::uint64_t, 7>;
 

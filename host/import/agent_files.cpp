@@ -9,8 +9,6 @@
 namespace wavescan::host {
 namespace {
 
-constexpr std::size_t largest_agent_file = std::size_t{1} << 30U;
-
 enum AgentColumn : std::uint8_t {
   target_name,
   xccs,
@@ -72,7 +70,7 @@ std::vector<AgentEntry> parse_agent_csv(Bytes csv, std::string_view name) {
 
 std::vector<AgentEntry> read_agents(const Source& file) {
   const std::string& path = file->name();
-  const std::vector<std::byte> bytes = Input(file).read_all(largest_agent_file);
+  const std::vector<std::byte> bytes = Input(file).read_all();
   const bool is_json = looks_like_json(as_text(bytes)) || path.ends_with(".json");
   return is_json ? parse_agent_json(bytes, path) : parse_agent_csv(bytes, path);
 }

@@ -124,7 +124,7 @@ class Unpacker::Reader {
     archive_read_set_read_callback(handle, on_read);
     if (is_zip) archive_read_set_seek_callback(handle, on_seek);
     archive_read_set_callback_data(handle, this);
-    // Bytes that were themselves unpacked earn no more room.
+    // Only the outermost container raises the limit on unpacking, or nested archives could raise it without end.
     earns_room_ = !owner.has_unpacked_container_;
     if (earns_room_) owner.packed_bytes_ += packed_->size().value_or(0);
   }

@@ -11,8 +11,8 @@ namespace wavescan::host {
 
 /// For all that one input holds, however deeply it is packed.
 struct UnpackLimits {
-  std::uint64_t free_bytes = std::uint64_t{1} << 30U;  ///< What may be unpacked,
-  std::uint64_t ratio = 200;                           ///< and this many more for each packed byte.
+  std::uint64_t free_bytes = std::uint64_t{1} << 30U;  ///< An input may unpack to this many bytes,
+  std::uint64_t ratio = 200;                           ///< plus this many for each packed byte.
   std::uint64_t members = 1'000'000;
 };
 

@@ -11,7 +11,7 @@
 namespace wavescan::host {
 namespace {
 
-/// Where an engine is missing, a trace that stands alone may be that engine under another name, and no capture.
+/// If an engine is missing, a trace that forms a capture by itself may really be that engine under another name.
 void suspect_lone_traces(Manifest& manifest) {
   if (std::ranges::all_of(manifest.traces, [](const TraceFile& trace) { return trace.source != nullptr; })) return;
   for (TraceFile& trace : manifest.traces) {
@@ -123,7 +123,7 @@ class Import {
     return from_folders({{std::move(found)}});
   }
 
-  /// The names of a folder's files begin with the folder's, which must have one.
+  /// The current folder has an empty path. This calls it "./", since the names of its files must begin with a folder.
   static FoundFolder renamed(FoundFolder found) {
     found.path = "./";
     for (FoundFile& file : found.files) file.source = file_source("./" + file.name, *file.source->size());

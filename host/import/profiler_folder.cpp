@@ -88,7 +88,7 @@ class FolderReader {
 
   void add_trace(std::string_view name, TraceFile file) {
     const TraceName parts = read_trace_name(name);
-    // Traces of other names can only be the one process's.
+    // A trace without a rocprofv3 name belongs to the folder's process, if there is exactly one.
     if (!loose_prefix_) loose_prefix_ = folder_.processes.size() == 1 ? folder_.processes.begin()->first : "";
     const std::string& prefix = process(parts.is_rocprofv3 ? parts.stem : *loose_prefix_).prefix;
     file.shader_engine = parts.shader_engine;
@@ -151,7 +151,7 @@ class FolderReader {
       with_listed_trace.insert(trace.prefix);
     }
     std::erase_if(folder_.traces, [&](const NamedTrace& trace) {
-      // If none of the listed traces is there, the others are all that can be shown.
+      // An unlisted trace is left from another run, unless no listed trace is there at all.
       const bool is_stale =
           trace.file.listed_in.empty() && with_listed_trace.contains(trace.prefix) && lists_.contains(trace.prefix);
       if (is_stale) {

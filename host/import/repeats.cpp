@@ -9,7 +9,7 @@
 namespace wavescan::host {
 namespace {
 
-/// Shorter traces have no waves, and engines without waves do write the same bytes.
+/// Shorter traces are never taken for copies. They have no waves, and idle engines really do write the same bytes.
 constexpr std::uint64_t shortest_telling_trace = 256;
 constexpr std::size_t probe_size = std::size_t{1} << 16U;
 
@@ -21,7 +21,7 @@ struct Candidate {
 
   [[nodiscard]] const Source& source() const { return trace->file.source; }
   [[nodiscard]] bool is_in_cut_folder() const { return !folder->processes.at(trace->prefix).results.cut_files.empty(); }
-  /// Of several with the same bytes, the least is the original.
+  /// Of several traces with the same bytes, the one with the lowest rank is taken for the original.
   [[nodiscard]] auto rank() const {
     const std::string& name = trace->file.name;
     return std::tuple(trace->file.listed_in.empty(), is_alone, !trace->parts.shader_engine, name.size(), name);
@@ -138,7 +138,8 @@ class RepeatFinder {
     return std::hash<std::string>{}(samples);
   }
 
-  /// Whole runs that are alike are counted, as the folders of two ranks are: only a trace that fits no run is a stray.
+  /// Drops the stray copies among traces with the same bytes. Two whole runs that are alike, such as the folders of two
+  /// ranks, are both kept.
   void find_copies_among(std::vector<Candidate>& alike) {
     std::ranges::sort(alike, {}, &Candidate::rank);
     std::map<const ProfilerFolder*, const Candidate*> first_in_folder;
@@ -165,8 +166,9 @@ class RepeatFinder {
     }
   }
 
-  /// No two engines of any hardware capture that we know have the same bytes, so one has been overwritten. But a
-  /// folder with no list, in which every engine repeats the first, was put together that way.
+  /// No hardware capture that we know has two engines with the same bytes, so one of them has been overwritten. The
+  /// exception is a folder without a results file in which every engine repeats the first, which someone assembled on
+  /// purpose.
   void report_twins() {
     for (const auto& [folder, twins] : twins_) {
       std::set<decltype(TraceName().capture())> captures;

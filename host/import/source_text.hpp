@@ -11,7 +11,7 @@
 
 namespace wavescan::host {
 
-/// The files that the code places in the folder `from` are now in `to`. An empty `from` stands for relative paths.
+/// Source files that the code says are in the folder `from` are now in `to`. An empty `from` stands for relative paths.
 struct PathMapping {
   std::string from;
   std::string to;

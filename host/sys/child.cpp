@@ -119,7 +119,7 @@ int Child::start(std::vector<std::string>& command, std::size_t memory_bytes) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return error;
 
-  // It has had no input yet, so these are in time.
+  // The child has had no input yet, so it is not too late to set its limits.
   id_ = id;
   const rlimit no_core{0, 0};
   const rlimit memory{memory_bytes, memory_bytes};

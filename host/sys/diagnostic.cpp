@@ -246,7 +246,7 @@ Judgement judge(gsl::span<const Diagnostic> diagnostics) {
     if (diagnostic.code == Code::packets_lost) with_lost_packets.insert(diagnostic.file);
   }
   for (const Diagnostic& diagnostic : diagnostics) {
-    // What follows a loss can read as anything.
+    // Unknown tokens are to be expected after lost packets, so they do not make the trace `damaged`.
     const bool is_explained = diagnostic.code == Code::unknown_tokens && with_lost_packets.contains(diagnostic.file);
     if (diagnostic.severity() != Severity::loss || is_explained) continue;
     judgement = {std::max(judgement.verdict, rule_of(diagnostic.code).verdict), false};

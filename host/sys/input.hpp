@@ -13,6 +13,8 @@ class Input {
  public:
   /// Small enough to stay in the second-level cache between the operating system's copy and our scan.
   static constexpr std::size_t chunk_size = std::size_t{1} << 19U;
+  /// The usual limit of `read_all`.
+  static constexpr std::size_t largest_whole_file = std::size_t{1} << 30U;
 
   struct Chunk {
     Bytes bytes;  ///< Valid until the next read.
@@ -37,7 +39,7 @@ class Input {
   }
 
   /// All that is left, for files that are small by nature. More than `limit` bytes is an error.
-  [[nodiscard]] std::vector<std::byte> read_all(std::size_t limit);
+  [[nodiscard]] std::vector<std::byte> read_all(std::size_t limit = largest_whole_file);
 
   /// Remembers the start of the chunk read last.
   void mark() { mark_ = offset_ - chunk_.bytes.size(); }

@@ -66,7 +66,7 @@ void TemporaryPath::commit() const {
   if (struct stat old{}; replace_ && stat(target_.c_str(), &old) == 0) {
     // An old folder goes where the new one was, and is removed with this object.
     flags = S_ISDIR(old.st_mode) && std::filesystem::is_directory(made) ? RENAME_EXCHANGE : 0;
-    // What the old group was allowed is not for another group.
+    // If the old file's group cannot be kept, its permissions must not pass to our own group.
     if (chown(made.c_str(), static_cast<uid_t>(-1), old.st_gid) != 0) old.st_mode &= ~mode_t{S_IRWXG};
     chmod(made.c_str(), old.st_mode & (S_ISDIR(old.st_mode) ? ALLPERMS : ACCESSPERMS));
   }
@@ -82,7 +82,7 @@ std::unique_lock<std::recursive_mutex> TemporaryPath::hold() { return std::uniqu
 std::unique_lock<std::recursive_mutex> TemporaryPath::remove_all() {
   auto lock = hold();
   for (const std::string& name : claimed_names().names) {
-    // Other threads are still adding files, but cannot under another name.
+    // Other threads may still be adding files. Renaming the folder stops them, so that it can be removed.
     const std::string aside = name + ".gone";
     remove_tree(std::rename(name.c_str(), aside.c_str()) == 0 ? aside : name);
   }

@@ -1,4 +1,4 @@
-// The decoder's vector routines. docs/architecture.md says how they fit together.
+// The decoder's vector routines. docs/contributing/architecture.md says how they fit together.
 #pragma once
 
 #include "core/scan/backend.hpp"

@@ -2,8 +2,8 @@
  *
  * Rules for the whole interface:
  * - Input is not trusted. No input makes the library crash, loop without end or exceed its memory budget.
- * - It touches no file, thread, lock or environment variable, and keeps no state outside its handles but the handler
- *   of failed checks.
+ * - The library touches no file, thread, lock or environment variable. Its only state outside the handles is the
+ *   handler of failed checks.
  * - No pointer to input, options or requests is kept after a call returns. Callbacks and their contexts are kept,
  *   and so are the buffer of a command builder, and the block and signals of a consumer.
  * - Callbacks run on the calling thread, during the call that gives them their records. They return 0 to go on and
@@ -27,7 +27,7 @@ extern "C" {
 /* Such as "0.2.0". Like every string that a function returns, it is static and never NULL. */
 const char* wavescan_version(void);
 
-/* Stands for no dispatch, for no offset, and as the end of a range for the end of the stream. */
+/* No dispatch, or no offset. As the end of a range, it means the end of the stream. */
 #define WAVESCAN_NONE UINT64_MAX
 
 /* ---- Errors ------------------------------------------------------------------------------------------------------ */
@@ -60,7 +60,7 @@ typedef struct wavescan_error {
  * hosted library first prints the place on standard error. A handler must not use the library. */
 typedef void (*wavescan_check_handler)(const char* file, int line);
 
-/* For the whole process. NULL removes the handler. */
+/* Sets the handler for the whole process. NULL removes it. */
 void wavescan_set_check_handler(wavescan_check_handler handler);
 
 /* ---- Options ----------------------------------------------------------------------------------------------------- */
@@ -80,7 +80,7 @@ typedef struct wavescan_options {
 
   const char* target;         /* The GPU, such as "gfx950", for exact register and LDS sizes. */
   const char* compat;         /* "0.1.6" gives the answers of that release of AMD's decoder, mistakes included. */
-  const char* wave_start_ext; /* How a long WAVE_START_EXT is known: "trailing" (the default) or "alloc". */
+  const char* wave_start_ext; /* How to read WAVE_START_EXT: "trailing" (the default) or "alloc". */
   const char* simd;           /* "scalar", "sse4", "avx2", "avx512" or "neon"; the default is this CPU's best. */
 
   uint64_t max_code_objects;      /* Loaded at one time. */

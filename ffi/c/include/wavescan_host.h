@@ -30,7 +30,7 @@ typedef struct wavescan_code_file {
   const char* path;
 } wavescan_code_file;
 
-/* NULL in place of it gives the defaults. */
+/* A NULL request gives the defaults. */
 typedef struct wavescan_folder_request {
   size_t struct_size;
   const wavescan_code_file* code;
@@ -70,14 +70,14 @@ wavescan_status wavescan_folder_open_source(const wavescan_source* source, const
  * the GPU and the messages of `folder`, and may outlive it. Its dispatches are numbered from 0. */
 wavescan_status wavescan_folder_open_trace(wavescan_folder* folder, uint64_t file_index, const wavescan_source* cut,
                                            wavescan_folder** trace, wavescan_error* error);
-/* Whether one trace was opened, and not a folder. The wavescan_trace_ functions take only such a one. */
+/* Whether one trace was opened, and not a folder. The wavescan_trace_ functions need this to be true. */
 bool wavescan_folder_is_trace(const wavescan_folder* folder);
 /* Accepts NULL. No call on the folder may be in progress. */
 wavescan_status wavescan_folder_destroy(wavescan_folder* folder);
 
 /* ---- Records ----------------------------------------------------------------------------------------------------- */
 
-/* Further values of wavescan_records.kind, which are no bits. A callback must pass over kinds that it does not know. */
+/* Further values of wavescan_records.kind. They are not bit flags. A callback must skip kinds that it does not know. */
 typedef enum wavescan_host_record_kind {
   WAVESCAN_MESSAGES = 0x40000000,           /* wavescan_message; every call with a callback may end with these */
   WAVESCAN_FOLDER_FILES = 0x40000001,       /* wavescan_folder_file */
@@ -159,9 +159,9 @@ typedef struct wavescan_folder_check {
   size_t cell_count;
 } wavescan_folder_check;
 
-/* What a row's grouping does not tell is unknown. */
+/* A field that does not apply to the row's grouping is unknown. */
 typedef struct wavescan_folder_hotspot {
-  const char* by; /* The grouping: "category" if the one asked for needs addresses or lines, and there are none. */
+  const char* by; /* The grouping. It falls back to "category" if addresses or source lines are missing. */
   const char* process;
   uint64_t code_object_id;
   uint64_t address; /* Of the instruction, or the kernel's entry. */
@@ -222,8 +222,8 @@ typedef struct wavescan_message {
  * a finding: data was lost, a trace cannot be read, or there is nothing to show. The messages say which.
  */
 
-/* Which part of a folder is meant: a range, a kernel, the last dispatch or, with none of them or NULL in place of it,
- * the whole. */
+/* Selects a part of a folder: a range, a kernel or the last dispatch. If none of them is set, or the pointer is NULL,
+ * the whole folder is selected. */
 typedef struct wavescan_choice {
   size_t struct_size;
   uint32_t unit; /* A wavescan_unit, or 0. Cycles and bytes are those of each trace. */
@@ -261,7 +261,7 @@ typedef struct wavescan_path_mapping {
   const char* new_path;
 } wavescan_path_mapping;
 
-/* NULL in place of it gives the defaults. */
+/* A NULL request gives the defaults. */
 typedef struct wavescan_output_request {
   size_t struct_size;
   bool force;   /* What is at `path` may be replaced. */
@@ -273,8 +273,8 @@ typedef struct wavescan_output_request {
   uint64_t max_size; /* For "perfetto": a larger file is refused. 0 stands for the 1 GB that a browser can load. */
 } wavescan_output_request;
 
-/* Writes the folder `path`, whole or not at all: the choice from every shader engine, and the code that it runs. A
- * kernel without `has_nth` stands for its first dispatch. Only messages come, so `on_records` may be NULL. */
+/* Writes the folder `path`, whole or not at all: the selection from every shader engine, and the code that it runs.
+ * A kernel without `has_nth` stands for its first dispatch. Only messages come, so `on_records` may be NULL. */
 wavescan_status wavescan_folder_cut(wavescan_folder* folder, const wavescan_choice* choice, const char* path,
                                     const wavescan_output_request* request, wavescan_records_callback on_records,
                                     void* context, bool* complete, wavescan_error* error);
@@ -292,8 +292,8 @@ wavescan_status wavescan_folder_diff(wavescan_folder* before, wavescan_folder* a
  * folder. */
 wavescan_status wavescan_folder_find_code(wavescan_folder* folder, uint64_t file_index, uint64_t code_object_id,
                                           uint64_t address, wavescan_instruction_text* found, wavescan_error* error);
-/* Changes a place that such a decoder gave into the one that the folder's rows have: a GPU address, whose id is 0,
- * becomes an ELF address if the folder knows what was loaded there. Any other stays as it is. */
+/* Resolves an address from such a decoder as the folder's rows do. A GPU address, whose id is 0, becomes an ELF address
+ * if the folder knows what was loaded there. Any other address stays as it is. */
 wavescan_status wavescan_folder_place_address(wavescan_folder* folder, uint64_t file_index, uint64_t* code_object_id,
                                               uint64_t* address, wavescan_error* error);
 /* Only the messages about the folder so far, such as why wavescan_folder_find_code found nothing. */
@@ -302,14 +302,14 @@ wavescan_status wavescan_folder_messages(wavescan_folder* folder, wavescan_recor
 
 /* ---- One trace ---------------------------------------------------------------------------------------------------
  *
- * As the functions of wavescan.h, but with the code and the messages of a folder. Addresses are those of its rows.
+ * Like the functions of wavescan.h, but with a folder's code and messages. Addresses are resolved as in its rows.
  */
 
 wavescan_status wavescan_trace_header(wavescan_folder* trace, wavescan_header* header, wavescan_error* error);
 /* In these two the request's `on_records` also gets the messages. `info` and `verdict` may be NULL. */
 wavescan_status wavescan_trace_scan(wavescan_folder* trace, const wavescan_scan_request* request,
                                     wavescan_scan_info* info, bool* complete, wavescan_error* error);
-/* The request may name no code. The verdict counts the whole trace, but its `complete` is that of the call. */
+/* The request must not name code. The verdict counts the whole trace, but `complete` is about the selection. */
 wavescan_status wavescan_trace_decode(wavescan_folder* trace, const wavescan_choice* choice,
                                       const wavescan_decode_request* request, wavescan_verdict* verdict,
                                       wavescan_error* error);
@@ -381,7 +381,7 @@ typedef struct wavescan_sample_site {
   uint64_t stalled;
 } wavescan_sample_site;
 
-/* NULL in place of it gives the defaults. */
+/* A NULL request gives the defaults. */
 typedef struct wavescan_sample_file_request {
   size_t struct_size;
   const char* target;       /* The GPU, which raw records need. */

@@ -10,7 +10,7 @@ extern "C" {
 
 /* ---- Packets ----------------------------------------------------------------------------------------------------- */
 
-/* Where a name is a key of `wavescan packets --json`, it means the same. A `source` tells what an offset counts in: 0
+/* Where a name is a key of `wavescan packets --json`, it means the same. A `source` says where an offset lies: 0
  * is the dump, and n the nth of the request's `mapped`. Strings end with a zero byte, and are static unless noted. */
 
 typedef enum wavescan_dump_format {
@@ -68,9 +68,9 @@ typedef enum wavescan_severity {
 } wavescan_severity;
 
 typedef struct wavescan_finding {
-  uint64_t packet;      /* The latest packet if the finding lies in that, or else WAVESCAN_NONE. */
+  uint64_t packet;      /* The `index` of the packet just delivered, if it is about that; else WAVESCAN_NONE. */
   uint64_t byte_offset; /* Of the field at fault, or else of its packet. */
-  const char* problem;  /* A name that stays, such as "truncated_packet". */
+  const char* problem;  /* A name that later releases keep, such as "truncated_packet". */
   const char* message;  /* Its wording may change. */
   uint32_t source;
   uint8_t severity; /* A wavescan_severity. */
@@ -78,7 +78,7 @@ typedef struct wavescan_finding {
 } wavescan_finding;
 
 /* One shader engine's trace, from the packet that turns it on to the one that turns it off. An offset or an `_address`
- * that the dump does not tell is WAVESCAN_NONE. Without a start, all from `base` to `compute_waves` is 0. */
+ * that the dump does not tell is WAVESCAN_NONE. Without a start, `base` to `compute_waves` are all 0. */
 typedef struct wavescan_thread_trace {
   uint64_t start_offset;
   uint64_t stop_offset;
@@ -121,11 +121,11 @@ typedef struct wavescan_dump_request {
   uint32_t workgroup_limit; /* The most work-items in a workgroup. The default is 1024. */
 } wavescan_dump_request;
 
-/* What a dump was taken for, and what it held, whichever records were asked for. */
+/* The format of a dump and its totals, whichever records were asked for. */
 typedef struct wavescan_dump_info {
   size_t struct_size;
   uint32_t format;
-  /* That of the options' `target`; without one, the only wavescan_generation that has the dump's trace registers. If it
+  /* The wavescan_generation of the option `target`, or else the only one that has the dump's trace registers. If it
    * is 0, only the registers that all generations share are named, and there are no thread traces. */
   uint32_t generation;
   uint64_t packets;
@@ -137,8 +137,8 @@ typedef struct wavescan_dump_info {
 
 /* Says what a whole dump does. Here kinds are ordered among themselves: a packet comes before its fields, register
  * writes and findings, a write before its fields, and the thread traces after the last packet.
- * Damage is a finding, and all that can be read around it is. Input fails only if its format cannot be detected, if its
- * info block is impossible, or at a limit. `info` may be NULL; after a failure it counts what came before. */
+ * Damage gives a finding, and the packets around it are still read. The call fails only on an unknown format, an
+ * impossible info block, or a limit. `info` may be NULL; after a failure it counts what came before. */
 wavescan_status wavescan_explain_dump(const wavescan_options* options, const wavescan_dump_request* request,
                                       const void* data, size_t size, wavescan_dump_info* info, wavescan_error* error);
 

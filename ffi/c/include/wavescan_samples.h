@@ -16,7 +16,7 @@ typedef enum wavescan_sampling_method {
   WAVESCAN_SAMPLING_STOCHASTIC = 2
 } wavescan_sampling_method;
 
-/* The values of these two are rocprofiler-sdk's. What this release does not know is NONE. */
+/* The values of these two are rocprofiler-sdk's. A value that this release does not know becomes NONE. */
 typedef enum wavescan_issued_type {
   WAVESCAN_ISSUED_NONE = 0,
   WAVESCAN_ISSUED_VALU = 1,
@@ -63,7 +63,7 @@ typedef enum wavescan_arbiter_pipe {
   WAVESCAN_PIPE_BRMSG = 0x200
 } wavescan_arbiter_pipe;
 
-/* What its source does not tell is 0. */
+/* A field that the input does not give is 0. */
 typedef struct wavescan_pc_sample {
   uint64_t code_object_id; /* 0 in a raw record. */
   uint64_t address;
@@ -88,12 +88,12 @@ typedef struct wavescan_pc_sample {
   uint8_t pipe;
   uint8_t queue;
   uint8_t vm;
-  bool stochastic; /* Only then has it what follows. */
+  bool stochastic; /* The fields from here to `xnack_count` are set only if this is true. */
   bool issued;
   uint16_t pipes_issued; /* Both of wavescan_arbiter_pipe, and about all waves of the arbiter. */
   uint16_t pipes_stalled;
   uint8_t issued_type;  /* A wavescan_issued_type, which means something only if `issued`. */
-  uint8_t stall_reason; /* A wavescan_stall_reason, which means something only if not. */
+  uint8_t stall_reason; /* A wavescan_stall_reason, which means something only if not `issued`. */
   bool dual_issue;
   bool lock_error; /* Another wave missed a sample. This one is good. */
   uint8_t wave_count;
@@ -113,7 +113,7 @@ typedef struct wavescan_pc_sample {
 typedef struct wavescan_pc_sample_counts {
   size_t struct_size;
   uint64_t valid;
-  uint64_t invalid;       /* The GPU did not vouch for their snapshots. */
+  uint64_t invalid;       /* The GPU marked their snapshots as invalid. */
   uint64_t blank;         /* All zeros. */
   uint64_t partial_bytes; /* After the last whole record. */
 } wavescan_pc_sample_counts;
@@ -159,14 +159,13 @@ typedef struct wavescan_consumer_request {
 } wavescan_consumer_request;
 
 typedef enum wavescan_consumer_state {
-  WAVESCAN_CONSUMER_IDLE = 1, /* Wait until either signal is below 1, and step again. */
-  WAVESCAN_CONSUMER_SETTLING =
-      2, /* Waves are finishing their records. Step again shortly or, after too long, abandon. */
-  WAVESCAN_CONSUMER_DRAINED = 3, /* A buffer has been drained. Step again. */
-  WAVESCAN_CONSUMER_FLUSHED = 4  /* The same, and no sample from before the last flush is left. */
+  WAVESCAN_CONSUMER_IDLE = 1,     /* Wait until either signal is below 1, and step again. */
+  WAVESCAN_CONSUMER_SETTLING = 2, /* Waves are finishing their records. Step again soon or, after too long, abandon. */
+  WAVESCAN_CONSUMER_DRAINED = 3,  /* A buffer has been drained. Step again. */
+  WAVESCAN_CONSUMER_FLUSHED = 4   /* The same, and no sample from before the last flush is left. */
 } wavescan_consumer_state;
 
-/* Every sample ends up in one of the first three. */
+/* Every sample is counted in one of `delivered`, `lost` and `abandoned`. */
 typedef struct wavescan_sample_counts {
   size_t struct_size;
   uint64_t delivered;
@@ -179,7 +178,7 @@ typedef struct wavescan_sample_counts {
 wavescan_status wavescan_consumer_create(const wavescan_options* options, const wavescan_consumer_request* request,
                                          wavescan_consumer** consumer, wavescan_error* error);
 /* Drains at most one buffer, and sets `state` to a wavescan_consumer_state. A count that the protocol cannot reach is
- * WAVESCAN_INVALID_INPUT, with its offset in the block. No error spoils the consumer. */
+ * WAVESCAN_INVALID_INPUT, with its offset in the block. The consumer stays usable after any error. */
 wavescan_status wavescan_consumer_step(wavescan_consumer* consumer, uint32_t* state, wavescan_error* error);
 /* Makes the coming steps drain the active buffer, however little it holds. */
 wavescan_status wavescan_consumer_flush(wavescan_consumer* consumer, wavescan_error* error);

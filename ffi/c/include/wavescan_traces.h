@@ -5,7 +5,7 @@
  * - A handle serves one thread at a time, and may move between threads. Different handles share nothing.
  * - `feed` takes the stream in order, split anywhere: the results are the same. `last` marks the final chunk, which
  *   may be empty; only then is everything delivered. `data` may be NULL if `size` is 0.
- * - When `feed` fails on the stream, what was delivered stands, and every later `feed` returns the same error.
+ * - When `feed` fails on the stream, the records so far are still right, and every later `feed` returns the same error.
  * - `destroy` fails only when called from the handle's own callback, and then destroys nothing.
  */
 #ifndef WAVESCAN_TRACES_H
@@ -23,18 +23,18 @@ typedef struct wavescan_header {
   size_t struct_size;
   uint32_t generation; /* A wavescan_generation. */
   uint32_t header_version;
-  uint32_t traced_cu; /* Whose instructions are traced. From gfx10 on every `cu` is shader array * 128 + WGP. */
+  uint32_t traced_cu; /* The CU whose instructions are traced. From gfx10 on every `cu` is shader array * 128 + WGP. */
   uint32_t traced_simd_mask;
   bool double_buffered;
   uint8_t reserved[7];
 } wavescan_header;
 
-/* Reads the first 8 bytes of a trace. If they are no header, the message says what the data is instead. */
+/* Reads the first 8 bytes of a trace. If they are not a header, the message says what the data is instead. */
 wavescan_status wavescan_detect(const void* data, size_t size, wavescan_header* header, wavescan_error* error);
 
 /* ---- Records ----------------------------------------------------------------------------------------------------- */
 
-/* A dispatch's `vgprs` or `lds_bytes` that depends on the chip, if neither the trace nor `target` names the chip. */
+/* A dispatch's `vgprs` or `lds_bytes`, if it depends on the chip and neither the trace nor `target` names the chip. */
 #define WAVESCAN_UNKNOWN_SIZE UINT32_MAX
 
 typedef enum wavescan_dispatch_flag {
@@ -102,8 +102,9 @@ typedef struct wavescan_event {
   uint8_t reserved[4];
 } wavescan_event;
 
-/* The range to cut for one dispatch: from its token to the end of its last wave. It comes once the dispatch is over
- * and its queue has gone on to another, or at the end of the stream; so not in the order of the dispatches. */
+/* The range to cut for one dispatch: from its token to the end of its last wave. It comes once those waves have ended
+ * and the queue has begun another dispatch, or at the end of the stream. So extents are not in the order of dispatches.
+ */
 typedef struct wavescan_extent {
   uint64_t dispatch;
   uint64_t begin;
@@ -134,7 +135,7 @@ typedef struct wavescan_scan_info {
   uint64_t size_bytes;
   uint64_t cycles;
   uint64_t dispatches;
-  uint64_t queues; /* How many dispatched. */
+  uint64_t queues; /* The number of queues that dispatched. */
   uint64_t wave_starts;
   uint64_t wave_ends;
   uint64_t pipeline_events;
@@ -163,7 +164,7 @@ typedef struct wavescan_locator wavescan_locator;
 typedef enum wavescan_unit {
   WAVESCAN_UNIT_DISPATCHES = 1, /* By `index`, to the end of the last of their waves. All of them must exist. */
   WAVESCAN_UNIT_CYCLES = 2,
-  WAVESCAN_UNIT_BYTES = 3 /* These locate themselves. */
+  WAVESCAN_UNIT_BYTES = 3 /* The range is returned as it is. */
 } wavescan_unit;
 
 /* `unit` is a wavescan_unit. In every range `end` is excluded, and may be WAVESCAN_NONE. */
@@ -171,9 +172,9 @@ wavescan_status wavescan_locator_create(const wavescan_options* options, uint32_
                                         wavescan_locator** locator, wavescan_error* error);
 wavescan_status wavescan_locator_feed(wavescan_locator* locator, const void* data, size_t size, bool last,
                                       wavescan_error* error);
-/* The answer is known, and the rest of the stream need not be fed. */
+/* True once the answer is known. The rest of the stream then need not be fed. */
 bool wavescan_locator_done(const wavescan_locator* locator);
-/* Once done: the bytes, or WAVESCAN_NO_MATCH. */
+/* Once the locator is done, gives the range of bytes, or WAVESCAN_NO_MATCH. */
 wavescan_status wavescan_locator_range(const wavescan_locator* locator, uint64_t* begin, uint64_t* end,
                                        wavescan_error* error);
 wavescan_status wavescan_locator_destroy(wavescan_locator* locator);
@@ -187,17 +188,16 @@ typedef int (*wavescan_write_callback)(void* context, size_t cut, const void* da
 
 wavescan_status wavescan_cutter_create(const wavescan_options* options, wavescan_write_callback write, void* context,
                                        wavescan_cutter** cutter, wavescan_error* error);
-/* For a stream that cannot be read again: copies where `scanner` stands, so that the cutter's first chunk is the
- * scanner's next. It may be repeated until a range is added or a chunk fed. On gfx9 the scanner must keep times. It is
- * an invalid argument if they differ in `target`, `compat`, `wave_start_ext`, `max_code_objects` or
- * `max_clock_lookahead`. */
+/* For a stream that cannot be read again: copies the scanner's state, so that the cutter can start with the scanner's
+ * next chunk. It may be repeated until a range is added or a chunk is fed. On gfx9 the scanner must keep times. The two
+ * handles must have the same `target`, `compat`, `wave_start_ext`, `max_code_objects` and `max_clock_lookahead`. */
 wavescan_status wavescan_cutter_resume(wavescan_cutter* cutter, const wavescan_scanner* scanner, wavescan_error* error);
 /* Selects the tokens that start in these bytes. Any offsets will do; ranges may overlap and come in any order. They may
  * be added between chunks too, if they begin in data still to come and the cutter is not done. */
 wavescan_status wavescan_cutter_add(wavescan_cutter* cutter, uint64_t begin, uint64_t end, wavescan_error* error);
 wavescan_status wavescan_cutter_feed(wavescan_cutter* cutter, const void* data, size_t size, bool last,
                                      wavescan_error* error);
-/* There are cuts and all are complete, so the rest of the stream need not be fed. */
+/* True once there is a cut and all cuts are complete. The rest of the stream then need not be fed. */
 bool wavescan_cutter_done(const wavescan_cutter* cutter);
 wavescan_status wavescan_cutter_destroy(wavescan_cutter* cutter);
 

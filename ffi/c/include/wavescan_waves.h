@@ -14,7 +14,7 @@ extern "C" {
 /* A wave of the CU (from gfx10 on, the SIMD) that was traced in detail. Waves come as they end. With
  * WAVESCAN_DECODE_PIECES a long wave has several of these records, one for each of its pieces. */
 typedef struct wavescan_wave {
-  uint64_t index;    /* From 0, in the order of delivery. A wave's later pieces have that of its first. */
+  uint64_t index;    /* From 0, in the order of delivery. All pieces of a wave have the same index. */
   uint64_t dispatch; /* WAVESCAN_NONE if the trace does not show it. */
   uint64_t begin_time;
   uint64_t end_time; /* Without `has_end`: 4 after its last instruction, or 0 if instructions are not counted. */
@@ -35,12 +35,12 @@ typedef struct wavescan_wave {
   bool has_end;
   bool lost_tokens; /* Some of its tokens may be missing. */
   uint8_t reserved[1];
-  uint64_t instructions_before; /* In the wave's earlier pieces, and so 0 in its first. */
-  /* Another piece follows. Until the last, `has_end` is false, `end_time` is where the next piece takes over, and
-   * `contexts` and `lost_tokens` say what is known so far. The two counts of instructions are always the piece's own.
+  uint64_t instructions_before; /* The instructions in the wave's earlier pieces; 0 in its first piece. */
+  /* Another piece follows. Then `has_end` is false, `end_time` is where the next piece takes over, and `contexts` and
+   * `lost_tokens` say what is known so far. `instructions` and `instructions_without_pc` always count this piece alone.
    */
   bool goes_on;
-  /* The wave ran other code than was given, and has no addresses. Those in its earlier pieces fitted by chance. */
+  /* The wave ran other code than was given, and has no addresses. Discard the addresses of its earlier pieces. */
   bool wrong_code;
   uint8_t reserved2[6];
 } wavescan_wave;
@@ -56,7 +56,7 @@ typedef enum wavescan_category {
   WAVESCAN_CATEGORY_JUMP = 7,      /* A branch that was taken. */
   WAVESCAN_CATEGORY_NEXT = 8,      /* A branch that was not. */
   WAVESCAN_CATEGORY_IMMEDIATE = 9, /* It needs no execution unit: a wait, a nop, a barrier. */
-  WAVESCAN_CATEGORY_CONTEXT = 10,  /* No instruction, but time in a trap handler or saved away. */
+  WAVESCAN_CATEGORY_CONTEXT = 10,  /* Not an instruction, but time in a trap handler or in a context save. */
   WAVESCAN_CATEGORY_MESSAGE = 11,
   WAVESCAN_CATEGORY_BVH = 12
 } wavescan_category;
@@ -161,7 +161,7 @@ wavescan_status wavescan_code_add(wavescan_code* code, uint64_t code_object_id, 
                                   size_t size, wavescan_error* error);
 wavescan_status wavescan_code_destroy(wavescan_code* code);
 
-/* What stands at an address. It never grows. */
+/* The instruction at an address. This struct never grows. */
 typedef struct wavescan_instruction_text {
   const char* text; /* As LLVM prints it, without a comment and not terminated. NULL if nothing is known there. */
   size_t text_size;
@@ -184,8 +184,8 @@ wavescan_status wavescan_listing_destroy(wavescan_listing* listing);
 
 /* ---- Decode ------------------------------------------------------------------------------------------------------ */
 
-/* Its memory follows the waves that are running, each of which is held whole until it ends, unless the request has
- * WAVESCAN_DECODE_PIECES. */
+/* A decoder holds each wave until it ends, so its memory depends on the length of the running waves. To bound that, ask
+ * for WAVESCAN_DECODE_PIECES. */
 typedef struct wavescan_decoder wavescan_decoder;
 
 typedef enum wavescan_decode_flag {
@@ -225,8 +225,8 @@ typedef struct wavescan_verdict {
    * `stitched`, no address. */
   bool complete;
   bool instructions_counted;
-  bool stitched;          /* They were, and there was a `code` or a `find_code`. */
-  uint8_t stitch_problem; /* The first wavescan_stitch_problem or mismatch. The other `stitch_` fields say where. */
+  bool stitched;          /* Instructions were counted, and there was a `code` or a `find_code`. */
+  uint8_t stitch_problem; /* The first wavescan_stitch_problem, but a mismatch outranks missing code. */
   uint8_t reserved[4];
   uint64_t size_bytes;
   uint64_t cycles;
@@ -244,11 +244,11 @@ typedef struct wavescan_verdict {
   uint64_t incomplete_traced_waves;
   uint64_t instructions_with_pc;
   uint64_t instructions_without_pc;
-  uint64_t stitch_code_object_id;
+  uint64_t stitch_code_object_id; /* These three say where `stitch_problem` was met. */
   uint64_t stitch_address;
   uint64_t stitch_time;
   uint64_t unknown_clock_gaps;    /* gfx9: idle gaps of unknown length, after which times are off. */
-  uint64_t bounds_reached;        /* Floods of tokens that no GPU writes, which left a record as it was. */
+  uint64_t bounds_reached;        /* Floods of tokens that no GPU writes, which left a record uncorrected. */
   uint64_t ignored_code_objects;  /* Load markers without an id or a size, or for an id that is loaded elsewhere. */
   uint64_t unlisted_instructions; /* Instruction tokens that got no record. */
   uint64_t dropped_lines;         /* These three are guesses of stitching, after which addresses may be wrong. */

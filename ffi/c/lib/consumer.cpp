@@ -43,7 +43,7 @@ wavescan_status wavescan_consumer_step(wavescan_consumer* consumer, uint32_t* st
     *state = std::to_underlying(TRY(consumer->consumer.step(*consumer->block, deliver)));
     return {};
   });
-  // A stream ends at its first error, but the GPU goes on sampling.
+  // Unlike a stream's handle, a consumer stays usable after an error, since the GPU goes on sampling.
   if (consumer != nullptr) consumer->failure.reset();
   return status;
 }

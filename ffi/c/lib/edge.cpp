@@ -8,7 +8,7 @@ namespace wavescan::ffi {
 namespace {
 
 constexpr std::size_t tag_size = sizeof(std::size_t);
-/// A larger size is no later release's, but a field that was never set.
+/// No release will have a larger struct, so a larger `struct_size` is a field that was never set.
 constexpr std::size_t largest_struct = 4096;
 
 wavescan_status status_of(const Error& error) {

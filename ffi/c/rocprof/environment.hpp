@@ -7,7 +7,8 @@
 
 namespace wavescan::rocprof {
 
-/// By WAVESCAN_COMPAT and WAVESCAN_SIMD. None if either makes no sense; no status can say so, so stderr is told.
+/// Reads WAVESCAN_COMPAT and WAVESCAN_SIMD. If either has a bad value, it returns none and prints why, since no status
+/// of the ABI could say so.
 [[nodiscard]] std::optional<host::ChunkOptions> options_from_environment();
 
 }  // namespace wavescan::rocprof

@@ -14,7 +14,8 @@ struct LoadedObject;
 /// By id. A `parse` works on a copy of the map, so loading and unloading do not disturb it.
 using LoadedCode = std::map<std::uint64_t, std::shared_ptr<const LoadedObject>>;
 
-/// Copies `file`. `address` places it for PCs whose id is 0. Null if it is no code object, or cannot lie there.
+/// Copies `file`. `address` resolves the PCs whose id is 0. Null if it is no code object, or cannot lie at that
+/// address.
 [[nodiscard]] std::shared_ptr<const LoadedObject> load_object(std::uint64_t address, Bytes file);
 
 /// `source` then points into the objects of `code`.

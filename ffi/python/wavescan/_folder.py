@@ -79,8 +79,12 @@ class Folder(View):
 
         If some of that part was lost, a `FolderWarning` says so.
         """
-        choice, path, answer = self._choose(selectors), absolute(path), Answer()
-        arguments = choice.pointer, optional_string(path, "path"), sized("wavescan_output_request", force=bool(force))
+        selection, path, answer = self._select(selectors), absolute(path), Answer()
+        arguments = (
+            selection.pointer,
+            optional_string(path, "path"),
+            sized("wavescan_output_request", force=bool(force)),
+        )
         self._ask(answer, lib.wavescan_folder_cut, *arguments, *answer.receiver, path=path)
         # Python shows equal warnings once, so this one names the cut.
         for loss in [each for each in answer.messages if each.severity == "loss"][:1]:

@@ -87,7 +87,7 @@ class ThreadTrace:
 
 @dataclass(frozen=True)
 class Dump:
-    """What a dump was taken for, and what it does. `findings` has them all, those in no packet too."""
+    """A dump's format, and what the dump does. `findings` includes those that belong to no packet."""
 
     format: str
     generation: str | None
@@ -185,7 +185,7 @@ def explain_dump(
     workgroup_limit: int | None = None,
     **options: Unpack[Options],
 ) -> Dump:
-    """Explains a file or a buffer. Damage is a finding, and all that can be read around it is.
+    """Explains a file or a buffer. Damage gives a finding, and the packets around it are still read.
 
     Indirect buffers are followed into `mapped`, copies of GPU memory by address; a `source` of n in the results is the
     nth of them, and 0 the dump. `xccs` and `shader_engines`, both or neither, tell which engines a broadcast reaches.

@@ -101,7 +101,7 @@ def _range_in_folder(selected: Any) -> tuple[int, int]:
     return _span_of(np.unique(indices)) if len(indices) == len(rows) else _dispatch_range(selected)
 
 
-class Choice:
+class Selection:
     """A wavescan_choice, and the string that it points to."""
 
     def __init__(

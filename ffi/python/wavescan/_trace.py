@@ -109,8 +109,8 @@ class Trace(View):
         `dispatch` is an index, "last", a row of `dispatches`, consecutive rows, or a range of indices; the cut runs
         until their last wave ends. A `kernel` without `nth` stands for its first dispatch.
         """
-        choice = self._choose({"dispatch": dispatch, **selectors})
-        return self._cut_by(lib.wavescan_trace_cut, choice.pointer)[0]
+        selection = self._select({"dispatch": dispatch, **selectors})
+        return self._cut_by(lib.wavescan_trace_cut, selection.pointer)[0]
 
     def cuts(self, dispatches: Iterable[Dispatch] | slice) -> list[Trace]:
         """A cut of each of these dispatches. However many they are, the trace is read at most twice."""
@@ -133,11 +133,11 @@ class Trace(View):
         return [part_of(self, 0, None, pieces[cut]) for cut in range(len(pieces))]
 
     def _decode(self, answer: Answer, selectors: Selectors, count_instructions: bool, pieces: bool) -> Any:
-        choice, verdict = self._choose(selectors), sized("wavescan_verdict")
+        selection, verdict = self._select(selectors), sized("wavescan_verdict")
         flags = lib.WAVESCAN_DECODE_COUNT_INSTRUCTIONS if count_instructions else 0
         flags |= lib.WAVESCAN_DECODE_PIECES if pieces else 0
         request = sized("wavescan_decode_request", flags=flags, **answer.request_fields)
-        self._ask(answer, lib.wavescan_trace_decode, choice.pointer, request, verdict)
+        self._ask(answer, lib.wavescan_trace_decode, selection.pointer, request, verdict)
         return verdict
 
     def decode(self, *kinds: Kind, pieces: bool = False, **selectors: Unpack[Selectors]) -> dict[str, Records]:

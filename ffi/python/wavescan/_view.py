@@ -31,7 +31,7 @@ from ._rows import (
     row_of,
     row_of_cells,
 )
-from ._selectors import Choice, Selectors
+from ._selectors import Selection, Selectors
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -105,8 +105,8 @@ class View:
                 warn(answer.messages)
         return answer
 
-    def _choose(self, selectors: Selectors) -> Choice:
-        return Choice(self._what == "trace", **selectors)
+    def _select(self, selectors: Selectors) -> Selection:
+        return Selection(self._what == "trace", **selectors)
 
     def check(self) -> Check:
         """Decodes every trace, and says whether the capture is whole."""
@@ -122,10 +122,10 @@ class View:
         **selectors: Unpack[Selectors],
     ) -> Hotspots:
         """Where the waves spent their time. `sort` is "cycles" (the default), another measure or "address"."""
-        choice = self._choose(selectors)
+        selection = self._select(selectors)
         answer = Answer(struct="wavescan_folder_hotspot", convert=lambda it: (text(it.by), row_of_cells(Hotspot, it)))
         names = optional_string(by, "by"), optional_string(sort, "sort")
-        self._ask(answer, lib.wavescan_folder_hotspots, choice.pointer, *names, *answer.receiver)
+        self._ask(answer, lib.wavescan_folder_hotspots, selection.pointer, *names, *answer.receiver)
         grouping = answer.rows[0][0] if answer.rows else by
         return Hotspots(tuple(row for _, row in answer.rows), *answer.outcome(), grouping)
 
@@ -133,11 +133,11 @@ class View:
         """Why each kernel is slow, and what to try. Each of its lists has at most `limit` rows, or all if that is 0."""
         if not isinstance(limit, int) or not 0 <= limit < 2**64:
             raise InvalidArgumentError(f"limit must be a whole number of rows, not {limit!r}")
-        choice = self._choose(selectors)
+        selection = self._select(selectors)
         answer = Answer(
             struct="wavescan_folder_explanation", convert=lambda it: make_row(Explanation, json.loads(plain(it.json)))
         )
-        self._ask(answer, lib.wavescan_folder_explain, choice.pointer, limit, *answer.receiver)
+        self._ask(answer, lib.wavescan_folder_explain, selection.pointer, limit, *answer.receiver)
         return Explanations(tuple(answer.rows), *answer.outcome())
 
     def export(
@@ -153,7 +153,7 @@ class View:
         **selectors: Unpack[Selectors],
     ) -> bool:
         """Writes all of it, or that part, as `wavescan export` does. Returns False if some of that part was lost."""
-        choice, path, answer = self._choose(selectors), absolute(path), Answer()
+        selection, path, answer = self._select(selectors), absolute(path), Answer()
         pairs = [
             [optional_string(each, "a path of source_map") for each in pair] for pair in (source_map or {}).items()
         ]
@@ -167,7 +167,7 @@ class View:
             source_map_count=len(pairs),
             max_size=unsigned(max_size or 0, "max_size"),
         )
-        arguments = choice.pointer, optional_string(to, "to"), optional_string(path, "path"), request
+        arguments = selection.pointer, optional_string(to, "to"), optional_string(path, "path"), request
         return bool(self._ask(answer, lib.wavescan_folder_export, *arguments, *answer.receiver, path=path).complete[0])
 
     def diff(self, after: View | Source, **selectors: Unpack[Selectors]) -> Changes:
@@ -176,10 +176,10 @@ class View:
         Unless `after` is open already, it is opened with this one's settings, `code` and `listing`.
         """
         other = after._opened if isinstance(after, View) else open_source(after, self._opened.settings)
-        choice = self._choose(selectors)
+        selection = self._select(selectors)
         answer = Answer(struct="wavescan_folder_change", convert=lambda record: row_of_cells(Change, record))
         with other.pointer("other run") as pointer:
-            self._ask(answer, lib.wavescan_folder_diff, pointer, choice.pointer, *answer.receiver, path=other.name)
+            self._ask(answer, lib.wavescan_folder_diff, pointer, selection.pointer, *answer.receiver, path=other.name)
         return Changes(tuple(answer.rows), *answer.outcome())
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ void Curves::double_step() {
 }
 
 std::string Curves::pack() const {
-  // What fits three bytes and two, which is more than any GPU has slots for.
+  // The largest values that fit a varint of three bytes and of two. No GPU has that many slots.
   constexpr double most_resident = (1U << 21U) - 1;
   constexpr double most_traced = (1U << 14U) - 1;
   std::string bytes;

@@ -66,7 +66,8 @@ class WavePacker {
   Period period;  ///< Runs outside it are passed over.
 
  private:
-  /// What a wave has left over until more of it fills a run, so that the runs do not depend on the decoder's pieces.
+  /// The part of a long wave that does not fill a run yet. Keeping it makes the runs independent of the decoder's
+  /// pieces.
   struct Rest {
     std::uint64_t serial = 0;
     std::uint64_t state_time = 0;

@@ -18,7 +18,7 @@ namespace wavescan::host {
 namespace html {
 namespace {
 
-/// For each, its place in the order of size, from 1.
+/// The rank of each trace by size. The largest has rank 1.
 std::vector<std::size_t> rank_by_size(const std::vector<SelectedTrace>& traces) {
   const std::vector<std::size_t> order =
       order_largest_first(traces, [](const SelectedTrace& selected) { return selected.trace->size(); });

@@ -94,7 +94,7 @@ void TraceDigest::on_marker_span(const MarkerSpan& span) {
   if (has_timeline && span.wave.is_traced) packer.add(span, row);
 }
 
-bool TraceDigest::is_bygone(const DispatchDigest& digest) const {
+bool TraceDigest::is_before_range(const DispatchDigest& digest) const {
   const std::optional<Selection>& range = selected_.range;
   if (!range || range->unit == Selection::Unit::dispatches || digest.waves != 0) return false;
   const Dispatch& dispatch = digest.dispatch;
@@ -103,7 +103,7 @@ bool TraceDigest::is_bygone(const DispatchDigest& digest) const {
 
 void TraceDigest::finish(std::uint64_t end) {
   if (waves > ended_waves_) curves.reach(period_.clamp(end));
-  std::erase_if(dispatches, [&](const DispatchDigest& digest) { return is_bygone(digest); });
+  std::erase_if(dispatches, [&](const DispatchDigest& digest) { return is_before_range(digest); });
   for (DispatchDigest& digest : dispatches) {
     if (digest.waves > digest.ended_waves) extend(digest, end);
     const std::uint64_t time = moment(digest.dispatch.time);

@@ -36,8 +36,8 @@ class TraceDigest final : TraceVisitor {
   void on_marker_span(const MarkerSpan& span) override;
 
   [[nodiscard]] DispatchDigest* find(std::uint64_t dispatch);
-  /// Of a dispatch that is there only because it might have had waves in the selected range.
-  [[nodiscard]] bool is_bygone(const DispatchDigest& digest) const;
+  /// Whether a dispatch began before the selected range, and turned out to have no wave in it.
+  [[nodiscard]] bool is_before_range(const DispatchDigest& digest) const;
   void finish(std::uint64_t end);
 
   Folder& folder_;

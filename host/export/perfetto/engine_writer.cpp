@@ -9,7 +9,7 @@
 namespace wavescan::host::perfetto {
 namespace {
 
-// The ranks of an engine's tracks, after its verdict, and then of a CU's.
+// The order of an engine's tracks, below its verdict at rank 0. The second line has the order of a CU's tracks.
 constexpr std::uint32_t dispatch_rank = 1, occupancy_rank = 2, instructions_rank = 3, cu_ranks = 4;
 constexpr std::uint32_t simd_ranks = 0, counter_ranks = 256;
 
@@ -145,7 +145,8 @@ class EngineWriter final : public TraceVisitor {
   // Dispatches. Each is held until its last wave has ended.
 
   void on_dispatch(const Dispatch& dispatch) override {
-    constexpr std::size_t most_held = std::size_t{1} << 17U;  // Only a long run of them without waves gets there.
+    // Only a long run of dispatches without waves reaches this.
+    constexpr std::size_t most_held = std::size_t{1} << 17U;
     if (launches_.size() == most_held) {
       const Launch oldest = launches_.extract(launches_.begin()).mapped();
       write_dispatch(oldest);

@@ -18,7 +18,7 @@ void Destination::write(const Descriptor& file, std::string_view text) {
   bytes += text.size();
 }
 
-// Closing any copy of a descriptor gives the report, and Descriptor ignores it.
+// Descriptor ignores errors on closing. Closing a copy of the descriptor reports the same errors, so we do that.
 void Destination::close(Descriptor file) const {
   if (::close(fcntl(file.number(), F_DUPFD_CLOEXEC, 0)) != 0) {
     throw_errno(Failure::Kind::output, final_path, "cannot write");

@@ -22,7 +22,8 @@ std::string copy_name(std::size_t number, std::string_view path) {
 
 using PathParts = std::vector<std::string_view>;
 
-/// The viewer joins these and compares the result with the listing's text, so spare slashes stay, before a part.
+/// The viewer joins the parts and compares the result with the listing's text. So extra slashes are kept, at the front
+/// of the next part.
 PathParts parts_of(std::string_view path) {
   PathParts parts;
   if (take_prefix(path, "/")) parts.emplace_back("/");

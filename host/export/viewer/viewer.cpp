@@ -127,7 +127,7 @@ std::vector<Part> split_by_capture(Folder& folder, const Selector& selector, Dia
   return parts;
 }
 
-/// Those of the file names, if they are all distinct and small; otherwise the traces are counted.
+/// The engine numbers of the file names, if they are all distinct and small. Otherwise the traces are numbered from 0.
 std::vector<std::uint64_t> engine_numbers(const Part& part, Diagnostics& found) {
   std::vector<std::uint64_t> numbers;
   for (const SelectedTrace& selected : part.traces) numbers.push_back(selected.trace->shader_engine.value_or(0));

@@ -10,7 +10,7 @@
 namespace wavescan::host {
 namespace {
 
-/// Further from a pair, the trace's clock is not believed to be the pair's.
+/// A trace that lies further than this from every clock pair cannot be given a CPU time.
 constexpr double furthest_seconds = 10;
 /// For the clocks' drift over that time, and for what ran before the first realtime token and after the last.
 constexpr double margin_seconds = 0.002;

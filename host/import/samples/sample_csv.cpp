@@ -153,7 +153,7 @@ std::uint64_t SampleCsvReader::mask_of(const CsvReader::Row& row) {
     return row.fail("the row has neither an Instruction nor an Instruction_Comment; delete it if it is no sample");
   const bool is_whole = static_cast<bool>(set_.on_sample);
   HeldRow& held = held_[held_count_];
-  Sample& sample = held.sample;  // Every row sets the same fields, or those that it leaves are not read.
+  Sample& sample = held.sample;  // It need not be cleared: every row sets all the fields that are read.
   sample.stochastic = reader_.has(issued);
   if (is_whole) {
     sample.timestamp = TRY(number(timestamp));

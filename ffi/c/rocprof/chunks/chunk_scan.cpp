@@ -93,8 +93,8 @@ class HeldRecords final : public StateListener {
   Buffer<HeldEvent> events_;
 };
 
-/// As opposed to a fault of the data, which every later chunk inherits.
-bool may_pass(const Error& error) { return error.kind() == ErrorKind::out_of_memory; }
+/// Whether repeating the call may succeed. Any other error is a fault of the data, which every later chunk inherits.
+bool is_temporary(const Error& error) { return error.kind() == ErrorKind::out_of_memory; }
 
 /// Returns the chunk's snapshot. Until that comes, the time goes to `head_start`.
 Result<std::shared_ptr<const Snapshot>> enter(SnapshotStore::Turn& turn, std::uint64_t index, Bytes data,
@@ -127,7 +127,7 @@ Result<> ChunkedStream::scan(std::uint64_t index, Bytes data, StateListener& lis
     scanned = head_start.finish(scanner, TRY(before->restore(scanner, data)), false, records);
     if (scanned) {
       turn.publish(TRY(Snapshot::take(scanner, *before, turn.header(), options_.allocator)));
-    } else if (may_pass(scanned.error())) {
+    } else if (is_temporary(scanned.error())) {
       return scanned;
     } else {
       turn.publish(std::unexpected(scanned.error()));

@@ -35,10 +35,10 @@ function showListing() {
   const table = new Table("#listing", listingColumns(), {
     onPick: (row) => selection.select(row),
     classOf(row) {
-      const chosen = selection.instruction;
-      if (row === chosen) return "selected" + loopClass(row);
-      const isRelated = row.file !== null && row.file === chosen?.file && row.line === chosen.line;
-      const marks = { related: isRelated, unused: !row.hits, blamed: row === chosen?.blamed };
+      const selected = selection.instruction;
+      if (row === selected) return "selected" + loopClass(row);
+      const isRelated = row.file !== null && row.file === selected?.file && row.line === selected.line;
+      const marks = { related: isRelated, unused: !row.hits, blamed: row === selected?.blamed };
       return Object.keys(marks).filter((name) => marks[name]).join(" ") + loopClass(row);
     },
     titleOf: (row) => row.object !== undefined &&

@@ -109,7 +109,7 @@ class Painter {
     const part = this.layout.launches;
     this.text("text", "Dispatches", 8, part.top + 9);
     for (const { index, begin, end } of this.trace.launches) {
-      this.span("chosen", begin, end, part.top, part.height);
+      this.span("selected", begin, end, part.top, part.height);
       this.span("accent", begin, begin, part.top, part.height);
       this.caption(`${index}: ${kernelOf(dispatchesByIndex.get(index)).short}`, begin, end, part);
     }
