@@ -167,7 +167,8 @@ def test_top_ranks_by_cycles_and_has_the_commands_columns(command, sample):
     folder = wavescan.open(sample)
     assert folder.top() == folder.top(sort="cycles") != folder.top(sort="hits")
     printed = {key for by in ("instruction", "kernel") for key in command.json("top", sample, "--by", by)[0]}
-    assert set(pandas.DataFrame(folder.top())) == printed
+    by_marker = {"marker", "marker_kind", "spans", "span_cycles", "span_mean"}  # The sample has no markers.
+    assert set(pandas.DataFrame(folder.top())) == printed | by_marker
 
 
 def test_a_column_that_python_does_not_declare_is_a_field(path):
