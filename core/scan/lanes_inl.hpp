@@ -2,7 +2,7 @@
 //
 // A block of input is cut into as many lanes as a vector has bytes, and each byte of the vector runs one countdown
 // automaton down its lane (see lane_state). A lane cannot know where its first token starts, so it begins 32 bytes
-// early: walks from a wrong place soon fall into step with the true one. lane_stitching_inl.hpp then proves or repairs
+// early: walks from a wrong place soon fall into step with the true one. lane_joining_inl.hpp then proves or repairs
 // each guess.
 //
 // A row is one byte of every lane, and a tile is 16 rows. A row takes two steps, on (high nibble of the row before, low

@@ -41,7 +41,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "core/scan/doubling_inl.hpp"
 #include "core/scan/lanes_inl.hpp"
 
-#include "core/scan/lane_stitching_inl.hpp"
+#include "core/scan/lane_joining_inl.hpp"
 // NOLINTEND(misc-definitions-in-headers)
 
 void scan(ScanJob& job, std::size_t stop, Scratch scratch) {

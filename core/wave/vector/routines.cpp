@@ -47,7 +47,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // NOLINTBEGIN(misc-definitions-in-headers): these are parts of this file.
-#include "core/wave/vector/lanes_inl.hpp"
+#include "core/wave/vector/operations_inl.hpp"
 
 #include "core/wave/vector/gfx9_events_inl.hpp"
 #include "core/wave/vector/gfx9_records_inl.hpp"

@@ -5,22 +5,22 @@
 // deterministic automaton. So a wrong guess can cost time, and nothing else.
 
 template <bool Times>
-class LaneStitcher {
+class LaneJoiner {
  public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the two arrays are filled as far as they are used.
-  HWY_INLINE LaneStitcher(ScanJob& job, LaneBlock block, LaneOutput output)
+  HWY_INLINE LaneJoiner(ScanJob& job, LaneBlock block, LaneOutput output)
       : job_(job), block_(block), output_(output), first_start_(job.plan.rules.table->unit_nibbles() - 1U) {}
 
   /// How many nibbles were walked in lanes with an irregular token that the complete look-up would have got right.
   [[nodiscard]] std::size_t walked_needlessly() const { return walked_needlessly_; }
 
-  HWY_INLINE void stitch(std::size_t lane, std::uint64_t flagged_tiles) {
+  HWY_INLINE void join(std::size_t lane, std::uint64_t flagged_tiles) {
     lane_ = lane;
     first_step_ = 2 * (block_.start + lane * block_.lane_bytes()) - 1;
     if (flagged_tiles == 0 && is_true(0)) [[likely]] {
       hand_over_at_end(offset_at(0));
     } else {
-      stitch_tiles(flagged_tiles);
+      join_tiles(flagged_tiles);
     }
   }
 
@@ -34,7 +34,7 @@ class LaneStitcher {
     bool extension_open;
   };
 
-  WAVESCAN_STAGE void stitch_tiles(std::uint64_t flagged_tiles) {
+  WAVESCAN_STAGE void join_tiles(std::uint64_t flagged_tiles) {
     bool listed = false;
     met_hard_token_ = false;
     // Where guesses keep failing, each walk is twice as long as the one before.
@@ -252,10 +252,10 @@ WAVESCAN_STAGE bool scan_block(ScanJob& job, LaneBlock block, LaneOutput output)
   } else {
     run_block<false, false, Times>(job, block, output);
   }
-  LaneStitcher<Times> stitcher(job, block, output);
+  LaneJoiner<Times> joiner(job, block, output);
   for (std::size_t lane = 0; lane < width; ++lane) {
-    stitcher.stitch(lane, output.flagged_tiles(lane));
-    if (job.stopped || stitcher.walked_needlessly() > width * tile_steps) return false;
+    joiner.join(lane, output.flagged_tiles(lane));
+    if (job.stopped || joiner.walked_needlessly() > width * tile_steps) return false;
   }
   return true;
 }
