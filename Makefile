@@ -85,10 +85,14 @@ bench-python: setup-test
 	$(call build,release,wavescan_python bench_bindings)
 	PYTHONPATH=build/release/python .venv/bin/python bench/bindings.py build/release/bin/bench_bindings
 
-sanitize: setup-check
+# Which of the command's tests. CI has no time to repeat those that `make test` ran on hardware traces or in other programs.
+SANITIZED ?= not large
+.PHONY: sanitize-ci
+sanitize-ci: SANITIZED = not (large or hardware or foreign)
+sanitize sanitize-ci: setup-check
 	$(call build,sanitizers)
 	$(call ctest,sanitizers) --exclude-regex '^corpus_'
-	WAVESCAN_BUILD=build/sanitizers $(pytest) tests/cli -m 'not large'
+	WAVESCAN_BUILD=build/sanitizers $(pytest) tests/cli -m '$(SANITIZED)'
 
 # CPU seconds in all, and glob patterns of the targets to share them.
 FUZZ_SECONDS ?= 300

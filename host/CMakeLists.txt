@@ -10,6 +10,9 @@ wavescan_use_decompressors()
 wavescan_use_containers()
 find_package(Threads REQUIRED)
 
+# Optimising it under the sanitizers takes longer than it saves, except for fuzzers.
+set(host_checked_level $<IF:$<BOOL:${WAVESCAN_FUZZ_ENGINE}>,-O1,-O0>)
+
 # Several libraries, so that the fuzzers and the tests under ThreadSanitizer build little of this folder. The last has
 # all that the others leave.
 file(GLOB_RECURSE rest CONFIGURE_DEPENDS *.cpp)
@@ -20,7 +23,7 @@ function(wavescan_add_host_library name)
   set(rest ${rest} PARENT_SCOPE)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${_LINK})
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2> $<$<CONFIG:Checked>:${host_checked_level}>)
 endfunction()
 
 wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture/scan_file.cpp

@@ -14,6 +14,15 @@ BUILD = Path(os.environ.get("WAVESCAN_BUILD", ROOT / "build" / "release")).resol
 sys.path.insert(0, str(BUILD / "python"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_data" in item.fixturenames:
+            item.add_marker("hardware")
+        if {"browser", "installed_command"} & set(item.fixturenames):
+            item.add_marker("foreign")
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT
