@@ -44,7 +44,7 @@ class BlameTable {
 
   Buffer<Blame> blames_;
   OrderedMap<Blame::Key, std::uint32_t> by_key_;
-  /// By the wait's site: where in `blames_` its latest may be. It mostly blames the same instruction again.
+  /// By the wait's site: the index in `blames_` that it used last. A wait usually blames the same instruction again.
   Buffer<std::uint32_t> latest_;
 };
 

@@ -89,7 +89,7 @@ class FlowGraph {
    private:
     friend FlowGraph;
 
-    /// Of a node. It is this wave's only if `first` comes after `entered_`.
+    /// A wave's visits to one node. Unless `first.step` is above `entered_`, they are left over from an earlier wave.
     struct Visits {
       Mark first;
       Cycles latest_time;
@@ -136,7 +136,7 @@ class FlowGraph {
     return edge.periods != 0 ? &periods_[edge.periods - 1] : nullptr;
   }
   [[nodiscard]] gsl::span<const MatrixStay> matrix_stays() const { return stays_.span(); }
-  /// Of a long stream, only those up to some time.
+  /// For a long stream this is a sample: all runs up to some time.
   [[nodiscard]] gsl::span<const MatrixRun> matrix_runs() const { return runs_.span(); }
 
  private:

@@ -15,7 +15,8 @@ using CycleBits = std::array<std::uint64_t, page_cycles / 64>;
 
 /// Pages without work are left out, so that a long wait costs nothing.
 struct WorkPage {
-  /// Marks the cycles from `from` up to `to`, if there are any and they lie in one word of this page.
+  /// Marks the cycles from `from` up to `to`. Returns false, and marks nothing, if the range is empty or does not lie
+  /// within one word of this page.
   [[nodiscard]] bool mark_in_one_word(std::uint64_t from, std::uint64_t to) {
     const std::uint64_t last = wrapping_subtract(to, 1);
     if ((from ^ last) >= 64 || to <= from || from / page_cycles != index) return false;

@@ -46,8 +46,8 @@ class KernelTally {
  public:
   explicit KernelTally(Memory& memory) : kernels_(memory), by_entry_(memory), simds_(memory), counted_late_(memory) {}
 
-  /// A dispatch that is not `counted` says what its waves were given, and counts once one of them starts. Those come
-  /// before all that are counted.
+  /// A dispatch that is not `counted` still gives its kernel's register and LDS sizes, but is counted only if one of
+  /// its waves starts. All such dispatches must come before the first `counted` one.
   [[nodiscard]] Result<> add(const Dispatch& dispatch, bool counted = true);
   [[nodiscard]] Result<> add(gsl::span<const Occupancy> records);
   [[nodiscard]] Result<> add(const Wave& wave);

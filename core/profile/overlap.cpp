@@ -11,7 +11,8 @@ namespace {
 /// if that is more, the bytes of `waves_of_capacity` of its largest waves.
 constexpr std::size_t least_capacity = std::size_t{8} << 20U;
 constexpr std::size_t waves_of_capacity = 32;
-/// A page of work is passed twice by each wave that runs beside it. Only times that run backwards need more.
+/// A bound on time: each page of work earns this many steps. Each wave that runs beside the page spends two steps on
+/// it, so only a trace whose times run backwards uses them up.
 constexpr std::uint64_t steps_per_page = 128;
 constexpr std::size_t most_spares = 32;
 
@@ -31,7 +32,7 @@ class Ranks {
     hidden_ = hidden;
   }
 
-  /// Those before a time of the current page.
+  /// How many cycles before `time` had no other wave at work. `time` lies in the current page.
   [[nodiscard, gnu::always_inline]] std::uint64_t of(std::uint64_t time) const {
     const std::size_t word = time % page_cycles / 64;
     const std::uint64_t passed = others_[word] & ((std::uint64_t{1} << (time % 64)) - 1);

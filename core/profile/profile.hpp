@@ -52,7 +52,7 @@ class Profile {
   using RowIndex = std::uint32_t;
   static constexpr std::uint32_t no_site = site::category_mask;
 
-  // A row's parts lie in a column for each pass over a wave, so that a long loop's stay in the first-level cache.
+  // Each pass over a wave has its own array of rows, so that the rows of a long loop stay in the first-level cache.
 
   /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
   struct Row {
@@ -87,7 +87,7 @@ class Profile {
                                         std::uint64_t& matrix_busy_until, HeldWave& held);
 
   Buffer<Row> rows_;
-  /// The site of the row behind, if that has the same entry. Nearly every instruction's row is found there.
+  /// For row i, the site of row i + 1 if both have the same entry. Nearly always the next instruction has that row.
   Buffer<std::uint32_t> sites_behind_;
   Buffer<Work> work_;
   Buffer<Totals> sums_;  ///< But for `exposed`, which is counted later.
@@ -96,7 +96,7 @@ class Profile {
   OrderedMap<Pc, StitchFailure> wrong_code_;     ///< The entries of the waves that did not fit their code.
   OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;
-  /// What saves a search for the waves of `latest_entry_`: their rows without a PC, by category.
+  /// The entry of the latest wave. `rows_without_pc_` caches that entry's rows without a PC, by category.
   Pc latest_entry_;
   Pc entry_of_last_row_;
   std::array<RowIndex, 16> rows_without_pc_{};

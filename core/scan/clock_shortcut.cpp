@@ -3,7 +3,8 @@
 namespace wavescan {
 namespace {
 
-/// In nibbles: what is not worth the trouble, and the way that is timed first at either end in the hope of a reset.
+/// In nibbles. A window below `shortest` is timed whole. `lead_in` is how much is first searched for a reset, at each
+/// end of the window.
 constexpr std::uint64_t shortest = std::uint64_t{1} << 18U;
 constexpr std::uint64_t lead_in = 512;
 

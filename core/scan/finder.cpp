@@ -31,7 +31,7 @@ Result<> MatchFinder::find(const ScanPlan& plan, ExtensionReading reading, const
 }
 
 Result<> MatchFinder::run_backends(ScanJob& job, std::size_t end) {
-  // In nibbles: what is not worth a backend's set-up, and how far it goes before wide doubling is tried again.
+  // In nibbles. Less than `fewest` is not worth a backend's set-up. Wide doubling is tried again after each `stint`.
   constexpr std::size_t fewest = 512;
   constexpr std::size_t stint = std::size_t{1} << 20U;
   constexpr std::size_t alignment = 64;

@@ -7,7 +7,7 @@
 
 namespace wavescan {
 
-/// Holds the choice of backend and its working memory, 130 KiB at most, which it takes on first use.
+/// Holds the backend and its working memory: about 134 KiB, allocated on first use.
 class MatchFinder {
  public:
   /// A backend that the CPU cannot run gives the scalar walk.

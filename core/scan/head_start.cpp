@@ -5,7 +5,7 @@
 namespace wavescan {
 namespace {
 
-/// In nibbles: the way that is allowed for falling into step, and how far to go between looks at the other threads.
+/// In nibbles. The walk gets `run_up` to fall into step with the true tokens, and asks `is_early` after each `stride`.
 constexpr std::uint64_t run_up = 2048;
 constexpr std::uint64_t stride = std::uint64_t{2} << 20U;
 

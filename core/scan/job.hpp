@@ -41,7 +41,8 @@ struct ScanJob {
   MatchSink sink;
   std::size_t match_count = 0;
   bool stopped = false;  ///< By the sink. The state above then means nothing.
-  /// About how many nibbles a backend has saved nothing on: they lie in matches, or were left to the scalar walk.
+  /// An estimate of the nibbles on which a backend was no faster than the scalar walk: those in matches, and those that
+  /// it left to the walk.
   std::size_t unsaved = 0;
 
   void flush() {

@@ -1,8 +1,14 @@
-// Joins the lanes of a block into the true walk. Compiled once per SIMD target, from simd.cpp alone.
+// Joins the lanes of a block into one walk. Compiled once per SIMD target, from simd.cpp alone.
 //
-// The job's state is true at the start, and the scalar walk keeps it true. A lane's output is used only from a
-// checkpoint that equals that state, and only up to its first irregular token; over that stretch the lane was the same
-// deterministic automaton. So a wrong guess can cost time, and nothing else.
+// Each lane has guessed where its first token starts, and has stored its state before each tile as a *checkpoint*. The
+// job holds the true position. The lanes are joined in order:
+//
+//   1. If a lane's checkpoint equals the job's state, the lane is right from there on. Its reported tokens are used.
+//   2. That ends at the lane's first irregular token (see plan.hpp), or else at the lane's end.
+//   3. Wherever the lane is not known to be right, the scalar walk takes the job to a later checkpoint.
+//
+// So a wrong guess costs time, but never changes the result. In this file a *step* is a position within a lane, in
+// nibbles. Step 0 is the nibble before the lane's first byte, so odd steps lie on whole bytes.
 
 template <bool Times>
 class LaneJoiner {
@@ -11,7 +17,8 @@ class LaneJoiner {
   HWY_INLINE LaneJoiner(ScanJob& job, LaneBlock block, LaneOutput output)
       : job_(job), block_(block), output_(output), first_start_(job.plan.rules.table->unit_nibbles() - 1U) {}
 
-  /// How many nibbles were walked in lanes with an irregular token that the complete look-up would have got right.
+  /// The nibbles left to the scalar walk because of tokens that the lean look-up gets wrong and the complete one does
+  /// not.
   [[nodiscard]] std::size_t walked_needlessly() const { return walked_needlessly_; }
 
   HWY_INLINE void join(std::size_t lane, std::uint64_t flagged_tiles) {
@@ -68,7 +75,7 @@ class LaneJoiner {
     return guess.position == job_.position && guess.extension_open == job_.extension_open;
   }
 
-  /// A lane's own sums of deltas.
+  /// Reads the running sum of deltas that a lane has stored.
   struct Sums {
     LaneOutput output;
     std::size_t lane;
@@ -102,7 +109,7 @@ class LaneJoiner {
     next_step_ = 0;
   }
 
-  /// The bytes from the lane's first step on, with an extent that any step is known to stay within.
+  /// The lane's input, from its first step on. The extent is fixed, so the compiler can prove that each step is inside.
   [[nodiscard]] HWY_INLINE gsl::span<const std::byte, reach> lane_input() {
     const Bytes rest = job_.bytes.subspan(first_step_ / 2);
     if (rest.size() >= reach) return rest.first<reach>();
@@ -112,13 +119,14 @@ class LaneJoiner {
     return last_lane_;
   }
 
-  /// What makes the lane's sums times, if the job's state is that at `tile`. Only their differences are used, so a bad
-  /// warm-up does no harm to times either.
+  /// The number to add to the lane's sums of deltas to get the job's `elapsed`. The job must stand at the checkpoint of
+  /// `tile`. Whatever the lane summed before that checkpoint cancels out, even if its guess was wrong there.
   [[nodiscard]] HWY_INLINE std::uint64_t offset_at(std::size_t tile) const {
     return Times ? wrapping_subtract(job_.elapsed, sums().before_tile(tile)) : 0;
   }
 
-  /// Takes the lane's word for it from `tile` on. Returns the tile in which that ends, with the job's state there.
+  /// Uses the lane's results from `tile` on, and moves the job to the lane's first irregular token or to its end.
+  /// Returns the tile in which the job then stands.
   HWY_INLINE std::size_t follow(std::size_t tile) {
     std::uint64_t offset = offset_at(tile);
     while (next_step_ < step_count_ && steps_[next_step_] < tile * tile_steps) ++next_step_;
@@ -138,11 +146,11 @@ class LaneJoiner {
     return step / tile_steps;
   }
 
-  /// Does the work of `list_reports` and `emit` without times, for as long as a tile reports one or two regular tokens
-  /// that start on a whole byte, as a run of register writes does. Returns the tiles that are left.
+  /// A faster `list_reports` and `emit` for a scan without times, made for runs of register writes. It takes tiles as
+  /// long as each reports one or two regular tokens that start on whole bytes. Returns the tiles that are left.
   ///
-  /// It takes a bitmap's lowest bit and its highest, which spares a branch on their number: 0x0002'0002 gives the
-  /// tokens at steps 1 and 17, and 0x0000'0200 gives the token at step 9 twice, of which the second does not count.
+  /// It reads the lowest and the highest bit of a tile's bitmap, so it need not branch on how many are set. 0x0002'0002
+  /// gives the tokens at steps 1 and 17. 0x0000'0200 gives the token at step 9 twice, and the second is dropped.
   WAVESCAN_STAGE std::uint64_t emit_plain(std::uint64_t tiles) {
     constexpr std::uint32_t half_bytes = 0x5555'5555;
     const StepLookup& lookup = block_.complete ? job_.plan.lanes.complete : job_.plan.lanes.lean;
@@ -159,7 +167,7 @@ class LaneJoiner {
       const auto bitmap = load<std::uint32_t>(bitmaps, 4 * tile * width);
       if ((bitmap & half_bytes) != 0) [[unlikely]]
         break;
-      // A flagged tile has a bit.
+      // The bitmap of a flagged tile is never 0.
       const std::size_t first_row = tile * tile_rows + static_cast<unsigned>(__builtin_ctz(bitmap)) % 32 / 2;
       const std::size_t last_row = tile * tile_rows + (static_cast<unsigned>(__builtin_clz(bitmap)) ^ 31U) % 32 / 2;
       const auto first_bits = load<std::uint64_t>(input, first_row + 1);
@@ -176,8 +184,8 @@ class LaneJoiner {
     return tiles;
   }
 
-  /// Gives the job the matches among the listed tokens, up to the first irregular one, and returns `offset` with the
-  /// deltas that the lanes left out.
+  /// Gives the job the matches among the listed tokens, up to the first irregular token. Returns `offset` plus the
+  /// deltas of those tokens that the lane counted as 0.
   WAVESCAN_STAGE std::uint64_t emit(std::uint64_t offset) {
     const ScanPlan& plan = job_.plan;
     const LaneTables& tables = plan.lanes;
@@ -199,7 +207,7 @@ class LaneJoiner {
       } else if (at_low.irregular[first_bits & 0xFFU]) [[unlikely]] {
         break;
       }
-      // Written whether or not it is a match, which no branch could predict.
+      // Every token is written, and only a match is counted. A branch here could not be predicted.
       Match& match = matches[count];
       match.first_bits = first_bits;
       match.offset = {origin + step};
@@ -269,7 +277,7 @@ bool scan_lanes(ScanJob& job, std::size_t stop, Scratch scratch) {
   std::size_t complete_blocks = 0;
   std::size_t start = 0;
   for (BackendReview review(job); !job.stopped;) {
-    // A block follows on from the one before, unless that was given up.
+    // A block starts where the block before ended. If that block was given up, it starts at the job's position.
     if (start == 0) start = next_aligned(job.bytes, std::max(warm_up, job.position / 2 + 1), block_size);
     const LaneBlock block{start, std::min(saturating_subtract(end, start) / (width * tile_rows), lane_tiles),
                           whole_bytes || complete_blocks > 0};

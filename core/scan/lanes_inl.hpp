@@ -20,7 +20,7 @@ constexpr std::size_t rows_per_sum = 8;
 
 /// What the automata leave behind. Each part is a number of vectors, with one byte per lane unless said otherwise.
 struct LaneOutput {
-  /// As many tiles as a word of flags can name. Room for them all spares each look-up its check.
+  /// One tile for each bit of a 64-bit word of flags. With room for all 64, no look-up needs a bounds check.
   static constexpr std::size_t most_tiles = 64;
   static constexpr std::size_t states_at = tile_rows;
   static constexpr std::size_t flags_at = states_at + tile_steps + 1;
@@ -106,8 +106,9 @@ HWY_INLINE Mask is_above(Vector state, std::int8_t bound) {
   return hn::RebindMask(tag, hn::Gt(as_signed(state), hn::Set(signed_tag, bound)));
 }
 
-/// Each state waits for the one before, so the latency of this sets the backend's speed. A detour through AVX-512's
-/// mask registers takes twice as long as a shuffle, which gives 0 for a negative index, and a bitwise select.
+/// Picks `starting` in the lanes whose state is not negative, and `otherwise` in the rest. Each state depends on the
+/// state before, so this function's latency sets the backend's speed. On AVX-512 a shuffle, which gives 0 for a
+/// negative index, and a bitwise select take half as long as a comparison through a mask register.
 HWY_INLINE Vector where_token_starts(Vector state, Vector starting, Vector otherwise) {
 #if HWY_TARGET == HWY_AVX3
   return hn::IfVecThenElse(hn::TableLookupBytes(load_table({0xFF, 0xFF, 0xFF, 0xFF}), state), starting, otherwise);
@@ -224,7 +225,8 @@ class Automata {
     }
     const Vector second = WholeBytes ? high : where_token_starts(state_, high, low);
     store_vector(state_, output.states(), 2 * row + 1);
-    // Hardware starts a TIMESTAMP on a whole byte. Where the next row is not at hand it stays reported, which is safe.
+    // Hardware starts a TIMESTAMP on a whole byte, so its loss flag is the lowest bit of the next row. A tile's last
+    // row cannot see the next row, and reports every TIMESTAMP.
     const Vector second_part = Times || Complete || row + 1 == tile_rows
                                    ? look_up(second_part_, high)
                                    : hn::Max(look_up(hopeful_second_part_, high), hn::And(next_bytes, report_));
@@ -260,7 +262,7 @@ class Automata {
     return timed_as;
   }
 
-  // Settled, since GCC would otherwise build each anew for every tile.
+  // These go through `settled`, or GCC would build each constant again for every tile.
   Vector advance_ = settled(splat(lane_state::per_nibble * (WholeBytes ? 2 : 1)));
   Vector nibble_ = settled(splat(0xF));
   Vector report_ = settled(splat(lane_state::report));

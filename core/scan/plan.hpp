@@ -1,4 +1,8 @@
-// The 16-entry tables of the SIMD backends, derived at compile time from a generation's ScanRules.
+// The look-up tables of the SIMD backends, derived at compile time from a generation's ScanRules.
+//
+// The lanes backend has two ways to look up a token's length. The *lean* look-up is faster, but gets some rare tokens
+// wrong. The *complete* look-up gets nearly all tokens right. A lane *reports* each token that needs a second look: a
+// possible match, a token whose delta the lane cannot sum, or an *irregular* token, which the look-up gets wrong.
 #pragma once
 
 #include <algorithm>
@@ -12,17 +16,19 @@ namespace wavescan {
 
 using NibbleTable = std::array<std::uint8_t, 16>;
 
-/// A lane's state is one signed byte: -4 times the nibbles still to skip, plus two flags. So a token starts wherever
-/// the state is not negative. A token's *step* is the state at its start: -4 times its length, plus its flags.
+/// A lane's state is one signed byte: -4 times the nibbles still to skip, plus two flags in the low bits. Each nibble
+/// adds 4, so a token starts wherever the state is not negative. There the state becomes the token's *step*: -4 times
+/// its length, plus its flags. A reported token of 16 nibbles has the step -64 + 1.
 namespace lane_state {
 inline constexpr int per_nibble = 4;
 inline constexpr std::uint8_t report = 1;
-/// To the complete look-up, that extension bytes may follow. To the lean one, a second way to say `report`.
+/// In the complete look-up, this flag says that extension bytes may follow. In the lean look-up it means `report`.
 inline constexpr std::uint8_t extension = 2;
 }  // namespace lane_state
 
-/// A token's step, from its first two nibbles: `base[first] + (select[first] & second_part[second])`.
-/// Only first nibble 1 has many lengths. The others that depend on the second nibble mostly look at its lowest bit.
+/// A token's step, from its first two nibbles: `base[first] + (select[first] & second_part[second])`. Tokens with the
+/// first nibble 1 have many lengths, which `second_part` tells apart. For most other first nibbles, the second nibble
+/// does not matter, or only its lowest bit does.
 struct StepLookup {
   NibbleTable base{};
   NibbleTable select{};
@@ -33,7 +39,7 @@ struct StepLookup {
 /// TokenTable::delta for one first byte, in a form that needs no branch.
 struct WideDelta {
   std::uint64_t mask = 0;
-  /// The delta counts if these bits have this value. Other TIMESTAMPs hold a reading of another clock.
+  /// The delta counts only if `(first_bits & gate) == open`. A TIMESTAMP that fails this test holds no delta.
   std::uint16_t gate = 0;
   std::uint16_t open = 0;
   std::uint8_t shift = 0;
@@ -62,38 +68,45 @@ struct WideDelta {
 };
 
 #ifdef WAVESCAN_FREESTANDING
-/// That build has no SIMD backends, and their tables would be most of its size.
+/// The freestanding build has no SIMD backends, and their tables would be most of its size.
 struct LaneTables {
   consteval LaneTables(const ScanRules& /*rules*/, bool /*with_times*/) {}
 };
 #else
 /// For the lanes backend, on gfx10 and later.
 struct LaneTables {
-  /// First nibbles that the lean look-up gives up on, and for which the complete one has a table each: shader data
-  /// with EXEC counts, and wave starts.
+  /// The first nibbles of shader data and EXEC counts (6), and of wave starts (12). Their steps do not fit the form of
+  /// a StepLookup, so the complete look-up reads them from `hard_steps`.
   static constexpr std::array<std::uint8_t, 2> hard_nibbles{6, 12};
 
   StepLookup lean;
-  /// The lean look-up at a high nibble, where hardware starts only tokens that their first nibble frames. No `select`.
+  /// The lean look-up for a token that starts in the middle of a byte. It uses no `select`, because hardware starts
+  /// only tokens there whose first nibble gives their length.
   StepLookup lean_high;
   StepLookup complete;
   NibbleTable second_part{};
-  /// Most TIMESTAMPs report no loss, but only bit 8 says so, and among register writes they would cost a fifth of the
-  /// time. Here their entry is 0. Where that bit is at hand, the backend takes its maximum with the entry.
+  /// A copy of `second_part` that does not report TIMESTAMPs. A TIMESTAMP is a match only if bit 8 says that packets
+  /// were lost, and reporting them all would cost a fifth of the time. Bit 8 lies in the next byte: where the backend
+  /// has that byte, it takes the maximum of the bit and this entry, and elsewhere it uses `second_part`.
   NibbleTable hopeful_second_part{};
   std::array<NibbleTable, 2> hard_steps{};
   static constexpr std::uint8_t not_skipped = 0x80;
-  /// By first nibble, the state after a step at which extension bytes may follow, unless a token is read as usual.
+  /// By first nibble: the next state if extension bytes may follow here, or `not_skipped` if this nibble starts an
+  /// ordinary token even then.
   NibbleTable extension_steps{};
 
-  /// A delta is `delta_base[first]`, plus the mean of the second nibble under each of two masks, plus `delta_extra` of
-  /// that nibble under a third. Equal masks take a field as it is, one mask halves it, and all three double it.
+  /// A token's delta, from its first two nibbles and the three masks for `first`:
+  ///
+  ///   delta_base[first] + mean(second & mask 0, second & mask 1) + (delta_extra[second] & mask 2)
+  ///
+  /// A field of the second nibble counts once if it is in masks 0 and 1, half if it is in mask 0 alone, and twice if it
+  /// is in all three.
   NibbleTable delta_base{};
   std::array<NibbleTable, 3> delta_masks{};  ///< By first nibble.
   NibbleTable delta_extra{};                 ///< The nibble itself, but on gfx1250.
   /// By first nibble: the delta does not fit that form. These tokens count 0 in the lanes, and are reported.
   std::array<bool, 16> wide_delta{};
-  /// By first byte, what the lanes leave out.
+  /// By first byte: the delta of each token that counts 0 in the lanes. LaneJoiner adds it afterwards.
   std::array<WideDelta, 256> uncounted{};
 
   constexpr LaneTables() = default;
@@ -166,8 +179,9 @@ struct LaneTables {
     } else if (by_parity && odd - even == lane_state::per_nibble) {
       lookup.select[first] = lane_state::per_nibble;
     } else if (by_parity && odd != even && !is_complete) {
-      // One parity gets a flag. Of shader data it is the long form, as only the short one is common: adding the flag
-      // to a base that has it carries it away.
+      // The length depends on the lowest bit of the second nibble. One of the two forms gets the `extension` flag, and
+      // so is reported. That is the odd form, except for shader data, whose odd form is the short and common one. There
+      // the base has the flag, and adding the flag again for the odd form carries into the length.
       lookup.select[first] = lane_state::extension;
       if (first == hard_nibbles[0]) base = odd - lane_state::extension;
     } else if (!by_parity || odd != even) {
@@ -175,7 +189,7 @@ struct LaneTables {
     }
     lookup.base[first] = wrapping_cast<std::uint8_t>(base);
 
-    // Hold the result against the truth, for every key.
+    // Compare the look-up with the true step for every first byte. Whatever it gets wrong must be reported.
     const bool has_own_table = is_complete && (first == hard_nibbles[0] || first == hard_nibbles[1]);
     for (unsigned second = 0; second < 16; ++second) {
       const unsigned key = first | second << 4U;
@@ -251,9 +265,10 @@ struct WordTables {
 
 /// For wide doubling. A *candidate* is a token that may be a match, or is irregular.
 struct WideTables {
-  /// A token's *step* is its length in places, or 0 if its first byte makes it a candidate. In the bits of `flags` a
-  /// step names the bits of the token's *probe* that make it one too. Those tell gfx9's types of MISC apart, and
-  /// elsewhere say that packets were lost.
+  /// Here a token's *step* is its length in places, or 0 if its first byte makes it a candidate. Some tokens are
+  /// candidates only if a later bit is set: a MISC's type on gfx9, and the flag for lost packets from gfx10 on. `probe`
+  /// is the 8 bits of a token that hold those bits. `flags` is the high bits of a step, which hold a mask in place of a
+  /// length: the token is a candidate if its probe has any bit of that mask.
   struct Layout {
     Bits probe;
     std::uint8_t flags = 0;
@@ -288,7 +303,7 @@ struct WideTables {
       if (irregular[key] || (rules.match_bits[key] & ~layout.probe.put(layout.flags)) != 0) step = 0;
       if (step != 0) step |= layout.probe.as<std::uint8_t>(rules.match_bits[key]);
     }
-    // Taking two NOPs at once would also lengthen these steps, if they were shorter.
+    // The backend takes NOPs in pairs by raising the step of these first bytes to 2. That must change no other step.
     for (unsigned key = 1; key < 4 && keys == 128; ++key) Expects((steps[key] & 0x7FU) >= 2);
   }
 };

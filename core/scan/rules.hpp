@@ -8,8 +8,9 @@
 
 namespace wavescan {
 
-/// Every scan wants register writes, events, headers, losses and unassigned prefixes. Some also want waves. The last
-/// is for a decoder of gfx10 and later that builds no instructions: it adds shader data, realtime readings and flags.
+/// Every scan stops at register writes, events, headers, losses and unassigned prefixes. `state_and_waves` adds the
+/// tokens of waves. `all_but_instructions` serves a decoder of gfx10 and later that builds no instructions: it adds the
+/// starts and ends of waves, shader data, realtime readings and status flags.
 enum class Interest : std::uint8_t { state, state_and_waves, all_but_instructions };
 
 /// Indexed by a token's first byte.
@@ -19,7 +20,7 @@ struct ScanRules {
   std::array<std::uint32_t, 256> match_bits{};
   std::array<std::uint8_t, 256> nibbles{};
   std::array<std::uint8_t, 256> whole_bytes{};  ///< The length again, for generations without half bytes.
-  /// It may be a match, or it takes more than TokenShape to frame and time it.
+  /// The token may be a match, or its TokenShape alone does not give its length and delta.
   std::array<bool, 256> notable{};
 
   consteval ScanRules(const TokenTable& tokens, Interest interest) : table(&tokens) {

@@ -6,7 +6,7 @@
 
 namespace wavescan {
 
-/// Its listener counts the tally and the first two. The others are the scanner's own.
+/// The scan's listener fills the tally, `packet_losses` and `unknown_tokens`. `read_from` fills the rest.
 struct ScanTotals : ScanTally {
   std::uint64_t packet_losses = 0;
   std::uint64_t unknown_tokens = 0;

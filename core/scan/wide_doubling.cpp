@@ -129,7 +129,8 @@ class Tabulator {
     }
   }
 
-  /// From gfx10 on. The flag is the sign, so a step that keeps it becomes `least`, which is 0 there.
+  /// Where a token at each place leads, from gfx10 on. A step whose probe has the flag is negative, so the maximum
+  /// turns it into `least`. For such a token `least` is 0, which makes it a candidate.
   [[WAVESCAN_VBMI]] [[nodiscard]] Wide lead(Wide steps, Wide probe, Wide least) const {
     return _mm512_add_epi8(_mm512_max_epi8(steps & (probe | length_bits_), least), ascending_);
   }
@@ -259,7 +260,8 @@ class WideDoubling {
         count = 0;
       }
       if (plan.wide.is_write[key] && place * Unit % 2 == 0) {
-        // Register writes come in runs. A branch on their length is foreseen, where a look-up would be waited for.
+        // Register writes come in runs of one length. The CPU predicts this loop's branch, but would wait for a
+        // look-up.
         std::size_t at = place * Unit / 2;
         for (;; first_bits = load<std::uint64_t>(bytes, at)) {
           if (Unit == 4 || !plan.rules.is_idle_write(first_bits)) {

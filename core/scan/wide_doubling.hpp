@@ -6,8 +6,8 @@
 
 namespace wavescan {
 
-/// Takes the job towards `stop` for as long as no other backend is faster. Those are better at times, at long bursts of
-/// matches and at irregular tokens (see WideTables), and lanes is better at long windows.
+/// Takes the job towards `stop`, and returns as soon as another backend would be faster: in a scan with times, in a
+/// long burst of matches, at an irregular token (see WideTables) and, from gfx10 on, in 64 KiB of input or more.
 using WideScan = void (*)(ScanJob& job, std::size_t stop);
 
 /// Null unless the backend is AVX-512, and this CPU has VBMI too.

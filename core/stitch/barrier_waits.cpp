@@ -2,7 +2,8 @@
 
 namespace wavescan {
 
-// Only if the entry, which lasts until `end`, holds the whole wait. Empty pieces stay, as they do in AMD's decoder.
+// Splits the last entry, which lasts until `end`, around a wait from `from` to `to`. It does nothing unless the entry
+// holds the whole wait. Entries of length 0 are kept, as they are in AMD's decoder.
 Result<> BarrierWaits::split_last_entry(Cycles end, Cycles from, Cycles to) {
   if (timeline_.empty()) return {};
   const TimelineEntry entry = timeline_.back();

@@ -9,8 +9,8 @@ class BarrierWaits {
  public:
   explicit BarrierWaits(Memory& memory) : waits_(memory), instructions_(memory), timeline_(memory) {}
 
-  /// Nothing tells when a wait began that has no instruction before it, or follows another. `at_start` is the answer
-  /// for position 0.
+  /// Whether the start of a wait before `position` is known. It is not if no instruction comes before the wait, or if
+  /// the wait follows another left-out wait. For position 0 the piece before knows, and `at_start` is its answer.
   [[nodiscard]] bool can_time(std::size_t position, bool at_start) const {
     return waits_.empty() ? position > 0 || at_start : position > waits_.back().position;
   }

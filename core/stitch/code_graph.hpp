@@ -23,7 +23,7 @@ class CodeGraph final : public KnownCode {
     std::array<LineIndex, 2> next{};
     /// The records that match, with nothing else to be done.
     Categories accepts = 0;
-    /// Those of them after which the next line is simply the one that lies behind this.
+    /// The part of `accepts` after which the walk goes on at this line's index plus 1.
     Categories runs_on = 0;
     /// The records that match, and whose time the line then changes.
     Categories retimes = 0;
@@ -33,7 +33,7 @@ class CodeGraph final : public KnownCode {
   /// What the waves so far say about a barrier wait, in a trace that may leave them out.
   enum class Tracing : std::uint8_t { traced, in_doubt, left_out };
 
-  /// And the rest.
+  /// What a walk needs of a line only when Line does not settle the matter.
   struct Details {
     InstructionTraits traits;
     /// By Exit: the very next line.
@@ -82,7 +82,8 @@ class CodeGraph final : public KnownCode {
   }
   /// By LineIndex, the lines that leave a token.
   [[nodiscard]] gsl::span<const Line> emitting_lines() const { return lines_.span(); }
-  /// By line: the site of the latest record after which the walk ran on to the line behind. It is `run_step` longer.
+  /// By line: the site of the latest record that matched the line and is in its `runs_on`. A walk compares `run_step`
+  /// records with these at once, so there are `run_step` spare entries at the end.
   [[nodiscard]] gsl::span<std::uint32_t> usual_sites() { return usual_sites_.span(); }
   static constexpr std::size_t run_step = 8;
   [[nodiscard]] gsl::span<const Pc> pcs() const { return emitting_.pcs.span(); }

@@ -133,7 +133,7 @@ class Stitcher::Walk {
       for (; sites.size() - position >= step && take_run(usual.subspan(next), sites.subspan(position)); next += step) {
         position += step;
       }
-      // Counting on, where it is right, spares the wait for a link to be loaded.
+      // Adding 1 to the line's index is faster than waiting for its link to load.
       for (const std::size_t end = std::min(position + step, sites.size()); position < end; ++position, ++next) {
         const Category category = site::category(sites[position]);
         if (!is_in(lines[next].runs_on, category)) break;
@@ -293,14 +293,15 @@ class Stitcher::Walk {
     return is_of(TRY(graph_.neighbour(line, Exit::onward)), position_);
   }
 
-  /// Whether a look-ahead has a record there. If that is still to come, the piece ends before the current record.
+  /// Whether there is a record at `position`. If a later piece will bring it, this piece ends before the current
+  /// record.
   bool has_record(std::size_t position) {
     if (position >= sites_.size() && more_will_come_) is_paused_ = true;
     return position < sites_.size();
   }
 
-  /// An immediate at a message is the message's only if the immediates behind it, such as an `s_waitcnt`, leave one
-  /// over.
+  /// Some hardware leaves out the records of messages. Each immediate line behind the message, such as an `s_waitcnt`,
+  /// needs an immediate record of its own. The message has a record only if there is one more than those lines need.
   Result<bool> message_left_no_record(LineIndex line) {
     std::size_t position = position_;
     const auto is_immediate = [&] { return has_record(position) && category_at(position) == Category::immediate; };
@@ -314,7 +315,8 @@ class Stitcher::Walk {
     return true;
   }
 
-  /// An immediate at a barrier wait is taken for that of a later line if the records from here on then fit.
+  /// Whether the trace left this barrier wait out. If the current record is an immediate, it may be the wait's or a
+  /// later line's. It counts as a later line's if the records from here on fit the code behind the wait.
   Result<bool> wait_left_no_token(LineIndex wait) {
     if (category_at(position_) != Category::immediate) return true;
     const std::size_t skipped = graph_.quirks().barrier_lookahead_skips_records ? 1 : 0;

@@ -93,7 +93,7 @@ Result<> Gfx9Dealer::deal(std::size_t simd, std::uint32_t codes, Slots slots) {
   return {};
 }
 
-// The record before the first stays, with its answer.
+// Drops the used part of a slot's lists. The last used record stays as element 0, with its answer.
 void Gfx9Dealer::move_to_front(Progress& progress) {
   Gfx9SlotLists& lists = *progress.lists;
   const std::uint32_t events = std::exchange(progress.first_event, 1) - 1;
@@ -110,9 +110,10 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
   }
 }
 
-// The rule of the phase in Gfx9Waves::take_inst, from keys alone. It moves on if the issue is the wave's last record,
-// and the instruction before has not finished by it; or if two more records have come since. So nothing is special
-// about a token that lies between two keys, which one branch tests. `phase` is in the bits of `quarters`.
+// Answers the slot's oldest open issue, and moves the phase as Gfx9Waves::take_inst would, but from keys alone. The
+// phase moves on in two cases: the issue is the wave's last record and overlaps the instruction before it, or two more
+// records have come since the issue. In the usual case the token's key lies between `earliest` and `second_next`, which
+// takes one branch to test. `phase` is kept in the bits of gfx9_answer::quarters.
 [[gnu::always_inline]] inline bool Gfx9Dealer::answer_one(const Gfx9Block& block, std::size_t inst, Progress& progress,
                                                           std::uint32_t& phase) {
   const std::size_t issue = progress.next_issue;
@@ -155,7 +156,7 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
   return inst;
 }
 
-// The vector rules look back over one message, and no more.
+// Refuses a message that directly follows another, since the vector rules look back over only one message.
 bool Gfx9Dealer::answer_message(Progress& progress, std::uint32_t& phase) const {
   if (progress.next_issue >= progress.answerable) return false;
   const Gfx9SlotLists& lists = *progress.lists;

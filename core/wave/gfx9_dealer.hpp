@@ -6,9 +6,10 @@
 
 namespace wavescan {
 
-/// A block's ISSUE tokens are dealt to their slots first. Its INST tokens then go through one scalar loop, which is
-/// there for the phase, and leaves an answer with each issue. Events wait here until there are many, or until the
-/// scalar path needs the slot. `catch_up` then leaves the slot just as the scalar rules would have.
+/// First a block's ISSUE tokens are dealt to their slots. Then one loop goes over its INST tokens, and stores each as
+/// the *answer* to its issue (see gfx9_block.hpp). That loop is scalar, because each INST token can move
+/// Gfx9Waves::phase_. A slot's events wait here until there are many, or until the scalar path needs the slot.
+/// `catch_up` then leaves the slot just as the scalar rules would have.
 class Gfx9Dealer {
  public:
   /// 16 to a SIMD, of which hardware has 10.
@@ -27,7 +28,8 @@ class Gfx9Dealer {
   [[nodiscard]] Result<bool> read(Bytes bytes, Cycles now, Slots slots);
   [[nodiscard]] const Gfx9Block& block() const { return block_[0]; }
 
-  /// Takes the block's INST tokens up to `end`. It stops at one for the scalar rules, and reaches and returns that.
+  /// Answers issues with the block's INST tokens up to `end`. At a token that needs the scalar rules it stops, calls
+  /// `reach` with the token's key, and returns the token.
   [[nodiscard]] std::optional<Inst> answer(std::size_t end, std::uint64_t& phase, Slots slots);
   /// Says that the tokens up to this key have been taken, and returns its time.
   Cycles reach(std::int32_t key) {
@@ -35,7 +37,7 @@ class Gfx9Dealer {
     return epoch_ + gfx9_key::cycles(key);
   }
 
-  /// With the events that have been reached.
+  /// Brings the slot up to date with its events, as far as the last call of `reach`.
   [[nodiscard]] Result<> catch_up(std::size_t index, Gfx9Slot& slot);
   [[nodiscard]] Result<> catch_up(Slots slots);
 

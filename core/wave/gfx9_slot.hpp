@@ -16,7 +16,7 @@ struct Gfx9Type {
   std::uint8_t bias = 0;               ///< How far its unit's token trails the issue, in quarters of a rotation.
   std::uint8_t replay_class = 0;       ///< Shared by a memory type and its replay.
 
-  /// The cycles by which it does, if that is where the rotation stands for the instruction's SIMD.
+  /// The cycles by which the INST token trails the issue. `rotation` is the CU's phase plus the instruction's SIMD.
   [[nodiscard]] constexpr std::int32_t lag(std::uint64_t rotation) const {
     return static_cast<std::int32_t>((rotation % 4 + bias) / 4 * 4);
   }

@@ -122,9 +122,8 @@ void fill_instruction_types(InstructionTypes& types, const Header& header, const
   const TypeWriter writer(types);
   write_gfx10(writer, fp64);
   const std::uint64_t derate = std::uint64_t{1} << header.get(Field::dp_derate);
-  // Each table changes that of the generation before.
   switch (header.generation) {
-    case Generation::gfx9:  // Its types are in gfx9_waves.cpp.
+    case Generation::gfx9:  // Its types are in gfx9_slot.hpp.
     case Generation::gfx10: break;
     case Generation::gfx11:
       write_gfx11(writer);

@@ -19,10 +19,10 @@ struct Anchor {
 
 /// Where stitching stands between two pieces of a wave. The lines are core/stitch's.
 struct WalkState {
-  /// It stands just behind this line, so that the next is asked for only when a record needs it.
+  /// The line that the walk passed last. The next line is looked up only when a record needs it.
   std::uint32_t last = 0;
   bool took_branch = false;
-  /// Or it stands just before this one, where an anchor has put it.
+  /// If not 0, the line at which an anchor has put the walk. It then counts in place of `last`.
   std::uint32_t landing = 0;
   bool awaits_anchor = false;  ///< The wave is in unknown code, from which it may return.
   bool stopped = false;
@@ -128,7 +128,8 @@ struct StitchOutcome {
 /// Gives a wave's instructions their lines just before it is delivered. core/stitch has the implementation.
 class WaveStitcher {
  public:
-  /// For a piece, the first `settled` records will change no more; it leaves at least one of those for the next.
+  /// For a piece, the first `settled` records will not change any more, and at least one of them is left for the next
+  /// piece. For the rest of a wave, `settled` is OpenWave::all.
   [[nodiscard]] virtual Result<StitchOutcome> stitch(OpenWave& wave, const Header& header, std::size_t settled) = 0;
 
  protected:

@@ -3,8 +3,8 @@
 namespace wavescan {
 namespace {
 
-// An event has 21 bits of time. A block starts in the first half of those. Its short deltas, of at most 511 cycles in 6
-// nibbles, and its gaps fit the second.
+// An event has 21 bits for its time since the epoch. A block starts within the first 2^20 cycles, so it may last
+// another 2^20. That is enough for its short deltas, at most 511 cycles per 6 nibbles, plus `gaps_of_block`.
 constexpr std::uint64_t epoch_cycles = std::uint64_t{1} << 20U;
 constexpr std::uint64_t gaps_of_block = std::uint64_t{1} << 18U;
 static_assert((RdnaBlock::enough_nibbles + 2 * RdnaBlock::group) / 6 * 511 + gaps_of_block < epoch_cycles &&

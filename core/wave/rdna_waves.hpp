@@ -89,8 +89,8 @@ class RdnaWaves {
   InstructionTypes types_{};
   std::uint8_t cluster_ = 0;
   bool cluster_is_ending_ = false;
-  // Tokens come from the first if no instruction of any SIMD is wanted, else from the blocks if the backend has
-  // vectors, and else from the queue.
+  // Tokens come from `finder_` if no instruction of any SIMD is wanted. Otherwise they come from `blocks_` or, with the
+  // scalar backend, from `queue_`.
   MatchFinder finder_;
   std::optional<RdnaBlocks> blocks_;
   std::optional<RdnaDealer> dealer_;

@@ -65,8 +65,9 @@ class Recorder final : private StateListener {
                               const WaveTags& tags);
   /// Stitches the wave and hands it over.
   [[nodiscard]] Result<> deliver(OpenWave& wave);
-  /// At the end of a stretch: the same for a piece, if the wave is old enough. The records from `unanswered` on still
-  /// await a token. Returns by how much the positions of those that stay have fallen.
+  /// Called at the end of each stretch. Stitches and hands over a piece of the wave, if the wave was also open at the
+  /// end of the stretch before. The records from `unanswered` on still await a token, and stay. Returns by how much the
+  /// positions of the remaining records have fallen.
   [[nodiscard]] Result<std::size_t> deliver_piece(OpenWave& wave, std::size_t unanswered = OpenWave::all);
 
   /// The end of a stream is this, then the waves that are still open, then `finish`.

@@ -56,7 +56,7 @@ class Timeline {
 
   /// Whether a wait is one with a wait just before it, as with `enter`, or has an entry of its own, as with `append`.
   enum class Waits : std::uint8_t { joined, apart };
-  /// The same as those two for all the records of a job.
+  /// Adds the entries that the vector routines made for a job, just as `enter` and `append` would have.
   [[nodiscard]] Result<> add_pauses(const RecordScratch& made, const RecordJob& job, Waits waits);
 
   /// Takes back the cycles from `time` on.

@@ -111,7 +111,7 @@ struct Verdict {
   std::uint64_t instructions_with_pc = 0;
   std::uint64_t instructions_without_pc = 0;
   std::uint64_t waves_with_wrong_code = 0;
-  /// But the first mismatch takes the place of a failure that only says that code is not at hand.
+  /// The stream's first failure. The first mismatch replaces an earlier failure, unless that was a loss of tokens.
   std::optional<StitchFailure> first_stitch_failure;
   /// Instruction tokens of running waves that got no record: their type is not known, or on gfx9 their issue is
   /// missing.

@@ -23,9 +23,9 @@ inline constexpr std::uint64_t gfx9_slots_per_simd = 10;
 /// What an ISSUE token says of each slot.
 enum class IssueCode : std::uint8_t { nothing, stalled, issued, immediate };
 
-/// What an INST token says of its issue: the tick in which the instruction's unit took it, as in a key; two bits that
-/// are left over from working that out; the token's type; and a bit that is set if the issue was the wave's last
-/// record. That of a message is negative.
+/// An *answer* is what an INST token says of its issue, in 32 bits. From the top: the tick in which the instruction's
+/// unit took it, as in a key; `quarters`, a remainder from working out that tick; the token's `type`; and `was_last`,
+/// which is set if the issue was still the wave's last record. The answer of a message is negative.
 namespace gfx9_answer {
 inline constexpr Bits was_last = bit(0);
 inline constexpr Bits type = bits(5, 1);

@@ -72,7 +72,7 @@ WAVESCAN_ROUTINE void make_gfx9_records(const Gfx9SlotLists& lists, Gfx9RecordJo
   const Cycles epoch = job.epoch;
   const std::size_t first = job.first_record;
   const bool wants_pauses = job.wants_timeline;
-  // What came before is as good as a message at `free_from` after a record that ends at `finish`.
+  // The wave's earlier records enter as two lanes: a record that ends at `finish`, then a message at `free_from`.
   Vector earlier = hn::IfThenElse(hn::FirstN(tag, lanes - 1), splat(job.finish), splat(job.free_from | of_message));
   Vector latest_stall = splat(job.stall);
   std::size_t made = 0;
@@ -96,7 +96,8 @@ WAVESCAN_ROUTINE void make_gfx9_records(const Gfx9SlotLists& lists, Gfx9RecordJo
     const Vector finish_before = hn::AndNot(flags, one_back);
     earlier = marked;
 
-    // An issue is charged with the latest stall since the typed issue before. Those of stalls are the odd times.
+    // An issue is charged with the latest stall since the last issue that has a type. One running maximum finds that
+    // stall: a stall enters as its time plus 1 and an issue as its time, so an odd maximum is an uncharged stall.
     const Vector before_own = load(preceding, at);
     const Mask follows_stall = hn::And(has_code(before_own, IssueCode::stalled), inside);
     const Vector own_stall = hn::IfThenElse(follows_stall, cycles_of(before_own) + splat(1), splat(long_ago));

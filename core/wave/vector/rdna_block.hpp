@@ -24,8 +24,9 @@ inline constexpr Bits time = bits(31, 11);
 struct TokenLengths {
   using ByNibble = std::array<std::uint8_t, 16>;
 
-  /// It leads out of any window, and so stops the framing. It stands for a length that the first byte does not give,
-  /// and for that of an unassigned prefix, which would let a window have more steps than half its places.
+  /// A length that leads out of any window, and so stops the framing. It marks the tokens whose first byte does not
+  /// give their length. It also marks unassigned prefixes, which are so short that a window could have more steps than
+  /// half its places.
   static constexpr std::uint8_t unknown = 100;
 
   std::array<std::uint8_t, 256> by_byte{};

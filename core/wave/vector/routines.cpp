@@ -21,7 +21,7 @@
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
 #ifdef __x86_64__
-// AVX-512 is used only with VBMI2, which has permutes of bytes.
+// The routines need permutes of bytes, so AVX-512 is used only as Highway's AVX3_DL target, which has VBMI.
 #define HWY_WANT_AVX3_DL
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3)
 #define HWY_COMPILE_ALL_ATTAINABLE
