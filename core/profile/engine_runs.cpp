@@ -38,11 +38,13 @@ Result<std::uint32_t> EngineRuns::add(const Occupancy& record) {
     return running.run.footprint.unit_simds == 2 ? record.simd % 2U : 0U;
   };
   const auto is_empty = [](const Cu& cu) { return cu.resident[0] == 0 && cu.resident[1] == 0; };
+  const bool is_switch = record.cause == Occupancy::Cause::context_switch;
 
   if (place != 0) {
     Running& running = running_[place - 1];
     Cu& cu = running.cus[cu_index(record)];
-    if (record.start) running.run.is_whole = false;
+    if (record.start || record.cause == Occupancy::Cause::lost_end) running.run.is_whole = false;
+    if (!record.start && is_switch) ++running.saved;
     running.latest = std::max(running.latest, record.time);
     --cu.resident[unit_in(running)];
     if (is_empty(cu)) {
@@ -57,7 +59,11 @@ Result<std::uint32_t> EngineRuns::add(const Occupancy& record) {
   Cu& cu = running.cus[cu_index(record)];
   if (is_empty(cu)) cu.since = std::max({cu.since, record.time, running.launch});
   running.run.most_resident = std::max(running.run.most_resident, ++cu.resident[unit_in(running)]);
-  cu.waves = saturating_add(cu.waves, 1);
+  if (is_switch) {
+    --running.saved;
+  } else {
+    cu.waves = saturating_add(cu.waves, 1);
+  }
   ++running.users;
   return running.run.footprint.waves;
 }
@@ -66,6 +72,7 @@ Result<> EngineRuns::release(Handle handle) {
   Running& running = running_[handle - 1];
   if (--running.users != 0) return {};
   EngineRun run = running.run;
+  if (running.saved != 0) run.is_whole = false;
   Cycles last_end = running.latest;
   for (const Cu& cu : running.cus) {
     last_end = std::max(last_end, cu.since);

@@ -57,6 +57,7 @@ class EngineRuns {
     Cycles latest;  ///< The latest start or end of a wave.
     /// Counts its live waves, plus 1 until its queue goes on to another dispatch. At 0 the entry is free.
     std::uint32_t users = 0;
+    std::int64_t saved = 0;  ///< Waves that were saved, less those that were restored.
     std::array<Cu, cu_count> cus{};
   };
   /// One more than an index into `running_`, or 0.

@@ -181,8 +181,8 @@ Result<std::size_t> FlowGraph::follow(Trail& trail, const Wave& wave, std::size_
   std::uint64_t step = trail.now_.step;
   std::uint64_t reached = trail.reached.value;
   for (; index < list.size(); ++index) {
+    if (!site::is_of_code(list.sites[index])) break;
     const std::uint32_t line = site::line(list.sites[index]);
-    if (line == 0) break;
     if (node->next[0].line != line) [[unlikely]] {
       TRY(find_way(trail, wave, index));
       nodes = nodes_.span();

@@ -63,16 +63,17 @@ Result<> KernelTally::add(gsl::span<const Occupancy> records) {
     if (position >= simds_.size()) TRY(simds_.resize(position + 1));
     Simd& simd = simds_[position];
     Slot& slot = simd.slots[record.slot % slots_per_simd];
+    const bool is_launch_or_end = record.cause == Occupancy::Cause::launch_or_end;
     if (slot.kernel != 0) {
       move(simd, slot.kernel, record.time, false);
-      if (!record.start)
+      if (!record.start && is_launch_or_end && slot.began_with_launch)
         kernels_[slot.kernel - 1].lives.add({saturating_subtract(record.time.value, slot.start.value), 1});
     }
-    slot = {0, record.time};
+    slot = {0, record.time, is_launch_or_end};
     if (!record.start || record.entry == Pc{}) continue;  // A start that the decoder made up has no entry.
     slot.kernel = TRY(number_of(record.entry));
     move(simd, slot.kernel, record.time, true);
-    ++kernels_[slot.kernel - 1].waves;
+    if (is_launch_or_end) ++kernels_[slot.kernel - 1].waves;
     if (record.dispatch < first_counted_ && record.dispatch != no_dispatch &&
         counted_late_.find(record.dispatch) == nullptr) [[unlikely]] {
       TRY(counted_late_.insert(record.dispatch, true));

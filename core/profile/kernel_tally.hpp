@@ -29,7 +29,7 @@ struct KernelCounts {
 
   // On every CU.
   std::uint64_t waves = 0;
-  CycleSum lives;  ///< Of the waves whose start and end are in the trace.
+  CycleSum lives;  ///< Of the waves whose start and end are in the trace, with no context switch between.
   /// The cycles of its waves, over the cycles in which a SIMD held any of them: the mean is its occupancy.
   CycleSum residence;
 
@@ -68,6 +68,7 @@ class KernelTally {
   struct Slot {
     Number kernel = 0;
     Cycles start;
+    bool began_with_launch = false;
   };
   struct Simd {
     std::array<Slot, slots_per_simd> slots{};

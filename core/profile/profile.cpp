@@ -58,7 +58,7 @@ Result<> Profile::add_row(const Row& row, Work work) {
 }
 
 Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) {
-  const ProfileKey key{wave.entry, wave.instructions.pcs[site::line(each)], site::category(each)};
+  const ProfileKey key{wave.entry, site::is_of_code(each) ? wave.instructions.pcs[site::line(each)] : Pc{}, site::category(each)};
   if (const RowIndex* const known = by_key_.find(key)) return *known;
   if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
   const auto found = static_cast<RowIndex>(rows_.size());
@@ -191,7 +191,7 @@ template <bool Counted>
 Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
   if (rows_.empty()) TRY(add_row({}, {}));
   if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
-    TRY(wrong_code_.insert(wave.entry, *wave.stitch_failure));
+    TRY(wrong_code_.insert(wave.entry, true));
   }
   const Place* const earlier = wave.is_first_piece() ? nullptr : unfinished_.find(wave.number);
   Place place = earlier != nullptr ? *earlier : Place{wave.begin_time.value};

@@ -37,7 +37,7 @@ Result<> KernelStudy::follow(const Wave& wave, Follower& follower, Generation ge
   for (std::size_t index = 0; index < list.size();) {
     index = TRY(graph.follow(trail, wave, index, visit));
     bool is_lost = false;
-    for (; index < list.size() && site::line(list.sites[index]) == 0; ++index) {
+    for (; index < list.size() && !site::is_of_code(list.sites[index]); ++index) {
       trail.reached =
           std::max(trail.reached, Cycles{saturating_add(list.times[index], cycles_or_zero(list.durations[index]))});
       // After a trap the wave goes on where it was.

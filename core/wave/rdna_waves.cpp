@@ -101,6 +101,7 @@ Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origi
     ++recorder_->verdict.waves_without_end;
     if (recorder_->has_lost_packets()) {
       TRY(recorder_->add_end(place, time - 1, {.dispatch = displaced->dispatch}));
+      recorder_->set_cause(Occupancy::Cause::lost_end);
     }
   }
   TRY(recorder_->pairing.put(place, origin));
@@ -149,7 +150,9 @@ Result<> RdnaWaves::launch(const Token& token) {
   if (!set_away(place, true) && saved_.find(place.index()) != nullptr) ++recorder_->verdict.waves_without_end;
   TRY(saved_.insert(place.index(), *origin));
   TRY(recorder_->add_switch(SlotEvent::What::save, place, time));
-  return recorder_->add_end(place, time, *origin, tags);
+  TRY(recorder_->add_end(place, time, *origin, tags));
+  recorder_->set_cause(Occupancy::Cause::context_switch);
+  return {};
 }
 
 [[gnu::noinline]] Result<> RdnaWaves::restore(WavePlace place, Cycles time, WaveTags tags) {
@@ -174,6 +177,7 @@ Result<> RdnaWaves::launch(const Token& token) {
     slot->come_back(time);
   }
   TRY(occupy(place, time, origin, tags));
+  recorder_->set_cause(Occupancy::Cause::context_switch);
   return recorder_->add_switch(SlotEvent::What::restore, place, time);
 }
 

@@ -44,6 +44,10 @@ class Recorder final : private StateListener {
                                                      const WaveTags& tags = {}) {
     return add_occupancy(occupancy_, place, time, origin, tags, false);
   }
+  /// Of the start or end that has just been added.
+  void set_cause(Occupancy::Cause cause) {
+    if (wanted_.occupancy) occupancy_.back().cause = cause;
+  }
   /// For a wave that started before the trace: a start at time 0, ahead of all records not yet delivered.
   [[nodiscard]] Result<> add_unseen_start(WavePlace place);
   [[nodiscard]] Result<> add_realtime(const RealtimePair& pair);

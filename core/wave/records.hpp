@@ -81,6 +81,12 @@ struct Wave {
 
 /// A wave takes or leaves its slot, on any CU of the shader engine.
 struct Occupancy {
+  enum class Cause : std::uint8_t {
+    launch_or_end,
+    context_switch,  ///< A save or a restore of a wave that goes on.
+    lost_end,        ///< Another wave has started in the slot, so this one must have ended some time before.
+  };
+
   Pc entry;
   Cycles time;
   std::uint64_t dispatch = no_dispatch;  ///< Dispatch::index.
@@ -89,6 +95,7 @@ struct Occupancy {
   std::uint8_t slot = 0;
   bool start = false;
   WaveTags tags;  ///< Zero unless a start token made the record.
+  Cause cause = Cause::launch_or_end;
   constexpr bool operator==(const Occupancy&) const = default;
 };
 

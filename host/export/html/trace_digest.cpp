@@ -53,10 +53,11 @@ DispatchDigest* TraceDigest::find(std::uint64_t dispatch) {
 
 void TraceDigest::on_occupancy(gsl::span<const Occupancy> records) {
   for (const Occupancy& record : records) {
-    ++(record.start ? waves : ended_waves_);
+    const std::uint64_t count = record.cause == Occupancy::Cause::context_switch ? 0 : 1;
+    (record.start ? waves : ended_waves_) += count;
     curves.change(0, period_.clamp(moment(record.time)), record.start ? 1 : -1);
     if (DispatchDigest* const digest = find(record.dispatch)) {
-      ++(record.start ? digest->waves : digest->ended_waves);
+      (record.start ? digest->waves : digest->ended_waves) += count;
       extend(*digest, moment(record.time));
     }
   }
