@@ -64,7 +64,7 @@ class KernelScreen {
     for (const host::KernelFinding& finding : host::findings_of(kernel_)) {
       paragraph(fmt::format("{}. ", ++number),
                 finding.line == nullptr ? finding.evidence
-                                        : fmt::format("{} [{} cycles]", finding.evidence, grouped(finding.cycles)));
+                                        : fmt::format("{} [{} cycles in all]", finding.evidence, grouped(finding.cycles)));
       paragraph("   Try: ", finding.advice);
     }
     if (number == 0) {
@@ -84,7 +84,7 @@ class KernelScreen {
     }
     fact("Duration", text);
     const std::string waves = engine->fewest_waves != engine->most_waves ? grouped(engine->fewest_waves) + " to " : "";
-    const std::string tail = fmt::format("; a tail of {} cycles ({})", grouped(engine->tail),
+    const std::string tail = fmt::format("; a tail of {} cycles ({} of the duration)", grouped(engine->tail),
                                          percent(fraction(engine->tail, engine->duration)));
     fact("Balance",
          fmt::format("{}{} with {}{}{}, busy {} of the time{}",
@@ -151,7 +151,7 @@ class KernelScreen {
                       host::place_of(*loop->latch_line), percent(fraction(loop->cycles, total_)), grouped(loop->trips),
                       host::counted(loop->instructions, "instruction"));
       if (const SpreadSummary& period = loop->period; period.count != 0) {
-        text += fmt::format("; a trip takes {} cycles ({} to {})", grouped(period.median), grouped(period.least),
+        text += fmt::format("; the median trip takes {} cycles ({} to {})", grouped(period.median), grouped(period.least),
                             grouped(period.most));
       }
       if (const double use = kernel_.matrix_use(loop).value_or(0); use != 0) {

@@ -238,8 +238,8 @@ class Examiner {
                                 how_often(barrier.last_wave.times));
       }
       if (barrier.last_held_by.times >= fewest_for_a_habit && 3 * barrier.last_held_by.times > barrier.whole_meetings) {
-        evidence += fmt::format("; its longest instruction on the way is {}, {}",
-                                place_and_mnemonic(*barrier.last_held_by.value), how_often(barrier.last_held_by.times));
+        evidence += fmt::format("; {}, the last wave's slowest instruction on its way there is {}",
+                                how_often(barrier.last_held_by.times), place_and_mnemonic(*barrier.last_held_by.value));
       }
     }
     add("barrier", totals.cycles, barrier.line, evidence, advice);
@@ -476,7 +476,7 @@ class Examiner {
     const std::string_view cu = kernel_.has_wgps ? "WGP" : "CU";
     std::string evidence = fmt::format(
         "the tail leaves the {0}s idle for {1} of their time: the first {0} is done {2} cycles before the "
-        "last, of {3}; ",
+        "last, in a dispatch of {3}; ",
         cu, percent(idle), grouped(engine->tail), grouped(engine->duration));
     const bool is_even = engine->fewest_waves == engine->most_waves;
     evidence += is_even ? fmt::format("each of the {} ran {}", engine->cus, counted(engine->most_waves, "wave"))
