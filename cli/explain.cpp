@@ -63,8 +63,9 @@ class KernelScreen {
     std::size_t number = 0;
     for (const host::KernelFinding& finding : host::findings_of(kernel_)) {
       paragraph(fmt::format("{}. ", ++number),
-                finding.line == nullptr ? finding.evidence
-                                        : fmt::format("{} [{} cycles in all]", finding.evidence, grouped(finding.cycles)));
+                finding.line == nullptr
+                    ? finding.evidence
+                    : fmt::format("{} [{} cycles in all]", finding.evidence, grouped(finding.cycles)));
       paragraph("   Try: ", finding.advice);
     }
     if (number == 0) {
@@ -151,8 +152,8 @@ class KernelScreen {
                       host::place_of(*loop->latch_line), percent(fraction(loop->cycles, total_)), grouped(loop->trips),
                       host::counted(loop->instructions, "instruction"));
       if (const SpreadSummary& period = loop->period; period.count != 0) {
-        text += fmt::format("; the median trip takes {} cycles ({} to {})", grouped(period.median), grouped(period.least),
-                            grouped(period.most));
+        text += fmt::format("; the median trip takes {} cycles ({} to {})", grouped(period.median),
+                            grouped(period.least), grouped(period.most));
       }
       if (const double use = kernel_.matrix_use(loop).value_or(0); use != 0) {
         text += fmt::format("; matrix use {:.1f}%", 100 * use);

@@ -38,7 +38,12 @@ def test_cmake_4_configures_a_fetched_library_that_asks_for_an_old_cmake(root, t
 
 def test_the_fuzz_preset_asks_for_no_check_that_needs_rtti(root, tmp_path):
     """The core has none, so the fuzzers would not link. Only the flags are read, and any compiler will do for that."""
-    any_compiler = ["-DCMAKE_C_COMPILER=cc", "-DCMAKE_CXX_COMPILER=c++", "-DCMAKE_CXX_FLAGS="]
+    any_compiler = [
+        "-DCMAKE_C_COMPILER=cc",
+        "-DCMAKE_CXX_COMPILER=c++",
+        "-DCMAKE_CXX_FLAGS=",
+        "-DCMAKE_EXE_LINKER_FLAGS=",
+    ]
     subprocess.run(["cmake", "--preset", "fuzz", "-B", tmp_path, *any_compiler], cwd=root, check=True)
     commands = [entry["command"] for entry in json.loads((tmp_path / "compile_commands.json").read_text())]
     assert any("/fuzz/" in command for command in commands)

@@ -58,7 +58,8 @@ Result<> Profile::add_row(const Row& row, Work work) {
 }
 
 Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) {
-  const ProfileKey key{wave.entry, site::is_of_code(each) ? wave.instructions.pcs[site::line(each)] : Pc{}, site::category(each)};
+  const ProfileKey key{wave.entry, site::is_of_code(each) ? wave.instructions.pcs[site::line(each)] : Pc{},
+                       site::category(each)};
   if (const RowIndex* const known = by_key_.find(key)) return *known;
   if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
   const auto found = static_cast<RowIndex>(rows_.size());

@@ -93,7 +93,7 @@ class Profile {
   Buffer<Totals> sums_;  ///< But for `exposed`, which is counted later.
   Buffer<std::uint64_t> exposed_;
   OrderedMap<ProfileKey, RowIndex> by_key_;
-  OrderedMap<Pc, bool> wrong_code_;     ///< The entries of the waves that did not fit their code.
+  OrderedMap<Pc, bool> wrong_code_;              ///< The entries of the waves that did not fit their code.
   OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;
   /// The entry of the latest wave. `rows_without_pc_` caches that entry's rows without a PC, by category.

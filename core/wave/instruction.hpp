@@ -78,7 +78,9 @@ inline constexpr std::uint32_t line_count = 1U << (32 - category_bits);
 [[nodiscard]] constexpr Category category(std::uint32_t site) { return static_cast<Category>(site & category_mask); }
 [[nodiscard]] constexpr std::uint32_t line(std::uint32_t site) { return site >> category_bits; }
 /// A `context` record can have a line, which is where its wave goes on. That line did not run.
-[[nodiscard]] constexpr bool is_of_code(std::uint32_t site) { return line(site) != 0 && category(site) != Category::context; }
+[[nodiscard]] constexpr bool is_of_code(std::uint32_t site) {
+  return line(site) != 0 && category(site) != Category::context;
+}
 }  // namespace site
 
 /// A view of instructions that lie in columns of one length. Loops that need speed read those; the others get records.

@@ -45,8 +45,15 @@ bool same(const wavescan_event& c, const Event& core) {
 
 bool same(const wavescan_occupancy& c, const Occupancy& core) {
   const WaveTags tags{{c.me, c.pipe}, c.has_workgroup, c.workgroup, c.cluster};
-  return core ==
-         Occupancy{{c.entry_address, c.code_object_id}, {c.time}, c.dispatch, c.cu, c.simd, c.slot, c.start, tags, core.cause};
+  return core == Occupancy{{c.entry_address, c.code_object_id},
+                           {c.time},
+                           c.dispatch,
+                           c.cu,
+                           c.simd,
+                           c.slot,
+                           c.start,
+                           tags,
+                           core.cause};
 }
 
 bool same(const wavescan_realtime& c, const RealtimePair& core) { return core == RealtimePair{{c.time}, c.realtime}; }
