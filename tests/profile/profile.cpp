@@ -64,7 +64,7 @@ TEST_CASE("only the work of another wave on the same SIMD hides time") {
     Bench bench;
     bench.add(0, {at_line(1, immediate, 0, 200, 200)});
     bench.add(0, {other, at_line(3, immediate, 300, 4, 4)}, std::nullopt, simd, counted);
-    CHECK(bench.line(2).hits == (counted ? 1 : 0));
+    CHECK(bench.line(2).hits == (counted && other.category() != context ? 1 : 0));
     return bench.line(1).exposed;
   };
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, true) == 170);

@@ -118,7 +118,8 @@ std::optional<std::map<ProfileKey, Totals>> profile_slowly(const Profiled& profi
         const auto [first, end] = at_work.equal_range({kept.wave.simd, cycle});
         if (std::all_of(first, end, [&](const auto& worker) { return worker.second == &kept; })) ++totals.exposed;
       }
-      const Pc pc = wrong_code.contains(kept.wave.entry) ? Pc{} : instruction.pc;
+      const bool ran_no_code = wrong_code.contains(kept.wave.entry) || instruction.category() == Category::context;
+      const Pc pc = ran_no_code ? Pc{} : instruction.pc;
       rows[{kept.wave.entry, pc, instruction.category()}] += totals;
     });
   }
