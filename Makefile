@@ -3,6 +3,7 @@
 # Hardware traces with their recorded answers. Tests and benchmarks that need them skip if the folder is not there.
 export WAVESCAN_REAL_DATA ?= $(abspath ../shared)
 JOBS ?= $(shell nproc)
+REPLAYS ?= ON
 
 .PHONY: all demo test test-arm test-threads sanitize lint format fuzz bench clean
 .NOTPARALLEL:
@@ -13,7 +14,7 @@ build = { test -f build/$(1)/build.ninja || cmake --preset $(1) --log-level=WARN
 ctest = ctest --test-dir build/$(1) --parallel $(JOBS) --output-on-failure --no-tests=error
 pytest = .venv/bin/python -m pytest --quiet --numprocesses $(JOBS) --dist loadfile
 # Only these jobs have the virtual environment that the Python package is built with.
-with_python = cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON \
+with_python = cmake --preset release --log-level=WARNING -DWAVESCAN_BUILD_PYTHON=ON -DWAVESCAN_BUILD_REPLAYS=$(REPLAYS) \
               -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 
 all: setup-build

@@ -220,7 +220,7 @@ WAVESCAN_ROUTINE void frame_rdna(const TokenLengths& lengths, FramingJob& job, R
   ByteVector entry = splat_byte(first_place + job.place % 2);
   for (; place < stop && count < RdnaBlock::enough_tokens; place += stride) {
     const Bytes bytes = all.subspan(place / 2).first(RdnaBlock::group_bytes);
-    std::array<Steps, vectors_at_once> steps;  // NOLINT(*-member-init): filled next.
+    std::array<Steps, vectors_at_once> steps{};
     WAVESCAN_UNROLLED
     for (std::size_t vector = 0; vector < vectors_at_once; ++vector)
       find_steps(lengths, first_bytes(window_bytes(bytes, vector * vector_places / 2)), steps[vector]);
@@ -230,7 +230,7 @@ WAVESCAN_ROUTINE void frame_rdna(const TokenLengths& lengths, FramingJob& job, R
       for (Steps& each : steps) each.on[round + 1] = follow(each.on[round], each.on[round]);
     }
 
-    std::array<ByteVector, vectors_at_once> starts;  // NOLINT(*-member-init): filled next.
+    std::array<ByteVector, vectors_at_once> starts{};
     std::array<std::size_t, vectors_at_once> exits{};
     WAVESCAN_UNROLLED
     for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {

@@ -3,7 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(wavescan_host_c OBJECT ${sources})
 target_link_libraries(wavescan_host_c PUBLIC wavescan_host wavescan_static)
-target_compile_options(wavescan_host_c PRIVATE $<$<CONFIG:Release>:-O2>)
+target_compile_options(wavescan_host_c PRIVATE $<$<CONFIG:Release>:-O2> $<$<CONFIG:Checked>:-O0>)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/libwavescan-host.map)
 add_library(wavescan_host_shared SHARED)
