@@ -51,7 +51,7 @@ bench: setup-test
 	$(call build,release,bench_scan bench_ls bench_decode bench_samples wavescan_command)
 	build/release/bin/bench_scan
 	build/release/bin/bench_ls build/release/bin/wavescan build/bench-ls.att
-	build/release/bin/bench_decode $(foreach library,$(PEER),--peer "$(library)")
+	build/release/bin/bench_decode --megabytes 8 --runs 25 $(foreach library,$(PEER),--peer "$(library)")
 	build/release/bin/bench_samples
 
 .PHONY: bench-top

@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from top import RUNS, run
+from top import run
 
 MEGABYTES = 256
+RUNS = 5
 
 
 def measure(commands: list[Path], trace: Path) -> None:
