@@ -162,6 +162,9 @@ bool Gfx9Dealer::answer_message(Progress& progress, std::uint32_t& phase) const 
   const Gfx9SlotLists& lists = *progress.lists;
   const auto before = static_cast<std::size_t>(lists.issues[progress.next_issue]);
   if (code_of(lists.records[before]) == IssueCode::issued && lists.answers[before] < 0) return false;
+  // A message that is answered this late keeps its record, which only the scalar rules provide for.
+  const std::size_t too_far = before + 1 + furthest_edit;
+  if (too_far < lists.record_count && lists.records[too_far] <= block_[0].inst_keys[next_inst_]) return false;
   if (!answer_one(block_[0], next_inst_, progress, phase)) return false;
   progress.last_message = lists.records[before + 1];
   return true;

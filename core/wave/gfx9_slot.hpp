@@ -6,6 +6,9 @@
 
 namespace wavescan {
 
+/// Hardware has at most two records pending. What lies further back than this is not moved, which keeps time linear.
+inline constexpr std::size_t furthest_edit = 64;
+
 inline constexpr const TokenTable& gfx9_table = table_of<Generation::gfx9>;
 
 /// What the `op` of an INST token means.

@@ -19,9 +19,6 @@ constexpr bool is_gfx9(std::uint64_t word) {
 template <Kind K>
 constexpr std::size_t gfx9_bytes = gfx9_table.format(K)->length / 8U;
 
-/// Hardware has at most two records pending. What lies further back than this is not moved, which keeps time linear.
-constexpr std::size_t furthest_edit = 64;
-
 gsl::span<Anchor> recent_anchors(OpenWave& wave) {
   return wave.anchors.span().last(std::min(wave.anchors.size(), furthest_edit));
 }

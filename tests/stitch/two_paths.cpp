@@ -3,10 +3,12 @@
 
 #include <map>
 
+#include "core/wave/gfx9_slot.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/decode_properties.hpp"
 #include "tests/support/real_data.hpp"
 #include "tests/support/steady_trace.hpp"
+#include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -84,6 +86,33 @@ TEST_CASE("times stay exact over a gap near any power of two") {
       trace.end_wave({});
       const Decoded decoded = check_both_paths(trace.bytes(), {}, backend, random);
       CHECK(decoded.waves.at(0).wave.end_time.value - gaps < 100'000);
+    }
+  }
+}
+
+TEST_CASE("both paths give the same for a gfx9 message, however many records lie before its type") {
+  constexpr std::uint64_t message = 15;
+  for (const ScanBackend backend : vector_backends()) {
+    for (const std::size_t later : {std::size_t{3}, furthest_edit - 1, furthest_edit, furthest_edit + 1}) {
+      CAPTURE(later);
+      WaveScript trace(Generation::gfx9);
+      trace.start();
+      const auto run = [&](std::size_t count, Category category) {
+        for (std::size_t done = 0; done < count; ++done) {
+          trace.wait(8);
+          trace.run(category);
+        }
+      };
+      run(20, Category::valu);
+      trace.wait(8);
+      trace.issued();
+      run(later, Category::immediate);
+      trace.inst(message);
+      run(200, Category::valu);
+      trace.end();
+      Random random(1);
+      const Decoded decoded = check_both_paths(trace.bytes(), {}, backend, random);
+      CHECK(decoded.verdict.bounds_reached == (later >= furthest_edit ? 1 : 0));
     }
   }
 }
