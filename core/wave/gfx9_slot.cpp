@@ -34,6 +34,11 @@ Result<> Gfx9Slot::take_code(IssueCode code, Cycles time) {
   if (mode != Mode::running) return {};
   if (code == IssueCode::immediate) return add_immediate(*this, time);
   if (code == IssueCode::stalled) {
+    // An issue is charged with the latest stall before it. With no issue pending, that can be none of the earlier ones.
+    if (pending == 0 && !stalls.empty() && precedes(stalls.back(), time)) {
+      stalls.clear();
+      first_stall = 0;
+    }
     TRY(stalls.push(time));
     return wave.timeline.enter(WaveState::stall, time);
   }
