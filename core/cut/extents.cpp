@@ -25,7 +25,7 @@ Result<> ExtentTracker::on_wave_token(const Token& token, const Header& header, 
                          static_cast<std::uint8_t>(header.get(Field::cu)),
                          static_cast<std::uint8_t>(header.get(Field::simd)), where.slot};
   if (token.kind == Kind::new_pc) {
-    Open* const owner = running_.running(traced) ? nullptr : open_.find(last_ended_[where.slot]);
+    Open* const owner = running_.find(traced) != nullptr ? nullptr : open_.find(last_ended_[where.slot]);
     if (owner != nullptr) owner->extent.range.end = just_after(token.offset);
     return {};
   }
@@ -33,7 +33,7 @@ Result<> ExtentTracker::on_wave_token(const Token& token, const Header& header, 
     TRY(deliver(sink));
     return on_start(token);
   }
-  const std::optional<WaveOrigin> ended = running_.end(where);
+  const std::optional<WaveOrigin> ended = running_.remove(where);
   if (where == traced) last_ended_[where.slot] = ended ? ended->dispatch : no_dispatch;
   return ended ? retire(ended->dispatch, just_after(token.offset)) : Result<>{};
 }
@@ -50,14 +50,16 @@ Result<> ExtentTracker::on_start(const Token& token) {
     return place(running_, token, {.dispatch = dispatch});
   }
   const WavePlace where = WavePlace::of(token);
-  const bool restores = meaning == StartMeaning::restore || (meaning != StartMeaning::save && saved_.running(where));
-  const std::optional<WaveOrigin> moved = (restores ? saved_ : running_).end(where);
+  const bool restores =
+      meaning == StartMeaning::restore || (meaning != StartMeaning::save && saved_.find(where) != nullptr);
+  const std::optional<WaveOrigin> moved = (restores ? saved_ : running_).remove(where);
   return moved ? place(restores ? running_ : saved_, token, *moved) : Result<>{};
 }
 
 Result<> ExtentTracker::place(WavePairing& table, const Token& token, const WaveOrigin& origin) {
   // If the place is still taken, that wave's end was lost somewhere before this token.
-  const std::optional<WaveOrigin> displaced = TRY(table.start(WavePlace::of(token), origin));
+  const std::optional<WaveOrigin> displaced = table.remove(WavePlace::of(token));
+  TRY(table.put(WavePlace::of(token), origin));
   return displaced ? retire(displaced->dispatch, token.offset.byte()) : Result<>{};
 }
 

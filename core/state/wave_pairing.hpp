@@ -24,7 +24,8 @@ struct WavePlace {
     return {token.as<std::uint8_t>(Field::sa), token.as<std::uint8_t>(Field::cu), token.as<std::uint8_t>(Field::simd),
             token.as<std::uint8_t>(Field::wave)};
   }
-  [[nodiscard]] constexpr std::size_t index() const { return ((sa * std::size_t{16} + cu) * 4 + simd) * 32 + slot; }
+  [[nodiscard]] constexpr std::size_t simd_index() const { return (sa * std::size_t{16} + cu) * 4 + simd; }
+  [[nodiscard]] constexpr std::size_t index() const { return simd_index() * 32 + slot; }
   constexpr bool operator==(const WavePlace&) const = default;
 };
 
@@ -56,43 +57,40 @@ class WavePairing {
   void on_dispatch(const Dispatch& dispatch) { latest_[dispatch.queue.index()] = dispatch.index; }
   [[nodiscard]] std::uint64_t latest_dispatch(Queue queue) const { return latest_[queue.index()]; }
 
-  /// Puts a wave in its place. Returns the one that was still there, whose end the trace has lost.
-  [[nodiscard]] Result<std::optional<WaveOrigin>> start(WavePlace place, const WaveOrigin& origin) {
-    const std::optional<WaveOrigin> displaced = running(place);
-    TRY(put(place, origin));
-    return displaced;
+  /// The wave in the place. Null if there is none, or if it started before the trace did.
+  [[nodiscard]] const WaveOrigin* find(WavePlace place) const {
+    const std::size_t at = position_of(place);
+    return at < places_.size() && places_[at] ? &*places_[at] : nullptr;
   }
-
-  /// Empties the place. Returns its wave, or none if that started before the trace did.
-  std::optional<WaveOrigin> end(WavePlace place) {
-    const std::optional<WaveOrigin> ended = running(place);
-    remove(place);
-    return ended;
-  }
-
-  [[nodiscard]] std::optional<WaveOrigin> running(WavePlace place) const {
-    return places_.empty() ? std::nullopt : places_[place.index()];
-  }
-
-  // The same three without copies, for the decoder's inner loop.
+  /// A wave that is still there, whose end the trace has lost, is forgotten.
   [[nodiscard]] Result<> put(WavePlace place, const WaveOrigin& origin) {
-    if (places_.empty()) TRY(places_.resize(WavePlace::count));
-    if (find(place) == nullptr) ++running_count_;
-    places_[place.index()].emplace(origin);
+    const std::size_t at = position_of(place);
+    if (at >= places_.size()) [[unlikely]] {
+      TRY(make_room());
+    }
+    running_count_ += places_[at] ? 0U : 1U;
+    places_[at].emplace(origin);
     return {};
   }
-  void remove(WavePlace place) {
-    if (find(place) == nullptr) return;
+  /// Empties the place, and returns what `find` would have.
+  std::optional<WaveOrigin> remove(WavePlace place) {
+    if (find(place) == nullptr) return std::nullopt;
     --running_count_;
-    places_[place.index()].reset();
-  }
-  [[nodiscard]] const WaveOrigin* find(WavePlace place) const {
-    return places_.empty() || !places_[place.index()] ? nullptr : &*places_[place.index()];
+    std::optional<WaveOrigin>& held = places_[position_of(place)];
+    const WaveOrigin origin = *held;
+    held.reset();
+    return origin;
   }
 
   [[nodiscard]] std::size_t running_count() const { return running_count_; }
 
  private:
+  /// Waves fill the low slots of every SIMD, and so those lie together.
+  [[nodiscard]] static std::size_t position_of(WavePlace place) {
+    return place.slot * (WavePlace::count / 32) + place.simd_index();
+  }
+  [[nodiscard, gnu::noinline]] Result<> make_room() { return places_.resize(WavePlace::count); }
+
   std::array<std::uint64_t, Queue::count> latest_{};
   Buffer<std::optional<WaveOrigin>> places_;
   std::size_t running_count_ = 0;

@@ -20,8 +20,9 @@ Result<> CodeGraph::Store::push(Pc pc, const Details& rest) {
 }
 
 Result<LineIndex> CodeGraph::add_emitting(Pc pc, const Line& line, const Details& rest) {
-  // No record has this category.
-  while (usual_sites_.size() <= lines_.size() + run_step) TRY(usual_sites_.push(site::category_mask));
+  TRY(usual_sites_.push(site::category_mask));  // No record has this category.
+  TRY(retiming_before_.push(static_cast<std::uint32_t>(retiming_.size())));
+  if (line.retimes != 0) TRY(retiming_.push(static_cast<LineIndex>(lines_.size())));
   TRY(emitting_.push(pc, rest));
   TRY(lines_.push(line));
   return static_cast<LineIndex>(lines_.size() - 1);
@@ -117,7 +118,7 @@ void CodeGraph::link(LineIndex from, Exit exit, LineIndex to) {
   Line& origin = line(from);
   origin.next[std::to_underlying(exit)] = to;
   if (exit == Exit::onward && to == from + 1)
-    origin.runs_on = static_cast<Categories>(origin.accepts & ~only(Category::jump));
+    origin.runs_on = static_cast<Categories>((origin.accepts | origin.retimes) & ~only(Category::jump));
 }
 
 }  // namespace wavescan

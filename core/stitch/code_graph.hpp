@@ -23,7 +23,7 @@ class CodeGraph final : public KnownCode {
     std::array<LineIndex, 2> next{};
     /// The records that match, with nothing else to be done.
     Categories accepts = 0;
-    /// The part of `accepts` after which the walk goes on at this line's index plus 1.
+    /// The part of `accepts` and `retimes` after which the walk goes on at this line's index plus 1.
     Categories runs_on = 0;
     /// The records that match, and whose time the line then changes.
     Categories retimes = 0;
@@ -49,6 +49,8 @@ class CodeGraph final : public KnownCode {
         silent_(memory),
         lines_(memory),
         usual_sites_(memory),
+        retiming_(memory),
+        retiming_before_(memory),
         by_pc_(memory),
         source_(source),
         quirks_(options.quirks),
@@ -82,10 +84,12 @@ class CodeGraph final : public KnownCode {
   }
   /// By LineIndex, the lines that leave a token.
   [[nodiscard]] gsl::span<const Line> emitting_lines() const { return lines_.span(); }
-  /// By line: the site of the latest record that matched the line and is in its `runs_on`. A walk compares `run_step`
-  /// records with these at once, so there are `run_step` spare entries at the end.
+  /// By line: the site of the latest record that matched the line and is in its `runs_on`.
   [[nodiscard]] gsl::span<std::uint32_t> usual_sites() { return usual_sites_.span(); }
-  static constexpr std::size_t run_step = 8;
+  /// Those of the `count` lines from `first` on that retime their records. A line follows them.
+  [[nodiscard]] gsl::span<const LineIndex> retiming_lines(LineIndex first, std::size_t count) const {
+    return retiming_.span().first(retiming_before_[first + count]).subspan(retiming_before_[first]);
+  }
   [[nodiscard]] gsl::span<const Pc> pcs() const { return emitting_.pcs.span(); }
 
  private:
@@ -108,6 +112,8 @@ class CodeGraph final : public KnownCode {
   Store silent_;
   Buffer<Line> lines_;
   Buffer<std::uint32_t> usual_sites_;
+  Buffer<LineIndex> retiming_;
+  Buffer<std::uint32_t> retiming_before_;  ///< By line: how many of `retiming_` come before it.
   OrderedMap<Pc, LineIndex> by_pc_;
   InstructionSource* source_;
   Quirks quirks_;

@@ -23,6 +23,7 @@ class RecordEdits {
   // Each of these leaves the list empty.
   void apply(OpenWave& wave);
   void withdraw(OpenWave& wave);
+  [[nodiscard]] std::size_t size() const { return edits_.size(); }
 
  private:
   static constexpr std::size_t kinds = 4;

@@ -1,6 +1,9 @@
 #include "core/stitch/stitcher.hpp"
 
+#include <bit>
 #include <utility>
+
+#include "core/base/short_vectors.hpp"
 
 namespace wavescan {
 namespace {
@@ -12,19 +15,25 @@ Exit exit_of(TokenClass token, Category category) {
   return token == TokenClass::branch && category == Category::jump ? Exit::taken : Exit::onward;
 }
 
-/// Gives the first records of `sites` their `usual` sites, if they all have those categories.
-[[gnu::always_inline]] inline bool take_run(gsl::span<const std::uint32_t> usual, gsl::span<std::uint32_t> sites) {
-  const gsl::span<const std::uint32_t, CodeGraph::run_step> from = usual.first<CodeGraph::run_step>();
-  const gsl::span<std::uint32_t, CodeGraph::run_step> to = sites.first<CodeGraph::run_step>();
-  std::uint64_t differences = 0;
-  for (std::size_t at = 0; at < from.size_bytes(); at += sizeof(differences)) {
-    differences |= load<std::uint64_t>(gsl::as_bytes(from), at) ^ load<std::uint64_t>(gsl::as_bytes(to), at);
+/// Gives the first of `all_sites` their usual sites, as long as they have those categories. Returns how many.
+[[gnu::noinline, gnu::flatten]] std::size_t take_usual(gsl::span<const std::uint32_t> all_usual,
+                                                       gsl::span<std::uint32_t> all_sites) {
+  const std::size_t most = std::min<std::size_t>({all_usual.size(), all_sites.size(), site::line_count});
+  const gsl::span<const std::uint32_t> usual = all_usual.first(most);
+  const gsl::span<std::uint32_t> sites = all_sites.first(most);
+  std::size_t count = 0;
+  for (; count + 8 <= most; count += 8) {
+    const auto back = vector_at<Uint32x4>(usual, count + 4);
+    const auto front = vector_at<Uint32x4>(usual, count);
+    const auto differences = std::bit_cast<Uint64x2>((front ^ vector_at<Uint32x4>(sites, count)) |
+                                                     (back ^ vector_at<Uint32x4>(sites, count + 4)));
+    if (((differences[0] | differences[1]) & site::category_mask * 0x1'0000'0001) != 0) break;
+    put_vector(front, sites, count);
+    put_vector(back, sites, count + 4);
   }
-  if ((differences & site::category_mask * 0x1'0000'0001) != 0) return false;
-  std::array<std::uint32_t, CodeGraph::run_step> found{};
-  for (std::size_t index = 0; index < found.size(); ++index) found[index] = from[index];
-  for (std::size_t index = 0; index < found.size(); ++index) to[index] = found[index];
-  return true;
+  for (; count < most && site::category(usual[count] ^ sites[count]) == Category{}; ++count)
+    sites[count] = usual[count];
+  return count;
 }
 
 bool spend(std::uint64_t& allowance) {
@@ -84,6 +93,18 @@ class Stitcher::Walk {
   using Tracing = CodeGraph::Tracing;
   using Edit = RecordEdits::Edit;
 
+  /// Where the latest jumps have led, and the state of the walk after the first of them.
+  struct Loop {
+    /// A vector that is loaded from further back does not wait for the stores that wrote it.
+    static constexpr std::size_t least_records = 32;
+    LineIndex head = no_line;
+    std::size_t entered = 0;
+    std::size_t edits = 0;
+  };
+
+  [[nodiscard]] static Edit edit_by(const CodeGraph::Line& line) {
+    return line.is_wide_move ? Edit::wide_move : Edit::scale_load;
+  }
   [[nodiscard]] bool goes_on() const { return !at_.stopped && !is_paused_ && position_ < end_; }
   [[nodiscard]] Category category_at(std::size_t position) const { return site::category(sites_[position]); }
   [[nodiscard]] Exit exit() const { return at_.took_branch ? Exit::taken : Exit::onward; }
@@ -125,32 +146,41 @@ class Stitcher::Walk {
   Result<> match_plainly() {
     const gsl::span<const CodeGraph::Line> lines = graph_.emitting_lines();
     const gsl::span<std::uint32_t> sites = sites_.first(anchors_.empty() ? end_ : std::min(anchors_[0].position, end_));
-    constexpr LineIndex step = CodeGraph::run_step;
     std::size_t position = position_;
     LineIndex next = graph_.line(at_.last).next[std::to_underlying(exit())];
     const gsl::span<std::uint32_t> usual = graph_.usual_sites();
+    Loop loop;
     while (position < sites.size()) {
-      for (; sites.size() - position >= step && take_run(usual.subspan(next), sites.subspan(position)); next += step) {
-        position += step;
+      const std::size_t run = take_usual(usual.subspan(next), sites.subspan(position));
+      const gsl::span<const LineIndex> retiming = graph_.retiming_lines(next, run);
+      for (std::size_t index = 0; index < retiming.size(); ++index) {
+        const LineIndex line = retiming[index];
+        TRY(stitcher_.edits_.add(position + (line - next), edit_by(lines[line])));
       }
-      // Adding 1 to the line's index is faster than waiting for its link to load.
-      for (const std::size_t end = std::min(position + step, sites.size()); position < end; ++position, ++next) {
-        const Category category = site::category(sites[position]);
-        if (!is_in(lines[next].runs_on, category)) break;
-        usual[next] = sites[position] = site::of(next, category);
-      }
+      position += run;
+      next += static_cast<LineIndex>(run);
       if (position == sites.size()) break;
 
       const CodeGraph::Line& line = lines[next];
       const Category category = site::category(sites[position]);
       if (is_in(line.retimes, category)) {
-        TRY(stitcher_.edits_.add(position, line.is_wide_move ? Edit::wide_move : Edit::scale_load));
+        TRY(stitcher_.edits_.add(position, edit_by(line)));
       } else if (!is_in(line.accepts, category)) {
         break;
       }
       sites[position++] = site::of(next, category);
       if (is_in(line.runs_on, category)) usual[next] = site::of(next, category);
       next = line.next[category == Category::jump ? 1 : 0];
+      if (category != Category::jump || next == no_line) continue;
+
+      // A short loop has short runs. But records that have the categories of earlier turns have their lines too.
+      if (loop.head != next || loop.edits != stitcher_.edits_.size()) {
+        loop = {next, position, stitcher_.edits_.size()};
+      } else if (position - loop.entered >= Loop::least_records) {
+        const std::size_t repeated = take_usual(sites.subspan(loop.entered), sites.subspan(position));
+        position += repeated;
+        next = site::line(sites[std::exchange(loop, {}).entered + repeated]);
+      }
     }
     if (position == position_) return {};
     pass(site::line(sites[position - 1]), category_at(position - 1) == Category::jump ? Exit::taken : Exit::onward);

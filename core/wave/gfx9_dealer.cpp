@@ -11,8 +11,6 @@ using gfx9_key::code_mask;
 constexpr std::int32_t gfx9_epoch_cycles = 1 << 22;
 /// How old a slot's state may be for the vector rules.
 constexpr std::int32_t reach_back = 1 << 23;
-/// And how many stalls it may have that no instruction has been charged with.
-constexpr std::size_t most_stalls = 16;
 /// A list with this many events is drained before it gets more, so that it stays in the cache.
 constexpr std::size_t gfx9_long_list = 640;
 static_assert(gfx9_long_list + Gfx9Block::most_issues < Gfx9SlotLists::capacity &&
@@ -93,7 +91,7 @@ Result<> Gfx9Dealer::deal(std::size_t simd, std::uint32_t codes, Slots slots) {
   return {};
 }
 
-// Drops the used part of a slot's lists. The last used record stays as element 0, with its answer.
+// Drops the used part of a slot's lists. The last used record stays as element 0.
 void Gfx9Dealer::move_to_front(Progress& progress) {
   Gfx9SlotLists& lists = *progress.lists;
   const std::uint32_t events = std::exchange(progress.first_event, 1) - 1;
@@ -102,7 +100,6 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
   lists.event_count -= events;
   lists.record_count -= records;
   lists.issue_count -= issues;
-  lists.answers[0] = lists.answers[records];
   for (std::size_t at = 1; at < lists.event_count; ++at) lists.events[at] = lists.events[at + events];
   for (std::size_t at = 0; at < lists.record_count + 2; ++at) lists.records[at] = lists.records[at + records];
   for (std::size_t at = 1; at < lists.issue_count; ++at) {
@@ -112,8 +109,8 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
 
 // Answers the slot's oldest open issue, and moves the phase as Gfx9Waves::take_inst would, but from keys alone. The
 // phase moves on in two cases: the issue is the wave's last record and overlaps the instruction before it, or two more
-// records have come since the issue. In the usual case the token's key lies between `earliest` and `second_next`, which
-// takes one branch to test. `phase` is kept in the bits of gfx9_answer::quarters.
+// records have come since the issue. In the usual case the token's key lies between `earliest` and `second_next`.
+// `phase` is kept in the bits of gfx9_answer::quarters.
 [[gnu::always_inline]] inline bool Gfx9Dealer::answer_one(const Gfx9Block& block, std::size_t inst, Progress& progress,
                                                           std::uint32_t& phase) {
   const std::size_t issue = progress.next_issue;
@@ -127,17 +124,18 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
   const std::int32_t own = lists.records[before + 1];
   const std::int32_t next = lists.records[before + 2];
   const std::int32_t second_next = lists.records[before + 3];
-  const bool may_overlap = own <= (lists.answers[before] | ~gfx9_key::tick_mask);
+  const bool may_overlap = own <= (progress.last_answer | ~gfx9_key::tick_mask);
   const std::int32_t earliest = __builtin_expect_with_probability(may_overlap, true, 0.5) ? next : own;
-  if (wrapping_cast<std::uint32_t>(key - earliest) >= wrapping_cast<std::uint32_t>(second_next - earliest))
-      [[unlikely]] {
+  if (key < earliest || key >= second_next) [[unlikely]] {
     if (key < own) return false;
     if (key >= second_next || code_of(lists.records[before]) == IssueCode::issued)
       phase = wrapping_add(phase, one_turn);
   }
   const std::uint32_t quarters =
       wrapping_subtract(wrapping_cast<std::uint32_t>(block.inst_turns[inst]), phase) & gfx9_answer::quarters.mask();
-  lists.answers[before + 1] = block.inst_answers[inst] + static_cast<std::int32_t>(quarters) + (key < next ? 1 : 0);
+  lists.answers[before + 1] = progress.last_answer =
+      block.inst_answers[inst] + static_cast<std::int32_t>(quarters) +
+      (wrapping_cast<std::uint32_t>(key) < wrapping_cast<std::uint32_t>(next) ? 1 : 0);  // No key is negative.
   progress.next_issue = static_cast<std::uint32_t>(issue + 1);
   return true;
 }
@@ -161,7 +159,7 @@ bool Gfx9Dealer::answer_message(Progress& progress, std::uint32_t& phase) const 
   if (progress.next_issue >= progress.answerable) return false;
   const Gfx9SlotLists& lists = *progress.lists;
   const auto before = static_cast<std::size_t>(lists.issues[progress.next_issue]);
-  if (code_of(lists.records[before]) == IssueCode::issued && lists.answers[before] < 0) return false;
+  if (code_of(lists.records[before]) == IssueCode::issued && progress.last_answer < 0) return false;
   // A message that is answered this late keeps its record, which only the scalar rules provide for.
   const std::size_t too_far = before + 1 + furthest_edit;
   if (too_far < lists.record_count && lists.records[too_far] <= block_[0].inst_keys[next_inst_]) return false;
@@ -200,10 +198,7 @@ bool Gfx9Dealer::take_over(Progress& progress, const Gfx9Slot& slot) const {
   const std::optional<Cycles> stall = slot.open_stall();
   if (!is_near(timeline.since()) || precedes(next, timeline.since()) || !precedes(slot.last_message, next))
     return false;
-  // Where the clock has stepped back, the latest stall is not the last.
-  const gsl::span<const Cycles> stalls = slot.stalls.span().subspan(slot.first_stall);
-  const auto is_past = [&](Cycles time) { return is_near(time) && precedes(time, next); };
-  if (stalls.size() > most_stalls || !std::all_of(stalls.begin(), stalls.end(), is_past)) return false;
+  if (stall && (!is_near(*stall) || !precedes(*stall, next))) return false;
   if (timeline.state() == WaveState::stall && stall != timeline.since()) return false;
 
   std::int32_t answer = long_ago;
@@ -217,7 +212,7 @@ bool Gfx9Dealer::take_over(Progress& progress, const Gfx9Slot& slot) const {
       answer = std::max(gfx9_key::of_cycles(static_cast<std::int32_t>(finish - epoch_) - 4), 0);
   }
   lists.records[progress.first_record - 1] = std::to_underlying(IssueCode::issued);
-  lists.answers[progress.first_record - 1] = answer;
+  progress.last_answer = answer;
   progress.answerable = static_cast<std::uint32_t>(lists.issue_count);
   return true;
 }
@@ -255,7 +250,9 @@ Result<> Gfx9Dealer::drain(Progress& progress, Gfx9Slot& slot) {
     if (job.replayable[type] != 0) slot.replayable[type] = records.size() + job.replayable[type];
   }
   if (progress.last_message != 0) slot.last_message = epoch_ + gfx9_key::cycles(progress.last_message);
-  progress = {&lists, progress.next_issue, progress.answerable, static_cast<std::uint32_t>(job.end_event), end};
+  progress.first_event = static_cast<std::uint32_t>(job.end_event);
+  progress.first_record = end;
+  progress.last_message = 0;
   records.add(job.record_count);
   records_made_ += job.record_count;
   slot.stalls.clear();

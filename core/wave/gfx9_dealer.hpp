@@ -53,6 +53,7 @@ class Gfx9Dealer {
     std::uint32_t answerable = 0;
     std::uint32_t first_event = 1;
     std::uint32_t first_record = 1;
+    std::int32_t last_answer = 0;
     std::int32_t last_message = 0;  ///< Its key, if it has an answer and no record yet.
   };
 

@@ -33,15 +33,18 @@ bool clip(InstructionStore& records, std::size_t position, Cycles time) {
 Result<> Gfx9Slot::take_code(IssueCode code, Cycles time) {
   if (mode != Mode::running) return {};
   if (code == IssueCode::immediate) return add_immediate(*this, time);
+  // An issue is charged with the latest stall before it. So the earlier stalls matter only to issues that are pending,
+  // and not even to those once the clock has stepped back.
+  const bool has_stepped_back = !stalls.empty() && !precedes(stalls.back(), time);
   if (code == IssueCode::stalled) {
-    // An issue is charged with the latest stall before it. With no issue pending, that can be none of the earlier ones.
-    if (pending == 0 && !stalls.empty() && precedes(stalls.back(), time)) {
+    if (pending == 0 || has_stepped_back) {
       stalls.clear();
       first_stall = 0;
     }
     TRY(stalls.push(time));
     return wave.timeline.enter(WaveState::stall, time);
   }
+  if (has_stepped_back) first_stall = stalls.size() - 1;
   if (pending++ == 0) first_pending = wave.instructions.size();
   TRY(wave.instructions.push({.time = time}));
   return wave.timeline.enter(WaveState::exec, time);

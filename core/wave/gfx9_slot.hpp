@@ -67,7 +67,8 @@ struct Gfx9Slot {
   /// Records that await their INST token. They have no category yet.
   std::size_t pending = 0;
   std::size_t first_pending = 0;
-  /// When the wave was reported stalled. Those before `first_stall` have been charged to an instruction.
+  /// When the wave was reported stalled, in rising order. Those before `first_stall` have been charged to an
+  /// instruction.
   Buffer<Cycles> stalls;
   std::size_t first_stall = 0;
   Cycles last_message;

@@ -213,7 +213,8 @@ Result<> Gfx9Waves::take_start(const Token& token) {
   }
 
   place.sa = 0;  // No gfx9 chip that is traced has a second array, and records do not name one.
-  const bool was_taken = TRY(recorder_->pairing.start(place, origin)).has_value();
+  const bool was_taken = recorder_->pairing.find(place) != nullptr;
+  TRY(recorder_->pairing.put(place, origin));
   if (was_taken && start_meaning(token) != StartMeaning::launch) return {};  // The wave there is saved or restored.
   ++recorder_->verdict.waves_started;
   recorder_->count_wave(place);
@@ -261,7 +262,7 @@ Result<> Gfx9Waves::take_end(const Token& token) {
   }
 
   place.sa = 0;
-  if (const std::optional<WaveOrigin> origin = recorder_->pairing.end(place)) {
+  if (const std::optional<WaveOrigin> origin = recorder_->pairing.remove(place)) {
     return recorder_->add_end(place, token.time, *origin);
   }
   ++recorder_->verdict.waves_without_start;

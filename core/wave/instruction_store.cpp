@@ -19,13 +19,13 @@ void copy(const InstructionList& from, const InstructionStore::Columns& to) {
 
 }  // namespace
 
-// The buffers double. They are lengthened, which writes to them, only a little ahead of the need.
+// The buffers double. They are lengthened only a little ahead of the need, since growing copies all their length.
 Result<> InstructionStore::grow(std::size_t count) {
   const std::size_t size = TRY(checked_add(size_ + std::min<std::size_t>(size_, 1024), count));
-  TRY(sites_.resize(std::max(size, sites_.size())));
-  TRY(times_.resize(std::max(size, times_.size())));
-  TRY(stalls_.resize(std::max(size, stalls_.size())));
-  return durations_.resize(size);
+  TRY(sites_.resize_for_overwrite(std::max(size, sites_.size())));
+  TRY(times_.resize_for_overwrite(std::max(size, times_.size())));
+  TRY(stalls_.resize_for_overwrite(std::max(size, stalls_.size())));
+  return durations_.resize_for_overwrite(size);
 }
 
 Result<> InstructionStore::append(const InstructionList& more) {

@@ -7,34 +7,8 @@ namespace {
 // another 2^20. That is enough for its short deltas, at most 511 cycles per 6 nibbles, plus `gaps_of_block`.
 constexpr std::uint64_t epoch_cycles = std::uint64_t{1} << 20U;
 constexpr std::uint64_t gaps_of_block = std::uint64_t{1} << 18U;
-static_assert((RdnaBlock::enough_nibbles + 2 * RdnaBlock::group) / 6 * 511 + gaps_of_block < epoch_cycles &&
+static_assert((RdnaBlock::enough_nibbles + 3 * TokenMarks::lane_rows) / 6 * 511 + gaps_of_block < epoch_cycles &&
               2 * epoch_cycles - 1 == rdna_event::time.max() && RdnaBlock::most_held == most_overtaken);
-
-TokenLengths lengths_of(const TokenTable& table) {
-  TokenLengths lengths;
-  for (std::size_t byte = 0; byte < lengths.by_byte.size(); ++byte) {
-    const TokenShape& shape = table.shape(byte);
-    const bool may_be_longer = shape.kind == Kind::wave_start_ext && table.has_extensions();
-    lengths.by_byte[byte] = may_be_longer || shape.kind == Kind::unknown ? TokenLengths::unknown : shape.nibbles;
-  }
-  for (std::size_t low = 0, row = 0; low < 16; ++low) {
-    TokenLengths::ByNibble by_high{};
-    for (std::size_t high = 0; high < 16; ++high) by_high[high] = lengths.by_byte[16 * high + low];
-    if (std::ranges::count(by_high, by_high[0]) != 16) {
-      lengths.row_masks[row][low] = 0xFF;
-      lengths.by_high[row++] = by_high;
-      continue;
-    }
-    lengths.by_low[low] = by_high[0];
-    if (const TokenShape& shape = table.shape(low); shape.nibbles <= 2 && passes_only_time(shape.kind)) {
-      Expects(shape.delta_mask == 0 || shape.delta_shift == 4);
-      lengths.filler_lengths[low] = shape.nibbles;
-      lengths.filler_masks[low] = static_cast<std::uint8_t>(shape.delta_mask);
-      lengths.filler_biases[low] = shape.delta_bias;
-    }
-  }
-  return lengths;
-}
 
 /// 0 for the types that only the scalar rules know.
 std::int32_t event_of(const InstructionType& type) {
@@ -48,14 +22,10 @@ std::size_t index_in(std::int32_t number) { return wrapping_cast<std::uint32_t>(
 }  // namespace
 
 RdnaBlocks::RdnaBlocks(Memory& memory, const RdnaRoutines& routines, const TokenTable& table, bool ready_is_late)
-    : routines_(&routines),
-      table_(&table),
-      lengths_(lengths_of(table)),
-      storage_(memory),
-      ready_is_late_(ready_is_late) {}
+    : routines_(&routines), table_(&table), framer_(routines, table), storage_(memory), ready_is_late_(ready_is_late) {}
 
 Result<> RdnaBlocks::set_types(const InstructionTypes& types) {
-  if (storage_.empty()) TRY(storage_.add())->rare.back().kind = Kind::valu_inst;
+  if (storage_.empty()) TRY(storage_.add())->kept.back().kind = Kind::valu_inst;
   RdnaBlock& columns = storage_[0].block;
   for (std::size_t op = 0; op < columns.type_bytes[0].size(); ++op) {
     columns.types[op] = event_of(types[op]);
@@ -64,7 +34,6 @@ Result<> RdnaBlocks::set_types(const InstructionTypes& types) {
   }
   if (reached_ == released_) return {};
   listed_ = routines_->classify(columns, reached_ + 1, released_);
-  next_listed_ = 0;
   return {};
 }
 
@@ -99,105 +68,66 @@ void RdnaBlocks::begin_epoch(const TokenReader& reader, const Window& window) {
 // Blocks.
 
 void RdnaBlocks::keep_held() {
-  auto& [columns, rare] = storage_[0];
-  rare_count_ = 0;
+  RdnaBlock& columns = storage_[0].block;
   for (std::size_t from = released_; from < events_; ++from) {
-    std::int32_t word = columns.words[from];
-    if (index_in(word) % 16 == RdnaBlock::rare_tag) {
-      rare[rare_count_] = rare[index_in(word) / 16];
-      word = static_cast<std::int32_t>(16 * rare_count_++) + RdnaBlock::rare_tag;
-    }
-    columns.words[from - released_] = word;
+    columns.words[from - released_] = columns.words[from];
     columns.times[from - released_] = columns.times[from];
   }
   events_ -= released_;
-  released_ = reached_ = listed_ = next_listed_ = 0;
+  released_ = reached_ = listed_ = 0;
 }
 
-// Frames tokens while their length depends on more than their first byte, and all from `near_end` on.
-void RdnaBlocks::frame_singly(ExtensionReading reading, std::size_t near_end, Framed& framed) {
-  RdnaBlock& columns = storage_[0].block;
-  while (framed.tokens < RdnaBlock::most_tokens && framed.end < RdnaBlock::enough_nibbles + RdnaBlock::group) {
-    const std::uint64_t word = load_at_nibble(framed.bytes, framed.end);
-    const bool is_plain = !framed.extension_open && lengths_.by_byte[word % 256] != TokenLengths::unknown;
-    if (is_plain && framed.end < near_end) return;
-    const Frame token = frame_token(*table_, reading, word, framed.extension_open);
-    if (framed.end + token.nibbles > 2 * framed.bytes.size()) return;
-    if (token.kind != Kind::extension && token.kind != Kind::nop) {
-      columns.token_words[framed.tokens] = wrapping_cast<std::int32_t>(word);
-      columns.filler_times[framed.tokens] = 0;
-      columns.places[framed.tokens++] = static_cast<std::int32_t>(framed.end);
-    }
-    framed.end += token.nibbles;
-    framed.extension_open = token.extension_open;
+// The rare tokens among the held events are read now, since the window may be gone when their turn comes.
+void RdnaBlocks::keep_rare() {
+  auto& [columns, kept] = storage_[0];
+  for (std::size_t event = released_; event < events_; ++event) {
+    const auto word = wrapping_cast<std::uint32_t>(columns.words[event]);
+    if (word % 16 != RdnaBlock::rare_tag || (word & is_kept) != 0) continue;
+    next_kept_ = (next_kept_ + 1) % most_kept;
+    kept[next_kept_] = rare_of(word);
+    columns.words[event] = static_cast<std::int32_t>(is_kept + 16 * next_kept_) + RdnaBlock::rare_tag;
   }
 }
 
-RdnaBlocks::Framed RdnaBlocks::frame(const TokenReader& reader, const Window& window) {
+// The block may end before one of the tokens that have them.
+void RdnaBlocks::add_long_deltas() {
   RdnaBlock& columns = storage_[0].block;
-  const std::size_t start = window.index_of(reader.cursor.position);
-  Framed framed{.bytes = window.bytes.subspan(start / 2),
-                .origin = {reader.cursor.position.value - start % 2},
-                .start = start % 2,
-                .end = start % 2,
-                .extension_open = reader.cursor.extension_open};
-  // A group that starts from here on would read past the end.
-  const std::size_t near_end = saturating_subtract(2 * framed.bytes.size(), 2 * RdnaBlock::group_bytes);
-  const std::size_t stop = std::min(near_end, allowed_);
-  while (true) {
-    frame_singly(reader.reading, near_end, framed);
-    if (framed.extension_open || framed.end >= stop || framed.tokens >= RdnaBlock::enough_tokens) return framed;
-    FramingJob job{framed.bytes, stop, framed.end, framed.tokens};
-    routines_->frame(lengths_, job, columns);
-    framed.tokens = job.tokens;
-    framed.end = job.is_stuck ? index_in(columns.places[--framed.tokens]) : job.place;
-  }
-}
-
-// Gives the rare tokens their deltas, and keeps their whole words. The block may end before one of them.
-void RdnaBlocks::take_rare(Framed& framed) {
-  auto& [columns, rare] = storage_[0];
-  const std::size_t count = routines_->find_deltas(columns, framed.tokens);
-  const std::size_t room = rare_count_ + most_rare;
+  const std::size_t count = routines_->find_deltas(columns, framed_.tokens);
   std::uint64_t gaps = 0;
   allowed_ = std::min(2 * allowed_, RdnaBlock::enough_nibbles);
-  for (const std::int32_t listed : gsl::span(columns.listed).first(count)) {
-    const std::size_t token = index_in(listed);
-    const std::size_t place = index_in(columns.places[token]);
-    std::uint64_t word = load_at_nibble(framed.bytes, place);
-    const TokenShape& shape = table_->shape(word);
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t token = index_in(columns.listed[index]);
+    const std::size_t place = framed_.place_of(columns.notes[token]);
+    const std::uint64_t word = load_at_nibble(window_, place);
+    const Kind kind = table_->shape(word).kind;
     std::uint64_t delta = table_->delta(word);
     // The epoch has been moved over a long gap at the block's start.
-    if (delta > gaps_of_block && place == framed.start) delta = 0;
-    gaps += shape.kind == Kind::timestamp ? delta : 0;
-    if (gaps > gaps_of_block || rare_count_ == room) [[unlikely]] {
-      framed.tokens = token;
-      framed.end = place;
-      framed.extension_open = false;  // Or this token would have been an extension, or has closed it.
-      allowed_ = std::min(place + place / 2 + 1, RdnaBlock::enough_nibbles);
+    if (delta > gaps_of_block && place == framed_.start) delta = 0;
+    gaps += kind == Kind::timestamp ? delta : 0;
+    if (gaps > gaps_of_block) [[unlikely]] {
+      framed_.end_before(token, columns);
+      const std::size_t length = place - framed_.start;
+      allowed_ = std::min(length + length / 2 + 1, RdnaBlock::enough_nibbles);
       return;
     }
-    columns.deltas[token] = static_cast<std::int32_t>(delta);
-    if (shape.nibbles > 16) word = load_at_nibble(framed.bytes, place + 2);
-    columns.token_words[token] =
-        passes_only_time(shape.kind) ? 0 : static_cast<std::int32_t>(16 * rare_count_) + RdnaBlock::rare_tag;
-    rare[rare_count_++] = {word, {framed.origin.value + place}, shape.kind};
+    columns.deltas[token] += static_cast<std::int32_t>(delta);
+    if (passes_only_time(kind)) columns.token_words[token] = 0;
   }
 }
 
-void RdnaBlocks::put_ready_first(std::size_t first) {
+void RdnaBlocks::put_ready_first(std::size_t count) {
   RdnaBlock& columns = storage_[0].block;
-  const std::size_t count = routines_->find_late(columns, first, events_);
-  for (const std::int32_t listed : gsl::span(columns.listed).first(count)) {
-    std::size_t place = index_in(listed);
-    const std::int32_t word = columns.words[place];
-    const std::int32_t time = columns.times[place];
-    const std::size_t start = start_of_cycle(place, time + 1, [&](std::size_t event) { return columns.times[event]; });
-    if (place - start == most_overtaken) ++crowded_cycles_;
-    for (; place > start; --place) {
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t from = index_in(columns.listed[index]);
+    const std::int32_t word = columns.words[from];
+    const std::int32_t time = columns.times[from];
+    const std::size_t furthest = saturating_subtract(from, most_overtaken);
+    std::size_t place = from;
+    for (; place > furthest && columns.times[place - 1] == time + 1; --place)
       columns.words[place] = columns.words[place - 1];
-      columns.times[place] = columns.times[place - 1];
-    }
+    if (from - place == most_overtaken) ++crowded_cycles_;
+    // The events that have moved all have one time.
+    columns.times[from] = time + 1;
     columns.words[place] = word;
     columns.times[place] = time;
   }
@@ -223,21 +153,25 @@ void RdnaBlocks::release(std::size_t count) {
 bool RdnaBlocks::read(TokenReader& reader, const Window& window) {
   keep_held();
   RdnaBlock& columns = storage_[0].block;
-  Framed framed = frame(reader, window);
-  take_rare(framed);
+  window_ = window.bytes;
+  origin_ = first_nibble(window.start);
+  framed_ = framer_.frame(reader, window, allowed_, columns);
+  add_long_deltas();
 
   const Cycles start{wrapping_add(reader.time().value, long_gap(reader, window))};
-  auto time = static_cast<std::int32_t>(start - epoch_);
-  const std::size_t held = events_;
-  events_ = routines_->list_events(columns, framed.tokens, held, time, ready_is_late_);
-  if (ready_is_late_) put_ready_first(held);
+  EventJob job{framed_.tokens, ready_is_late_, events_, static_cast<std::int32_t>(start - epoch_)};
+  routines_->list_events(columns, job);
+  const std::size_t held = std::exchange(events_, job.events);
+  const std::int32_t time = job.time;
+  put_ready_first(job.late);
   if (table_->traits().has_recency_codes) follow_recent(held);
 
-  const NibbleOffset end{framed.origin.value + framed.end};
+  const NibbleOffset end{origin_.value + framed_.end};
   const bool has_moved = end != reader.cursor.position;
-  reader.cursor = {end, (epoch_ + time).value, framed.extension_open};
+  reader.cursor = {end, (epoch_ + time).value, framed_.extension_open};
   const bool holds = ready_is_late_ && (has_moved || !window.last);
   release(holds ? start_of_cycle(events_, time, [&](std::size_t event) { return columns.times[event]; }) : events_);
+  keep_rare();
   return has_moved;
 }
 

@@ -1,8 +1,8 @@
 // gfx10 and later: the vector path from bytes to events. It gives what TokenQueue gives, a block at a time.
 #pragma once
 
+#include "core/wave/rdna_framer.hpp"
 #include "core/wave/token_queue.hpp"
-#include "core/wave/vector/routines.hpp"
 
 namespace wavescan {
 
@@ -10,7 +10,7 @@ class RdnaBlocks {
  public:
   RdnaBlocks(Memory& memory, const RdnaRoutines& routines, const TokenTable& table, bool ready_is_late);
 
-  /// Before the first block, and whenever a header has changed them.
+  /// Before the first block, and at each header.
   [[nodiscard]] Result<> set_types(const InstructionTypes& types);
 
   /// Whether the next block may have times that the epoch does not reach. If so `begin_epoch` must come first.
@@ -22,19 +22,25 @@ class RdnaBlocks {
   /// Makes the next block. Returns false if it is the window's last.
   bool read(TokenReader& reader, const Window& window);
 
-  /// The block's next token for the scalar path. The events before it, up to `reached`, come first.
-  [[nodiscard]] std::optional<QueuedToken> next_scalar() {
-    if (next_listed_ == listed_) {
-      reached_ = released_;
-      return std::nullopt;
+  /// Gives `take` the block's tokens for the scalar path. The events before each, up to `reached`, come first.
+  [[nodiscard]] Result<> for_each_scalar(auto take) {
+    const Storage& storage = storage_[0];
+    const Cycles epoch = epoch_;
+    for (std::size_t next = 0; next < listed_;) {
+      const std::size_t event = reached_ = wrapping_cast<std::uint32_t>(storage.block.listed[next++]);
+      const auto word = wrapping_cast<std::uint32_t>(storage.block.words[event]);
+      const Cycles time = epoch + wrapping_cast<std::uint32_t>(storage.block.times[event]);
+      if (word % 16 == RdnaBlock::rare_tag) {
+        const Rare rare = rare_of(word);
+        TRY(take(rare.kind, rare.word, time, rare.offset));
+        // A header has made the list anew, from the next event on.
+        if (rare.kind == Kind::header) next = 0;
+      } else {
+        TRY(take(Kind::inst, word, time, NibbleOffset{}));
+      }
     }
-    const RdnaBlock& columns = block();
-    reached_ = static_cast<std::size_t>(columns.listed[next_listed_++]);
-    const auto word = wrapping_cast<std::uint32_t>(columns.words[reached_]);
-    const Cycles time = epoch_ + wrapping_cast<std::uint32_t>(columns.times[reached_]);
-    if (word % 16 != RdnaBlock::rare_tag) return QueuedToken{.word = word, .time = time, .kind = Kind::inst};
-    const Rare& rare = storage_[0].rare[word / 16];
-    return QueuedToken{rare.word, time, rare.offset, rare.kind, RecentWaves::unknown};
+    reached_ = released_;
+    return {};
   }
   [[nodiscard]] std::size_t reached() const { return reached_; }
 
@@ -43,11 +49,12 @@ class RdnaBlocks {
   [[nodiscard]] std::uint64_t crowded_cycles() const { return crowded_cycles_; }
 
  private:
-  /// A block ends before a token that would be one more of these.
-  static constexpr std::size_t most_rare = 768;
-
-  /// gfx1250: the word of a VALU_INST whose slot is not known. It stands for the last rare token.
-  static constexpr std::size_t unknown_valu = 16 * (most_rare + most_overtaken) + RdnaBlock::rare_tag;
+  /// A word with this bit stands for a rare token that is kept, whose number lies above RdnaBlock::rare_tag.
+  static constexpr std::uint32_t is_kept = 1U << 30U;
+  /// They take turns in a ring, with room for those that a block releases and those that it holds.
+  static constexpr std::size_t most_kept = 2 * most_overtaken;
+  /// gfx1250: the word of a VALU_INST whose slot is not known.
+  static constexpr std::uint32_t unknown_valu = is_kept + 16 * most_kept + RdnaBlock::rare_tag;
 
   struct Rare {
     std::uint64_t word = 0;
@@ -56,30 +63,34 @@ class RdnaBlocks {
   };
   struct Storage {
     RdnaBlock block{};
-    std::array<Rare, most_rare + most_overtaken + 1> rare;
-  };
-  /// The tokens that have been framed, in nibbles from the first byte of `bytes`.
-  struct Framed {
-    Bytes bytes;
-    NibbleOffset origin;
-    std::size_t start = 0;
-    std::size_t tokens = 0;
-    std::size_t end = 0;
-    bool extension_open = false;
+    /// Those among the held events, which outlive their window; and what `unknown_valu` stands for.
+    std::array<Rare, most_kept + 1> kept;
   };
 
+  [[nodiscard]] Rare rare_of(std::uint32_t word) const {
+    if ((word & is_kept) != 0) [[unlikely]] {
+      return storage_[0].kept[word % is_kept / 16];
+    }
+    const std::size_t place = framed_.place_of(static_cast<std::int32_t>(word / 16));
+    const std::uint64_t first_bits = load_at_nibble(window_, place);
+    const TokenShape& shape = table_->shape(first_bits);
+    return {shape.nibbles > 16 ? load_at_nibble(window_, place + 2) : first_bits, {origin_.value + place}, shape.kind};
+  }
   [[nodiscard]] std::uint64_t long_gap(const TokenReader& reader, const Window& window) const;
   void keep_held();
-  [[nodiscard]] Framed frame(const TokenReader& reader, const Window& window);
-  void frame_singly(ExtensionReading reading, std::size_t near_end, Framed& framed);
-  void take_rare(Framed& framed);
-  void put_ready_first(std::size_t first);
+  void add_long_deltas();
+  void keep_rare();
+  void put_ready_first(std::size_t count);
   void follow_recent(std::size_t first);
   void release(std::size_t count);
 
   const RdnaRoutines* routines_;
   const TokenTable* table_;
-  TokenLengths lengths_;
+  RdnaFramer framer_;
+  // Of the latest block. The window is valid until the block's tokens have been taken.
+  Bytes window_;
+  NibbleOffset origin_;  ///< Of the window.
+  RdnaFramer::Framed framed_;
   Buffer<Storage> storage_;
   bool ready_is_late_;
   RecentWaves recent_;
@@ -89,9 +100,8 @@ class RdnaBlocks {
   std::size_t allowed_ = RdnaBlock::enough_nibbles;
   std::size_t events_ = 0;
   std::size_t released_ = 0;  ///< The events behind these are held.
-  std::size_t rare_count_ = 0;
+  std::size_t next_kept_ = 0;
   std::size_t listed_ = 0;
-  std::size_t next_listed_ = 0;
   std::size_t reached_ = 0;
   std::uint64_t crowded_cycles_ = 0;
 };

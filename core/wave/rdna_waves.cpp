@@ -90,19 +90,25 @@ RdnaSlot* RdnaWaves::traced_slot(WavePlace place) {
 }
 
 bool RdnaWaves::set_away(WavePlace place, bool away) {
+  if (!away && away_count_ == 0) [[likely]] {
+    return false;
+  }
   const bool was_away = std::exchange(away_[place.index()], away);
   away_count_ = away_count_ + (away ? 1 : 0) - (was_away ? 1 : 0);
   return was_away;
 }
 
+[[gnu::noinline]] Result<> RdnaWaves::displace(WavePlace place, Cycles time) {
+  ++recorder_->verdict.waves_without_end;
+  if (!recorder_->has_lost_packets()) return {};
+  TRY(recorder_->add_end(place, time - 1, {.dispatch = recorder_->pairing.find(place)->dispatch}));
+  recorder_->set_cause(Occupancy::Cause::lost_end);
+  return {};
+}
+
 Result<> RdnaWaves::occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
-  const WaveOrigin* const displaced = recorder_->pairing.find(place);
-  if (!set_away(place, false) && displaced != nullptr) [[unlikely]] {
-    ++recorder_->verdict.waves_without_end;
-    if (recorder_->has_lost_packets()) {
-      TRY(recorder_->add_end(place, time - 1, {.dispatch = displaced->dispatch}));
-      recorder_->set_cause(Occupancy::Cause::lost_end);
-    }
+  if (!set_away(place, false) && recorder_->pairing.find(place) != nullptr) [[unlikely]] {
+    TRY(displace(place, time));
   }
   TRY(recorder_->pairing.put(place, origin));
   return recorder_->add_start(place, time, origin, tags);
@@ -112,9 +118,12 @@ Result<> RdnaWaves::launch(const Token& token) {
   const WavePlace place = WavePlace::of(token);
   const Cycles time = token.time;
   const std::uint8_t cluster = cluster_;
-  if (std::exchange(cluster_is_ending_, false)) cluster_ = 0;
+  if (cluster_is_ending_) [[unlikely]] {
+    cluster_ = 0;
+    cluster_is_ending_ = false;
+  }
   const WaveOrigin& origin = recorder_->origin(queue_of(token));
-  const bool displaces_saved_wave = away_[place.index()];
+  const bool displaces_saved_wave = away_count_ != 0 && away_[place.index()];
   ++recorder_->verdict.waves_started;
   recorder_->count_wave(place);
   TRY(occupy(place, time, origin, tags_of(token, cluster)));
@@ -145,8 +154,8 @@ Result<> RdnaWaves::launch(const Token& token) {
     slot->wave.record.contexts = saturating_add(slot->wave.record.contexts, 1);
     if (recorder_->wanted().instructions) TRY(slot->leave(time));
   }
-  const std::optional<WaveOrigin> origin = recorder_->pairing.running(place);
-  if (!origin) return {};
+  const WaveOrigin* const origin = recorder_->pairing.find(place);
+  if (origin == nullptr) return {};
   if (!set_away(place, true) && saved_.find(place.index()) != nullptr) ++recorder_->verdict.waves_without_end;
   TRY(saved_.insert(place.index(), *origin));
   TRY(recorder_->add_switch(SlotEvent::What::save, place, time));
@@ -191,34 +200,33 @@ Result<> RdnaWaves::take_start(const Token& token) {
   }
 }
 
+[[gnu::noinline]] Result<> RdnaWaves::close(std::size_t index, Cycles time) {
+  TRY(catch_up(index));
+  RdnaSlot& slot = slots_[index];
+  if (!slot.is_open()) return {};
+  if (recorder_->wanted().instructions) TRY(slot.close(time));
+  slot.wave.record.has_end = true;
+  slot.wave.record.end_time = time;
+  if (!slot.wave.awaits_pc() || !buried_[index].empty()) return release(index);
+  slot.linger();
+  return {};
+}
+
 Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
-  const WaveOrigin* const origin = recorder_->pairing.find(place);
-  if (origin == nullptr) {
+  const std::optional<WaveOrigin> origin = recorder_->pairing.remove(place);
+  if (!origin) [[unlikely]] {
     ++recorder_->verdict.waves_without_start;
     recorder_->count_wave(place);
   }
-
-  RdnaSlot* const slot = traced_slot(place);
-  if (slot != nullptr) TRY(catch_up(place.slot));
-  if (slot != nullptr && slot->is_open()) {
-    if (recorder_->wanted().instructions) TRY(slot->close(time));
-    slot->wave.record.has_end = true;
-    slot->wave.record.end_time = time;
-    if (slot->wave.awaits_pc() && buried_[place.slot].empty()) {
-      slot->linger();
-    } else {
-      TRY(release(place.slot));
-    }
+  if (traced_slot(place) != nullptr) [[unlikely]] {
+    TRY(close(place.slot, time));
   }
-
   set_away(place, false);
-  if (origin == nullptr) {
+  if (!origin) [[unlikely]] {
     TRY(recorder_->add_unseen_start(place));
     return recorder_->add_end(place, time, {});
   }
-  TRY(recorder_->add_end(place, time, *origin));
-  recorder_->pairing.remove(place);
-  return {};
+  return recorder_->add_end(place, time, *origin);
 }
 
 // Tokens.
@@ -255,10 +263,9 @@ Result<> RdnaWaves::take_status(const Token& token) {
   return {};
 }
 
-Result<> RdnaWaves::take_rare(const QueuedToken& entry) {
+[[gnu::noinline]] Result<> RdnaWaves::take_rare(Kind kind, std::uint64_t word, Cycles time, NibbleOffset offset) {
   const TokenTable& table = recorder_->header().table();
-  const Token token{
-      .table = &table, .word = entry.word, .offset = entry.offset, .time = entry.time, .kind = entry.kind};
+  const Token token{.table = &table, .word = word, .offset = offset, .time = time, .kind = kind};
   switch (token.kind) {
     case Kind::wave_start_ext: return take_start(token);
     case Kind::new_pc: return take_pc(token);
@@ -276,40 +283,36 @@ Result<> RdnaWaves::take_rare(const QueuedToken& entry) {
   }
 }
 
-// Each of these two is one flat function, in which no token is ever built in memory.
-
+// It is part of flat functions, in which no start or end of a wave is ever built in memory.
 template <Generation G>
-[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_start(const QueuedToken& entry) {
-  return take_start(token_of<G, Kind::wave_start>(entry));
-}
-
-template <Generation G>
-[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_plain_end(const QueuedToken& entry) {
-  return take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), entry.time);
-}
-
-template <Generation G>
-[[gnu::always_inline]] inline Result<> RdnaWaves::take_other(const QueuedToken& entry) {
+Result<> RdnaWaves::take_other(const QueuedToken& entry) {
   // A MISC token without a flag only passes time.
   if (entry.kind == Kind::misc && (entry.word & table_of<G>.field_mask(Kind::misc)) == 0) return {};
-  const Result<> taken = entry.kind == Kind::wave_start ? take_plain_start<G>(entry)
-                         : entry.kind == Kind::wave_end ? take_plain_end<G>(entry)
-                                                        : take_rare(entry);
+  const Result<> taken = entry.kind == Kind::wave_start ? take_start(token_of<G, Kind::wave_start>(entry))
+                         : entry.kind == Kind::wave_end
+                             ? take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), entry.time)
+                             : take_rare(entry.kind, entry.word, entry.time, entry.offset);
   if (taken) [[likely]]
     return {};
   return at_offset(taken, entry.offset.byte());
 }
 
 template <Generation G>
-[[gnu::always_inline]] inline Result<> RdnaWaves::take_instruction(const QueuedToken& entry) {
-  const std::uint64_t word = entry.word;
+Result<> RdnaWaves::take_instruction(const QueuedToken& entry) {
   const bool is_short = entry.kind == Kind::valu_inst;
-  const InstructionType& type = types_[is_short ? short_valu_type : field_of<G, Kind::inst, Field::op>(word)];
+  const InstructionType& type = types_[is_short ? short_valu_type : field_of<G, Kind::inst, Field::op>(entry.word)];
   if (type.effect == InstructionType::Effect::other_simd) [[likely]] {
     return recorder_->add_other_simd(entry.time, static_cast<std::uint16_t>(type.cycles), type.category);
   }
-  if (!recorder_->wanted().instructions) return {};
+  return recorder_->wanted().instructions
+             ? take_own_instruction<G>({entry.word, entry.time, {}, entry.kind, entry.recent_slot}, type)
+             : Result<>{};
+}
 
+template <Generation G>
+[[gnu::noinline]] Result<> RdnaWaves::take_own_instruction(const QueuedToken& entry, const InstructionType& type) {
+  const std::uint64_t word = entry.word;
+  const bool is_short = entry.kind == Kind::valu_inst;
   std::size_t index =
       is_short ? field_of<G, Kind::valu_inst, Field::wave>(word) : field_of<G, Kind::inst, Field::wave>(word);
   if (traits_of(G).has_recency_codes && is_short) index = entry.recent_slot;
@@ -342,12 +345,18 @@ Result<> RdnaWaves::take(const QueuedToken& entry) {
 }
 
 template <Generation G>
+[[gnu::flatten, gnu::noinline]] Result<> RdnaWaves::take_scalar_tokens() {
+  return blocks_->for_each_scalar([this](Kind kind, std::uint64_t word, Cycles time, NibbleOffset offset) {
+    return kind == Kind::inst || kind == Kind::valu_inst
+               ? take_instruction<G>({word, time, offset, kind, RecentWaves::unknown})
+               : take_other<G>({word, time, offset, kind});
+  });
+}
+
+template <Generation G>
 Result<> RdnaWaves::take_block() {
   if (dealer_) dealer_->begin(blocks_->block(), blocks_->epoch());
-  while (const std::optional<QueuedToken> entry = blocks_->next_scalar()) {
-    TRY(entry->kind == Kind::inst || entry->kind == Kind::valu_inst ? take_instruction<G>(*entry)
-                                                                    : take_other<G>(*entry));
-  }
+  TRY(take_scalar_tokens<G>());
   return dealer_ ? dealer_->deal(blocks_->reached(), all_slots()) : Result<>{};
 }
 
@@ -369,7 +378,7 @@ Result<> RdnaWaves::read_blocks(TokenReader& reader, const Window& window) {
 template <Generation G>
 Result<> RdnaWaves::skim(TokenReader& reader, const Window& window) {
   Result<> taken;
-  const auto take = [&](gsl::span<const Match> matches) {
+  const auto take = [&](gsl::span<const Match> matches) __attribute__((flatten)) {
     for (const Match& match : matches) {
       const Kind kind = table_of<G>.shape(match.first_bits).kind;
       if (const Result<> result = take_other<G>({match.first_bits, {match.elapsed}, match.offset, kind}); !result) {

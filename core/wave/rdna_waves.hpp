@@ -46,16 +46,16 @@ class RdnaWaves {
   template <Generation G>
   [[nodiscard]] Result<> take_block();
   template <Generation G>
+  [[nodiscard]] Result<> take_scalar_tokens();
+  template <Generation G>
   [[nodiscard]] Result<> take(const QueuedToken& entry);
   template <Generation G>
   [[nodiscard]] Result<> take_instruction(const QueuedToken& entry);
   template <Generation G>
   [[nodiscard]] Result<> take_other(const QueuedToken& entry);
   template <Generation G>
-  [[nodiscard]] Result<> take_plain_start(const QueuedToken& entry);
-  template <Generation G>
-  [[nodiscard]] Result<> take_plain_end(const QueuedToken& entry);
-  [[nodiscard]] Result<> take_rare(const QueuedToken& entry);
+  [[nodiscard]] Result<> take_own_instruction(const QueuedToken& entry, const InstructionType& type);
+  [[nodiscard]] Result<> take_rare(Kind kind, std::uint64_t word, Cycles time, NibbleOffset offset);
   [[nodiscard]] Result<> take_start(const Token& token);
   [[nodiscard]] Result<> take_end(WavePlace place, Cycles time);
   [[nodiscard]] Result<> take_pc(const Token& token);
@@ -71,6 +71,9 @@ class RdnaWaves {
   [[nodiscard]] RdnaSlot* traced_slot(WavePlace place);
   [[nodiscard]] Result<> launch(const Token& token);
   [[nodiscard]] Result<> open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave);
+  [[nodiscard]] Result<> close(std::size_t index, Cycles time);
+  /// Of the wave in the place, whose end has been lost.
+  [[nodiscard]] Result<> displace(WavePlace place, Cycles time);
   [[nodiscard]] Result<> save(WavePlace place, Cycles time, WaveTags tags);
   [[nodiscard]] Result<> restore(WavePlace place, Cycles time, WaveTags tags);
   [[nodiscard]] Result<> occupy(WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags);

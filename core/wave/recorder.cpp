@@ -31,6 +31,7 @@ Recorder::Recorder(Memory& memory, const TraceOptions& options, const Wanted& wa
 
 Result<> Recorder::start(const Header& header) {
   TRY(state.start(header));
+  has_shader_arrays_ = header.traits().has_shader_arrays;
   note_traced_cu();
   return listener_->on_header(header);
 }
@@ -46,6 +47,14 @@ Result<> Recorder::apply(const Token& token) {
   if (token.kind != Kind::misc && token.kind != Kind::timestamp) last_queue_.reset();
   if (token.kind == Kind::header) note_traced_cu();
   return {};
+}
+
+[[gnu::noinline]] void Recorder::find_origin(Queue queue) {
+  last_queue_ = queue;
+  last_origin_ = state.latched.driver_queues[queue.index()].may_run_graphics()
+                     ? WaveOrigin{}
+                     : WaveOrigin{pairing.latest_dispatch(queue), state.entry(queue)};
+  has_unresolved_entry_ = has_unresolved_entry_ || last_origin_.entry.code_object_id == 0;
 }
 
 Result<> Recorder::on_dispatch(const Dispatch& dispatch) {
@@ -74,11 +83,31 @@ Result<> Recorder::flush(Buffer<Record>& list, Receiver<Record> receiver) {
 template <class Record>
 Result<> Recorder::add(Buffer<Record>& list, Receiver<Record> receiver, const Record& record) {
   if (list.size() >= batch_size) TRY(flush(list, receiver));
-  *TRY(extend(list)) = record;
-  return {};
+  TRY(reserve(list));
+  return list.push(record);
 }
 
-Result<> Recorder::add_unseen_start(WavePlace place) { return add_occupancy(unseen_starts_, place, {}, {}, {}, true); }
+template <class Record>
+Result<> Recorder::reserve(Buffer<Record>& list) {
+  constexpr std::size_t few = 256;
+  const bool takes_batch = list.size() == list.capacity() && list.size() >= few && list.size() < batch_size &&
+                           list.memory().available() / 16 > batch_size * sizeof(Record);
+  return list.reserve_more(takes_batch ? batch_size - list.size() : 1);
+}
+
+[[gnu::noinline]] Result<> Recorder::make_room_for_occupancy(Buffer<Occupancy>& list) {
+  if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
+  return reserve(list);
+}
+
+[[gnu::noinline]] Result<> Recorder::make_room_for_other_simd() {
+  if (other_simd_.size() >= batch_size) TRY(flush(other_simd_, &DecodeListener::on_other_simd));
+  return reserve(other_simd_);
+}
+
+[[gnu::noinline]] Result<> Recorder::add_unseen_start(WavePlace place) {
+  return add_occupancy(unseen_starts_, place, {}, {}, {}, true);
+}
 
 Result<> Recorder::add_slot_event(const SlotEvent& event) {
   if (!wanted_.markers) return {};
@@ -90,7 +119,8 @@ Result<> Recorder::flush_occupancy() {
   occupancy_shown_ = 0;
   Pc asked;
   Pc answer;  // Runs of records have one entry.
-  for (Occupancy& record : occupancy_.span()) {
+  const bool may_resolve = has_unresolved_entry_ && !state.code_objects.is_blank();
+  for (Occupancy& record : occupancy_.span().first(may_resolve ? occupancy_.size() : 0)) {
     if (record.entry != asked) answer = state.code_objects.resolve_late(asked = record.entry);
     record.entry = answer;
   }
@@ -130,8 +160,6 @@ Result<> Recorder::add_shader_data(const Token& token) {
   return wanted_.shader_data ? add(shader_data_, &DecodeListener::on_shader_data, word) : Result<>{};
 }
 
-Result<> Recorder::flush_other_simd() { return flush(other_simd_, &DecodeListener::on_other_simd); }
-
 Result<> Recorder::add_perf_sample(const Token& token) {
   return wanted_.perf_samples ? perf_samples_.take(token) : Result<>{};
 }
@@ -140,7 +168,7 @@ Result<> Recorder::deliver_lists() {
   TRY(flush_occupancy());
   TRY(flush(realtime_, &DecodeListener::on_realtime));
   TRY(flush(shader_data_, &DecodeListener::on_shader_data));
-  return flush_other_simd();
+  return flush(other_simd_, &DecodeListener::on_other_simd);
 }
 
 Result<> Recorder::finish() {

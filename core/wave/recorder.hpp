@@ -25,12 +25,9 @@ class Recorder final : private StateListener {
 
   /// Of a wave that `queue` launches now.
   [[nodiscard]] const WaveOrigin& origin(Queue queue) {
-    if (last_queue_ != queue) {
-      last_origin_ = state.latched.driver_queues[queue.index()].may_run_graphics()
-                         ? WaveOrigin{}
-                         : WaveOrigin{pairing.latest_dispatch(queue), state.entry(queue)};
+    if (last_queue_ != queue) [[unlikely]] {
+      find_origin(queue);
     }
-    last_queue_ = queue;
     return last_origin_;
   }
   /// Of a NEW_PC token.
@@ -58,9 +55,10 @@ class Recorder final : private StateListener {
   }
   [[nodiscard]] Result<> add_other_simd(Cycles time, std::uint16_t cycles, Category category) {
     if (!wanted_.other_simd) return {};
-    if (other_simd_.size() >= batch_size) TRY(flush_other_simd());
-    *TRY(extend(other_simd_)) = {time, cycles, verdict.traced_cu, category};
-    return {};
+    if (other_simd_.size() == other_simd_.capacity() || other_simd_.size() >= batch_size) [[unlikely]] {
+      TRY(make_room_for_other_simd());
+    }
+    return other_simd_.push({time, cycles, verdict.traced_cu, category});
   }
   [[nodiscard]] Result<> add_perf_sample(const Token& token);
 
@@ -98,19 +96,18 @@ class Recorder final : private StateListener {
   /// A list that grows past a few records takes room for a whole batch, so that a memory budget which holds for the
   /// start of a long trace holds for the rest. Under a small budget it grows as it must.
   template <class Record>
-  [[nodiscard]] static Result<Record*> extend(Buffer<Record>& list) {
-    constexpr std::size_t few = 256;
-    if (list.size() == few && list.memory().available() / 16 > batch_size * sizeof(Record)) [[unlikely]] {
-      TRY(list.reserve_more(batch_size - few));
-    }
-    return list.add();
-  }
+  [[nodiscard]] static Result<> reserve(Buffer<Record>& list);
+  [[nodiscard]] Result<> make_room_for_occupancy(Buffer<Occupancy>& list);
+  [[nodiscard]] Result<> make_room_for_other_simd();
+  void find_origin(Queue queue);
   [[nodiscard, gnu::always_inline]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time,
                                                            const WaveOrigin& origin, const WaveTags& tags, bool start) {
     if (!wanted_.occupancy) return {};
-    if (occupancy_.size() + unseen_starts_.size() >= batch_size) TRY(flush_occupancy());
+    if (list.size() == list.capacity() || occupancy_.size() + unseen_starts_.size() >= batch_size) [[unlikely]] {
+      TRY(make_room_for_occupancy(list));
+    }
     // Field by field: GCC would build a whole record on the stack, and then stall on copying it.
-    Occupancy& record = *TRY(extend(list));
+    Occupancy& record = *TRY(list.add());
     record.entry = origin.entry;
     record.time = time;
     record.dispatch = origin.dispatch;
@@ -127,9 +124,8 @@ class Recorder final : private StateListener {
   }
   [[nodiscard]] Result<> add_slot_event(const SlotEvent& event);
   [[nodiscard]] Result<> flush_occupancy();
-  [[nodiscard]] Result<> flush_other_simd();
   [[nodiscard]] std::uint8_t cu_of(WavePlace place) const {
-    return header().traits().has_shader_arrays ? cu_number(place.sa, place.cu) : place.cu;
+    return has_shader_arrays_ ? cu_number(place.sa, place.cu) : place.cu;
   }
   void note_traced_cu();
   void resolve_late(OpenWave& wave, bool stream_has_ended) const;
@@ -148,6 +144,9 @@ class Recorder final : private StateListener {
   Buffer<OtherSimdInstruction> other_simd_;
   PerfSamples perf_samples_;
   std::array<bool, 4> notified_{};
+  bool has_shader_arrays_ = false;
+  /// A wave has had an entry that no code object held at its launch.
+  bool has_unresolved_entry_ = false;
   std::uint64_t waves_opened_ = 0;
   /// Of the latest launch, until a token comes that may change it.
   std::optional<Queue> last_queue_;

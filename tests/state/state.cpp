@@ -355,16 +355,18 @@ TEST_CASE("waves are paired with the latest dispatch of their queue") {
   WavePairing pairing(memory);
   const WavePlace corner{1, 15, 3, 31};
   CHECK(corner.index() == WavePlace::count - 1);
-  CHECK(!pairing.end(corner));
+  CHECK(!pairing.remove(corner));
   pairing.on_dispatch({.index = 4, .queue = {1, 2}});
   CHECK(pairing.latest_dispatch({1, 2}) == 4);
   CHECK(pairing.latest_dispatch({0, 2}) == no_dispatch);
-  CHECK(!must(pairing.start(corner, {4})));
-  CHECK(!must(pairing.start({}, {5})));
-  CHECK(must(pairing.start(corner, {6})) == WaveOrigin{4});
+  must(pairing.put(corner, {4}));
+  must(pairing.put({}, {5}));
+  CHECK(*pairing.find(corner) == WaveOrigin{4});
+  CHECK(pairing.find({1, 15, 3, 30}) == nullptr);
+  must(pairing.put(corner, {6}));
   CHECK(pairing.running_count() == 2);
-  CHECK(pairing.end(corner) == WaveOrigin{6});
-  CHECK(!pairing.end(corner));
+  CHECK(pairing.remove(corner) == WaveOrigin{6});
+  CHECK(!pairing.remove(corner));
   CHECK(pairing.running_count() == 1);
 
   const auto meanings = [](Generation generation) {

@@ -73,6 +73,38 @@ TEST_CASE("waves that run a loop get exactly the PCs that they ran, and each add
   }
 }
 
+TEST_CASE("a short loop is followed through any number of turns, of which some take another way") {
+  const Code code{s_add, v_add, "s_cbranch_scc1 1", ds_read, "v_mov_b64 v[0:1], 0", "s_cbranch_scc0 65530", s_add};
+  for (const Generation generation : {gfx11, gfx12}) {
+    for (const std::size_t turns : {1U, 6U, 7U, 8U, 9U, 50U}) {
+      WaveScript trace(generation);
+      trace.start();
+      std::vector<std::uint64_t> lines;
+      const auto run = [&](std::uint64_t line, Category category) {
+        trace.run(category);
+        lines.push_back(line);
+      };
+      for (std::size_t turn = 1; turn <= 4 * turns; ++turn) {
+        run(0, salu);
+        run(1, valu);
+        const bool skips = turn % (2 * turns) == 0;
+        run(2, skips ? jump : next);
+        if (!skips) run(3, lds);
+        run(4, valu);
+        run(5, turn < 4 * turns ? jump : next);
+      }
+      run(6, salu);
+      const Decoded all = trace.decoded({}, code);
+      std::vector<std::uint64_t> found;
+      for (const Instruction& record : all.waves.at(0).instructions) {
+        found.push_back((record.pc.address - 0x1000) / 4);
+        if (found.back() == 4) CHECK(record.duration == (generation == gfx12 ? 2 : 1));
+      }
+      CHECK(found == lines);
+    }
+  }
+}
+
 TEST_CASE("branches, and lines that leave no token") {
   const Code code{"s_delay_alu 0", s_add, "exp mrt0", "s_cbranch_scc0 1", v_add, "s_branch 65531"};
   for (const Generation generation : all_generations) {

@@ -117,6 +117,59 @@ TEST_CASE("both paths give the same for a gfx9 message, however many records lie
   }
 }
 
+TEST_CASE("both paths charge the same gfx9 stalls when the clock steps back") {
+  constexpr std::uint64_t valu = 5;
+  constexpr std::uint64_t message = 15;
+  for (const ScanBackend backend : vector_backends()) {
+    FastShare counted;
+    for (std::uint64_t seed = 0; seed < 30; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      WaveScript trace(Generation::gfx9);
+      trace.start();
+      std::size_t pending = 0;
+      for (std::uint64_t step = 1; step < 2000; ++step) {
+        trace.wait(8);
+        if (random.one_in(40)) {
+          trace.put(Kind::misc, {{Field::type, std::to_underlying(Gfx9Misc::time_reset)}});
+          trace.put(Kind::timestamp, {{Field::value, 100'000 + 8 * step - 4 * random.below(40)}});
+        } else if (pending == 2 || (pending == 1 && random.one_in(3))) {
+          trace.inst(random.one_in(3) ? message : valu);
+          --pending;
+        } else if (random.one_in(4)) {
+          trace.issued();
+          ++pending;
+        } else {
+          random.one_in(3) ? trace.immediate() : trace.stalled();
+        }
+      }
+      counted.add(check_both_paths(trace.bytes(), {}, backend, random));
+    }
+    CHECK(counted.share() > 0.1);
+  }
+}
+
+TEST_CASE("both paths frame alike, wherever in a lane a token lies that no lane can measure") {
+  for (const Generation generation : all_generations) {
+    if (generation == Generation::gfx9) continue;
+    for (const ScanBackend backend : vector_backends()) {
+      for (const std::uint64_t spacing : {3U, 70U, 900U}) {
+        Random random(spacing);
+        TraceBuilder trace(generation);
+        trace.dispatch({});
+        trace.start_wave({});
+        for (std::size_t done = 0; done < 6000; done += spacing) {
+          trace.run_instructions(random.between(1, spacing), 0, random);
+          trace.put_random(Kind::wave_start_ext, random);
+          // Fillers alone, which pass more time than a mark can hold.
+          for (std::uint64_t left = random.one_in(8) ? 40 : 0; left > 0; --left) trace.wait(random.between(4, 16));
+        }
+        CHECK(check_both_paths(trace.bytes(), {}, backend, random).verdict.waves_started > 3);
+      }
+    }
+  }
+}
+
 TEST_SUITE("real") {
   TEST_CASE("every real trace gives the same on every backend, and vectors time 99% of the instructions") {
     const std::vector<RealTrace> traces = real_traces();

@@ -59,8 +59,7 @@ inline constexpr int state_bits = 3;
 struct RecordScratch {
   std::array<Column<most_drained>, 4> passed;
   Pauses pauses;
-  /// The timeline from the first pause on. An entry has its state in the low bits, and above those its start or, on
-  /// gfx9, where entries can overlap, its duration.
+  /// The timeline from the first pause on. An entry has its state in the low bits, and above those its duration.
   Column<3 * most_drained> entries;
 };
 

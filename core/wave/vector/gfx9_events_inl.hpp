@@ -42,21 +42,26 @@ HWY_INLINE std::uint64_t find_starts(std::uint64_t two, std::uint64_t longer, st
   }
 }
 
+/// The same, less the tokens that are all zeros. Those are MISC tokens without a delta, with which hardware pads.
 HWY_INLINE std::uint64_t find_starts(Bytes group, unsigned& skipped) {
+  static_assert(table_of<gfx9>.shape(0).kind == Kind::misc);
   constexpr std::size_t width = 4 * lanes;
   std::uint64_t two = 0;
   std::uint64_t three = 0;
   std::uint64_t four = 0;
+  std::uint64_t zeros = 0;
   WAVESCAN_UNROLLED
   for (std::size_t word = 0; word < Gfx9Block::group; word += width) {
-    const ByteVector low =
-        hn::ConcatEven(byte_tag, load_input(byte_tag, group, 2 * word + width), load_input(byte_tag, group, 2 * word));
+    const ByteVector front = load_input(byte_tag, group, 2 * word);
+    const ByteVector back = load_input(byte_tag, group, 2 * word + width);
+    const ByteVector low = hn::ConcatEven(byte_tag, back, front);
     const ByteVector length = hn::TableLookupBytes(repeated(gfx9_words), low & hn::Set(byte_tag, 15));
     two |= bits_of(byte_tag, length == hn::Set(byte_tag, 2)) << word;
     three |= bits_of(byte_tag, length == hn::Set(byte_tag, 3)) << word;
     four |= bits_of(byte_tag, length == hn::Set(byte_tag, 4)) << word;
+    zeros |= bits_of(byte_tag, (low | hn::ConcatOdd(byte_tag, back, front)) == hn::Zero(byte_tag)) << word;
   }
-  return find_starts(two, three | four, four, skipped);
+  return find_starts(two, three | four, four, skipped) & ~zeros;
 }
 
 /// The 32 bits at each of the words from `word` on.
@@ -73,34 +78,52 @@ HWY_INLINE Vector words_at(Bytes group, std::size_t word) {
 
 /// The tokens of a few groups, side by side.
 struct Gfx9Tokens {
+  /// In words from the block's first. The tokens of a stretch are asked for in order.
+  HWY_INLINE std::size_t place_of(std::size_t token) {
+    for (; token >= passed + static_cast<std::size_t>(std::popcount(starts[group])); ++group)
+      passed += static_cast<std::size_t>(std::popcount(starts[group]));
+    for (; passed < token; ++passed) starts[group] &= starts[group] - 1;
+    return first_word + group * Gfx9Block::group + static_cast<std::size_t>(std::countr_zero(starts[group]));
+  }
+
   Column<Gfx9Block::stretch> words;
-  Column<Gfx9Block::stretch> places;
+  Column<Gfx9Block::stretch> keys;
+  std::array<std::uint64_t, Gfx9Block::stretch / Gfx9Block::group> starts;
   std::size_t count = 0;
+  std::size_t first_word = 0;
   std::size_t next_word = 0;  ///< The first of the next group.
   unsigned skipped = 0;
+  // How far `place_of` has come.
+  std::size_t group = 0;
+  std::size_t passed = 0;
 };
 
 HWY_INLINE bool has_group(Bytes bytes, std::size_t word) { return bytes.size() - 2 * word >= Gfx9Block::group_bytes; }
 
 HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
+  const std::size_t first = tokens.first_word = tokens.next_word;
+  const auto group_at = [&](std::size_t group) {
+    return bytes.subspan(2 * (first + group * Gfx9Block::group), Gfx9Block::group_bytes);
+  };
+  std::size_t groups = 0;
+  for (; groups < tokens.starts.size() && has_group(bytes, first + groups * Gfx9Block::group); ++groups)
+    tokens.starts[groups] = find_starts(group_at(groups), tokens.skipped);
   std::size_t count = 0;
-  std::size_t word = tokens.next_word;
-  for (const std::size_t end = word + Gfx9Block::stretch; word < end && has_group(bytes, word);
-       word += Gfx9Block::group) {
-    const Bytes group = bytes.subspan(2 * word, Gfx9Block::group_bytes);
-    const std::uint64_t all_starts = find_starts(group, tokens.skipped);
+  WAVESCAN_NOT_UNROLLED
+  for (std::size_t group = 0; group < groups; ++group) {
+    const std::uint64_t all_starts = tokens.starts[group];
+    count = std::min(count, Gfx9Block::stretch - Gfx9Block::group);  // It is no more, but the compiler must know that.
     WAVESCAN_UNROLLED
     for (std::size_t at = 0; at < Gfx9Block::group; at += lanes) {
       const LaneBits starts(all_starts >> at);
-      store_some(words_at(group, at), starts, tokens.words, count);
-      count = list_lanes(starts, word + at, tokens.places, count);
+      store_some(words_at(group_at(group), at), starts, tokens.words, count);
+      count += count_of(starts);
     }
   }
-  // A MISC token without a delta does nothing.
-  static_assert(table_of<gfx9>.shape(0).kind == Kind::misc);
   store(hn::Zero(tag), tokens.words, count);
   tokens.count = count;
-  tokens.next_word = word;
+  tokens.next_word = first + groups * Gfx9Block::group;
+  tokens.group = tokens.passed = 0;
 }
 
 /// Gives tokens their keys. One sum counts both the ticks and the ISSUE tokens, and the count starts anew at the first
@@ -109,74 +132,89 @@ HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
 ///   token     ISSUE   INST   ISSUE   ISSUE
 ///   delta     0       1      0       1
 ///   key       7.3     8.1    8.2     9.3
-HWY_INLINE Vector keys_of(Vector deltas, Mask is_issue, Vector& last) {
-  const Vector own = hn::IfThenElseZero(is_issue, splat(gfx9_key::code_mask + 1));
-  const Vector added = running_sum(hn::ShiftLeft<gfx9_key::tick_shift>(deltas) + own);
-  const auto moved_on = [&](Vector by) HWY_ATTR {
-    return hn::IfThenElse(by > splat(~gfx9_key::tick_mask), last & splat(gfx9_key::tick_mask), last) + by;
-  };
-  const Vector keys = moved_on(added);
-  last = moved_on(spread_last(added));
-  return keys;
+HWY_INLINE void find_keys(Gfx9Tokens& tokens, std::int32_t key_before) {
+  Vector last = splat(key_before);
+  for (std::size_t at = 0, end = std::min(tokens.count, Gfx9Block::stretch); at < end; at += lanes) {
+    const Vector words = load(tokens.words, at);
+    constexpr Bits delta = table_of<gfx9>.bits(Kind::inst, Field::delta);
+    constexpr Bits long_delta = table_of<gfx9>.bits(Kind::misc, Field::delta);
+    static_assert(delta.low == long_delta.low);
+    const Vector deltas =
+        words & choose(is_kind<gfx9, Kind::misc>(words), splat(long_delta.mask()), splat(delta.mask()));
+    const Vector own = hn::IfThenElseZero(is_kind<gfx9, Kind::issue>(words), splat(gfx9_key::code_mask + 1));
+    const Vector added = running_sum(hn::ShiftLeft<gfx9_key::tick_shift - delta.low>(deltas) + own);
+    const auto moved_on = [&](Vector by) HWY_ATTR {
+      const Vector count_bits = splat(~gfx9_key::tick_mask);
+      return hn::AndNot(hn::IfThenElseZero(by > count_bits, count_bits), last) + by;
+    };
+    store(moved_on(added), tokens.keys, at);
+    last = moved_on(spread_last(added));
+  }
 }
 
-WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
-  constexpr Bits misc_type = table_of<gfx9>.bits(Kind::misc, Field::type);
-  constexpr Bits slot = table_of<gfx9>.bits(Kind::inst, Field::wave);
-  Gfx9Tokens tokens;  // NOLINT(*-member-init): its columns are written before they are read.
+/// How many tokens of each sort the block has so far.
+struct Gfx9Counts {
   std::size_t issues = 0;
   std::size_t insts = 0;
   std::size_t rare = 0;
-  bool meets_clock = false;
-  Vector last_key = splat(block.key);
-  while (!meets_clock && has_group(bytes, tokens.next_word) && tokens.next_word < Gfx9Block::enough_words &&
-         issues < Gfx9Block::enough_issues && insts < Gfx9Block::enough_insts && rare < Gfx9Block::enough_rare) {
-    list_gfx9_tokens(bytes, tokens);
-    for (std::size_t at = 0, end = tokens.count; at < end; at += lanes) {
-      Vector words = load(tokens.words, at);
-      Mask is_issue = is_kind<gfx9, Kind::issue>(words);
-      Mask is_inst = hn::And(is_kind<gfx9, Kind::inst>(words),
-                             (words & splat(slot.mask())) < splat(slot.put(gfx9_slots_per_simd)));
-      const Mask is_common = hn::Or(hn::Or(is_issue, is_inst), is_kind<gfx9, Kind::misc>(words, misc_type.mask()));
-      std::uint64_t rare_bits = bits_of(tag, is_common) ^ all_lanes;
-      for (std::uint64_t left = rare_bits; left != 0; left &= left - 1) [[unlikely]] {
-        const auto index = static_cast<std::size_t>(std::countr_zero(left));
-        const std::uint64_t first = wrapping_cast<std::uint16_t>(tokens.words[at + index]);
-        if (!Clock::is_moved_by({.table = &table_of<gfx9>, .word = first, .kind = table_of<gfx9>.shape(first).kind}))
-          continue;
-        const Mask is_earlier = before(0, index);
-        words = hn::IfThenElseZero(is_earlier, words);
-        is_issue = hn::And(is_earlier, is_issue);
-        is_inst = hn::And(is_earlier, is_inst);
-        rare_bits &= (std::uint64_t{1} << index) - 1;
-        block.words = static_cast<std::size_t>(tokens.places[at + index]);
-        meets_clock = true;
-        end = 0;
+};
+
+/// Returns the number of the first token that moves the clock, before which it stops; or else `tokens.count`.
+HWY_INLINE std::size_t sort_tokens(Gfx9Tokens& tokens, Gfx9Block& block, Gfx9Counts& counts) {
+  constexpr Bits misc_type = table_of<gfx9>.bits(Kind::misc, Field::type);
+  constexpr Bits slot = table_of<gfx9>.bits(Kind::inst, Field::wave);
+  std::size_t end = std::min(tokens.count, Gfx9Block::stretch);
+  for (std::size_t at = 0; at < end; at += lanes) {
+    const Vector words = load(tokens.words, at);
+    const Vector keys = load(tokens.keys, at);
+    const Mask is_issue = is_kind<gfx9, Kind::issue>(words);
+    const Mask is_inst =
+        hn::And(is_kind<gfx9, Kind::inst>(words), splat(slot.put(gfx9_slots_per_simd)) > (words & splat(slot.mask())));
+    LaneBits issues = is_issue;
+    LaneBits insts = is_inst;
+    const std::uint64_t common =
+        issues.bits | insts.bits | bits_of(tag, is_kind<gfx9, Kind::misc>(words, misc_type.mask()));
+    for (std::uint64_t rare = common ^ all_lanes; rare != 0; rare &= rare - 1) [[unlikely]] {
+      const std::size_t token = at + static_cast<std::size_t>(std::countr_zero(rare));
+      const std::uint64_t earlier = ~rare & (rare - 1);
+      const std::uint64_t first = wrapping_cast<std::uint16_t>(tokens.words[token]);
+      if (Clock::is_moved_by({.table = &table_of<gfx9>, .word = first, .kind = table_of<gfx9>.shape(first).kind})) {
+        issues.bits &= earlier;
+        insts.bits &= earlier;
+        end = token;
         break;
       }
-
-      const Vector deltas = hn::IfThenElse(is_kind<gfx9, Kind::misc>(words), get<gfx9, Kind::misc, Field::delta>(words),
-                                           get<gfx9, Kind::inst, Field::delta>(words));
-      const Vector keys = keys_of(deltas, is_issue, last_key);
-      for (; rare_bits != 0; rare_bits &= rare_bits - 1) [[unlikely]] {
-        const auto index = static_cast<std::size_t>(std::countr_zero(rare_bits));
-        const std::size_t insts_before = insts + count_of(hn::And(is_inst, before(0, index)));
-        block.rare[rare++] = {static_cast<std::uint32_t>(tokens.places[at + index]),
-                              static_cast<std::uint32_t>(insts_before), lane(keys, index)};
-      }
-      store_some(keys, is_issue, block.issues.keys, issues);
-      store_some(words, is_issue, block.issues.words, issues);
-      issues += count_of(is_issue);
-      store_some(keys | splat(gfx9_key::code_mask), is_inst, block.inst_keys, insts);
-      store_some(words, is_inst, block.inst_words, insts);
-      insts += count_of(is_inst);
+      const std::size_t insts_before = counts.insts + count_of(LaneBits(insts.bits & earlier));
+      block.rare[counts.rare++] = {static_cast<std::uint32_t>(tokens.place_of(token)),
+                                   static_cast<std::uint32_t>(insts_before), tokens.keys[token]};
     }
+    store_some(keys, issues, block.issues.keys, counts.issues);
+    store_some(words, issues, block.issues.words, counts.issues);
+    counts.issues += count_of(issues);
+    store_some(keys | splat(gfx9_key::code_mask), insts, block.inst_keys, counts.insts);
+    store_some(words, insts, block.inst_words, counts.insts);
+    counts.insts += count_of(insts);
   }
-  if (!meets_clock) block.words = tokens.next_word + tokens.skipped;
-  block.issues.count = issues;
-  block.inst_count = insts;
-  block.rare_count = rare;
-  block.key = hn::GetLane(last_key);
+  return end;
+}
+
+WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
+  Gfx9Tokens tokens;  // NOLINT(*-member-init): its columns are written before they are read.
+  Gfx9Counts counts;
+  block.words = 0;
+  while (has_group(bytes, tokens.next_word) && tokens.next_word < Gfx9Block::enough_words &&
+         counts.issues < Gfx9Block::enough_issues && counts.insts < Gfx9Block::enough_insts &&
+         counts.rare < Gfx9Block::enough_rare) {
+    list_gfx9_tokens(bytes, tokens);
+    find_keys(tokens, block.key);
+    const std::size_t taken = sort_tokens(tokens, block, counts);
+    if (taken != 0) block.key = tokens.keys[taken - 1];
+    block.words = taken == tokens.count ? tokens.next_word + tokens.skipped : tokens.place_of(taken);
+    if (taken != tokens.count) break;
+  }
+  block.issues.count = counts.issues;
+  block.inst_count = counts.insts;
+  block.rare_count = counts.rare;
 }
 
 /// A table by the type of an INST token.
@@ -197,6 +235,7 @@ WAVESCAN_ROUTINE void prepare_insts(Gfx9Block& block) {
            (type.effect == Gfx9Type::Effect::message ? message : 0);
   });
   constexpr int quarter = gfx9_answer::quarters.low;
+  Expects(block.inst_count <= Gfx9Block::enough_insts + Gfx9Block::stretch);
   for (std::size_t at = 0, end = block.inst_count; at < end; at += lanes) {
     const Vector words = load(block.inst_words, at);
     const Vector op = get<gfx9, Kind::inst, Field::op>(words);
@@ -204,11 +243,11 @@ WAVESCAN_ROUTINE void prepare_insts(Gfx9Block& block) {
     const Vector known = look_up(facts, op);
     const Vector tick = load(block.inst_keys, at) & splat(gfx9_key::tick_mask);
     const Vector lagged = tick - hn::ShiftLeft<quarter>(known & splat(unusual - 1));
-    store(hn::IfThenElse(hn::TestBit(known, splat(message)), splat(long_ago), lagged) +
-              hn::ShiftLeft<gfx9_answer::type.low>(op),
-          block.inst_answers, at);
+    store(
+        choose(hn::TestBit(known, splat(message)), splat(long_ago), lagged) + hn::ShiftLeft<gfx9_answer::type.low>(op),
+        block.inst_answers, at);
     const Vector slot = hn::ShiftLeft<4>(simd) | get<gfx9, Kind::inst, Field::wave>(words);
-    const Vector place = hn::IfThenElse(hn::TestBit(known, splat(unusual)), splat(Gfx9Block::no_slot), slot);
+    const Vector place = choose(hn::TestBit(known, splat(unusual)), splat(Gfx9Block::no_slot), slot);
     store(place, block.inst_slots, at);
     store(hn::ShiftLeft<quarter>(splat(3) - simd), block.inst_turns, at);
   }
@@ -217,6 +256,7 @@ WAVESCAN_ROUTINE void prepare_insts(Gfx9Block& block) {
 WAVESCAN_ROUTINE std::optional<std::uint32_t> deal_to_simd(Gfx9Block& block, unsigned simd, std::int32_t key_before) {
   Gfx9Block::Issues& to = block.by_simd[simd];
   const std::size_t end = block.issues.count;
+  Expects(end <= Gfx9Block::most_issues);
   std::size_t count = 0;
   store(splat(-1), block.issues.words, end);
   for (std::size_t at = 0; at < end; at += lanes) {
@@ -250,6 +290,7 @@ WAVESCAN_ROUTINE std::optional<std::uint32_t> deal_to_simd(Gfx9Block& block, uns
 WAVESCAN_ROUTINE void deal_to_slot(const Gfx9Block::Issues& issues, unsigned slot, Gfx9SlotLists& lists) {
   const auto shift = static_cast<int>(table_of<gfx9>.bits(Kind::issue, Field::slots).low + 2 * slot);
   const std::size_t end = issues.count;
+  Expects(end <= Gfx9Block::most_issues);
   std::size_t events = lists.event_count;
   std::size_t records = lists.record_count;
   std::size_t issued = lists.issue_count;

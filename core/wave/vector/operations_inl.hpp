@@ -1,4 +1,4 @@
-// Operations on vectors of 4, 8 or 16 numbers. Compiled once per SIMD target, from routines.cpp alone.
+// Operations on vectors of 4, 8 or 16 numbers. Compiled once per SIMD target, from files of vector routines alone.
 //
 // The examples in these files have four lanes, with the first on the left.
 
@@ -17,7 +17,8 @@ using NibbleTable = std::array<std::uint8_t, 16>;
 template <std::size_t Count>
 HWY_INLINE auto* checked(auto&& all, std::size_t at) {
   Expects(all.size() >= Count && at <= all.size() - Count);
-  return &all[at];
+  // SAFETY: the line above.
+  return WAVESCAN_UNCHECKED(all.data() + at);  // NOLINT(cppcoreguidelines-pro-bounds-pointer-arithmetic)
 }
 
 /// A vector of the type of `d` from the input.
@@ -29,10 +30,15 @@ HWY_INLINE hn::Vec<D> load_input(D d, Bytes bytes, std::size_t at) {
   return hn::BitCast(d, hn::LoadU(as_bytes, static_cast<const std::uint8_t*>(address)));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const auto& column, std::size_t at) {
+  // SAFETY: `checked` has seen a whole vector there.
+  return hn::LoadU(d, checked<hn::MaxLanes(D())>(column, at));
+}
+
 template <std::size_t Size>
 HWY_INLINE Vector load(const std::array<std::int32_t, Size>& column, std::size_t at) {
-  // SAFETY: `checked` has seen a whole vector there.
-  return hn::LoadU(tag, checked<lanes>(column, at));
+  return load(tag, column, at);
 }
 
 template <class D>
@@ -52,15 +58,26 @@ HWY_INLINE void store_wide(Vector vector, std::uint64_t base, gsl::span<T> colum
   const hn::Repartition<std::int64_t, Tag> wide;
   const hn::Repartition<T, Tag> stored;
   const hn::Half<Tag> half;
-  const gsl::span<T, lanes> both = column.subspan(at, lanes).template first<lanes>();
   const auto offset = hn::Set(wide, wrapping_cast<std::int64_t>(base));
-  store(hn::BitCast(stored, hn::PromoteTo(wide, hn::LowerHalf(half, vector)) + offset), stored, both, 0);
-  store(hn::BitCast(stored, hn::PromoteTo(wide, hn::UpperHalf(half, vector)) + offset), stored, both, lanes / 2);
+  const auto upper = hn::PromoteTo(wide, hn::UpperHalf(half, vector)) + offset;
+  store(hn::BitCast(stored, upper), stored, column, at + lanes / 2);
+  store(hn::BitCast(stored, hn::PromoteTo(wide, hn::LowerHalf(half, vector)) + offset), stored, column, at);
 }
 
 template <std::integral T>
 HWY_INLINE Vector splat(T value) {
   return hn::Set(tag, wrapping_cast<std::int32_t>(value));
+}
+
+template <class M, class V>
+HWY_INLINE V choose(M mask, V yes, V no) {
+#if HWY_TARGET == HWY_AVX2 && !defined(__clang__)
+  // GCC 12 would first compare the mask with 0.
+  __asm__("vpblendvb %3, %2, %1, %0" : "=x"(no.raw) : "x"(no.raw), "xm"(yes.raw), "x"(mask.raw));
+  return no;
+#else
+  return hn::IfThenElse(mask, yes, no);
+#endif
 }
 
 /// `first`, `first + 1` and so on.
@@ -106,6 +123,16 @@ struct LaneBits {
 
 HWY_INLINE std::size_t count_of(LaneBits some) { return static_cast<std::size_t>(std::popcount(some.bits)); }
 
+/// With zeros from the left.
+HWY_INLINE Vector shift_right(Vector vector, Vector counts) {
+  return hn::BitCast(tag, hn::BitCast(unsigned_tag, vector) >> hn::BitCast(unsigned_tag, counts));
+}
+
+/// How many of `last`, the lanes that a loop over `count` elements took in its last turn, lay behind those.
+HWY_INLINE std::size_t surplus_of(LaneBits last, std::size_t count) {
+  return count_of(LaneBits(last.bits >> (count + lanes - 1) % lanes >> 1U));
+}
+
 template <Bits Field>
 HWY_INLINE Vector get(Vector vector) {
   const Vector shifted = hn::BitCast(tag, hn::ShiftRight<Field.low>(hn::BitCast(unsigned_tag, vector)));
@@ -144,6 +171,8 @@ HWY_INLINE ByteVector from_two(ByteVector low, ByteVector high, ByteVector index
 HWY_INLINE ByteVector from_one(ByteVector table, ByteVector index) {
   return {_mm512_permutexvar_epi8(index.raw, table.raw)};
 }
+/// For `from_one`: the bytes from `at` on.
+HWY_INLINE ByteVector load_table(Bytes bytes, std::size_t at) { return load_input(byte_tag, bytes, at); }
 HWY_INLINE ByteVector from_128(Bytes table, ByteVector index) {
   return from_two(load_input(byte_tag, table, 0), load_input(byte_tag, table, 64), index);
 }
@@ -154,6 +183,12 @@ HWY_INLINE ByteVector from_256(Bytes table, ByteVector index) {
 #else
 /// Within each 16 bytes.
 HWY_INLINE ByteVector from_one(ByteVector table, ByteVector index) { return hn::TableLookupBytes(table, index); }
+
+HWY_INLINE ByteVector load_table(Bytes bytes, std::size_t at) {
+  const void* const address = checked<16>(bytes, at);
+  // SAFETY: `checked` has seen 16 bytes there, and unsigned char may alias anything.
+  return hn::LoadDup128(byte_tag, static_cast<const std::uint8_t*>(address));
+}
 
 /// The 16 bytes from `at` on, and in a vector of 32 those from `at + 8` on behind them.
 template <class D = decltype(byte_tag)>
@@ -280,19 +315,19 @@ HWY_INLINE void store_some(Vector vector, LaneBits mask, std::array<std::int32_t
 
 /// Adds the numbers of the lanes of `mask`, counted from `first`, to the `count` that `column` has.
 template <std::size_t Size>
-HWY_INLINE std::size_t list_lanes(LaneBits mask, std::size_t first, std::array<std::int32_t, Size>& column,
+HWY_INLINE std::size_t list_lanes(LaneBits mask, Vector first, std::array<std::int32_t, Size>& column,
                                   std::size_t count) {
 #if HWY_TARGET == HWY_AVX2
-  store((sources_of(mask) & splat(lanes - 1)) + splat(first), column, count);
+  store((sources_of(mask) & splat(lanes - 1)) + first, column, count);
 #else
-  store_some(count_from(first), mask, column, count);
+  store_some(count_from(0) + first, mask, column, count);
 #endif
   return count + count_of(mask);
 }
 
 /// By the five low bits of each lane.
 HWY_INLINE Vector look_up(const std::array<NibbleTable, 2>& table, Vector index) {
-  return hn::IfThenElse(hn::TestBit(index, splat(16)), look_up(table[1], index), look_up(table[0], index));
+  return choose(hn::TestBit(index, splat(16)), look_up(table[1], index), look_up(table[0], index));
 }
 
 HWY_INLINE std::uint32_t all_bits(Vector vector) {
@@ -309,6 +344,14 @@ struct RecordLanes {
   Vector stall;
   Vector duration;
 };
+
+/// With one length, so that one check covers all four columns.
+HWY_INLINE InstructionStore::Columns room_for(const RecordJob& job, std::size_t count) {
+  Expects(count <= most_drained);
+  const auto& [sites, times, stalls, durations] = job.records;
+  const std::size_t size = count + lanes;
+  return {sites.first(size), times.first(size), stalls.first(size), durations.first(size)};
+}
 
 HWY_INLINE void store_records(const RecordLanes& made, const InstructionStore::Columns& to, Cycles epoch,
                               std::size_t at) {

@@ -20,49 +20,75 @@ inline constexpr Bits cycles = bits(10, 4);
 inline constexpr Bits time = bits(31, 11);
 }  // namespace rdna_event
 
-/// A token's length in nibbles, by its first byte.
-struct TokenLengths {
+/// Over half of all tokens are *fillers*: a byte or less that only passes time. Framing lists only the other tokens,
+/// each with a *mark*. Its six low bits are the cycles that fillers have passed since the listed token before.
+namespace token_mark {
+inline constexpr std::uint8_t listed = 0x80;
+inline constexpr std::uint8_t whole = 0x40;  ///< The token starts on a whole byte.
+/// A filler that would bring those cycles up to this is listed too.
+inline constexpr std::uint8_t full = 0x40;
+}  // namespace token_mark
+
+/// A *note* is a token's mark, and above it the token's row, counted from the block's first byte.
+namespace token_note {
+inline constexpr Bits row = bits(30, 8);
+}  // namespace token_note
+
+/// By a token's first two nibbles. Its *step* is its length in nibbles, less 1.
+struct TokenSteps {
   using ByNibble = std::array<std::uint8_t, 16>;
 
-  /// A length that leads out of any window, and so stops the framing. It marks the tokens whose first byte does not
-  /// give their length. It also marks unassigned prefixes, which are so short that a window could have more steps than
-  /// half its places.
-  static constexpr std::uint8_t unknown = 100;
+  /// A flag in the steps that are only a guess: those of unassigned prefixes, and of tokens with extension bytes.
+  static constexpr std::uint8_t irregular = 0x40;
 
-  std::array<std::uint8_t, 256> by_byte{};
-  /// The same by the low nibble; and for the few low nibbles that do not tell, by the high one, in a row each.
-  ByNibble by_low{};
-  std::array<ByNibble, 4> row_masks{};  ///< All ones at the row's low nibble.
-  std::array<ByNibble, 4> by_high{};
+  ByNibble by_first{};
+  /// The few first nibbles that do not give the step have a row each here.
+  std::array<ByNibble, 4> row_masks{};  ///< All ones at the row's first nibble.
+  std::array<ByNibble, 4> by_second{};
+  /// By the first nibble. A filler passes `(second & mask) + bias` cycles. Other tokens count as token_mark::full.
+  ByNibble time_masks{};
+  ByNibble time_biases{};
+};
 
-  /// By the low nibble, or 0 if that is no filler's. A filler's delta is `(high nibble & mask) + bias`.
-  ByNibble filler_lengths{};
-  ByNibble filler_masks{};
-  ByNibble filler_biases{};
+/// A stretch of input in lanes, as the routine in rdna_framing_inl.hpp leaves it.
+struct TokenMarks {
+  static constexpr std::size_t tile = 16;
+  static constexpr std::size_t lane_rows = 15 * tile;
+  static constexpr std::size_t most_lanes = 64;
+  /// Listing a lane loads up to this many bytes behind it.
+  static constexpr std::size_t overreach = 64;
+  using ByLane = std::array<std::uint8_t, most_lanes>;
+
+  /// The tile before the first lane, and then the lanes. The input is copied here, and its marks take its place.
+  std::array<std::uint8_t, tile + most_lanes * lane_rows + overreach> rows;
+  /// The nibbles from the lane's start to its first token, and from its end to the next token.
+  ByLane entries;
+  ByLane exits;
+  ByLane times_left;  ///< What the fillers behind its last listed token pass.
+  ByLane steps_seen;  ///< The bits of all its steps.
 };
 
 struct RdnaBlock {
-  /// Framing goes by groups of this many nibbles, and reads up to `group_bytes` from a group's start.
-  static constexpr std::size_t group = 256;
-  static constexpr std::size_t group_bytes = group / 2 + 64;
-  /// No group is begun past these.
+  /// No lane is begun past these.
   static constexpr std::size_t enough_tokens = 1536;
   static constexpr std::size_t enough_nibbles = 8192;
-  static constexpr std::size_t most_tokens = enough_tokens + group;
+  static constexpr std::size_t most_tokens = enough_tokens + TokenMarks::lane_rows;
   /// Those of an unfinished cycle stay for the next block.
   static constexpr std::size_t most_held = 64;
   static constexpr std::size_t most_events = most_tokens + most_held;
 
-  /// The low nibble of a word that stands for a rare token. The token's number among those lies above it.
+  /// The low nibble of a word that stands for a rare token. The token's note lies above it.
   static constexpr std::int32_t rare_tag = 1;
   /// gfx1250: where the word of a VALU_INST gets its slot.
   static constexpr Bits recent_slot = bits(28, 24);
 
-  // By token, leaving out most fillers.
-  Column<most_tokens> token_words;  ///< The first 24 bits.
-  Column<most_tokens> places;       ///< In nibbles from the block's first byte.
-  Column<most_tokens> deltas;
-  Column<most_tokens> filler_times;  ///< What the fillers behind it add.
+  TokenMarks marks;
+
+  // By listed token.
+  /// Framing gives the 32 bits from the byte before the token's row. `find_deltas` leaves the token's first 24 or 28.
+  Column<most_tokens> token_words;
+  Column<most_tokens> notes;
+  Column<most_tokens> deltas;  ///< With those of the fillers before it.
 
   // By event, which is a token that does more than pass time.
   Column<most_events> words;
@@ -79,13 +105,24 @@ struct RdnaBlock {
 /// The events of one slot. The first is not one: it tells whether the wave is stalled.
 using SlotEvents = Column<most_drained>;
 
-struct FramingJob {
-  Bytes bytes;
-  std::size_t stop = 0;    ///< No group starts at or after this nibble.
-  std::size_t place = 0;   ///< Of the next token. It moves on.
-  std::size_t tokens = 0;  ///< In the block so far.
-  /// The last token's length is `unknown`, and `place` has not moved.
-  bool is_stuck = false;
+/// Some rows of one lane.
+struct ListingJob {
+  using Lane = gsl::span<const std::byte, TokenMarks::lane_rows + TokenMarks::overreach>;
+
+  Lane input;  ///< From the byte before its first row.
+  Lane marks;
+  std::int32_t number_of_row_0 = 0;  ///< For the notes.
+  std::size_t first_row = 0;
+  std::size_t end_row = 0;  ///< At the end of a tile.
+};
+
+struct EventJob {
+  std::size_t tokens = 0;
+  bool ready_is_late = false;
+  // These move on.
+  std::size_t events = 0;
+  std::int32_t time = 0;
+  std::size_t late = 0;  ///< How many have been listed.
 };
 
 struct RdnaRecordJob : RecordJob {
@@ -97,14 +134,15 @@ struct RdnaRecordJob : RecordJob {
 };
 
 struct RdnaRoutines {
-  void (*frame)(const TokenLengths& lengths, FramingJob& job, RdnaBlock& block);
-  /// Fills `deltas`, but for the rare tokens. Lists those, and returns how many they are.
+  std::size_t marking_lanes;
+  void (*mark_tokens)(const TokenSteps& steps, TokenMarks& marks);
+  /// Adds to the block's `count` tokens, and returns their new number.
+  std::size_t (*list_marked)(const ListingJob& job, RdnaBlock& block, std::size_t count);
+  /// Fills `deltas`, but for the long deltas of rare tokens. Lists the tokens that may have one, and returns how many
+  /// they are.
   std::size_t (*find_deltas)(RdnaBlock& block, std::size_t tokens);
-  /// Adds to the block's `events` so far, and returns their new number. `time` moves on.
-  std::size_t (*list_events)(RdnaBlock& block, std::size_t tokens, std::size_t events, std::int32_t& time,
-                             bool ready_is_late);
   /// Lists the WAVE_READY events that may have to go ahead of others.
-  std::size_t (*find_late)(RdnaBlock& block, std::size_t first, std::size_t end);
+  void (*list_events)(RdnaBlock& block, EventJob& job);
   /// Fills `events` and `slots`, and lists those that take the scalar path.
   std::size_t (*classify)(RdnaBlock& block, std::size_t first, std::size_t end);
   std::uint32_t (*named_slots)(const RdnaBlock& block, std::size_t first, std::size_t end);

@@ -1,255 +1,185 @@
 // gfx10 and later: where tokens start. Compiled once per SIMD target, from routines.cpp alone.
 //
-// Over half of all tokens are *fillers*: a byte or less that only passes time. So framing goes by *steps*, each a token
-// with up to four fillers behind it, and lists only the token and the time that its fillers pass.
+// A stretch of input is cut into as many lanes as a vector has bytes, as in the scan. Each byte of a vector follows the
+// tokens of its lane, a *row* at a time: the high nibble of one byte of input, and the low nibble of the next. At most
+// one token other than a NOP starts in a row, and the row's byte is replaced by a mark (see token_mark):
 //
-// A *window* has as many places, which are nibbles, as one permute reaches: 64 with AVX-512, and else 16. `next` holds
-// for each place where the step after would start if one started there. Composing it with itself gives the start two
-// steps on, then four, and so on; a place outside the window stays where it is. With 8 places and an entry at 1:
+//   row           a 3    0 0    0 e    1 8    2 3    0 0    0 0
+//   token         . VALU . .    N EXEC . TIME . VALU . .    N N       N is a NOP; the two fillers pass 1 and 6 cycles
+//   skip before   1      2      0      1      1      2      0
+//   mark          listed -      -      -      listed -      -
+//   filler time   0                           7
 //
-//   place         0  1  2  3  4  5  6  7        starts
-//   next          2  3  5  6  6  9  9  8        1 1 1 1    the entry in every lane
-//   next twice    5  6  9  9  9  9  9  8        1 3 1 3    `next` applied in the odd lanes
-//   four times    9  9  9  9  9  9  9  8        1 3 6 9    `next twice` in the lanes with bit 1
-//
-// So steps start at 1, 3 and 6, and the next window's entry is 9 - 8. Only that depends on the window before, and
-// nothing is guessed.
+// A lane guesses where its first token starts, by beginning a tile early. RdnaFramer uses its marks only from where
+// they agree with the true walk.
 
-constexpr std::size_t window_places = lanes == 16 ? 64 : 16;
-constexpr std::size_t vector_places = 4 * lanes;
-/// A window has at most half as many steps as places: see TokenLengths::unknown.
-constexpr std::size_t doublings = std::countr_zero(window_places / 2);
-/// They go through each stage together, since one alone would wait for its own permutes.
-constexpr std::size_t vectors_at_once = 4;
-/// The number of a window's first place. x86's 16-byte permute gives 0 for an index from 128 on, and Arm's from 16 on.
-constexpr std::size_t first_place = HWY_ARCH_X86 && window_places == 16 ? 128 - window_places : 0;
+using Quad = std::array<ByteVector, 4>;
 
-HWY_INLINE ByteVector splat_byte(std::size_t value) { return hn::Set(byte_tag, static_cast<std::uint8_t>(value)); }
+HWY_INLINE ByteVector splat_byte(std::uint8_t value) { return hn::Set(byte_tag, value); }
 
-/// A vector whose byte i is `value(i)`.
-template <auto value>
-HWY_INLINE ByteVector byte_pattern() {
-  static constexpr auto bytes = [] {
-    std::array<std::uint8_t, vector_places> all{};
-    for (std::size_t index = 0; index < all.size(); ++index) all[index] = static_cast<std::uint8_t>(value(index));
-    return all;
-  }();
-  // SAFETY: `bytes` is exactly one vector.
-  return hn::LoadU(byte_tag, bytes.data());
+/// Two of the four rounds that transpose 16 by 16 bytes, on elements of type T.
+template <class T>
+HWY_INLINE Quad interleave_twice(Quad quad) {
+  const hn::Repartition<T, Tag> d;
+  const auto lower = [d](ByteVector a, ByteVector b) HWY_ATTR {
+    return hn::BitCast(byte_tag, hn::InterleaveLower(d, hn::BitCast(d, a), hn::BitCast(d, b)));
+  };
+  const auto upper = [d](ByteVector a, ByteVector b) HWY_ATTR {
+    return hn::BitCast(byte_tag, hn::InterleaveUpper(d, hn::BitCast(d, a), hn::BitCast(d, b)));
+  };
+  quad = {lower(quad[0], quad[2]), upper(quad[0], quad[2]), lower(quad[1], quad[3]), upper(quad[1], quad[3])};
+  return {lower(quad[0], quad[2]), upper(quad[0], quad[2]), lower(quad[1], quad[3]), upper(quad[1], quad[3])};
 }
 
-constexpr std::size_t own_place(std::size_t index) { return first_place + index % window_places; }
-constexpr std::size_t byte_of_word(std::size_t index) { return index % 4 + 256 - first_place / 2; }
-constexpr std::size_t window_start(std::size_t index) { return index % 4 == 0 ? index - index % window_places : 0; }
-/// 0 in the lanes whose number within their window has the bit.
-template <std::size_t Bit>
-constexpr std::size_t unless_lane_has(std::size_t index) {
-  return (index % window_places / 4 >> Bit & 1U) != 0 ? 0 : 255;
-}
-
-HWY_INLINE ByteVector low_nibbles(ByteVector bytes) { return bytes & splat_byte(15); }
-HWY_INLINE ByteVector high_nibbles(ByteVector bytes) { return hn::ShiftRight<4>(bytes); }
-HWY_INLINE ByteVector by_nibble(const NibbleTable& table, ByteVector nibbles) {
-  return hn::TableLookupBytes(repeated(table), nibbles);
-}
-
-// What differs between the widths: `value_at` gives 0 outside the window; `window_bytes` gives each window its input;
-// and `first_bytes` gives the 8 bits at each place.
-
-#if HWY_TARGET == HWY_AVX3_DL
-
-constexpr std::size_t outside_place(std::size_t index) { return window_places + index; }
-constexpr std::size_t source_byte(std::size_t index) { return index / 8 * 4 + index % 8; }
-constexpr std::size_t source_bit(std::size_t index) { return index % 8 * 4; }
-
-HWY_INLINE ByteVector value_at(ByteVector values, ByteVector places) {
-  return from_two(values, hn::Zero(byte_tag), places);
-}
-HWY_INLINE ByteVector follow(ByteVector next, ByteVector places) {
-  return from_two(next, byte_pattern<outside_place>(), places);
-}
-HWY_INLINE ByteVector window_bytes(Bytes bytes, std::size_t at) { return load_input(byte_tag, bytes, at); }
-
-HWY_INLINE ByteVector first_bytes(ByteVector input) {
-  const ByteVector spread = from_one(input, byte_pattern<source_byte>());
-  return {_mm512_multishift_epi64_epi8(byte_pattern<source_bit>().raw, spread.raw)};
-}
-
-HWY_INLINE ByteVector token_ends(const TokenLengths& lengths, ByteVector first) {
-  const ByteVector own = from_256(gsl::as_bytes(gsl::span(lengths.by_byte)), first);
-  return hn::Min(byte_pattern<own_place>() + own, splat_byte(2 * window_places - 1));
-}
-
-#else
-
-HWY_INLINE ByteVector value_at(ByteVector values, ByteVector places) { return hn::TableLookupBytesOr0(values, places); }
-HWY_INLINE ByteVector follow(ByteVector next, ByteVector places) { return hn::Max(value_at(next, places), places); }
-HWY_INLINE ByteVector window_bytes(Bytes bytes, std::size_t at) { return load_overlapping(bytes, at); }
-
-HWY_INLINE ByteVector first_bytes(ByteVector input) {
-  const hn::Repartition<std::uint64_t, Tag> wide;
-  const auto straddling = hn::ShiftRight<4>(hn::BitCast(wide, input)) |
-                          hn::ShiftLeft<60>(hn::BitCast(wide, hn::ShiftRightBytes<8>(byte_tag, input)));
-  return hn::InterleaveLower(byte_tag, input, hn::BitCast(byte_tag, straddling));
-}
-
-HWY_INLINE ByteVector token_ends(const TokenLengths& lengths, ByteVector first) {
-  const ByteVector low = low_nibbles(first);
-  ByteVector found = by_nibble(lengths.by_low, low);
-  WAVESCAN_UNROLLED
-  for (std::size_t row = 0; row < lengths.by_high.size(); ++row) {
-    const ByteVector by_high = by_nibble(lengths.by_high[row], high_nibbles(first));
-    found = found | (by_nibble(lengths.row_masks[row], low) & by_high);
+/// A tile of one lane, and in a wider vector those of the lanes 16, 32 and 48 further on.
+template <class D>
+HWY_INLINE hn::Vec<D> load_tiles(D d, const TokenMarks& marks, std::size_t at) {
+  constexpr std::size_t width = hn::MaxLanes(D());
+  if constexpr (width == TokenMarks::tile) {
+    return load(d, marks.rows, at);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_tiles(half, marks, at + width / 2 * TokenMarks::lane_rows), load_tiles(half, marks, at));
   }
-  return byte_pattern<own_place>() + found;
 }
 
-#endif
-
-/// With two windows to a vector, the second is entered where the first is left.
-HWY_INLINE ByteVector enter(ByteVector entry, [[maybe_unused]] ByteVector exits) {
-#if HWY_TARGET == HWY_AVX2
-  return hn::ConcatLowerLower(byte_tag, follow(exits, entry) - splat_byte(window_places), entry);
-#else
-  return entry;
-#endif
+template <class D>
+HWY_INLINE void store_tiles(hn::Vec<D> tiles, D d, TokenMarks& marks, std::size_t at) {
+  constexpr std::size_t width = hn::MaxLanes(D());
+  if constexpr (width == TokenMarks::tile) {
+    store(tiles, d, marks.rows, at);
+  } else {
+    const hn::Half<D> half;
+    store_tiles(hn::LowerHalf(half, tiles), half, marks, at);
+    store_tiles(hn::UpperHalf(half, tiles), half, marks, at + width / 2 * TokenMarks::lane_rows);
+  }
 }
 
-HWY_INLINE ByteVector leave(ByteVector exit) {
-#if HWY_TARGET == HWY_AVX2
-  return hn::ConcatUpperUpper(byte_tag, exit, exit);
-#else
-  return exit;
-#endif
-}
+/// Where each lane stands between two rows.
+struct LaneWalk {
+  ByteVector skip;  ///< The nibbles before its next token.
+  ByteVector earlier_high;
+  /// What fillers have passed since its last listed token, counted from `full`. So the top bit says that it is too
+  /// much.
+  ByteVector time;
+  ByteVector steps_seen;
 
-/// By place, for a step that would start there.
-struct Steps {
-  std::array<ByteVector, doublings + 1> on;  ///< The start 1, 2, 4 and more steps on.
-  ByteVector filler_time;
+  /// Returns the row's marks.
+  HWY_INLINE ByteVector take(const TokenSteps& steps, ByteVector row) {
+    const hn::RebindToSigned<decltype(byte_tag)> signed_tag;
+    const auto exceeds = [signed_tag](ByteVector a, ByteVector b) HWY_ATTR {
+      return hn::RebindMask(byte_tag, hn::BitCast(signed_tag, a) > hn::BitCast(signed_tag, b));
+    };
+    const ByteVector low = row & splat_byte(15);
+    const ByteVector high = hn::ShiftRight<4>(row);
+    const auto is_early = exceeds(hn::Min(earlier_high, splat_byte(1)), skip);
+    const ByteVector early = hn::VecFromMask(byte_tag, is_early);
+    // The token's first two nibbles. Where no token starts, every table gives 0 for the first.
+    const ByteVector first =
+        choose(is_early, earlier_high, low | hn::VecFromMask(byte_tag, exceeds(skip, splat_byte(1))));
+    const ByteVector second = choose(is_early, low, high);
+    const auto by_first = [first](const NibbleTable& table)
+                              HWY_ATTR { return hn::TableLookupBytesOr0(repeated(table), first); };
+    const auto by_both = [&](std::size_t index) HWY_ATTR {
+      return by_first(steps.row_masks[index]) & hn::TableLookupBytes(repeated(steps.by_second[index]), second);
+    };
+    const ByteVector step = by_first(steps.by_first) | (by_both(0) | by_both(1)) | (by_both(2) | by_both(3));
+    steps_seen = steps_seen | step;
+    skip = hn::SaturatedSub(skip, splat_byte(2)) + early + hn::AndNot(splat_byte(TokenSteps::irregular), step);
+    earlier_high = high;
+
+    const ByteVector sum = time + by_first(steps.time_biases) + (by_first(steps.time_masks) & second);
+    const ByteVector mark = (sum & splat_byte(token_mark::listed)) | (time ^ (early & splat_byte(token_mark::whole)));
+    time = choose(exceeds(hn::Zero(byte_tag), sum), splat_byte(token_mark::full), sum);
+    return mark;
+  }
 };
 
-HWY_INLINE void find_steps(const TokenLengths& lengths, ByteVector first, Steps& steps) {
-  const ByteVector low = low_nibbles(first);
-  ByteVector skip = byte_pattern<own_place>() + by_nibble(lengths.filler_lengths, low);
-  ByteVector time =
-      (high_nibbles(first) & by_nibble(lengths.filler_masks, low)) + by_nibble(lengths.filler_biases, low);
-  WAVESCAN_UNROLLED
-  for (int round = 0; round < 2; ++round) {
-    time = time + value_at(time, skip);
-    skip = follow(skip, skip);
-  }
-  const ByteVector ends = token_ends(lengths, first);
-  steps.on[0] = follow(skip, ends);
-  steps.filler_time = value_at(time, ends);
-}
-
-/// A quarter as many steps of each window as it has places. Each start fills the four bytes of its lane.
-struct StepLanes {
-  HWY_INLINE StepLanes(ByteVector input, const Steps& steps, ByteVector starts, std::size_t place)
-      : filler_times(hn::BitCast(tag, value_at(steps.filler_time, starts)) & splat(0xFF)) {
-    const Vector own = hn::BitCast(tag, starts) & splat(0xFF);
-    const ByteVector bytes = from_one(input, hn::ShiftRight<1>(starts) + byte_pattern<byte_of_word>());
-    words = hn::BitCast(
-        tag, hn::BitCast(unsigned_tag, bytes) >> hn::BitCast(unsigned_tag, hn::ShiftLeft<2>(own) & splat(4)));
-    places = own + hn::BitCast(tag, byte_pattern<window_start>()) + splat(wrapping_subtract(place, first_place));
-  }
-
-  Vector words;
-  Vector places;
-  Vector filler_times;
-};
-
-HWY_INLINE std::uint64_t lanes_inside(ByteVector starts) {
-  return bits_of(tag, (hn::BitCast(tag, starts) & splat(0xFF)) < splat(first_place + window_places));
-}
-
-template <std::size_t Window, class V>
-HWY_INLINE void store_window(V all, auto& column, std::size_t at) {
-  if constexpr (vector_places == window_places) {
-    store(all, column, at);
-  } else {
-    const hn::Half<hn::DFromV<V>> half;
-    store(Window == 0 ? hn::LowerHalf(half, all) : hn::UpperHalf(half, all), half, column, at);
-  }
-}
-
-template <std::size_t Window>
-HWY_INLINE std::size_t list_window(const StepLanes& steps, std::uint64_t inside, RdnaBlock& block, std::size_t count) {
-  constexpr std::size_t width = window_places / 4;
-  store_window<Window>(steps.words, block.token_words, count);
-  store_window<Window>(steps.places, block.places, count);
-  store_window<Window>(steps.filler_times, block.filler_times, count);
-  return count + static_cast<std::size_t>(std::popcount(inside >> (Window * width) & ((1U << width) - 1)));
-}
-
-/// Adds the steps of a vector whose first place is `place`.
-HWY_INLINE std::size_t list_steps(ByteVector input, const Steps& steps, ByteVector starts, std::size_t place,
-                                  RdnaBlock& block, std::size_t count) {
-  const StepLanes early(input, steps, starts, place);
-  const std::uint64_t early_inside = lanes_inside(starts);
-  const ByteVector late_starts = follow(steps.on[doublings - 1], starts);
-  const std::uint64_t late_inside = lanes_inside(late_starts);
-  count = list_window<0>(early, early_inside, block, count);
-  if (late_inside == 0) [[likely]] {
-    return vector_places == window_places ? count : list_window<1>(early, early_inside, block, count);
-  }
-  const StepLanes late(input, steps, late_starts, place);
-  count = list_window<0>(late, late_inside, block, count);
-  if (vector_places == window_places) return count;
-  return list_window<1>(late, late_inside, block, list_window<1>(early, early_inside, block, count));
-}
-
-template <std::size_t Round = 0>
-HWY_INLINE ByteVector spread_starts(const Steps& steps, ByteVector starts) {
-  if constexpr (Round + 1 == doublings) {
-    return starts;
-  } else {
-    const auto stays = hn::MaskFromVec(byte_pattern<unless_lane_has<Round>>());
-    return spread_starts<Round + 1>(steps, hn::IfThenElse(stays, starts, follow(steps.on[Round], starts)));
-  }
-}
-
-WAVESCAN_ROUTINE void frame_rdna(const TokenLengths& lengths, FramingJob& job, RdnaBlock& block) {
-  constexpr std::size_t stride = vectors_at_once * vector_places;
-  static_assert(RdnaBlock::group % stride == 0);
-  const Bytes all = job.bytes;
-  const std::size_t stop = job.stop;
-  std::size_t count = job.tokens;
-  std::size_t place = job.place - job.place % 2;
-  ByteVector entry = splat_byte(first_place + job.place % 2);
-  for (; place < stop && count < RdnaBlock::enough_tokens; place += stride) {
-    const Bytes bytes = all.subspan(place / 2).first(RdnaBlock::group_bytes);
-    std::array<Steps, vectors_at_once> steps{};
+WAVESCAN_ROUTINE void mark_tokens(const TokenSteps& steps, TokenMarks& marks) {
+  constexpr std::size_t pitch = TokenMarks::lane_rows;
+  LaneWalk walk{splat_byte(1), hn::Zero(byte_tag), splat_byte(token_mark::full), hn::Zero(byte_tag)};
+  for (std::size_t at = 0; at <= pitch; at += TokenMarks::tile) {
+    std::array<Quad, 4> input;  // NOLINT(*-member-init): these two are written before they are read.
+    std::array<Quad, 4> found;  // NOLINT(*-member-init)
     WAVESCAN_UNROLLED
-    for (std::size_t vector = 0; vector < vectors_at_once; ++vector)
-      find_steps(lengths, first_bytes(window_bytes(bytes, vector * vector_places / 2)), steps[vector]);
-    WAVESCAN_UNROLLED
-    for (std::size_t round = 0; round < doublings; ++round) {
+    for (std::size_t first = 0; first < 4; ++first) {
+      const auto tiles = [&](std::size_t lane) HWY_ATTR { return load_tiles(byte_tag, marks, at + lane * pitch); };
+      const Quad quad =
+          interleave_twice<std::uint8_t>({tiles(first), tiles(first + 4), tiles(first + 8), tiles(first + 12)});
       WAVESCAN_UNROLLED
-      for (Steps& each : steps) each.on[round + 1] = follow(each.on[round], each.on[round]);
+      for (std::size_t index = 0; index < 4; ++index) input[index][first] = quad[index];
     }
+    WAVESCAN_NOT_UNROLLED
+    for (std::size_t four = 0; four < 4; ++four) {
+      Quad quad = interleave_twice<std::uint8_t>(input[four]);
+      WAVESCAN_UNROLLED
+      for (ByteVector& row : quad) row = walk.take(steps, row);
+      quad = interleave_twice<std::uint8_t>(quad);
+      WAVESCAN_UNROLLED
+      for (std::size_t index = 0; index < 4; ++index) found[index][four] = quad[index];
+    }
+    if (at == 0) {
+      store(walk.skip, byte_tag, marks.entries, 0);
+      walk.time = splat_byte(token_mark::full);
+      walk.steps_seen = hn::Zero(byte_tag);
+      continue;
+    }
+    WAVESCAN_UNROLLED
+    for (std::size_t four = 0; four < 4; ++four) {
+      const Quad quad = interleave_twice<std::uint32_t>(found[four]);
+      WAVESCAN_UNROLLED
+      for (std::size_t index = 0; index < 4; ++index)
+        store_tiles(quad[index], byte_tag, marks, at + (4 * four + index) * pitch);
+    }
+  }
+  store(walk.skip, byte_tag, marks.exits, 0);
+  store(walk.time - splat_byte(token_mark::full), byte_tag, marks.times_left, 0);
+  store(walk.steps_seen, byte_tag, marks.steps_seen, 0);
+}
 
-    std::array<ByteVector, vectors_at_once> starts{};
-    std::array<std::size_t, vectors_at_once> exits{};
-    WAVESCAN_UNROLLED
-    for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-      const ByteVector entries = enter(entry, steps[vector].on[doublings]);
-      entry = leave(follow(steps[vector].on[doublings], entries) - splat_byte(window_places));
-      exits[vector] = hn::GetLane(entry);
-      starts[vector] = spread_starts(steps[vector], entries);
-    }
-    WAVESCAN_UNROLLED
-    for (std::size_t vector = 0; vector < vectors_at_once; ++vector) {
-      count = list_steps(window_bytes(bytes, vector * vector_places / 2), steps[vector], starts[vector],
-                         place + vector * vector_places, block, count);
-      if (exits[vector] >= first_place + longest_token_nibbles) [[unlikely]] {
-        job.tokens = count;
-        job.is_stuck = true;
-        return;
+/// For each row of `some`, in a lane: the row's number and the three numbers after it, a byte each.
+HWY_INLINE ByteVector bytes_from(LaneBits some) {
+  constexpr std::int32_t next_row = 0x0101'0101;
+  constexpr std::int32_t row_0 = 0x0302'0100;
+#if HWY_TARGET == HWY_AVX3_DL
+  return hn::BitCast(byte_tag, compress(count_from(0) * splat(next_row) + splat(row_0), some));
+#else
+  alignas(4 * lanes) static constexpr auto sources = [] {
+    std::array<std::array<std::int32_t, lanes>, 1U << lanes> all{};
+    for (std::size_t bits = 0; bits < all.size(); ++bits) {
+      for (std::size_t row = 0, to = 0; row < lanes; ++row) {
+        if ((bits >> row & 1U) != 0) all[bits][to++] = row_0 + next_row * static_cast<std::int32_t>(row);
       }
     }
+    return all;
+  }();
+  return hn::BitCast(byte_tag, load(sources[some.bits], 0));
+#endif
+}
+
+WAVESCAN_ROUTINE std::size_t list_marked(const ListingJob& job, RdnaBlock& block, std::size_t count) {
+  constexpr hn::FixedTag<std::int8_t, TokenMarks::tile> tile_tag;
+  const auto input = job.input;
+  const auto marks = job.marks;
+  const std::size_t end = std::min(job.end_row, TokenMarks::lane_rows);
+  std::size_t at = job.first_row / TokenMarks::tile * TokenMarks::tile;
+  std::uint64_t wanted = wrapping_shift_left(~std::uint64_t{0}, job.first_row % TokenMarks::tile);
+  // The second byte of a source is its row plus 1.
+  Vector first_note = hn::ShiftLeft<token_note::row.low>(splat(job.number_of_row_0) + splat(at) - splat(1));
+  for (; at < end; at += TokenMarks::tile) {
+    const std::uint64_t listed = bits_of(tile_tag, load_input(tile_tag, marks, at) < hn::Zero(tile_tag)) & wanted;
+    wanted = ~std::uint64_t{0};
+    WAVESCAN_UNROLLED
+    for (std::size_t row = 0; row < TokenMarks::tile; row += lanes) {
+      const LaneBits some(listed >> row);
+      const ByteVector sources = bytes_from(some);
+      const auto pick = [&](Bytes from)
+                            HWY_ATTR { return hn::BitCast(tag, from_one(load_table(from, at + row), sources)); };
+      store(pick(input), block.token_words, count);
+      store((pick(marks) & splat(0xFF)) + (hn::BitCast(tag, sources) & splat(0xFF00)) + first_note, block.notes, count);
+      first_note = first_note + splat(token_note::row.put(lanes));
+      count += count_of(some);
+    }
   }
-  job.tokens = count;
-  job.place = place + hn::GetLane(entry) - first_place;
+  return count;
 }

@@ -22,40 +22,41 @@ struct RdnaInstructions {
 /// Returns `job.end`, or the number of a barrier that the wave leaves before it has come.
 HWY_INLINE std::size_t list_instructions(const SlotEvents& events, RdnaRecordJob& job, const RdnaInstructions& to) {
   const std::size_t end = job.end;
+  Expects(end <= most_drained);
   const Vector lasting = splat(job.barriers_last ? rdna_event::barrier : -1);
   std::size_t count = 0;
+  LaneBits instructions(0);
   Vector reached = splat(job.since);
   for (std::size_t at = job.first; at < end; at += lanes) {
     const Vector own = load(events, at);
     const Vector next = load(events, at + 1);
-    const Mask inside = before(at, end);
     const Vector time = get<rdna_event::time>(own);
     const Mask is_wait = hn::Or(has_code(own, rdna_event::wait), has_code(own, rdna_event::barrier));
-    Vector finish = time + hn::IfThenElse(is_wait, splat(1), get<rdna_event::cycles>(own));
-    Vector reach = hn::IfThenElse(is_wait, finish, time);
-    if (const Mask lasts = hn::And(get<rdna_event::code>(own) == lasting, inside); !hn::AllFalse(tag, lasts))
-        [[unlikely]] {
+    Vector finish = time + choose(is_wait, splat(1), get<rdna_event::cycles>(own));
+    Vector reach = choose(is_wait, finish, time);
+    if (!hn::AllFalse(tag, get<rdna_event::code>(own) == lasting)) [[unlikely]] {
+      const Mask lasts = hn::And(get<rdna_event::code>(own) == lasting, before(at, end));
       const Vector heard_of = get<rdna_event::time>(next) + hn::VecFromMask(tag, has_code(next, rdna_event::ready));
       if (const std::uint64_t odd = bits_of(tag, hn::And(lasts, heard_of < time)); odd != 0) {
         return at + static_cast<std::size_t>(std::countr_zero(odd));
       }
-      finish = hn::IfThenElse(lasts, heard_of, finish);
-      reach = hn::IfThenElse(lasts, heard_of + splat(1), reach);
+      finish = choose(lasts, heard_of, finish);
+      reach = choose(lasts, heard_of + splat(1), reach);
     }
     const Vector highest = running_max(reach);
     const Vector since = hn::Max(highest, reached);
     const Vector since_before = shift_in(since, reached);
     reached = hn::Max(reached, spread_last(highest));
 
-    const Mask is_instruction = hn::AndNot(has_code(own, rdna_event::ready), inside);
+    instructions = LaneBits(~bits_of(tag, has_code(own, rdna_event::ready)));
     const Vector stalled = hn::VecFromMask(tag, has_code(load(events, at - 1), rdna_event::ready));
-    store_some(own, is_instruction, to.events, count);
-    store_some(finish, is_instruction, to.finishes, count + 1);
-    store_some(since_before + since_before - stalled, is_instruction, to.since, count);
-    store_some(hn::Max(since, get<rdna_event::time>(next)), is_instruction, to.after, count + 1);
-    count += count_of(is_instruction);
+    store_some(own, instructions, to.events, count);
+    store_some(finish, instructions, to.finishes, count + 1);
+    store_some(since_before + since_before - stalled, instructions, to.since, count);
+    store_some(hn::Max(since, get<rdna_event::time>(next)), instructions, to.after, count + 1);
+    count += count_of(instructions);
   }
-  job.record_count = count;
+  job.record_count = count - surplus_of(instructions, end - job.first);
   return end;
 }
 
@@ -64,12 +65,12 @@ HWY_INLINE std::size_t list_rdna_entries(std::size_t count, RecordScratch& scrat
   const Pauses& pauses = scratch.pauses;
   Vector earlier_end = splat(pauses.from[0]);
   Vector earlier_state = hn::Zero(tag);
-  return list_entries(count, scratch, [&](std::size_t at) HWY_ATTR {
+  const std::size_t entries = list_entries(count, scratch, [&](std::size_t at) HWY_ATTR {
     const auto code = [](WaveState state) HWY_ATTR { return splat(std::to_underlying(state)); };
     const Vector from = load(pauses.from, at);
     const Vector stall_end = load(pauses.stall_end, at);
     const Vector to = load(pauses.wait_end, at);
-    const Vector last_state = hn::IfThenElse(to > stall_end, code(WaveState::wait), code(WaveState::stall));
+    const Vector last_state = choose(to > stall_end, code(WaveState::wait), code(WaveState::stall));
     const Vector resumed = shift_in(to, std::exchange(earlier_end, to));
     const Mask executes = from > resumed;
     const Mask stalls = stall_end > from;
@@ -79,6 +80,15 @@ HWY_INLINE std::size_t list_rdna_entries(std::size_t count, RecordScratch& scrat
                       entry_where(hn::And(to > stall_end, hn::Or(stalls, state != code(WaveState::wait))),
                                   WaveState::wait, stall_end)};
   });
+  // So far each has its start in place of its duration.
+  if (entries != 0) scratch.entries[entries] = pauses.wait_end[count - 1] * (1 << state_bits);
+  for (std::size_t at = 0; at < entries; at += lanes) {
+    const Vector own = load(scratch.entries, at);
+    const Vector state = own & splat((1 << state_bits) - 1);
+    const Vector next = hn::AndNot(splat((1 << state_bits) - 1), load(scratch.entries, at + 1));
+    store(next - (own - state) + state, scratch.entries, at);
+  }
+  return entries;
 }
 
 WAVESCAN_ROUTINE std::size_t make_rdna_records(const SlotEvents& events, RdnaRecordJob& job, RecordScratch& scratch) {
@@ -95,10 +105,11 @@ WAVESCAN_ROUTINE std::size_t make_rdna_records(const SlotEvents& events, RdnaRec
   categories[rdna_event::barrier] = std::to_underlying(job.barriers_last ? Category::message : Category::immediate);
   const Vector lasting = splat(job.barriers_last ? rdna_event::barrier : -1);
   const std::size_t count = job.record_count;
-  const InstructionStore::Columns records = job.records;
+  const InstructionStore::Columns records = room_for(job, count);
   const Cycles epoch = job.epoch;
   const bool wants_pauses = job.wants_timeline;
   std::size_t pauses = 0;
+  LaneBits pausing(0);
   for (std::size_t at = 0; at < count; at += lanes) {
     const Vector own = load(listed.events, at);
     const Vector time = get<rdna_event::time>(own);
@@ -107,24 +118,25 @@ WAVESCAN_ROUTINE std::size_t make_rdna_records(const SlotEvents& events, RdnaRec
     const Vector since = hn::ShiftRight<1>(state);
     const Mask stalled = hn::TestBit(state, splat(1));
     const Mask is_wait = hn::Or(has_code(own, rdna_event::wait), has_code(own, rdna_event::barrier));
-    const Vector start =
-        hn::Min(time, hn::IfThenElse(is_wait, load(listed.finishes, at), hn::IfThenElse(stalled, since, time)));
+    const Vector start = hn::Min(time, choose(is_wait, load(listed.finishes, at), choose(stalled, since, time)));
     store_records({look_up(categories, own), start, time - start, finish - start}, records, epoch, at);
     if (!wants_pauses && at != 0 && at + lanes < count) continue;
 
-    const Vector stall_end = hn::Max(since, hn::IfThenElse(is_wait, start, time));
-    const Vector from = hn::IfThenElse(stalled, load(listed.after, at), stall_end);
+    const Vector stall_end = hn::Max(since, choose(is_wait, start, time));
+    const Vector from = choose(stalled, load(listed.after, at), stall_end);
     const Vector heard_of = finish - hn::VecFromMask(tag, get<rdna_event::code>(own) == lasting);
-    const Vector to = hn::IfThenElse(is_wait, hn::Max(since, heard_of), stall_end);
-    const Mask pauses_here = hn::And(to > from, before(at, count));
-    store_some(from, pauses_here, scratch.pauses.from, pauses);
-    store_some(stall_end, pauses_here, scratch.pauses.stall_end, pauses);
-    store_some(to, pauses_here, scratch.pauses.wait_end, pauses);
-    pauses += count_of(pauses_here);
+    const Vector to = choose(is_wait, hn::Max(since, heard_of), stall_end);
+    pausing = to > from;
+    store_some(from, pausing, scratch.pauses.from, pauses);
+    store_some(stall_end, pausing, scratch.pauses.stall_end, pauses);
+    store_some(to, pausing, scratch.pauses.wait_end, pauses);
+    pauses += count_of(pausing);
     if (at == 0) job.first_change = hn::GetLane(from);
     if (at + lanes >= count) job.last_change = lane(to, count - 1 - at);
   }
-  if (wants_pauses) job.entry_count = list_rdna_entries(pauses, scratch);
-  job.pause_count = wants_pauses ? pauses : 0;
+  if (wants_pauses) {
+    job.pause_count = pauses - surplus_of(pausing, count);
+    job.entry_count = list_rdna_entries(job.pause_count, scratch);
+  }
   return job.end;
 }

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/short_vectors.hpp"
+
 namespace wavescan::rocprof {
 namespace {
 
@@ -54,16 +56,17 @@ void fill(AbiEvent& to, const Event& from) {
 void fill(AbiOccupancy& to, const Occupancy& from) {
   to.pc = {from.entry.address, from.entry.code_object_id};
   to.time = from.time.value;
-  to.cu = from.cu;
-  to.simd = from.simd;
-  to.wave_id = from.slot;
-  // Bit-fields that are set one by one are read and written each time.
-  const auto field = [](unsigned value, unsigned low, unsigned width) { return value % (1U << width) << low; };
+  // In one word, since bit-fields that are set one by one are read and written each time.
+  const auto field = [](std::uint64_t value, unsigned low, unsigned width) { return value % (1U << width) << low; };
+  static_assert(offsetof(AbiOccupancy, cu) == 25 && offsetof(AbiOccupancy, simd) == 26 &&
+                offsetof(AbiOccupancy, wave_id) == 27 && sizeof(to) == 32);
   const WaveTags& tags = from.tags;
-  const std::uint32_t bits = field(from.start ? 1 : 0, 0, 1) | field(tags.queue.me, 1, 3) |
-                             field(tags.queue.pipe, 4, 4) | field(tags.has_workgroup ? 1 : 0, 8, 1) |
-                             field(tags.workgroup, 9, 7) | field(tags.cluster, 16, 5);
-  std::ranges::copy(to_bytes(bits), gsl::as_writable_bytes(gsl::span(&to, 1)).last(sizeof(bits)).begin());
+  const std::uint64_t last = field(from.cu, 8, 8) | field(from.simd, 16, 8) | field(from.slot, 24, 8) |
+                             field(from.start ? 1 : 0, 32, 1) | field(tags.queue.me, 33, 3) |
+                             field(tags.queue.pipe, 36, 4) | field(tags.has_workgroup ? 1 : 0, 40, 1) |
+                             field(tags.workgroup, 41, 7) | field(tags.cluster, 48, 5);
+  // SAFETY: the record has 32 bytes.
+  std::memcpy(&gsl::as_writable_bytes(gsl::span(&to, 1))[24], &last, sizeof(last));
 }
 
 void fill(AbiRealtime& to, const RealtimePair& from) {
@@ -102,71 +105,58 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
 // Waves hold nearly all of a trace, so their arrays are filled two elements at a time, on the assumption that all
 // numbers are small and not negative. Only if one is not are they gone over again.
 
-using Pair [[gnu::vector_size(16)]] = std::uint64_t;
-using Quad [[gnu::vector_size(16)]] = std::uint32_t;
-
-template <class Vector, class T>
-Vector vector_at(gsl::span<T> all, std::size_t index) {
-  const auto some = all.subspan(index, sizeof(Vector) / sizeof(T));
-  Vector vector;
-  // SAFETY: `some` has been checked to be as long as the vector.
-  std::memcpy(&vector, some.data(), sizeof(vector));
-  return vector;
-}
-
-template <class T>
-void put_vector(auto vector, T& to) {
-  static_assert(sizeof(vector) == sizeof(to));
-  std::memcpy(static_cast<void*>(&to), &vector, sizeof(vector));
-}
-
-void fill(gsl::span<TimelinePair> to, gsl::span<const TimelineEntry> from) {
-  static_assert(offsetof(TimelineEntry, duration) == 8 && sizeof(TimelineEntry) == sizeof(Quad));
-  Pair all_bits{};
+[[gnu::always_inline]] inline void fill(gsl::span<TimelinePair> to, gsl::span<const TimelineEntry> from) {
+  static_assert(offsetof(TimelineEntry, duration) == 8);
+  Uint32x4 all_bits{};
   const std::size_t pairs = from.size() / 2;
   const gsl::span<TimelinePair> whole = to.first(pairs);
-#pragma GCC unroll 2
+  const gsl::span<const TimelineEntry> paired = from.first(2 * pairs);
+#pragma GCC unroll 4
   for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const Quad first = vector_at<Quad>(from, 2 * pair);
-    const Quad second = vector_at<Quad>(from, 2 * pair + 1);
-    all_bits |= std::bit_cast<Pair>(first | second);
-    put_vector(__builtin_shufflevector(first, second, 0, 2, 4, 6), whole[pair]);
+    const auto second = vector_at<Uint32x4>(paired, 2 * pair + 1);
+    const auto first = vector_at<Uint32x4>(paired, 2 * pair);
+    all_bits |= first | second;
+    put_vector(__builtin_shufflevector(first, second, 0, 2, 4, 6), whole, pair);
   }
-  for (std::size_t index = all_bits[1] > INT32_MAX ? 0 : 2 * pairs; index < from.size(); ++index) {
+  const bool are_small = std::bit_cast<Uint64x2>(all_bits)[1] <= INT32_MAX;
+  for (std::size_t index = are_small ? 2 * pairs : 0; index < from.size(); ++index) {
     to[index / 2][index % 2] = {std::to_underlying(from[index].state),
                                 saturating_cast<std::int32_t>(from[index].duration)};
   }
 }
 
-void fill(gsl::span<InstructionWords> to, const InstructionList& from) {
+[[gnu::always_inline]] inline void fill(gsl::span<InstructionWords> all, const InstructionList& from) {
   constexpr std::int64_t longest_stall = 0xFF'FFFF;
-  const std::size_t count = to.size();
+  const std::size_t count = from.size();
+  const gsl::span<InstructionWords> to = all.first(count);
   const InstructionList list = from.first(count);
-  Pair all_bits{};
+  Uint32x4 all_bits{};
   std::size_t index = 0;
-  for (; count - index >= 4 && index < count; index += 4) {
-    const gsl::span<InstructionWords, 4> four = to.subspan(index).first<4>();
-    const Quad sites = vector_at<Quad>(list.sites, index);
-    const Quad stalls_low = vector_at<Quad>(list.stalls, index);
-    const Quad stalls_high = vector_at<Quad>(list.stalls, index + 2);
-    const Quad durations_low = vector_at<Quad>(list.durations, index);
-    const Quad durations_high = vector_at<Quad>(list.durations, index + 2);
-    all_bits |= std::bit_cast<Pair>(stalls_low | stalls_high | durations_low | durations_high);
-    const Quad firsts =
+  for (; index + 4 <= count; index += 4) {
+    const auto sites = vector_at<Uint32x4>(list.sites, index);
+    const auto stalls_high = vector_at<Uint32x4>(list.stalls, index + 2);
+    const auto stalls_low = vector_at<Uint32x4>(list.stalls, index);
+    const auto durations_high = vector_at<Uint32x4>(list.durations, index + 2);
+    const auto durations_low = vector_at<Uint32x4>(list.durations, index);
+    all_bits |= stalls_low | stalls_high | durations_low | durations_high;
+    const Uint32x4 firsts =
         __builtin_shufflevector(stalls_low, stalls_high, 0, 2, 4, 6) << 8U | (sites & site::category_mask);
-    const Quad seconds = __builtin_shufflevector(durations_low, durations_high, 0, 2, 4, 6);
-    const std::array costs{std::bit_cast<Pair>(__builtin_shufflevector(firsts, seconds, 0, 4, 1, 5)),
-                           std::bit_cast<Pair>(__builtin_shufflevector(firsts, seconds, 2, 6, 3, 7))};
+    const Uint32x4 seconds = __builtin_shufflevector(durations_low, durations_high, 0, 2, 4, 6);
+    const std::array costs{std::bit_cast<Uint64x2>(__builtin_shufflevector(firsts, seconds, 0, 4, 1, 5)),
+                           std::bit_cast<Uint64x2>(__builtin_shufflevector(firsts, seconds, 2, 6, 3, 7))};
+    const auto put = [&](std::size_t at, Uint64x2 cost_and_time) {
+      put_vector(cost_and_time, gsl::span(to[at].cost_and_time), 0);
+      to[at].pc = list.pcs[site::line(list.sites[at])];
+    };
 #pragma GCC unroll 2
     for (std::size_t half = 0; half < 2; ++half) {
-      const Pair times = vector_at<Pair>(list.times, index + 2 * half);
-      put_vector(__builtin_shufflevector(costs[half], times, 0, 2), four[2 * half].cost_and_time);
-      put_vector(__builtin_shufflevector(costs[half], times, 1, 3), four[2 * half + 1].cost_and_time);
+      const auto times = vector_at<Uint64x2>(list.times, index + 2 * half);
+      put(index + 2 * half, __builtin_shufflevector(costs[half], times, 0, 2));
+      put(index + 2 * half + 1, __builtin_shufflevector(costs[half], times, 1, 3));
     }
-#pragma GCC unroll 4
-    for (std::size_t each = 0; each < 4; ++each) four[each].pc = list.pcs[site::line(list.sites[index + each])];
   }
-  for (index = (all_bits[0] | all_bits[1]) > longest_stall ? 0 : index; index < count; ++index) {
+  const auto seen = std::bit_cast<Uint64x2>(all_bits);
+  for (index = (seen[0] | seen[1]) > longest_stall ? 0 : index; index < count; ++index) {
     const Instruction record = list[index];
     const auto stall = wrapping_cast<std::uint64_t>(std::min(record.stall(), longest_stall));
     const auto duration = wrapping_cast<std::uint32_t>(saturating_cast<std::int32_t>(record.duration));
@@ -174,6 +164,22 @@ void fill(gsl::span<InstructionWords> to, const InstructionList& from) {
         {std::to_underlying(record.category()) | stall << 8U | std::uint64_t{duration} << 32U, record.time.value},
         record.pc};
   }
+}
+
+[[gnu::flatten]] void fill(gsl::span<InstructionWords> instructions, gsl::span<TimelinePair> timeline,
+                           const Wave& from) {
+  Expects(from.instructions.size() < PTRDIFF_MAX / 2 && from.timeline.size() < PTRDIFF_MAX / 2);
+  fill(instructions, from.instructions);
+  fill(timeline, from.timeline);
+}
+
+#ifdef __x86_64__
+// The same takes a third fewer instructions in AVX's encoding.
+[[gnu::target("avx2")]]
+#endif
+[[gnu::flatten]] void
+fill_with_avx2(gsl::span<InstructionWords> instructions, gsl::span<TimelinePair> timeline, const Wave& from) {
+  fill(instructions, timeline, from);
 }
 
 void fill(AbiWave& to, const Wave& from) {
@@ -214,14 +220,14 @@ Result<> Delivery::send_one(RecordType type, const Ours& record) {
 }
 
 template <class Theirs, class Ours>
-Result<> Delivery::send_list(RecordType type, gsl::span<const Ours> records) {
+[[gnu::flatten]] Result<> Delivery::send_list(RecordType type, gsl::span<const Ours> records) {
   if (filter_.is_single(type)) {
     for (const Ours& record : records) TRY(send_one<Theirs>(type, record));
     return {};
   }
   static_assert(sizeof(Theirs) % sizeof(std::uint64_t) == 0 && alignof(Theirs) <= alignof(std::uint64_t));
   const std::size_t words = records.size() * (sizeof(Theirs) / sizeof(std::uint64_t));
-  if (list_.size() < words) TRY(list_.resize(words));
+  if (list_.size() < words) TRY(list_.resize_for_overwrite(words));
   // SAFETY: `list_` has room for as many records as there are, and is read as nothing else.
   auto* const converted = reinterpret_cast<Theirs*>(list_.span().data());
   for (std::size_t index = 0; index < records.size(); ++index) {
@@ -244,11 +250,13 @@ Result<> Delivery::on_event(const Event& event) { return send_one<AbiEvent>(reco
 Result<> Delivery::on_wave(const Wave& wave) {
   static_assert(sizeof(InstructionWords) == sizeof(AbiInstruction));
   const std::size_t count = wave.instructions.size();
-  if (instructions_.size() < count) TRY(instructions_.resize(count));
-  fill(instructions_.span().first(count), wave.instructions);
+  instructions_.clear();
+  TRY(instructions_.resize_for_overwrite(count));
   const std::size_t pairs = wave.timeline.size() / 2 + 1;
-  if (timeline_.size() < pairs) TRY(timeline_.resize(pairs));
-  fill(timeline_.span(), wave.timeline);
+  timeline_.clear();
+  TRY(timeline_.resize_for_overwrite(pairs));
+  has_avx2_ ? fill_with_avx2(instructions_.span(), timeline_.span(), wave)
+            : fill(instructions_.span(), timeline_.span(), wave);
   AbiWave converted;
   std::memset(&converted, 0, sizeof(converted));
   fill(converted, wave);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.hpp"
+#include "core/scan/backend.hpp"
 #include "core/state/stream_state.hpp"
 #include "ffi/c/rocprof/filter.hpp"
 
@@ -50,6 +51,7 @@ class Delivery final : public DecodeListener, public StateListener {
   Buffer<std::uint64_t> list_;  ///< Room for a list of any type.
   Buffer<InstructionWords> instructions_;
   Buffer<TimelinePair> timeline_;
+  bool has_avx2_ = can_run(ScanBackend::avx2);
   // These come once per call, however many traces it decodes.
   bool sent_generation_ = false;
   bool sent_frequency_ = false;
