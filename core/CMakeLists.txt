@@ -4,7 +4,10 @@ wavescan_use_headers(hwy hwy::headers)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # GCC would make each constant vector anew from a general register inside the loops, in place of loading it.
-  set_source_files_properties(wave/vector/routines.cpp PROPERTIES COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+  set_source_files_properties(wave/vector/routines.cpp profile/simd.cpp
+                              PROPERTIES COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+  # Its `rep stos` takes longer to start than memset takes for a few hundred bytes.
+  add_compile_options(-mstringop-strategy=libcall)
 endif()
 add_library(wavescan_core STATIC ${sources})
 target_include_directories(wavescan_core PUBLIC ${PROJECT_SOURCE_DIR})

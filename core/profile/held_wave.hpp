@@ -15,27 +15,43 @@ using CycleBits = std::array<std::uint64_t, page_cycles / 64>;
 
 /// Pages without work are left out, so that a long wait costs nothing.
 struct WorkPage {
-  /// Marks the cycles from `from` up to `to`. Returns false, and marks nothing, if the range is empty or does not lie
-  /// within one word of this page.
-  [[nodiscard]] bool mark_in_one_word(std::uint64_t from, std::uint64_t to) {
-    const std::uint64_t last = wrapping_subtract(to, 1);
-    if ((from ^ last) >= 64 || to <= from || from / page_cycles != index) return false;
-    bits[from % page_cycles / 64] |=
-        ((std::uint64_t{1} << (last % 64)) - (std::uint64_t{1} << (from % 64))) | std::uint64_t{1} << (last % 64);
-    return true;
-  }
-
   std::uint64_t index = 0;
   CycleBits bits{};
 };
 
+/// Records that follow one another, and whose rows of the profile do too.
+struct Run {
+  /// In place of a row: the records have no PC, and so each has the row of its category.
+  static constexpr std::uint32_t scattered = 0;
+
+  std::uint32_t row = 0;
+  std::uint32_t count = 0;
+};
+
+/// The rows of some records.
+struct RowList {
+  gsl::span<const Run> runs;
+  gsl::span<const std::uint32_t> scattered;  ///< Of the records of such runs, in turn.
+
+  /// Until `visit` fails.
+  [[nodiscard]] Result<> for_each(auto visit) const {
+    std::size_t next = 0;
+    for (const Run run : runs) {
+      for (std::size_t at = 0; at < run.count; ++at)
+        TRY(visit(run.row == Run::scattered ? scattered[next++] : run.row + at));
+    }
+    return {};
+  }
+};
+
 /// A wave, or a piece of one. Each instruction has a share of its life, which starts where the one before ends.
 struct HeldWave {
-  explicit HeldWave(Memory& memory) : ends(memory), rows(memory), work(memory) {}
+  explicit HeldWave(Memory& memory) : ends(memory), runs(memory), scattered(memory), work(memory) {}
 
   [[nodiscard]] std::uint64_t end() const { return shares == 0 ? begin : ends[shares - 1]; }
   [[nodiscard]] std::size_t bytes() const {
-    return shares * (sizeof(std::uint64_t) + sizeof(std::uint32_t)) + work.size() * sizeof(WorkPage);
+    return shares * sizeof(std::uint64_t) + runs.size() * sizeof(Run) + scattered.size() * sizeof(std::uint32_t) +
+           work.size() * sizeof(WorkPage);
   }
 
   /// Marks the cycles from `from` up to `to`, which come after all that have been marked.
@@ -59,9 +75,10 @@ struct HeldWave {
   }
 
   std::uint64_t begin = 0;
-  std::size_t shares = 0;  ///< 0 if the wave only hides others. The next two may be longer.
-  Buffer<std::uint64_t> ends;
-  Buffer<std::uint32_t> rows;
+  std::size_t shares = 0;      ///< 0 if the wave only hides others.
+  Buffer<std::uint64_t> ends;  ///< It may be longer.
+  Buffer<Run> runs;
+  Buffer<std::uint32_t> scattered;
   Buffer<WorkPage> work;
 };
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/short_vectors.hpp"
 
 namespace wavescan {
 namespace {
@@ -21,30 +22,68 @@ constexpr CycleBits no_cycles{};
 /// Follows one wave from page to page, and counts the cycles in which no other wave worked.
 class Ranks {
  public:
-  [[gnu::always_inline]] void enter(const CycleBits& once, const CycleBits& twice, const CycleBits& own) {
-    std::uint64_t hidden = hidden_;
+  void enter(const CycleBits& once, const CycleBits& twice, const CycleBits& own) {
     for (std::size_t word = 0; word < own.size(); ++word) others_[word] = twice[word] | (once[word] & ~own[word]);
+    __asm__("" : "+m"(*this));  // GCC would take each word out of a vector, and then hold back each store.
+    std::uint64_t hidden = hidden_through_.back();
 #pragma GCC unroll 16
-    for (std::size_t word = 0; word < own.size(); ++word) {
-      hidden_before_[word] = hidden;
-      hidden += static_cast<std::uint64_t>(std::popcount(others_[word]));
-    }
-    hidden_ = hidden;
+    for (std::size_t word = 0; word < own.size(); ++word)
+      hidden_through_[word] = hidden += static_cast<std::uint64_t>(std::popcount(others_[word]));
   }
 
   /// How many cycles before `time` had no other wave at work. `time` lies in the current page.
-  [[nodiscard, gnu::always_inline]] std::uint64_t of(std::uint64_t time) const {
+  [[nodiscard]] std::uint64_t of(std::uint64_t time) const {
     const std::size_t word = time % page_cycles / 64;
-    const std::uint64_t passed = others_[word] & ((std::uint64_t{1} << (time % 64)) - 1);
-    return time - hidden_before_[word] - static_cast<std::uint64_t>(std::popcount(passed));
+    const auto still_to_come = static_cast<std::uint64_t>(std::popcount(others_[word] >> (time % 64)));
+    return wrapping_subtract(wrapping_add(time, still_to_come), hidden_through_[word]);
+  }
+
+  /// Replaces the times from `first` on by `of` them, up to the last in `page`. Returns the number of the next.
+  std::size_t replace(gsl::span<std::uint64_t> times, std::size_t first, std::uint64_t page) const {
+    const std::uint64_t last_cycle = page * page_cycles + (page_cycles - 1);
+    Expects(times.size() <= PTRDIFF_MAX && first <= times.size());
+    for (; first + 3 < times.size() && times[first + 3] <= last_cycle; first += 4) {
+      const gsl::span<std::uint64_t, 4> four(&times[first], 4);
+#pragma GCC unroll 4
+      for (std::size_t index = 0; index < 4; ++index) four[index] = of(four[index]);
+    }
+    for (; first < times.size() && times[first] <= last_cycle; ++first) times[first] = of(times[first]);
+    return first;
   }
 
  private:
-  // Of the current page, by word: the cycles in which another wave worked, and how many came before.
+  // Of the current page, by word: the cycles in which another wave worked, and how many there were up to its end.
   CycleBits others_{};
-  CycleBits hidden_before_{};
-  std::uint64_t hidden_ = 0;  ///< Up to the page's end.
+  CycleBits hidden_through_{};
 };
+
+/// Each record adds to its row how far its number in `ends` exceeds the one before.
+void add_differences(std::uint64_t before, gsl::span<const std::uint64_t> ends, RowList list,
+                     gsl::span<std::uint64_t> sums) {
+  const gsl::span<const Run> runs = list.runs;
+  Expects(ends.size() <= PTRDIFF_MAX);
+  for (std::size_t index = 0, first = 0; index < runs.size(); first += runs[index++].count) {
+    const std::size_t count = runs[index].count;
+    const gsl::span<const std::uint64_t> own = ends.subspan(first, count);
+    if (runs[index].row == Run::scattered) {
+      const gsl::span<const std::uint32_t> rows = list.scattered.first(count);
+      for (std::size_t at = 0; at < count; before = own[at++])
+        sums[rows[at]] = wrapping_add(sums[rows[at]], wrapping_subtract(own[at], before));
+      list.scattered = list.scattered.subspan(count);
+      continue;
+    }
+    const gsl::span<std::uint64_t> rows = sums.subspan(runs[index].row, count);
+    rows[0] = wrapping_add(rows[0], wrapping_subtract(own[0], before));
+    before = own[count - 1];
+    std::size_t at = 1;
+#pragma GCC unroll 2
+    for (; at + 2 <= count; at += 2) {
+      const auto more = vector_at<Uint64x2>(own, at) - vector_at<Uint64x2>(own, at - 1);
+      put_vector(vector_at<Uint64x2>(rows, at) + more, rows, at);
+    }
+    if (at < count) rows[at] = wrapping_add(rows[at], wrapping_subtract(own[at], own[at - 1]));
+  }
+}
 
 }  // namespace
 
@@ -53,6 +92,8 @@ HeldWave Overlap::blank_wave() {
   HeldWave wave = std::move(spare_.back());
   spare_.pop();
   wave.shares = 0;
+  wave.runs.clear();
+  wave.scattered.clear();
   wave.work.clear();
   return wave;
 }
@@ -60,7 +101,8 @@ HeldWave Overlap::blank_wave() {
 void Overlap::keep_as_spare(HeldWave wave) {
   // Buffers much larger than the wave are not kept for reuse: in a short wave they would take memory that nothing
   // counts.
-  const std::size_t kept = wave.ends.size() * sizeof(std::uint64_t) + wave.work.capacity() * sizeof(WorkPage);
+  const std::size_t kept = wave.ends.size() * sizeof(std::uint64_t) + wave.runs.capacity() * sizeof(Run) +
+                           wave.scattered.capacity() * sizeof(std::uint32_t) + wave.work.capacity() * sizeof(WorkPage);
   if (spare_.size() < spare_.capacity() && kept / 4 <= wave.bytes()) static_cast<void>(spare_.push(std::move(wave)));
 }
 
@@ -144,10 +186,9 @@ Result<> Overlap::merge(gsl::span<const WorkPage> work) {
 
 // Let free(t) be the number of cycles before t in which no other wave worked. The exposed cycles of an instruction are
 // then free(end) - free(start).
-[[gnu::always_inline]] inline void Overlap::count(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
+[[gnu::flatten]] void Overlap::count(HeldWave& wave, gsl::span<std::uint64_t> exposed) {
   const gsl::span<const BusyPage> busy = busy_.span().subspan(first_busy_from(wave.begin / page_cycles));
-  const gsl::span<const std::uint64_t> ends = wave.ends.span().first(wave.shares);
-  const gsl::span<const std::uint32_t> rows = wave.rows.span().first(ends.size());
+  const gsl::span<std::uint64_t> ends = wave.ends.span().first(wave.shares);
   gsl::span<const WorkPage> work = wave.work.span();
   std::size_t next_busy = 0;
   Ranks ranks;
@@ -164,13 +205,10 @@ Result<> Overlap::merge(gsl::span<const WorkPage> work) {
     }
     if (!is_busy) ranks.enter(no_cycles, no_cycles, no_cycles);
     if (page == wave.begin / page_cycles) before = ranks.of(wave.begin);
-    for (; share < ends.size() && ends[share] / page_cycles == page; ++share) {
-      const std::uint64_t after = ranks.of(ends[share]);
-      std::uint64_t& sum = exposed[rows[share]];
-      sum = wrapping_add(sum, after - std::exchange(before, after));
-    }
+    share = ranks.replace(ends, share, page);
     if (share == ends.size()) break;
   }
+  add_differences(before, ends, {wave.runs.span(), wave.scattered.span()}, exposed);
   steps_spent_ += next_busy;
 }
 
@@ -178,7 +216,8 @@ Result<> Overlap::merge(gsl::span<const WorkPage> work) {
 // Baseline x86-64 has no instruction that counts bits.
 [[gnu::target("popcnt,bmi,bmi2,avx2")]]
 #endif
-void Overlap::count_with_popcnt(const HeldWave& wave, gsl::span<std::uint64_t> exposed) {
+[[gnu::flatten]] void
+Overlap::count_with_popcnt(HeldWave& wave, gsl::span<std::uint64_t> exposed) {
   count(wave, exposed);
 }
 

@@ -36,8 +36,9 @@ class Overlap {
   [[nodiscard]] std::size_t first_busy_from(std::uint64_t index) const;
   [[nodiscard]] Result<std::size_t> blank_bits();
   [[nodiscard]] Result<> merge(gsl::span<const WorkPage> work);
-  void count(const HeldWave& wave, gsl::span<std::uint64_t> exposed);
-  void count_with_popcnt(const HeldWave& wave, gsl::span<std::uint64_t> exposed);
+  /// It uses up the wave's `ends`.
+  void count(HeldWave& wave, gsl::span<std::uint64_t> exposed);
+  void count_with_popcnt(HeldWave& wave, gsl::span<std::uint64_t> exposed);
   void count_oldest(gsl::span<std::uint64_t> exposed);
   void keep_as_spare(HeldWave wave);
   [[nodiscard]] Result<> forget_before(std::uint64_t horizon);

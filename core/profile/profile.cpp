@@ -1,12 +1,7 @@
 #include "core/profile/profile.hpp"
 
-#include "core/code/traits.hpp"
-
 namespace wavescan {
 namespace {
-
-/// No instruction issues for longer. The bound keeps a damaged duration from costing memory.
-constexpr std::uint64_t longest_work = 1024;
 
 /// Matrix instructions can issue in successive cycles and wait for the pipe, but no more than this many.
 constexpr std::uint64_t longest_matrix_queue = 8;
@@ -17,180 +12,125 @@ std::uint64_t matrix_end(std::uint64_t free_from, std::uint64_t issue, std::uint
   return std::max(free_from, std::min(end, saturating_add(issue, longest_matrix_queue * cycles)));
 }
 
-/// Whether the instruction keeps an execution unit busy, and so hides the time of other waves.
-constexpr bool is_work(Category category) {
-  using enum Category;
-  switch (category) {
-    case smem:
-    case salu:
-    case vmem:
-    case flat:
-    case lds:
-    case valu:
-    case jump:
-    case next:
-    case bvh: return true;
-    case none:
-    case immediate:
-    case context:
-    // A message lasts for as long as its wave sits at a barrier, or in `s_endpgm` until its stores are done.
-    case message: return false;
-  }
-  return false;
-}
-
-CounterSet drained_by(const InstructionTraits& wait) {
-  CounterSet drained;
-  for (std::uint8_t index = 0; index < counter_count; ++index) {
-    if (wait.limit(Counter{index}) == 0) drained.add(Counter{index});
-  }
-  return drained;
-}
+/// The routines take no fewer records than this.
+constexpr std::size_t least_stint = 16;
 
 }  // namespace
 
-Result<> Profile::add_row(const Row& row, Work work) {
-  TRY(sites_behind_.push(no_site));
-  TRY(work_.push(work));
-  TRY(sums_.push({}));
-  TRY(exposed_.push(0));
-  return rows_.push(row);
-}
-
-Result<Profile::RowIndex> Profile::row_of(const Wave& wave, std::uint32_t each) {
-  const ProfileKey key{wave.entry, site::is_of_code(each) ? wave.instructions.pcs[site::line(each)] : Pc{},
-                       site::category(each)};
-  if (const RowIndex* const known = by_key_.find(key)) return *known;
-  if (!std::in_range<RowIndex>(rows_.size())) return fail(Cause::budget_exceeded);
-  const auto found = static_cast<RowIndex>(rows_.size());
-  const InstructionTraits* const traits = wave.code != nullptr ? wave.code->traits_at(key.pc) : nullptr;
-  Row row{.site = each, .kind = time_kind_of(traits, key.category)};
-  Work work{is_work(key.category)};
-  if (traits != nullptr) {
-    work.matrix_cycles = traits->matrix_cycles;
-    work.raises = traits->raises;
-    row.waits_for = traits->waits_for;
-    row.drains = drained_by(*traits);
-  }
-  if (std::exchange(entry_of_last_row_, key.entry) == key.entry && found > 1) sites_behind_.back() = each;
-  TRY(add_row(row, work));
-  TRY(by_key_.insert(key, found));
-  return found;
-}
-
-Result<Profile::RowIndex> Profile::row_after(RowIndex last, const Wave& wave, std::uint32_t each) {
-  RowIndex* const shortcut = each < rows_without_pc_.size() ? &rows_without_pc_[each] : nullptr;
-  RowIndex found = shortcut != nullptr ? *shortcut : rows_[last].next[1];
-  if (rows_[found].site != each) found = TRY(row_of(wave, each));
-  if (shortcut != nullptr) *shortcut = found;
-  rows_[last].next = {found, rows_[last].next[0]};
-  return found;
-}
-
-Result<> Profile::find_rows(const Wave& wave, gsl::span<RowIndex> found) {
-  if (std::exchange(latest_entry_, wave.entry) != wave.entry) {
-    rows_[0].next = {};
-    rows_without_pc_ = {};
-  }
-  const gsl::span<const std::uint32_t> sites = wave.instructions.sites.first(found.size());
-  gsl::span<const std::uint32_t> behind = sites_behind_.span();
-  RowIndex row = 0;
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    const std::uint32_t each = sites[index];
-    if (behind[row] == each) [[likely]] {
-      ++row;
-    } else if (const RowIndex next = rows_[row].next[0]; rows_[next].site == each) {
-      row = next;
-    } else {
-      row = TRY(row_after(row, wave, each));
-      behind = sites_behind_.span();
-    }
-    found[index] = row;
-  }
-  return {};
-}
-
 // Each instruction's share of its wave's life ends where it finishes, or where the share before ends.
-template <bool Counted>
-[[gnu::noinline]] void Profile::sum(const InstructionList& list, std::uint64_t reached, HeldWave& held) {
-  const std::size_t count = list.size();
-  const gsl::span<const std::uint64_t> times = list.times.first(count);
-  const gsl::span<const std::int64_t> stalls = list.stalls.first(count);
-  const gsl::span<const std::int64_t> durations = list.durations.first(count);
-  const gsl::span<std::uint64_t> ends = held.ends.span().first(count);
-  const gsl::span<const RowIndex> found = held.rows.span().first(count);
-  const gsl::span<Totals> sums = sums_.span();
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::uint64_t time = times[index];
-    auto duration = wrapping_cast<std::uint64_t>(durations[index]);
-    std::uint64_t finish = wrapping_add(time, duration);
-    if ((time | duration) >> 63U != 0) [[unlikely]] {
-      duration = cycles_or_zero(durations[index]);
-      finish = saturating_add(time, duration);
+Result<> Profile::take_singly(const Records& records, Place& place, HeldWave& held) {
+  const InstructionList& list = records.list;
+  std::size_t index = 0;
+  return records.rows.for_each([&](std::size_t row) -> Result<> {
+    const std::uint64_t time = list.times[index];
+    const auto stall = wrapping_cast<std::uint64_t>(list.stalls[index]);
+    const std::uint64_t duration = cycles_or_zero(list.durations[index]);
+    const std::uint64_t reached = place.reached;
+    const std::uint64_t end = records.ends[index++] = place.reached = std::max(reached, saturating_add(time, duration));
+    if (held.shares != 0) sums_[row] += {1, duration, stall, std::max(time, reached) - reached, end - reached};
+    const std::int32_t work = rows_.work()[row];
+    if (work == 0) return {};
+
+    const std::uint64_t issue = saturating_add(time, stall);
+    std::uint64_t from = std::max(reached, issue);
+    std::uint64_t to = std::min(end, saturating_add<std::uint64_t>(from, longest_work));
+    if (to != end) work_was_shortened_ = true;
+    from = std::max(from, place.matrix_busy_until);  // Those cycles are marked already.
+    if (work != plain_work) {
+      place.matrix_busy_until = matrix_end(place.matrix_busy_until, issue, wrapping_cast<std::uint8_t>(work));
+      to = std::max(to, place.matrix_busy_until);
     }
-    const std::uint64_t end = std::max(reached, finish);
-    if constexpr (Counted) {
-      Totals& sum = sums[found[index]];
-      ++sum.hits;
-      sum.latency = wrapping_add(sum.latency, duration);
-      sum.stall = wrapping_add(sum.stall, wrapping_cast<std::uint64_t>(stalls[index]));
-      sum.idle = wrapping_add(sum.idle, std::max(time, reached) - reached);
-      sum.cycles = wrapping_add(sum.cycles, end - reached);
-    }
-    ends[index] = reached = end;
-  }
+    return held.add_work(from, to);
+  });
 }
 
-// The instruction's share runs from `reached` to `end`.
-[[gnu::noinline]] Result<> Profile::mark_long_work(Work work, std::uint64_t issue, std::uint64_t reached,
-                                                   std::uint64_t end, std::uint64_t& matrix_busy_until,
-                                                   HeldWave& held) {
-  std::uint64_t from = std::max(reached, issue);
-  std::uint64_t to = std::min(end, saturating_add(from, longest_work));
-  if (to != end) work_was_shortened_ = true;
-  from = std::max(from, matrix_busy_until);  // Those cycles are marked already.
-  if (work.matrix_cycles != 0) {
-    matrix_busy_until = matrix_end(matrix_busy_until, issue, work.matrix_cycles);
-    to = std::max(to, matrix_busy_until);
+// Returns false, and has added to no sum, unless the routines can take these records.
+Result<bool> Profile::take_stint(const Records& records, Place& place, HeldWave& held) {
+  const std::size_t count = records.list.size();
+  const std::uint64_t covered = std::max(place.reached, place.matrix_busy_until);
+  const std::uint64_t base = saturating_subtract(place.reached, Stint::reach / 2) / page_cycles * page_cycles;
+  if (routines_ == nullptr || count < least_stint || covered - base >= Stint::reach || base > UINT64_MAX / 2) {
+    return false;
   }
-  return held.add_work(from, to);
+  if (stint_.empty()) TRY(stint_.add());
+  Stint& stint = stint_[0];
+  const auto relative = [base](std::uint64_t time) { return static_cast<std::int32_t>(time - base); };
+  const auto absolute = [base](std::int32_t time) { return base + wrapping_cast<std::uint32_t>(time); };
+  stint.count = count;
+  stint.ends[0] = relative(place.reached);
+  if (!routines_->find_shares(records.list, base, stint, records.ends)) return false;
+  place.reached = absolute(stint.ends[count]);
+
+  SumJob job{records.rows, rows_.work(), {}, held.shares != 0};
+  for (std::size_t measure = 0; measure < job.sums.size(); ++measure) job.sums[measure] = recent_sums_[measure].span();
+  routines_->add_to_rows(job, stint);
+  if (job.has_large_sum) {
+    TRY(records.rows.for_each([&](std::size_t row) -> Result<> {
+      sums_[row] = sum_of(row);
+      for (Recent& recent : recent_sums_) recent[row] = 0;
+      return {};
+    }));
+  }
+
+  std::uint64_t busy_until = place.matrix_busy_until;
+  for (std::size_t index = 0, end = job.has_matrix_work ? routines_->list_matrix_work(stint) : 0; index < end;
+       ++index) {
+    const auto at = wrapping_cast<std::uint32_t>(stint.listed[index]);
+    const std::uint64_t issue = absolute(stint.times[at] + stint.stalls[at]);
+    busy_until = matrix_end(busy_until, issue, wrapping_cast<std::uint8_t>(stint.work[at]));
+    stint.work[at] = relative(busy_until);
+  }
+  place.matrix_busy_until = busy_until;
+
+  stint.work_starts[0] = relative(covered);
+  for (std::size_t index = 0, end = routines_->list_work(stint, work_was_shortened_); index < end;) {
+    const std::uint64_t from = absolute(stint.work_starts[index]);
+    const std::uint64_t to = absolute(stint.work_ends[index++]);
+    if (from == to) continue;
+    TRY(held.add_work(from, to));
+    WorkPage& page = held.work.back();
+    index = routines_->mark_work(stint, index, end, relative(page.index * page_cycles), page.bits);
+  }
+  return true;
 }
 
-[[gnu::noinline]] Result<> Profile::mark_work(const InstructionList& list, Place& place, HeldWave& held) {
-  const std::size_t count = list.size();
-  const gsl::span<const std::uint64_t> times = list.times.first(count);
-  const gsl::span<const std::int64_t> stalls = list.stalls.first(count);
-  const gsl::span<const std::uint64_t> ends = held.ends.span().first(count);
-  const gsl::span<const RowIndex> found = held.rows.span().first(count);
-  const gsl::span<const Work> all_work = work_.span();
-  std::uint64_t reached = place.reached;
-  unsigned raised = place.raised;
-  WorkPage* page = nullptr;
-  for (std::size_t index = 0; index < count; ++index) {
-    const Work work = all_work[found[index]];
-    const std::uint64_t end = ends[index];
-    raised |= work.raises.members;
-    if (work.is_work) [[likely]] {
-      const std::uint64_t issue = saturating_add(times[index], wrapping_cast<std::uint64_t>(stalls[index]));
-      if (work.matrix_cycles != 0 || page == nullptr || !page->mark_in_one_word(std::max(reached, issue), end))
-          [[unlikely]] {
-        TRY(mark_long_work(work, issue, reached, end, place.matrix_busy_until, held));
-        page = held.work.empty() ? nullptr : &held.work.back();
+Result<> Profile::take_records(const Wave& wave, Place& place, HeldWave& held) {
+  TRY(rows_.find_runs(wave, held));
+  if (sums_.size() < rows_.size()) {
+    for (Buffer<std::int32_t>& recent : recent_sums_) TRY(recent.resize(rows_.work().size()));
+    TRY(exposed_.resize(rows_.size()));
+    TRY(sums_.resize(rows_.size()));
+  }
+  for (const Run run : held.runs.span()) place.raised = rows_.follow_counters(run, place.raised);
+
+  gsl::span<const std::uint32_t> scattered = held.scattered.span();
+  Run rest;
+  for (std::size_t first = 0, next_run = 0; first < wave.instructions.size(); first += Stint::most_records) {
+    const std::size_t count = std::min(wave.instructions.size() - first, Stint::most_records);
+    std::size_t scattered_count = 0;
+    stint_runs_.clear();
+    for (std::size_t room = count; room != 0;) {
+      if (rest.count == 0) rest = held.runs[next_run++];
+      const auto part = static_cast<std::uint32_t>(std::min<std::size_t>(rest.count, room));
+      TRY(stint_runs_.push({rest.row, part}));
+      if (rest.row == Run::scattered) {
+        scattered_count += part;
+      } else {
+        rest.row += part;
       }
-    } else {
-      Row& row = rows_[found[index]];
-      row.found_raised.members |= static_cast<std::uint16_t>(raised & row.waits_for.members);
-      raised &= ~unsigned{row.drains.members};
+      rest.count -= part;
+      room -= part;
     }
-    reached = end;
+    const Records records{wave.instructions.subspan(first).first(count),
+                          {stint_runs_.span(), scattered},
+                          held.ends.span().subspan(first)};
+    if (!TRY(take_stint(records, place, held))) TRY(take_singly(records, place, held));
+    scattered = scattered.subspan(scattered_count);
   }
-  place.reached = reached;
-  place.raised = raised;
   return {};
 }
 
 Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, bool counted) {
-  if (rows_.empty()) TRY(add_row({}, {}));
   if (wave.has_wrong_code() && wrong_code_.find(wave.entry) == nullptr) {
     TRY(wrong_code_.insert(wave.entry, true));
   }
@@ -203,14 +143,11 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   HeldWave held = simd.blank_wave();
   held.begin = place.reached;
   held.shares = counted ? list.size() : 0;
-  if (held.ends.size() < list.size()) TRY(held.ends.resize(list.size()));
-  if (held.rows.size() < list.size()) TRY(held.rows.resize(list.size()));
-  TRY(find_rows(wave, held.rows.span().first(list.size())));
-  counted ? sum<true>(list, place.reached, held) : sum<false>(list, place.reached, held);
+  if (held.ends.size() < list.size()) TRY(held.ends.resize_for_overwrite(list.size()));
   // The matrix pipe can still be busy when a piece ends. Those cycles are marked as work of the next piece, so that
   // they do not look like another wave's.
   TRY(held.add_work(place.reached, place.matrix_busy_until));
-  TRY(mark_work(list, place, held));
+  TRY(take_records(wave, place, held));
   if (wave.goes_on) {
     held.end_work(place.reached);
     TRY(unfinished_.insert(wave.number, place));
@@ -226,10 +163,11 @@ void Profile::finish() {
   for (Overlap& simd : simds_) simd.finish(exposed_.span());
 }
 
-TimeKind Profile::kind_of(const ProfileKey& key) const {
-  if (key.pc == Pc{}) return time_kind_of(nullptr, key.category);
-  const Row& row = rows_[*by_key_.find(key)];
-  return row.found_raised.empty() ? row.kind : time_kind_of(row.found_raised);
+Totals Profile::sum_of(std::size_t row) const {
+  Totals recent;
+  for (std::size_t measure = 0; measure < summed_measures.size(); ++measure)
+    recent.*summed_measures[measure] = wrapping_cast<std::uint32_t>(recent_sums_[measure][row]);
+  return recent += sums_[row];
 }
 
 Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const {
@@ -243,10 +181,10 @@ Result<> Profile::for_each_row(FunctionRef<Result<>(const ProfileKey&, const Tot
     }
     return {};
   };
-  TRY(by_key_.for_each([&](const ProfileKey& key, RowIndex index) -> Result<> {
+  TRY(rows_.for_each([&](const ProfileKey& key, ProfileRows::Index index) -> Result<> {
     if (key.entry != entry) TRY(visit_sums());
     entry = key.entry;
-    Totals totals = sums_[index];
+    Totals totals = sum_of(index);
     totals.exposed = exposed_[index];
     if (totals.hits == 0) return {};  // Only waves that are not counted ran it.
     if (wrong_code_.find(entry) == nullptr) return visit(key, totals);

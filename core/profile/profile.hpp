@@ -3,32 +3,21 @@
 
 #include <optional>
 
-#include "core/base/function_ref.hpp"
-#include "core/base/ordered_map.hpp"
 #include "core/profile/overlap.hpp"
-#include "core/profile/time_kind.hpp"
-#include "core/profile/totals.hpp"
-#include "core/wave/records.hpp"
+#include "core/profile/rows.hpp"
 
 namespace wavescan {
 
-/// What one row sums over. Every coarser table is a sum of these.
-struct ProfileKey {
-  Pc entry;  ///< Of the waves, and so their kernel.
-  Pc pc;     ///< All zero for the instructions that have none.
-  Category category = Category::none;
-  constexpr auto operator<=>(const ProfileKey&) const = default;
-};
-
 class Profile {
  public:
-  explicit Profile(Memory& memory)
-      : rows_(memory),
-        sites_behind_(memory),
-        work_(memory),
+  explicit Profile(Memory& memory, ScanBackend backend = best_backend())
+      : routines_(profile_routines(backend)),
+        rows_(memory),
         sums_(memory),
+        recent_sums_{Recent(memory), Recent(memory), Recent(memory), Recent(memory), Recent(memory)},
         exposed_(memory),
-        by_key_(memory),
+        stint_runs_(memory),
+        stint_(memory),
         wrong_code_(memory),
         unfinished_(memory),
         simds_{Overlap(memory), Overlap(memory), Overlap(memory), Overlap(memory)} {}
@@ -44,62 +33,44 @@ class Profile {
   [[nodiscard]] Result<> for_each_row(FunctionRef<Result<>(const ProfileKey&, const Totals&)> visit) const;
   /// For a key that `for_each_row` gave. Hand-written waits name every counter, so a wait goes by those that it found
   /// raised, if it ever found any.
-  [[nodiscard]] TimeKind kind_of(const ProfileKey& key) const;
+  [[nodiscard]] TimeKind kind_of(const ProfileKey& key) const { return rows_.kind_of(key); }
   /// If not, some hidden cycles count as exposed, so exposed time is an upper bound. See Overlap::is_exact.
   [[nodiscard]] bool is_exposure_exact() const;
 
  private:
-  using RowIndex = std::uint32_t;
-  static constexpr std::uint32_t no_site = site::category_mask;
-
-  // Each pass over a wave has its own array of rows, so that the rows of a long loop stay in the first-level cache.
-
-  /// Row 0 is what comes before a wave's first instruction, and matches no instruction.
-  struct Row {
-    std::uint32_t site = no_site;
-    std::array<RowIndex, 2> next{};  ///< The last two rows that have followed it, other than the one behind it.
-    TimeKind kind = TimeKind::unknown;
-    CounterSet waits_for;
-    CounterSet drains;  ///< Those of `waits_for` whose limit is 0.
-    CounterSet found_raised;
-  };
-  struct Work {
-    bool is_work = false;
-    std::uint8_t matrix_cycles = 0;
-    CounterSet raises;
-  };
+  using Recent = Buffer<std::int32_t>;
 
   /// How far a wave has come.
   struct Place {
     std::uint64_t reached = 0;
     std::uint64_t matrix_busy_until = 0;
-    unsigned raised = 0;  ///< The counters that may be above 0.
+    CounterSet raised;  ///< The counters that may be above 0.
   };
 
-  [[nodiscard]] Result<> add_row(const Row& row, Work work);
-  [[nodiscard]] Result<> find_rows(const Wave& wave, gsl::span<RowIndex> found);
-  [[nodiscard]] Result<RowIndex> row_after(RowIndex last, const Wave& wave, std::uint32_t each);
-  [[nodiscard]] Result<RowIndex> row_of(const Wave& wave, std::uint32_t each);
-  template <bool Counted>
-  void sum(const InstructionList& list, std::uint64_t reached, HeldWave& held);
-  [[nodiscard]] Result<> mark_work(const InstructionList& list, Place& place, HeldWave& held);
-  [[nodiscard]] Result<> mark_long_work(Work work, std::uint64_t issue, std::uint64_t reached, std::uint64_t end,
-                                        std::uint64_t& matrix_busy_until, HeldWave& held);
+  /// Those of a stint.
+  struct Records {
+    InstructionList list;
+    RowList rows;
+    gsl::span<std::uint64_t> ends;  ///< Of their shares, to be filled.
+  };
 
-  Buffer<Row> rows_;
-  /// For row i, the site of row i + 1 if both have the same entry. Nearly always the next instruction has that row.
-  Buffer<std::uint32_t> sites_behind_;
-  Buffer<Work> work_;
-  Buffer<Totals> sums_;  ///< But for `exposed`, which is counted later.
+  [[nodiscard]] Result<> take_records(const Wave& wave, Place& place, HeldWave& held);
+  [[nodiscard]] Result<bool> take_stint(const Records& records, Place& place, HeldWave& held);
+  [[nodiscard]] Result<> take_singly(const Records& records, Place& place, HeldWave& held);
+  /// But for `exposed`, which is counted later.
+  [[nodiscard]] Totals sum_of(std::size_t row) const;
+
+  const ProfileRoutines* routines_;
+  ProfileRows rows_;
+  // By row. The routines add to `recent_sums_`, which go to `sums_` before they can overflow.
+  Buffer<Totals> sums_;
+  std::array<Recent, summed_measures.size()> recent_sums_;
   Buffer<std::uint64_t> exposed_;
-  OrderedMap<ProfileKey, RowIndex> by_key_;
+  Buffer<Run> stint_runs_;
+  Buffer<Stint> stint_;
   OrderedMap<Pc, bool> wrong_code_;              ///< The entries of the waves that did not fit their code.
   OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;
-  /// The entry of the latest wave. `rows_without_pc_` caches that entry's rows without a PC, by category.
-  Pc latest_entry_;
-  Pc entry_of_last_row_;
-  std::array<RowIndex, 16> rows_without_pc_{};
   bool work_was_shortened_ = false;
 };
 

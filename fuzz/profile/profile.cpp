@@ -1,5 +1,5 @@
 // The profile of any trace shares out its waves' cycles, and agrees with the definitions in all but exposure, which a
-// damaged clock can only raise. Its study agrees with its profile.
+// damaged clock can only raise. Its study agrees with its profile, and so do the scalar rules.
 #include "fuzz/support/input.hpp"
 #include "tests/support/busy_trace.hpp"
 #include "tests/support/profiled.hpp"
@@ -17,6 +17,8 @@ WAVESCAN_FUZZ(input) {
   RandomCode code(seed);
   const Profiled found = profile_of(memory, trace, &code);
   RandomCode same_code(seed);
+  const Profiled scalar = profile_of(memory, trace, &same_code, false, 0, ScanBackend::scalar);
+  ensure(found.rows == scalar.rows && found.kinds == scalar.kinds && found.is_exact == scalar.is_exact);
   if (found.result) ensure(check_study(memory, trace, &same_code, found.rows).has_value());
   const auto expected = profile_slowly(found, 20'000);
   if (!found.result || !expected) return;

@@ -13,11 +13,14 @@ class TraceProfiler final : public ForwardingVisitor {
   Memory memory_;
 
  public:
-  TraceProfiler(std::size_t memory_budget, std::string_view name, TraceVisitor& next)
-      : ForwardingVisitor(next), memory_(heap, memory_budget), name_(name) {}
+  TraceProfiler(const Folder& folder, std::string_view name, TraceVisitor& next)
+      : ForwardingVisitor(next),
+        memory_(heap, folder.options().memory_budget),
+        rows(memory_, folder.backend()),
+        name_(name) {}
 
   KernelTally kernels{memory_};
-  Profile rows{memory_};
+  Profile rows;
   std::set<Pc> entries_with_wrong_code;
 
  private:
@@ -84,7 +87,7 @@ std::optional<double> KernelProfile::typicality() const {
 
 TraceCheck FolderProfile::add(const SelectedTrace& selected, Wanted wanted, TraceVisitor& visitor) {
   wanted.dispatches = wanted.occupancy = wanted.instructions = true;
-  const auto profiler = std::make_unique<TraceProfiler>(folder_.options().memory_budget, selected.trace->name, visitor);
+  const auto profiler = std::make_unique<TraceProfiler>(folder_, selected.trace->name, visitor);
   TraceCheck result = decode_selected(folder_, selected, in_pieces(wanted), *profiler);
   profiler->rows.finish();
   const std::scoped_lock lock(mutex_);

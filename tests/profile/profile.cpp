@@ -8,6 +8,7 @@
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/list_maker.hpp"
 #include "tests/support/profiled.hpp"
+#include "tests/support/steady_trace.hpp"
 #include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
@@ -230,6 +231,71 @@ TEST_CASE("the streaming profile equals a count of every cycle") {
         CHECK(found.is_exact);
         CHECK(found.rows == profile_slowly(found, 10'000'000).value());
       }
+    }
+  }
+}
+
+TEST_CASE("every backend gives the profile that the scalar rules give") {
+  for (const Generation generation : all_generations) {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+      CAPTURE(generation);
+      CAPTURE(seed);
+      TestMemory memory;
+      Random random(seed);
+      const KernelRun run = run_kernel(generation, seed, {.loop_length = 3 + 150 * seed});
+      const ByteVector steady = steady_trace(generation, {.steps = 6000, .oddity = seed % 2 * 500}, random);
+      Listing listing = listing_of(memory, run.listing);
+      const auto profile = [&](bool of_kernel, ScanBackend backend) {
+        return profile_of(memory, of_kernel ? run.trace : steady, of_kernel ? &listing : nullptr, false,
+                          seed % 3 * 3000, backend);
+      };
+      for (const bool of_kernel : {true, false}) {
+        const Profiled scalar = profile(of_kernel, ScanBackend::scalar);
+        REQUIRE((!scalar.rows.empty() || !scalar.result));
+        for (const ScanBackend backend : all_backends) {
+          const Profiled found = profile(of_kernel, backend);
+          CHECK((found.rows == scalar.rows && found.kinds == scalar.kinds && found.is_exact == scalar.is_exact));
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("sums pass 32 bits, with records and gaps of any length") {
+  for (unsigned power = 9; power < 34; ++power) {
+    for (const std::int64_t length : {(std::int64_t{1} << power) - 1, std::int64_t{1} << power}) {
+      for (const std::uint64_t line : {0U, 1U}) {
+        CAPTURE(length);
+        const auto cycles = static_cast<std::uint64_t>(length);
+        constexpr std::uint64_t count = 5000;
+        std::vector<Instruction> waits;
+        for (std::uint64_t index = 0; index < count; ++index) {
+          // The waits overlap, so that their latency grows faster than time does.
+          waits.push_back(
+              at_line(line, immediate, index < count - 30 ? index : index + 2 * cycles, length - 1, length));
+          if (line == 0) waits.back().pc = {};
+        }
+        Bench bench;
+        bench.add(0, waits);
+        const std::uint64_t life = count - 1 + 3 * cycles;
+        CHECK(bench.line(line) == Totals{count, count * cycles, count * (cycles - 1), cycles + 1, life, life});
+      }
+    }
+  }
+}
+
+TEST_CASE("work of any length hides just its own cycles, up to the bound on an instruction's work") {
+  for (const std::int64_t length : {1, 63, 64, 65, 130, 1024, 1025}) {
+    for (const std::uint64_t gap : {0U, 1U, 37U}) {
+      CAPTURE(length);
+      const std::uint64_t step = static_cast<std::uint64_t>(length) + gap;
+      std::vector<Instruction> work;
+      for (std::uint64_t index = 0; index < 1100; ++index) work.push_back(at_line(1, valu, index * step, 0, length));
+      Bench bench;
+      bench.add(0, work);
+      bench.add(0, {at_line(2, immediate, 0, 0, static_cast<std::int64_t>(1100 * step))});
+      CHECK(bench.line(2).exposed == 1100 * (gap + (length > 1024 ? 1 : 0)));
+      CHECK(bench.profile.is_exposure_exact() == (length <= 1024));
     }
   }
 }

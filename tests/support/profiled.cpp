@@ -9,8 +9,8 @@ namespace wavescan::support {
 namespace {
 
 struct Profiler final : DecodeListener {
-  Profiler(Memory& memory, InstructionSource* source, bool keep, std::size_t piece_bytes)
-      : profile(memory),
+  Profiler(Memory& memory, InstructionSource* source, bool keep, std::size_t piece_bytes, ScanBackend backend)
+      : profile(memory, backend),
         kernels(memory),
         decoder(memory, {},
                 {.dispatches = true,
@@ -54,8 +54,9 @@ void for_each_share(const KeptWave& kept, const Visit& visit) {
 
 }  // namespace
 
-Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves, std::size_t piece_bytes) {
-  const auto profiler = std::make_unique<Profiler>(memory, source, keep_waves, piece_bytes);
+Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool keep_waves, std::size_t piece_bytes,
+                    ScanBackend backend) {
+  const auto profiler = std::make_unique<Profiler>(memory, source, keep_waves, piece_bytes, backend);
   Profiled& made = profiler->made;
   made.result = profiler->decoder.feed(trace, true);
   if (!made.result) return made;
@@ -63,6 +64,7 @@ Profiled profile_of(Memory& memory, Bytes trace, InstructionSource* source, bool
   made.is_exact = profiler->profile.is_exposure_exact();
   must(profiler->profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {
     made.rows[key] = totals;
+    made.kinds[key] = profiler->profile.kind_of(key);
     return {};
   }));
   must(profiler->kernels.for_each([&](Pc entry, const KernelCounts& counts) -> Result<> {
