@@ -77,9 +77,9 @@ bool RdnaFramer::take_lane(Bytes bytes, Framed& framed, RdnaBlock& block) const 
   if (!is_at_entry && (marks.rows[tile + row - first_row_] & (token_mark::listed | token_mark::whole)) != in_step)
     return false;
 
-  constexpr std::size_t reach = ListingJob::Lane::extent;
-  ListingJob job{bytes.subspan(lane_row - 1).first<reach>(),
-                 gsl::as_bytes(gsl::span(marks.rows)).subspan(tile + lane * lane_rows).first<reach>(),
+  constexpr std::size_t extent = ListingJob::Lane::extent;
+  ListingJob job{bytes.subspan(lane_row - 1).first<extent>(),
+                 gsl::as_bytes(gsl::span(marks.rows)).subspan(tile + lane * lane_rows).first<extent>(),
                  wrapping_cast<std::int32_t>(wrapping_subtract(lane_row, framed.start / 2)), row - lane_row};
   // The copy for the next marking then finds its input in the cache.
   if (const std::size_t ahead = lane_row + (end_row_ - first_row_); ahead + lane_rows < bytes.size()) {
