@@ -43,6 +43,17 @@ TEST_CASE("a bundle that is cut short, or claims too much, is refused with the p
   CHECK(read_bundle(memory, file).error() == Error{Cause::bundle_past_end, {0x94}});
 }
 
+TEST_CASE("a bundle may end with its table, and an empty entry may lie at its end") {
+  ByteVector file = from_hex(plain_bundle);
+  file[24] = std::byte{1};     // Only the host's entry is left,
+  file[32] = std::byte{0x56};  // and its content starts where its id ends.
+  file.resize(0x56);
+  TestMemory memory;
+  const Bundle bundle = must(read_bundle(memory, file));
+  REQUIRE(bundle.entries.size() == 1);
+  CHECK((bundle.entries[0].content.empty() && bundle.size == 0x56));
+}
+
 TEST_CASE("the three headers of a compressed bundle") {
   const auto read = [](std::string_view hex) -> std::string {
     const ByteVector file = from_hex(hex);
@@ -61,4 +72,12 @@ TEST_CASE("the three headers of a compressed bundle") {
   CHECK(read("43434f42 0200 0100 17000000 97000000 1111111111111111 616263") == "error at 8");
   CHECK(read("43434f42 0200 0100 1c000000 97000000 1111111111111111 616263") == "error at 8");
   CHECK(read("43434f42 0200 0100 1a000000 97000000 1111") == "error at 16");
+}
+
+TEST_CASE("a compressed bundle needs its magic, but no payload") {
+  const ByteVector plain = from_hex(plain_bundle);
+  CHECK(read_compressed_bundle(plain).error() == Error{Cause::not_a_bundle});
+  const ByteVector header = from_hex("43434f42 0200 0100 18000000 97000000 1111111111111111");
+  const CompressedBundle packed = must(read_compressed_bundle(header));
+  CHECK((packed.payload.empty() && packed.size == 24));
 }

@@ -67,6 +67,53 @@ TEST_CASE("an address is named by the function that holds it") {
   CHECK(!elf.function_at(0x1900)->descriptor);
 }
 
+TEST_CASE("a symbol names a function only if its type says so") {
+  ByteVector file = elf_with({{0x1700, 8, "only"}});
+  const MutableBytes symbol =
+      MutableBytes(file).subspan(elf::section::offset.get(section_header(file, 3)) + elf::symbol::bytes);
+  TestMemory memory;
+  for (std::uint8_t type = 0; type < 16; ++type) {
+    elf::symbol::info.put(symbol, type);
+    CHECK(must(ElfFile::parse(memory, file)).functions().size() == (type == 2 ? 1U : 0U));
+  }
+}
+
+TEST_CASE("a function whose descriptor is not all in the file is no kernel") {
+  for (const std::uint64_t size : {0U, 63U, 64U}) {
+    ByteVector file = elf_with({{0x1700, 8, "k", KernelDescriptor{}}});
+    elf::section::size.put(section_header(file, 2), size);
+    TestMemory memory;
+    const ElfFile parsed = must(ElfFile::parse(memory, file));
+    REQUIRE(parsed.functions().size() == 1);
+    CHECK(parsed.functions()[0].descriptor.has_value() == (size == 64));
+  }
+}
+
+TEST_CASE("the sections are those that are loaded from the file") {
+  ByteVector file = elf_with({{0x1700, 8, "k", KernelDescriptor{}}});
+  TestMemory memory;
+  const ElfFile whole = must(ElfFile::parse(memory, file));
+  CHECK((whole.sections().size() == 2 && whole.load_size() == 0x1B40));
+  CHECK((whole.section_at(0x1B3F) != nullptr && whole.section_at(0x1B40) == nullptr));
+
+  // A section that the loader fills with zeros takes up addresses, but has no bytes.
+  elf::section::type.put(section_header(file, 2), elf::no_bits);
+  const ElfFile zeroed = must(ElfFile::parse(memory, file));
+  CHECK((zeroed.sections().size() == 1 && zeroed.load_size() == 0x1B40));
+}
+
+TEST_CASE("a section or a symbol may be listed many times") {
+  ByteVector file = elf_with(std::vector<Function>(40, {0x1700, 8, "k"}));
+  const ByteVector code_header = copy_of(section_header(file, 1).first(elf::section::bytes));
+  for (int copy = 0; copy < 40; ++copy) append(file, code_header);
+  elf::header::section_count.put(file, 45);
+  TestMemory memory;
+  const ElfFile parsed = must(ElfFile::parse(memory, file));
+  REQUIRE(parsed.functions().size() == 1);
+  CHECK(parsed.functions()[0] == Function{0x1700, 8, "k"});
+  CHECK(code_at(parsed, 0x1700).bytes.size() == 0x400);
+}
+
 TEST_CASE("a descriptor's registers are counted in its GPU's granules") {
   const ByteVector bytes = from_hex(
       "00c00000 10000000 40000000 00000000 8010000000000000 0000000000000000 0000000000000000 00000000"
@@ -77,6 +124,11 @@ TEST_CASE("a descriptor's registers are counted in its GPU's granules") {
   CHECK(descriptor.resources({9, 5, 0}) == KernelResources{248, 120, 112, 64, 49152, 16});
   CHECK(descriptor.resources({9, 0, 6}) == KernelResources{124, 0, 112, 64, 49152, 16});
   CHECK(descriptor.resources({10, 3, 0}) == KernelResources{248, 0, 128, 32, 49152, 16});
+}
+
+TEST_CASE("the accumulators are what the ordinary registers leave of all 512") {
+  const KernelResources resources = KernelDescriptor{.rsrc3 = 47, .rsrc1 = 63}.resources({9, 4, 2});
+  CHECK((resources.vgprs == 512 && resources.accumulator_vgprs == 512 - 4 * 48));
 }
 
 TEST_CASE("a file with a blank header and no symbols is one kernel") {
@@ -115,6 +167,56 @@ TEST_CASE("a bad code object is refused with its cause and offset") {
         Cause::elf_bad_name);
 }
 
+TEST_CASE("a header alone names the GPU, but has no code") {
+  ByteVector file = elf_with({});
+  file.resize(64);
+  elf::header::sections_at.put(file, 64);
+  elf::header::section_count.put(file, 0);
+  CHECK(ElfFile::machine_of(file) == 0x4F);
+  CHECK(!ElfFile::machine_of(Bytes(file).first(63)));
+  CHECK(error_of_elf(file) == Error{Cause::elf_without_code, {64}});
+}
+
+TEST_CASE("a section may end where the file ends, and no later") {
+  ByteVector file = elf_with({});
+  const Error past_end{Cause::elf_table_past_end, {elf::header::sections_at.get(file) + 3 * elf::section::bytes}};
+  TestMemory memory;
+  for (const std::uint64_t size : {0U, 8U}) {
+    elf::section::size.put(section_header(file, 3), size);
+    elf::section::offset.put(section_header(file, 3), file.size() - size);
+    CHECK(ElfFile::parse(memory, file).has_value());
+    elf::section::offset.put(section_header(file, 3), file.size() - size + 1);
+    CHECK(error_of_elf(file) == past_end);
+  }
+}
+
+TEST_CASE("a code object may lack the names of its sections, but not those of its symbols") {
+  ByteVector file = elf_with({{0x1700, 8, "k"}});
+  const std::uint16_t past_last = elf::header::section_count.get(file);
+  elf::header::names_section.put(file, past_last);
+  TestMemory memory;
+  CHECK(must(ElfFile::parse(memory, file)).functions().size() == 1);
+  elf::section::link.put(section_header(file, 3), past_last);
+  CHECK(error_of_elf(file) ==
+        Error{Cause::elf_table_past_end, {elf::header::sections_at.get(file) + 3 * elf::section::bytes}});
+}
+
+TEST_CASE("the names of symbols may add up to 16 times the size of the file") {
+  const std::string long_name(4000, 'x');
+  std::vector<Function> functions(32, {0x1700, 4, "f"});
+  functions[0].name = long_name;
+  ByteVector file = elf_with(functions);
+  const MutableBytes symbols = MutableBytes(file).subspan(elf::section::offset.get(section_header(file, 3)));
+  for (std::size_t index = 1; index <= 32; ++index)
+    elf::symbol::name.put(symbols.subspan(index * elf::symbol::bytes), 1);
+  REQUIRE(file.size() < 8000);
+  file.resize(8000);
+  TestMemory memory;
+  CHECK(ElfFile::parse(memory, file).has_value());
+  file.pop_back();
+  CHECK(error_of_elf(file).cause == Cause::elf_names_too_long);
+}
+
 TEST_CASE("symbols that all share one long name are refused") {
   const std::string long_name(20'000, 'x');
   std::vector<Function> functions(200, {0x1700, 4, "f"});
@@ -138,6 +240,16 @@ TEST_CASE("llvm-objdump's output gives text and sizes") {
   CHECK(text.find(0x1804).value().instruction.size == 2);
   CHECK(!text.find(0x1704));
   CHECK(!text.find(0x1000));
+}
+
+TEST_CASE("a line of llvm-objdump needs a text, a new address and an encoding") {
+  for (const std::string_view line : {"\t// 14: BF800000", "\ts_nop 1 // : BF800000", "\ts_nop 1 // 14 BF800000",
+                                      "\ts_nop 1 // 10: BF800001", "\ts_nop 1 // 14:", "\ts_nop 1 // 14: BF8"}) {
+    CAPTURE(line);
+    TestMemory memory;
+    const Disassembly text = must(Disassembly::parse(memory, "\ts_nop 0 // 10: BF800000\n" + std::string(line)));
+    CHECK(text.size() == 1);
+  }
 }
 
 TEST_CASE("reading and writing code report every failed allocation") {
@@ -170,4 +282,14 @@ TEST_CASE("code objects serve PCs by their id, and by their load address") {
   }
   CHECK(code_at(elf, elf.sections().back().address).bytes.empty());
   CHECK(source.add(elf, 1, ~std::uint64_t{0} - 0x1000) == fail(Cause::number_out_of_range));
+}
+
+TEST_CASE("the address behind a code object's last byte has no code and no GPU") {
+  TestMemory memory;
+  const ByteVector file = elf_with({});
+  ElfSource source(memory);
+  must(source.add(must(ElfFile::parse(memory, file)), 7, std::nullopt));
+  CHECK(source.find({0x1AFF, 7}).bytes.size() == 1);
+  const MachineCode behind = source.find({0x1B00, 7});
+  CHECK((behind.bytes.empty() && behind.target == nullptr));
 }

@@ -37,6 +37,15 @@ TEST_CASE("a row of a marker map that makes no sense is counted and left out") {
   }
 }
 
+TEST_CASE("a marker's payload and clock may be as large as their limits") {
+  TestMemory memory;
+  const MarkerMap map = must(
+      MarkerMap::parse(memory, "P:1:a\nR:1:extra_payload_count=65536\nM:shader_clock_bits=29;shader_clock_shift=3"));
+  CHECK(map.payload_of(1) == 65536);
+  CHECK(map.clock == MarkerClock{29, 3});
+  CHECK(map.bad_rows == 0);
+}
+
 TEST_CASE("of two rows with one id the later counts") {
   TestMemory memory;
   const MarkerMap map = must(MarkerMap::parse(memory, "U:1:a\nU:1:a\nP:1:b"));

@@ -107,6 +107,19 @@ TEST_CASE("what a wait waits for") {
   CHECK(counters_of(gfx1250, "s_wait_idle").ends_with("kmcnt=0 asynccnt=0 tensorcnt=0"));
 }
 
+TEST_CASE("the highest limit of each counter is one below all ones") {
+  CHECK(counters_of(gfx9, "s_waitcnt 0xce6e") == "vmcnt=62 lgkmcnt=14 expcnt=6");
+  CHECK(counters_of(gfx10, "s_waitcnt 0xfe6e") == "vmcnt=62 lgkmcnt=62 expcnt=6");
+  CHECK(counters_of(gfx11, "s_waitcnt 0xfbe6") == "vmcnt=62 lgkmcnt=62 expcnt=6");
+  CHECK(counters_of(gfx12, "s_wait_expcnt 0x6") == "expcnt=6");
+  CHECK(counters_of(gfx12, "s_wait_kmcnt 0x1e") == "kmcnt=30");
+  CHECK(counters_of(gfx12, "s_wait_loadcnt 0x3e") == "loadcnt=62");
+}
+
+TEST_CASE("a wait for an unknown counter keeps its other limits") {
+  CHECK(counters_of(gfx9, "s_waitcnt futurecnt(1) vmcnt(2)") == "vmcnt=2");
+}
+
 TEST_CASE("the workgroup's barrier is told from the others") {
   const auto operation = [](Generation generation, std::uint32_t word) {
     return from_words({generation}, {word})->operation;
@@ -148,6 +161,85 @@ TEST_CASE("a scale prefix joins the matrix instruction behind it, whatever its u
   CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0xCC33'6000})->size == 8);
   CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0x7E00'0000, 0})->operation == Operation::other);
   CHECK(from_words({gfx9}, {0xD3AC'0000, 0x0002'0501, 0xD3AD'0C00, 0x8452'1904})->token == TokenClass::scaled_matrix);
+}
+
+TEST_CASE("a scale prefix that stands alone takes no literal") {
+  CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'04FF, 0x7E00'0000, 0}).value().size == 8);
+}
+
+TEST_CASE("a WMMA of mixed formats takes half as long only if both formats are 4, which is FP4") {
+  for (std::uint32_t both = 0; both < 64; ++both) {
+    const std::uint32_t a = both / 8;
+    const std::uint32_t b = both % 8;
+    const auto traits = from_words({gfx1250}, {0xCC33'0000 | a << 11U | b / 4 << 14U, b % 4 << 27U});
+    CHECK(traits.value().matrix_cycles == (a == 4 && b == 4 ? 4 : 8));
+  }
+}
+
+TEST_CASE("a high vector register is not taken for a literal or an extension") {
+  // The codes of v255 and v250 are those of a literal and of DPP, plus 256.
+  for (const std::uint32_t code : {511U, 506U}) {
+    CAPTURE(code);
+    CHECK(from_words({gfx11}, {0x7E00'0200 | code, 0}).value().size == 4);                            // VOP1
+    CHECK(from_words({gfx11}, {0xD613'0000, code | code << 9U | code << 18U, 0}).value().size == 8);  // VOP3
+    CHECK(from_words({gfx11}, {0xCA10'0000 | code, code, 0}).value().size == 8);                      // VOPD
+  }
+}
+
+TEST_CASE("the highest bit of an opcode or a segment, and each flag, tells two instructions apart") {
+  struct Row {
+    Generation generation;
+    std::uint32_t word;
+    unsigned flipped;  ///< Of the first 64 bits.
+  };
+  // clang-format off
+  const std::initializer_list<Row> rows{
+      // Opcodes that are unlike the rest of their format. VOP1, VOP2, VOP3 and VOP3P:
+      {gfx1250, 0x7E00'3A00, 16}, {gfx9, 0x2E00'0000, 30}, {gfx1250, 0xD59D'0000, 25},
+      {gfx9, 0xD3C4'0000, 22}, {gfx11, 0xCC40'0000, 22}, {gfx12, 0xCC40'0000, 23}, {gfx1250, 0xCC40'0000, 23},
+      // SOPP, SOPC, SOP1, SOPK and SOP2:
+      {gfx9, 0xBF81'0000, 22}, {gfx9, 0xBF10'0000, 22}, {gfx9, 0xBE80'1D00, 15}, {gfx9, 0xBA80'0000, 27},
+      {gfx11, 0xA280'0000, 29},
+      // Scalar memory:
+      {gfx9, 0xC090'0000, 25}, {gfx10, 0xF490'0000, 25}, {gfx11, 0xF480'0000, 25}, {gfx12, 0xF404'8000, 18},
+      {gfx1250, 0xF404'8000, 18},
+      // LDS:
+      {gfx12, 0xDB80'0000, 25}, {gfx1250, 0xD958'0000, 25},
+      // Flat loads:
+      {gfx9, 0xDC40'0000, 24}, {gfx10, 0xDC20'0000, 24}, {gfx11, 0xDC40'0000, 24}, {gfx12, 0xEC04'0000, 21},
+      {gfx1250, 0xEC04'0000, 21},
+      // Buffer loads, the last a typed one:
+      {gfx9, 0xE000'0000, 24}, {gfx10, 0xE020'0000, 25}, {gfx11, 0xE000'0000, 25}, {gfx12, 0xC404'0000, 21},
+      {gfx1250, 0xC404'0000, 21}, {gfx10, 0xE800'0000, 18},
+      // Image and tensor loads:
+      {gfx9, 0xF000'0000, 24}, {gfx10, 0xF000'0000, 24}, {gfx11, 0xF000'0000, 25}, {gfx12, 0xD000'0000, 21},
+      {gfx1250, 0xD031'0000, 21},
+
+      // A flat load becomes a global one.
+      {gfx9, 0xDC40'0000, 15}, {gfx10, 0xDC20'0000, 15}, {gfx11, 0xDC40'0000, 17}, {gfx12, 0xEC04'0000, 25},
+      {gfx1250, 0xEC04'0000, 25},
+      // LDS becomes GDS.
+      {gfx9, 0xD800'0000, 16}, {gfx10, 0xD800'0000, 17}, {gfx11, 0xD800'0000, 17},
+      // A flat, a buffer and an image atomic return a value.
+      {gfx9, 0xDD08'0000, 16}, {gfx9, 0xE108'0000, 14}, {gfx9, 0xF044'0000, 13},
+      {gfx10, 0xDCC8'0000, 16}, {gfx10, 0xE0C8'0000, 14}, {gfx10, 0xF044'0000, 13},
+      {gfx11, 0xDCD4'0000, 14}, {gfx11, 0xE0D4'0000, 14}, {gfx11, 0xF030'0000, 14},
+      {gfx12, 0xEC0D'4000, 52}, {gfx12, 0xC40D'4000, 52}, {gfx12, 0xD003'0000, 52},
+      {gfx1250, 0xEC0D'4000, 52}, {gfx1250, 0xC40D'4000, 52},
+      // An image load gets two more dwords of addresses, and each half of a VOPD loses its constant.
+      {gfx10, 0xF000'0000, 2}, {gfx11, 0xC840'0000, 25}, {gfx11, 0xC802'0000, 21},
+  };
+  // clang-format on
+  for (const Row& row : rows) {
+    CAPTURE(row.word);
+    CAPTURE(row.flipped);
+    const auto traits_with = [&](std::uint64_t change) {
+      ByteVector code = copy_of(to_bytes(row.word ^ change));
+      code.resize(20);
+      return read_instruction(code, {row.generation}).value();
+    };
+    CHECK(traits_with(0) != traits_with(std::uint64_t{1} << row.flipped));
+  }
 }
 
 TEST_CASE("bytes that are no instruction, and opcodes that no GPU has yet") {

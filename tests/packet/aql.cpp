@@ -149,6 +149,12 @@ TEST_CASE("a packet is rebuilt from its text") {
       parse_aql_text("[BARRIER_OR, header=5, dep_signals=[18446744073709551616,0,0,0,0], completion_signal=0]"));
 }
 
+TEST_CASE("text that opens no packet is refused, as is a sign outside a vendor packet's bytes") {
+  CHECK(fails_with(parse_aql_text("[BARRIER_XOR, header=5]"), Cause::malformed_aql_text));
+  CHECK(fails_with(parse_aql_text("[BARRIER_OR, header=5, dep_signals=[-1,0,0,0,0], completion_signal=0]"),
+                   Cause::malformed_aql_text, 36));
+}
+
 TEST_CASE("a log gives the packets on its lines") {
   const std::string log = "start\r\nI0101 queue.cpp:7] " +
                           text_of(changed(good_dispatch(), {{aql::kernel_object, 0}})) + "\r\n[BARRIER_OR, head\n" +
@@ -212,6 +218,26 @@ TEST_CASE("checking covers the other kinds") {
   CHECK(problems_of(vendor) == "unaligned_indirect_buffer@8 indirect_buffer_not_valid@16 empty_indirect_buffer@16");
 }
 
+TEST_CASE("a barrier-value packet has four conditions") {
+  for (std::uint64_t condition = 0; condition <= 4; ++condition) {
+    CHECK(problems_of(must(make_aql(AqlKind::barrier_value, {{aql::condition, condition}}))) ==
+          (condition < 4 ? "" : "invalid_condition@32"));
+  }
+}
+
+TEST_CASE("a slot runs its stream only while it holds an indirect buffer") {
+  const Pm4Stream stream = Pm4Stream().broadcast();
+  const std::array mapped{MappedMemory{0x1000, stream.bytes}};
+  const auto packets_run = [&](const AqlPacket& slot) {
+    return Explained(slot.bytes, DumpKind::aql, {.mapped = mapped}).pm4.size();
+  };
+  AqlPacket packet = must(make_aql_for_pm4(0x1000, 12, Generation::gfx9));
+  CHECK(packets_run(packet) == 1);
+  CHECK(packets_run(changed(packet, {{aql::type, 1}})) == 0);  // It was consumed, and keeps its body.
+  packet.bytes[5] = std::byte{0x10};                           // The inner packet becomes a NOP.
+  CHECK(packets_run(packet) == 0);
+}
+
 TEST_CASE("an unknown or cut-off packet loses nothing around it") {
   ByteVector queue;
   for (const AqlPacket& packet : {good_dispatch(), counting_packet(200), good_dispatch(), good_dispatch()})
@@ -222,4 +248,21 @@ TEST_CASE("an unknown or cut-off packet loses nothing around it") {
   CHECK(seen.aql.size() == 3);
   CHECK(seen.problems() == "unknown_packet_type@64 truncated_packet@192");
   CHECK(fails_with(read_aql(queue, {~0ULL}), Cause::truncated_packet, ~0ULL));
+}
+
+TEST_CASE("flawless slots are a queue, even if they could be an info block") {
+  const AqlPacket packet =
+      must(make_aql(AqlKind::agent_dispatch, {{aql::barrier, 1}, {aql::agent_dispatch_fields[2], 0x7F00'0000'1000}}));
+  REQUIRE(read_info_block(packet.bytes).has_value());
+  CHECK(must(detect_dump(packet.bytes)) == DumpKind::aql);
+}
+
+TEST_CASE("a damaged queue is recognised while half of its slots are of known kinds") {
+  const AqlPacket known = good_dispatch();
+  const AqlPacket unknown = counting_packet(200);
+  ByteVector queue = copy_of(known.bytes);
+  append(queue, unknown.bytes);
+  CHECK(must(detect_dump(queue)) == DumpKind::aql);
+  append(queue, unknown.bytes);
+  CHECK(fails_with(detect_dump(queue), Cause::not_a_packet_dump));
 }

@@ -140,6 +140,19 @@ TEST_CASE("a command buffer that is cut short shows what is left") {
   CHECK(seen.problems() == "truncated_packet@524 truncated_command_buffer@528");
 }
 
+TEST_CASE("a dump of a command buffer may end with its info block, before a stream, or at its total") {
+  const auto summary = [](std::size_t size) {
+    const ByteVector buffer = with_info({24, 0, 0, 0, 4, 4}, size);
+    const Explained seen(buffer, DumpKind::command_buffer);
+    CHECK(seen.result.has_value());
+    return std::to_string(seen.regions.size()) + " " + seen.problems();
+  };
+  CHECK(summary(24) == "0 truncated_command_buffer@24");
+  CHECK(summary(512) == "1 truncated_command_buffer@512");
+  CHECK(summary(767) == "2 truncated_command_buffer@767");
+  CHECK(summary(768) == "2 ");
+}
+
 TEST_CASE("a target's name is matched by its version, not by a prefix") {
   const auto family = [](std::string_view text) {
     return find_chip(text) != nullptr ? name(find_chip(text)->family) : "none";
@@ -170,6 +183,13 @@ TEST_CASE("an agent is valid or is not made") {
   for (const AgentShape& bad : {AgentShape{0, 1, 1, 1}, AgentShape{1, 0, 1, 1}, AgentShape{1, 1, 0, 1},
                                 AgentShape{1, 1, 1, 0}, AgentShape{8, 12, 1, 1}})
     CHECK(fails_with(Agent::create("gfx942", bad), Cause::bad_agent_counts));
+}
+
+TEST_CASE("an agent's name may have every printable ASCII character") {
+  const AgentShape shape{1, 1, 1, 1};
+  CHECK(must(Agent::create("a ~", shape)).name() == "a ~");
+  for (const std::string_view bad : {"a\x1f", "a\x7f"})
+    CHECK(fails_with(Agent::create(bad, shape), Cause::bad_agent_name));
 }
 
 TEST_CASE("a gfx950 agent makes a dispatch count LDS in blocks of 1280 bytes") {

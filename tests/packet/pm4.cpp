@@ -58,6 +58,10 @@ TEST_CASE("a PM4 stream is framed by its headers") {
   }
 }
 
+TEST_CASE("padding may begin right behind the last byte that is not zero") {
+  CHECK(shown({0x80000000, 0, 0, 0}) == "FILLER; PADDING 12 zero bytes");
+}
+
 TEST_CASE("every decoded PM4 command shows its fields") {
   CHECK(shown({0xC0031502, 1, 2, 3, 0x8005}) ==
         "DISPATCH_DIRECT compute_shader=1 groups_x=1 groups_y=2 groups_z=3 initiator=0x8005");
@@ -100,6 +104,42 @@ TEST_CASE("every decoded PM4 command shows its fields") {
   CHECK(shown({0xC0016800, 1, 9, 0xC0016900, 1, 9, 0xC0019B00, 0x24F, 9, 0xC0017A00, 0x10001043, 9}) ==
         "SET_CONFIG_REG 0x2001=0x00000009; SET_CONTEXT_REG 0xa001=0x00000009; SET_SH_REG_INDEX "
         "COMPUTE_USER_DATA_15=0x00000009; SET_UCONFIG_REG_INDEX GRBM_PERFCOUNTER1_LO=0x00000009");
+}
+
+TEST_CASE("every field of a PM4 packet reaches its highest bit") {
+  constexpr std::uint32_t ones = 0xFFFFFFFF;
+  CHECK(shown({0x0000FFFF, 1}) == "TYPE_0 0xffff=0x00000001");
+  CHECK(shown({0xC0016800, 0x8001, 1}) == "SET_CONFIG_REG 0xa001=0x00000001");
+  CHECK(shown({0xC0031501, ones, 0, 0, ones}) ==
+        "DISPATCH_DIRECT predicate=1 groups_x=4294967295 groups_y=0 groups_z=0 initiator=0xffffffff");
+  CHECK(shown({0xC0071E00, ones, 0, 0, 0, 0, 0, 0, ones}) ==
+        "ATOMIC_MEM operation=127 command=15 address=0x0 source=0x0 comparand=0x0 interval=8191");
+  CHECK(shown({0xC0002300, ones}) == "PRED_EXEC xcc_mask=0xff dwords=16383");
+  CHECK(shown({0xC0023700, ones, 0, 0}) == "WRITE_DATA destination=15 no_increment=1 confirm=1");
+  CHECK(shown({0xC0053C00, ones, 0, 0, 0, 0, ones}) ==
+        "WAIT_REG_MEM operation=3 space=3 address=0x0 mask=0x0 function=7 reference=0x0 interval=65535");
+  // Only operation 1 has a second register.
+  CHECK(shown({0xC0053C00, 0xC3, ones, ones, 0, 0, 0}) ==
+        "WAIT_REG_MEM operation=3 space=register register=0x3ffff mask=0x0 function=eq reference=0x0 interval=0");
+  CHECK(shown({0xC0023F00, 0, 0, ones}) ==
+        "INDIRECT_BUFFER address=0x0 dwords=1048575 chain=1 valid=1 vmid=15 cache_policy=3 privileged=1");
+  CHECK(shown({0xC0044000, ones, 0, 0, 0, 0}) ==
+        "COPY_DATA source=15 destination=15 wide=1 confirm=1 source_policy=3 destination_policy=3");
+  CHECK(shown({0xC0004600, ones}) == "EVENT_WRITE event=0x3f index=15");
+  CHECK(shown({0xC0064900, ones, ones, 0, 0, 0, 0, 0}) ==
+        "RELEASE_MEM event=0x3f index=15 cache_actions=0xfffff destination=3 interrupt=7 data_kind=7 address=0x0 "
+        "data=0x0 interrupt_context=0x0");
+  CHECK(shown({0xC0055000, ones, 0, 0, 0, 0, ones}) ==
+        "DMA_DATA source=memory_through_l2 from_address=0x0 destination=memory_through_l2 to_address=0x0 "
+        "bytes=67108863");
+  CHECK(shown({0xC0065800, 0, 0, 0, 0, 0, 0, 0x4102})
+            .ends_with("instruction_invalidate=2 scalar_invalidate=0 vector_invalidate=1 gl1_invalidate=0 "
+                       "gl2_invalidate=1 gl2_write_back=0"));
+}
+
+TEST_CASE("a register's field is shown in hex from 10 on") {
+  CHECK(shown({0xC0017900, 0x200, 0xA0009}) ==
+        "SET_UCONFIG_REG GRBM_GFX_INDEX=0x000a0009 (INSTANCE_INDEX=9 SE_INDEX=0xa)");
 }
 
 TEST_CASE("a register's name and fields depend on the generation") {
@@ -209,6 +249,16 @@ TEST_CASE("a trace is described from each generation's registers") {
   CHECK_FALSE(infer_generation(gfx9_start(1, 1).set(0xD9E6, 1).bytes, DumpKind::pm4, {}, memory));
 }
 
+TEST_CASE("a read of the trace's counter is enough to tell the generation") {
+  TestMemory memory;
+  CHECK(infer_generation(Pm4Stream().copy_out(0xC33C, 8).bytes, DumpKind::pm4, {}, memory) == Generation::gfx9);
+  CHECK(infer_generation(Pm4Stream().copy_out(0x2349, 8).bytes, DumpKind::pm4, {}, memory) == Generation::gfx10);
+}
+
+TEST_CASE("where the trace registers are not known, no write is taken for one of them") {
+  CHECK(faults({0, 1}, Generation::gfx1250) == "");  // A write to register 0.
+}
+
 TEST_CASE("the highest count is not written, since it stands for a packet without a body") {
   ByteVector packet(std::size_t{4} * (0x3FFE + 2));
   CHECK(encode_pm4(Opcode::nop, {}, packet));
@@ -236,6 +286,12 @@ TEST_CASE("state is kept for each XCC and engine, and broadcasts reach all") {
         "no_such_engine@0");
 }
 
+TEST_CASE("the index in a broadcast names no engine") {
+  const Explained seen = run(Pm4Stream().set(0xC200, 0xE0050000).on_xccs(1, gfx9_start(1, 1)).set(0xC336, 0));
+  CHECK(engines_of(seen) == "0.0 ");
+  CHECK(run(Pm4Stream().set(0xC200, 0xE0FF0000)).problems() == "");
+}
+
 TEST_CASE("what is amiss with a trace is a finding") {
   CHECK(run(gfx9_start(1, 0).set(0xC336, 0)).problems() == "trace_without_buffer@24");
   const auto pair = [](std::uint32_t second_page, std::uint32_t mode_between) {
@@ -258,6 +314,10 @@ TEST_CASE("a stop stream alone tells where the results land") {
   CHECK((seen.traces[0].status_address == 24U && seen.traces[0].counter_address == 28U));
 }
 
+TEST_CASE("a copy of a register that is no result shows no trace") {
+  CHECK(run(Pm4Stream().set(0xC336, 0).copy_out(0xD040, 24)).traces.empty());
+}
+
 TEST_CASE("indirect buffers are followed only into mapped memory") {
   const Pm4Stream inner = gfx9_start(1, 1);
   const std::array mapped{MappedMemory{~0ULL - 7, inner.bytes}, MappedMemory{0x1000, inner.bytes}};
@@ -277,6 +337,16 @@ TEST_CASE("indirect buffers are followed only into mapped memory") {
   // Nothing runs after a chain.
   CHECK_FALSE(
       Explained(Pm4Stream().call(0x1000, 36, true).set(0xC336, 0).bytes, DumpKind::pm4, options).traces.at(0).stop);
+}
+
+TEST_CASE("an empty indirect buffer at the end of mapped memory is still mapped") {
+  const ByteVector gpu_memory(16);
+  const std::array mapped{MappedMemory{0x1000, gpu_memory}};
+  const auto problems_at = [&](std::uint64_t address) {
+    return Explained(Pm4Stream().call(address, 0).bytes, DumpKind::pm4, {.mapped = mapped}).problems();
+  };
+  CHECK(problems_at(0x1010) == "empty_indirect_buffer@12");
+  CHECK(problems_at(0x1014) == "empty_indirect_buffer@12 indirect_buffer_not_mapped@0");
 }
 
 TEST_CASE("loops and floods end at a limit, and failed allocations are reported") {
@@ -307,4 +377,9 @@ TEST_CASE("PM4 is told from other things") {
   CHECK(fails_with(detect_dump({}), Cause::empty_input));
   CHECK(fails_with(detect_dump(ByteVector(4096)), Cause::not_a_packet_dump));
   CHECK(fails_with(detect_dump(ByteVector(4096, std::byte{'a'})), Cause::not_a_packet_dump));
+}
+
+TEST_CASE("less than a dword is no dump") {
+  for (std::size_t size = 1; size < 4; ++size)
+    CHECK(fails_with(detect_dump(ByteVector(size, std::byte{0x10})), Cause::not_a_packet_dump));
 }
