@@ -32,6 +32,8 @@ class Assembled {
   }
   Assembled(const Assembled&) = delete;
 
+  [[nodiscard]] const ByteVector& file() const { return file_; }
+
   trap::HandlerCode code;
 
  private:

@@ -305,3 +305,26 @@ TEST_CASE("the search finds the wake-up that a monitor of one signal misses afte
   };
   CHECK((!misses(0) && misses(1)));
 }
+
+TEST_CASE("a block may have 2^24 records a buffer, and needs both signals") {
+  TestBlock shared({4, 4});
+  std::int64_t* const value = shared.signals.data();
+  CHECK(ControlBlock::create(shared.bytes(), {1U << 24U, 1}, {value, value}).error().cause == Cause::block_too_small);
+  CHECK(ControlBlock::create(shared.bytes(), {4, 4}, {value, nullptr}).error().cause == Cause::null_argument);
+  CHECK(ControlBlock::create(shared.bytes(), {4, 4}, {nullptr, value}).error().cause == Cause::null_argument);
+}
+
+TEST_CASE("a dump needs its header, and each count may reach its limit but not pass it") {
+  const ByteVector zeros(64);
+  CHECK(read_block_dump(Bytes(zeros).first(63)).error() == Error{Cause::truncated_block, {63}});
+  CHECK(read_block_dump(zeros).error() == Error{Cause::corrupt_block, {8}});
+
+  TestBlock shared({3, 3});
+  shared.block.cursor() = 0x4000'0000'0000'0003;
+  shared.block.written(0) = 3;
+  shared.block.written(1) = 3;
+  const BlockDump full = must(read_block_dump(shared.bytes()));
+  CHECK((full.records.size() == 192 && full.lost == 0x4000'0000'0000'0000 && full.unsettled == 3));
+  shared.block.written(1) = 4;
+  CHECK(read_block_dump(shared.bytes()).error() == Error{Cause::corrupt_block, {0x20}});
+}

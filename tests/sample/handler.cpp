@@ -1,4 +1,4 @@
-// The interpreter against LLVM's encodings and hand-worked results. tests/cli/test_trap_check.py has the faulty
+// The interpreter against LLVM's encodings and hand-worked results. tests/cli/test_trap_check.py has more faulty
 // handlers.
 #include <doctest/doctest.h>
 
@@ -96,6 +96,21 @@ constexpr std::array calculations = std::to_array<Calculation>({
     {"s_load_b128 s[8:11], ttmp[14:15]\n s_wait_kmcnt 0\n s_load_b96 s[0:2], s[8:9], 8\n s_wait_kmcnt 0", 4},
 });
 
+/// The kinds of breach that the checker finds in our handler, once `right` has been replaced by `wrong`.
+std::string breaches_with(std::string_view right, std::string_view wrong) {
+  std::string source = our_handler();
+  source.replace(source.find(right), right.size(), wrong);
+  const Assembled handler(source);
+  TestMemory memory;
+  const CheckReport report = must(check_handler(memory, handler.code, {.rounds = 8}));
+  std::string kinds;
+  for (const Finding& finding : report.findings.span()) {
+    if (!kinds.ends_with(name(finding.breach.kind)))
+      kinds.append(kinds.empty() ? "" : " ").append(name(finding.breach.kind));
+  }
+  return kinds;
+}
+
 }  // namespace
 
 TEST_CASE("instructions give their results") {
@@ -181,4 +196,178 @@ TEST_CASE("the checker survives a failure of each allocation") {
           ensure(!TRY(check_handler(memory, {code}, {.rounds = 2})).findings.empty());
           return {};
         }) > 2);
+}
+
+TEST_CASE("arithmetic at its bounds: equal sources, the largest sum without a carry, and a field of all 64 bits") {
+  for (const Alu operation : {Alu::minimum, Alu::minimum_signed, Alu::greater, Alu::greater_signed, Alu::less_signed})
+    CHECK(!compute(operation, 32, {5, 5}, false).condition);
+  for (const Alu operation :
+       {Alu::maximum, Alu::maximum_signed, Alu::greater_or_equal_signed, Alu::less_or_equal_signed})
+    CHECK(compute(operation, 32, {5, 5}, false).condition);
+  CHECK(!compute(Alu::add, 32, {0xFFFFFFFE, 1}, false).condition);
+  CHECK(compute(Alu::extract_packed, 64, {0x8000'0000'0000'0001, 0x40'0000}, false).value == 0x8000'0000'0000'0001);
+}
+
+TEST_CASE("constants, offsets and register numbers are decoded to the ends of their ranges") {
+  const Assembled all(
+      "s_mov_b32 s0, 64\n s_mov_b32 s0, 0.5\n s_mov_b32 s0, 0.15915494\n .p2align 4\n"
+      "s_load_b32 s0, s[0:1], 0x400000\n .p2align 4\n"
+      "global_load_b32 v0, v0, s[0:1] offset:-0x800000\n .p2align 4\n"
+      "global_load_b32 v0, v128, s[0:1]\n");
+  const auto at = [&](std::size_t offset) { return trap::decode(all.code.bytes.subspan(offset)); };
+  CHECK(at(0).value().sources[0].constant == 64);
+  CHECK(at(4).value().sources[0].constant == 0x3F000000);
+  CHECK(at(8).value().sources[0].constant == 0x3E22F983);
+  CHECK(at(16).value().immediate == 0x400000);
+  CHECK(at(32).value().immediate == -0x800000);
+  CHECK(!at(48));
+}
+
+TEST_CASE("each breach is reported at its instruction, and what the contract allows is not") {
+  using enum BreachKind;
+  struct Row {
+    std::string_view code;
+    std::vector<Breach> expected;
+    TrapCause cause = TrapCause::host_trap;
+  };
+  // s[2:3] is the control block, whose capacity at offset 8 is what s0 and v0 hold. v[2:3] is 1, and v4 is 0.
+  const std::vector<Row> rows{
+      {"global_load_b32 v0, v4, s[2:3] offset:8\n s_wait_loadcnt 0", {}},
+      {"s_load_b32 s0, s[2:3], 8\n global_load_b32 v0, v4, s[2:3] offset:8\n s_wait_kmcnt 0",
+       {{missing_wait, 24, reg::v0}}},
+      {"s_load_b32 s0, s[2:3], 8\n s_dcache_inv\n s_wait_kmcnt 0", {}},
+      {"s_mov_b32 exec_lo, 3\n global_load_b32 v0, v4, s[2:3] offset:8\n s_wait_loadcnt 0\n s_mov_b32 exec_lo, 1",
+       {{stray_lanes, 4}, {register_changed, 4, reg::v0}}},
+      {"global_atomic_add_u64 v4, v[2:3], s[2:3] scope:SCOPE_SYS", {}},
+      {"global_atomic_add_u64 v4, v[2:3], s[2:3] scope:SCOPE_SYS", {{bad_write}}, TrapCause::abort},
+      {"global_atomic_add_u32 v4, v2, s[2:3] offset:8 scope:SCOPE_SYS", {{bad_write}}},
+      {"s_setreg_imm32_b32 hwreg(26), 0", {}},
+      {"s_setreg_imm32_b32 hwreg(1), 0", {{unknown_hardware_register, 0, 1}}},
+      {"s_getreg_b32 ttmp4, hwreg(36)", {{unknown_hardware_register, 0, 36}}},
+      {"s_setreg_imm32_b32 hwreg(4, 30, 1), 0", {}},
+      {"s_setreg_imm32_b32 hwreg(4, 14, 1), 0", {{register_changed, 8, halt_bit}}},
+      {"s_sendmsg_rtn_b64 ttmp[4:5], 0x82\n s_wait_kmcnt 0\n s_load_b32 ttmp4, ttmp[4:5]\n s_wait_kmcnt 0", {}},
+      {"s_sendmsg 3", {{unknown_message, 0, 3}}},
+      {"s_sendmsg 1", {{wrong_interrupt}}},
+      {"s_sendmsg 1", {}, TrapCause::abort},
+      {"s_mov_b32 ttmp6, 1\n s_mov_b32 ttmp7, 1\n s_mov_b32 ttmp9, 1\n s_mov_b32 ttmp10, 1",
+       {{register_changed, 4, reg::ttmp(7)}, {register_changed, 8, reg::ttmp(9)}}},
+      {"s_mov_b32 ttmp7, 1", {}, TrapCause::abort},
+      {"s_bitset1_b32 ttmp0, 31", {{register_changed, 0, return_address}}},
+      {"s_bitset1_b32 ttmp1, 15", {{register_changed, 0, return_address}}},
+      {"s_bitset1_b32 ttmp1, 16", {}},
+  };
+  std::string source;
+  for (const Row& row : rows) source.append(".p2align 8\n").append(row.code).append("\n s_rfe_b64 ttmp[0:1]\n");
+  const Assembled all(source);
+  TrappedWave start;
+  start.registers.scalar[0] = start.registers.vector[0][0] = 4;
+  start.registers.set_pair(2, DeviceSettings{}.base);
+  start.registers.scalar[reg::exec] = start.registers.vector[2][0] = 1;
+  start.registers.scalar[reg::ttmp(12)] = start.registers.state_priv = 1U << 14U;  // Halted.
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    INFO(std::string(rows[index].code));
+    start.cause = rows[index].cause;
+    SoloRun run({all.code.bytes.subspan(256 * index)}, start);
+    std::erase_if(run.breaches, [](const Breach& breach) { return breach.kind == sample_dropped; });
+    CHECK(run.breaches == rows[index].expected);
+  }
+}
+
+TEST_CASE("a wave that runs off the end of its code does not return, and one that has returned takes no more steps") {
+  const ByteVector nop = from_hex("0000 80BF");
+  CHECK(SoloRun({nop}, {}).breaches == std::vector{Breach{BreachKind::no_return}});
+
+  const ByteVector bytes = from_hex("6C4A 80BE 0000 80BF");  // It returns at once.
+  const HandlerCode code{bytes};
+  int reports = 0;
+  const auto note = [&](const Breach&) { ++reports; };
+  const BreachSink sink(note);
+  Device device({.sampling = TrapCause::host_trap});
+  WatchedWave wave(code, device, sink, {});
+  wave.step();
+  wave.step();
+  CHECK(reports == 1);  // The sample was dropped.
+
+  struct Nowhere final : Surroundings {
+    std::array<std::uint32_t, 4> access(const Access& /*request*/) override { return {}; }
+    std::uint32_t read_register(unsigned /*id*/) override { return 0; }
+    void write_register(unsigned /*id*/, std::uint32_t /*mask*/, std::uint32_t /*value*/) override {}
+    std::uint64_t ask(unsigned /*message*/) override { return 0; }
+    void send(unsigned /*message*/, std::uint32_t /*m0*/) override {}
+    void report(BreachKind /*kind*/, std::uint32_t /*detail*/) override {}
+  } nowhere;
+  Machine machine = wave.machine();
+  machine.step(code, nowhere);
+  CHECK((machine.steps() == 1 && machine.state() == Machine::State::returned));
+}
+
+TEST_CASE("a signal that is one sample late is not also called missing") {
+  CHECK(breaches_with("  s_add_co_u32 ttmp4, ttmp4, 1\n", "") == "signal_late");
+  CHECK(breaches_with("s_cbranch_scc0 .Lrestore", "s_branch .Lrestore") == "signal_missing");
+}
+
+TEST_CASE("an early signal for one buffer does not make the other buffer's a repeat") {
+  CHECK(breaches_with(
+            "ttmp[14:15], WATERMARK\n",
+            "ttmp[14:15], WATERMARK\n s_wait_kmcnt 0\n s_cmp_eq_u32 ttmp4, 0\n s_cselect_b32 ttmp5, 1, ttmp5\n") ==
+        "signal_early");
+}
+
+TEST_CASE("after its commit a wave may write only the signal and the mailbox") {
+  CHECK(breaches_with(".Lsignal:", "global_store_b32 v2, v0, ttmp[14:15] offset:WATERMARK scope:SCOPE_SYS") ==
+        "bad_write");
+}
+
+TEST_CASE("a workgroup's y and z that are stored although not valid are told from a wrong record") {
+  CHECK(breaches_with("s_cselect_b32 ttmp4, ttmp7, 0", "s_mov_b32 ttmp4, ttmp7") == "workgroup_not_valid");
+}
+
+TEST_CASE("a trapped wave has a PC of 48 bits, with a scheduling mode and a trap id above it") {
+  Dice dice(4);
+  std::uint64_t seen = 0;
+  for (int count = 0; count < 24; ++count)
+    seen |= TrappedWave::random(TrapCause::abort, dice).registers.pair(reg::ttmp0);
+  CHECK(seen == 0x2800'FFFF'FFFF'FFFC);
+  Registers registers;
+  registers.set_pair(0, 0x8000'0001'8000'0002);
+  CHECK((registers.scalar[0] == 0x8000'0002 && registers.scalar[1] == 0x8000'0001));
+}
+
+TEST_CASE("a handler can read its block, its argument, the signals and the mailboxes, and nothing between them") {
+  const Device device({.capacity = 4});
+  for (const std::uint64_t offset : {0U, 0x23CU, 0x800U, 0x814U, 0x840U, 0x8CCU}) CHECK(device.is_readable(offset));
+  for (const std::uint64_t offset : {0x240U, 0x7FCU, 0x818U, 0x83CU, 0x8D0U}) CHECK(!device.is_readable(offset));
+}
+
+TEST_CASE("a breach names a register as the assembler does") {
+  const auto sentence = [](std::uint32_t number) {
+    TestMemory memory;
+    Buffer<char> buffer(memory);
+    TextWriter text(buffer);
+    describe({BreachKind::missing_wait, 0, number}, text);
+    return std::string(as_text(buffer));
+  };
+  CHECK(sentence(105) == "it goes on without waiting for s105");
+  CHECK(sentence(108) == "it goes on without waiting for ttmp0");
+  CHECK(sentence(256) == "it goes on without waiting for v0");
+}
+
+TEST_CASE("a file that holds no gfx12 handler at the entry is refused, with the cause") {
+  const auto cause = [](Bytes file, std::optional<std::uint64_t> entry) -> std::optional<Cause> {
+    TestMemory memory;
+    const Result<HandlerCode> found = find_handler(memory, file, entry);
+    return found ? std::nullopt : std::optional(found.error().cause);
+  };
+  CHECK(cause({}, {}) == Cause::empty_input);
+  CHECK(cause(from_hex("0973 5F6E 6F70 2030"), {}) == Cause::handler_not_assembled);  // A tab, then "s_nop 0".
+  const ByteVector bare = from_hex("0000 80BF 6C4A 80BE");
+  CHECK(!cause(bare, 4));
+  CHECK(cause(bare, 2) == Cause::bad_handler_entry);
+  CHECK(cause(bare, 8) == Cause::bad_handler_entry);
+
+  ByteVector object = Assembled("s_nop 0").file();
+  CHECK(cause(object, 0x1000) == Cause::bad_handler_entry);
+  object[48] = std::byte{0x4C};  // The low byte of e_flags: gfx942.
+  CHECK(cause(object, {}) == Cause::handler_of_other_gpu);
 }

@@ -130,3 +130,35 @@ TEST_CASE("invalid, blank and partial records are counted, however the data is c
     CHECK(totals == SampleTotals{2, 1, 1, {0, 1}, {0, 0, 0, 1}});
   }
 }
+
+TEST_CASE("a one-bit field is not taken from its neighbour, and an address has 48 bits") {
+  const RecordFormat gfx942 = format_of("gfx942");
+  const Sample set = *gfx942.decode(record_with(1U << 12U, 0b101, 0));
+  CHECK((set.shader_array == 1 && set.cu == 0 && set.dual_issue && !set.issued));
+  ByteVector record = record_with(0, 1, 0);
+  record[5] = std::byte{0xFF};
+  CHECK(gfx942.decode(record)->address == 0xFF00'1234'1000);
+}
+
+TEST_CASE("one whole record with a snapshot shows that the sampling was stochastic, if the GPU can do that") {
+  ByteVector records = record_with(~0U, 0, 0);
+  CHECK(guess_method({9, 4, 2}, records) == SamplingMethod::host_trap);
+  append(records, record_with(0, 1, 0));
+  CHECK(guess_method({9, 4, 2}, records) == SamplingMethod::stochastic);
+  CHECK(guess_method({9, 4, 2}, Bytes(records).first(127)) == SamplingMethod::host_trap);
+  CHECK(guess_method(must(parse_target("gfx90a")), records) == SamplingMethod::host_trap);
+}
+
+TEST_CASE("totals add up in every type and reason, and a host-trap sample neither issued nor stalled") {
+  SampleTotals totals;
+  totals.add({});
+  CHECK(totals == SampleTotals{.samples = 1});
+  totals.add({.stochastic = true, .issued = true, .type = IssuedType::dual_valu});
+  totals.add({.stochastic = true, .reason = StallReason::sleep_wait});
+  SampleTotals sum = totals;
+  sum += totals;
+  SampleTotals expected{.samples = 6, .issued = 2, .stalled = 2};
+  expected.by_type[16] = 2;
+  expected.by_reason[9] = 2;
+  CHECK(sum == expected);
+}

@@ -205,3 +205,25 @@ TEST_CASE("a sink that ends the search is not called again") {
     }
   }
 }
+
+TEST_CASE("a backend that has given up on a run of register writes still stops where it is told to") {
+  TraceBuilder trace(Generation::gfx9);
+  while (trace.tokens.bytes().size() < 40'000) trace.put(Kind::reg);
+  const ByteVector data = trace.bytes();
+  for (const std::uint64_t stop : {70'000U, 70'016U})
+    CHECK(backends_agree(data, scan_plan(Generation::gfx9, Interest::state, true), {}, {stop}));
+}
+
+TEST_CASE("an empty search takes no memory, and a short one none for a backend") {
+  const ByteVector data(200);
+  TestMemory memory;
+  MatchFinder finder(memory, best_backend());
+  const auto used_up_to = [&](NibbleOffset stop) {
+    Cursor cursor;
+    must(finder.find(scan_plan(Generation::gfx12, Interest::state, false), ExtensionReading::trailing_bytes,
+                     {.bytes = data}, cursor, stop, [](gsl::span<const Match>) { return true; }));
+    return memory.used();
+  };
+  CHECK(used_up_to({0}) == 0);
+  CHECK(used_up_to(Scanner::no_stop) < scratch_size);
+}

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "core/scan/head_start.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/chunks.hpp"
 #include "tests/support/failing_allocator.hpp"
@@ -7,6 +8,49 @@
 
 using namespace wavescan;
 using namespace wavescan::support;
+
+namespace {
+
+/// A synthetic gfx9 trace, as the 16-bit words after its header. At first each is an instruction that takes 4 cycles.
+struct WordTrace {
+  static constexpr std::uint16_t instruction = 0x001A, time_reset = 0x2000, timestamp = 0x0001, loss = 0x4000;
+
+  explicit WordTrace(std::size_t count, std::uint16_t word = instruction) : words(count, word) {}
+
+  void put(std::size_t at, std::initializer_list<std::uint16_t> some) {
+    for (const std::uint16_t word : some) words[at++] = word;
+  }
+  /// A TIME_RESET, and a TIMESTAMP of `high` << 16.
+  void set_clock(std::size_t at, std::uint16_t high) { put(at, {time_reset, timestamp, 0, high, 0}); }
+
+  [[nodiscard]] ByteVector bytes() const {
+    ByteVector all = copy_of(to_bytes(plain_header(Generation::gfx9).word));
+    append(all, gsl::as_bytes(gsl::span(words)));
+    return all;
+  }
+
+  std::vector<std::uint16_t> words;
+};
+
+/// Holds a scan whose second of three chunks had a head start against a plain scan. The chunks meet at these bytes.
+bool head_start_agrees(Bytes trace, std::size_t begin, std::size_t end, std::size_t most_matches) {
+  TestMemory memory;
+  ScanLog expected;
+  Scanner plain(memory, {});
+  must(plain.feed(trace, true, expected));
+
+  ScanLog log;
+  Scanner scanner(memory, {});
+  HeadStart ahead(memory, {});
+  const Bytes middle = trace.subspan(begin, end - begin);
+  must(ahead.run(must(detect_header(trace)).generation, middle, most_matches, [] { return true; }));
+  must(scanner.feed(trace.first(begin), false, log));
+  must(ahead.finish(scanner, middle, false, log));
+  must(scanner.feed(trace.subspan(end), true, log));
+  return log.same_records(expected) && scanner.progress.reader.cursor == plain.progress.reader.cursor;
+}
+
+}  // namespace
 
 TEST_CASE("a scan finds the dispatches that were written, with their times") {
   for (const Generation generation : all_generations) {
@@ -138,4 +182,105 @@ TEST_CASE("a scan survives the failure of any allocation") {
           return feed_in_chunks(capture.bytes, 3000, random,
                                 [&](Bytes chunk, bool last) { return scanner.feed(chunk, last, listener); });
         }) > 5);
+}
+
+TEST_CASE("a head start changes nothing in what a scan says") {
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    const ByteVector trace = synthetic_capture(generation, 5, {.instructions = 500}).bytes;
+    REQUIRE(trace.size() > 5000);
+    CHECK(head_start_agrees(trace, 101, trace.size() - 77, trace.size()));
+    CHECK(head_start_agrees(trace, 101, trace.size() - 77, 3));
+  }
+  // Every word starts a token of four words, so a walk from within one never falls into step.
+  CHECK(head_start_agrees(WordTrace(4000, 0x000B).bytes(), 10, 7000, 100));
+
+  // The loss has to wait for the TIMESTAMP, which is in the next chunk.
+  WordTrace waiting(4000);
+  waiting.set_clock(0, 1);
+  waiting.put(3000, {WordTrace::time_reset, WordTrace::loss});
+  waiting.put(3900, {WordTrace::timestamp, 0, 2, 0});
+  CHECK(head_start_agrees(waiting.bytes(), 100, 7000, 100));
+}
+
+TEST_CASE("a head start needs 2 KiB, and goes on after each MiB while it is early and has room for the matches") {
+  constexpr std::size_t first_stride = 1024 + (std::size_t{1} << 20U);
+  ByteVector data(first_stride + 2);
+  data[1501] = data[1601] = std::byte{0x40};  // Two losses.
+  const auto questions = [&](std::size_t size, std::size_t most_matches, bool is_early) {
+    TestMemory memory;
+    HeadStart ahead(memory, {.times = ScanTimes::none});
+    int asked = 0;
+    must(ahead.run(Generation::gfx9, Bytes(data).first(size), most_matches, [&] { return ++asked != 0 && is_early; }));
+    return std::pair(asked, memory.used() != 0);
+  };
+  CHECK(questions(2047, 2, true) == std::pair(0, false));
+  CHECK(questions(2048, 2, true) == std::pair(1, true));
+  CHECK(questions(2048, 2, false) == std::pair(1, false));
+  CHECK(questions(first_stride, 2, true) == std::pair(1, true));
+  CHECK(questions(first_stride + 2, 2, true) == std::pair(2, true));
+  CHECK(questions(first_stride + 2, 1, true) == std::pair(1, true));
+}
+
+TEST_CASE("gfx9's clock is kept without timing the middle of a long chunk, if both of its ends set the clock") {
+  const auto skips = [](const WordTrace& written) {
+    const ByteVector trace = written.bytes();
+    const ScanOptions options{.times = ScanTimes::clock_only};
+    TestMemory memory;
+    ScanLog expected;
+    ScanLog log;
+    Scanner plain(memory, options);
+    Scanner scanner(memory, options);
+    must(plain.feed(trace, true, expected));
+    must(HeadStart(memory, options).finish(scanner, trace, true, log));
+    const TokenReader& ours = scanner.progress.reader;
+    const TokenReader& timed = plain.progress.reader;
+    CHECK((log.same_records(expected) && log.events.size() == 1 && ours.time() == timed.time() &&
+           ours.clock.anchor(ours.cursor.elapsed) == timed.clock.anchor(timed.cursor.elapsed)));
+    return ours.cursor.elapsed < timed.cursor.elapsed / 2;
+  };
+  constexpr std::size_t count = 65'536;  // The shortest that is worth it. A sixteenth is 4096 words.
+  const auto trace_with = [](std::size_t words, std::size_t first_reset, std::size_t last_reset) {
+    WordTrace trace(words);
+    trace.set_clock(first_reset, 0x100);
+    trace.put(20'000, {WordTrace::loss});
+    trace.set_clock(last_reset, 0x200);
+    return trace;
+  };
+  CHECK(skips(trace_with(count, 0, count - 10)));
+  CHECK(skips(trace_with(count, 3000, count - 3000)));
+  CHECK(!skips(trace_with(count - 1, 0, count - 10)));
+  CHECK(!skips(trace_with(count, 30'000, count - 10)));
+  // The time before the origin counts, even where hardly any passes at the two ends.
+  WordTrace late(count, 0);
+  late.put(0, {WordTrace::instruction});
+  late.put(10'000, {WordTrace::instruction, WordTrace::instruction, WordTrace::loss});
+  late.set_clock(30'000, 0x100);
+  late.set_clock(count - 10, 0x200);
+  CHECK(!skips(late));
+  WordTrace early = trace_with(count, 0, 40'000);
+  CHECK(!skips(early));
+  // Read from 128 words before the end, the address in this INST_PC looks like a TIME_RESET and a TIMESTAMP.
+  early.put(count - 129, {0x000B, WordTrace::time_reset, WordTrace::timestamp, 0, 0x0300, 0});
+  CHECK(!skips(early));
+}
+
+TEST_CASE("a scan with times that takes over after a TIME_RESET waits for the TIMESTAMP") {
+  WordTrace written(100);
+  written.set_clock(0, 1);
+  written.put(10, {WordTrace::time_reset});
+  written.put(30, {WordTrace::loss});
+  written.put(90, {WordTrace::timestamp, 0, 2, 0});
+  const ByteVector trace = written.bytes();
+  TestMemory memory;
+  ScanLog log;
+  Scanner first(memory, {.times = ScanTimes::clock_only});
+  must(first.feed(Bytes(trace).first(50), false, log));
+  Scanner second(memory, {});
+  must(second.assign(first));
+  must(second.feed(Bytes(trace).subspan(50, 50), false, log));
+  CHECK(log.events.empty());
+  must(second.feed(Bytes(trace).subspan(100), true, log));
+  // The reset is 2^16 - 4 cycles after the origin, and 19 instructions follow it.
+  CHECK(log.events == std::vector{Event{EventKind::packet_loss, {16 + 4 * 30}, {65'532 + 4 * 19}}});
 }
