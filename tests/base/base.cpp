@@ -2,10 +2,12 @@
 
 #include <map>
 #include <set>
+#include <string>
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/ordered_map.hpp"
 #include "core/base/target.hpp"
+#include "core/base/text.hpp"
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/random.hpp"
 
@@ -13,8 +15,33 @@ using namespace wavescan;
 using namespace wavescan::support;
 
 namespace {
+
 constexpr std::uint64_t highest = ~std::uint64_t{0};
+
+/// Counts the nodes that a search visits, which tells how deep a key lies.
+struct VisitedKey {
+  std::uint64_t value = 0;
+  int* visits = nullptr;
+  bool operator==(const VisitedKey& other) const {
+    ++*visits;
+    return value == other.value;
+  }
+  std::strong_ordering operator<=>(const VisitedKey& other) const { return value <=> other.value; }
+};
+
+/// The height of the tree whose keys, in order, lie at these depths. -1 if two siblings differ in height by over 1.
+int balanced_height(const std::vector<int>& depths, std::size_t begin, std::size_t end) {
+  if (begin == end) return 0;
+  std::size_t root = begin;
+  for (std::size_t index = begin; index < end; ++index) {
+    if (depths[index] < depths[root]) root = index;
+  }
+  const int left = balanced_height(depths, begin, root);
+  const int right = balanced_height(depths, root + 1, end);
+  return left < 0 || right < 0 || std::abs(left - right) > 1 ? -1 : 1 + std::max(left, right);
 }
+
+}  // namespace
 
 TEST_CASE("arithmetic fails, saturates or wraps, as its name says") {
   CHECK(checked_add(highest - 1, 1) == highest);
@@ -45,6 +72,15 @@ TEST_CASE("numbers and bit fields are little-endian") {
   CHECK(Bits{}.get(highest) == 0);
 }
 
+TEST_CASE("only a negative number is written with a sign") {
+  TestMemory memory;
+  Buffer<char> text(memory);
+  TextWriter writer(text);
+  for (const std::int64_t value : std::array<std::int64_t, 4>{INT64_MIN, -1, 0, 1})
+    writer.signed_decimal(value).put(" ");
+  CHECK(std::string(as_text(text)) == "-9223372036854775808 -1 0 1 ");
+}
+
 TEST_CASE("each cause has a sentence of its own") {
   std::set<std::string_view> messages;
   const std::string_view unknown = Error{static_cast<Cause>(255)}.message();
@@ -57,6 +93,18 @@ TEST_CASE("each cause has a sentence of its own") {
   CHECK(Error{Cause::not_a_trace}.kind() == ErrorKind::invalid_input);
   CHECK(at_offset(Result<>(fail(Cause::allocation_failed)), {7}).error().offset.value == 7);
   CHECK(at_offset(Result<>(fail(Cause::not_a_trace, {3})), {7}).error().offset.value == 3);
+}
+
+TEST_CASE("a budget can be used to its last byte, and no further") {
+  TestMemory memory(100);
+  const Result<void*> too_much = memory.allocate(101);
+  REQUIRE(!too_much);
+  CHECK(too_much.error().cause == Cause::budget_exceeded);
+  Buffer<std::uint32_t> numbers(memory);
+  CHECK(numbers.reserve_more(26) == fail(Cause::budget_exceeded));
+  CHECK(numbers.reserve_more(25));
+  CHECK(memory.available() == 0);
+  CHECK(numbers.resize(25));  // The room is there already.
 }
 
 TEST_CASE("a buffer keeps its contents when it cannot grow") {
@@ -180,6 +228,54 @@ TEST_CASE("no order of keys unbalances the map") {
       REQUIRE(comparisons <= 17);  // An AVL tree's height is at most 1.44 log2(n).
     }
   }
+}
+
+TEST_CASE("the map stays an AVL tree through any insertions and erasures") {
+  TestMemory memory;
+  OrderedMap<VisitedKey, int> map(memory);
+  int visits = 0;
+  Random random(2);
+  for (int step = 0; step < 1500; ++step) {
+    const VisitedKey changed{random.below(64), &visits};
+    if (random.one_in(2)) {
+      must(map.insert(changed, 0));
+    } else {
+      map.erase(changed);
+    }
+    std::vector<int> depths;
+    for (std::uint64_t value = 0; value < 64; ++value) {
+      visits = 0;
+      if (map.find({value, &visits}) != nullptr) depths.push_back(visits);
+    }
+    REQUIRE(balanced_height(depths, 0, depths.size()) >= 0);
+  }
+}
+
+TEST_CASE("the map rotates nothing for a lean of one level, to either side") {
+  for (const std::uint64_t second : {0U, 2U}) {
+    TestMemory memory;
+    OrderedMap<VisitedKey, int> map(memory);
+    int visits = 0;
+    must(map.insert({1, &visits}, 0));
+    must(map.insert({second, &visits}, 0));
+    visits = 0;
+    CHECK(map.find({1, &visits}) != nullptr);
+    CHECK(visits == 1);
+  }
+}
+
+TEST_CASE("a target's last two letters are hex digits") {
+  CHECK(parse_target("gfx9f0") == GpuTarget{9, 15, 0});
+  CHECK(parse_target("gfx109f") == GpuTarget{10, 9, 15});
+}
+
+TEST_CASE("RSRC1 counts VGPRs in bits 5 to 0, and gfx9's SGPRs in bits 9 to 7") {
+  const auto counts = [](std::uint32_t rsrc1) {
+    const RegisterCounts allocated = allocated_registers(rsrc1, Generation::gfx9, {8, 8, 512}, false);
+    return std::array{allocated.vgprs, allocated.sgprs};
+  };
+  CHECK(counts(0x0000'03BF) == std::array{512U, 128U});
+  CHECK(counts(0xFFFF'FC40) == std::array{8U, 16U});
 }
 
 TEST_CASE("GPU targets give their generation and granules") {

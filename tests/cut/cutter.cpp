@@ -80,6 +80,18 @@ TEST_CASE("the bytes of a gfx12 cut's context") {
   CHECK(cut(trace.bytes(), from_token(first)) == from_hex(expected + "08"));
 }
 
+TEST_CASE("a cut can begin late in a long realtime packet") {
+  TraceBuilder trace(gfx9);
+  must(trace.state.enable_markers());
+  for (const std::uint32_t word : {0x5005U, 1U, 0U, 2U, 7U}) must(trace.state.user_data({}, realtime_register, word));
+  const NibbleOffset first = trace.end_wave({});
+  // The packet's fifth word looks like the opener that follows it.
+  for (const std::uint32_t word : {5U, 5U, 8U, 0U, 9U}) must(trace.state.user_data({}, realtime_register, word));
+  const ScanLog log = scan(cut(trace.bytes(), from_token(first)));
+  REQUIRE(!log.realtime.empty());
+  CHECK(log.realtime.back().realtime == 9);
+}
+
 TEST_CASE("a long context comes in pieces, all of which are known as context") {
   struct Sink final : CutSink {
     Result<> write_context(std::size_t /*range*/, Bytes piece) override {
@@ -215,6 +227,32 @@ TEST_CASE("half bytes at either end become NOPs") {
   CHECK(cut(trace.bytes(), through(middle, middle)) == expected);
 }
 
+TEST_CASE("a range in which no token starts has none, although the next starts at a high nibble") {
+  TraceBuilder trace(gfx11);
+  trace.put(Kind::valu_inst);
+  trace.put(Kind::wave_ready, {{Field::mask, 0xFFFF}});
+  REQUIRE(trace.put(Kind::valu_inst).value == 25);
+  ByteVector expected = from_hex("9101000000000000");
+  expected.resize(expected.size() + 16);
+  CHECK(cut(trace.bytes(), between(10, 11)) == expected);
+}
+
+TEST_CASE("no piece of a cut is empty") {
+  struct Sink final : CutSink {
+    Result<> write(std::size_t /*range*/, Bytes piece) override {
+      sizes.push_back(piece.size());
+      return {};
+    }
+    std::vector<std::size_t> sizes;
+  };
+  TestMemory memory;
+  Sink sink;
+  Cutter cutter(memory, {});
+  must(cutter.add(between(9, 10)));  // Only a NOP starts here, at the high nibble.
+  must(cutter.feed(from_hex("9101000000000000 0300 08"), true, sink));
+  CHECK(sink.sizes == std::vector<std::size_t>{8, 1, 16});
+}
+
 TEST_CASE("an incomplete last token stays in a cut to the end, except on gfx9") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
@@ -285,6 +323,23 @@ TEST_CASE("ranges that are empty, reversed, past the end or already passed are e
   CHECK(cutter.done());
   CHECK(cutter.add(between(1000, 2000)) == fail(Cause::range_already_passed, {1000}));
   CHECK(log.cuts.at(0) == cut(trace, between(120, 200)));
+}
+
+TEST_CASE("a cutter or a locator that is done takes any further chunks, and reads none") {
+  TraceBuilder trace(gfx12);
+  const ByteRange range = from_token(trace.dispatch({}));
+  const ByteVector junk(16, std::byte{0xFF});
+  TestMemory memory;
+  ScanLog log;
+  Cutter cutter(memory, {});
+  must(cutter.add(range));
+  must(cutter.feed(trace.bytes(), true, log));
+  CHECK(cutter.feed(junk, true, log));
+  CHECK(log.cuts.at(0) == cut(trace.bytes(), range));
+
+  Locator locator(memory, {bytes, 9, 12}, {});
+  CHECK(locator.feed(junk, true));
+  CHECK(locator.range() == between(9, 12));
 }
 
 TEST_CASE("a cut from a large chunk copies none of it") {
@@ -365,6 +420,15 @@ TEST_CASE("a dispatch's extent") {
   }
 }
 
+TEST_CASE("a start token with a reserved count leaves the wave in its place running") {
+  TraceBuilder trace(gfx1250);
+  const NibbleOffset first = trace.dispatch({});
+  trace.start_wave({});
+  trace.put(Kind::wave_start, {{Field::count, 80}});
+  const NibbleOffset last = trace.end_wave({});
+  CHECK(range_of_dispatch(trace) == through(first, last));
+}
+
 TEST_CASE("following waves takes memory for those that run, not for the trace") {
   TraceBuilder trace(gfx12);
   for (int count = 0; count < 30'000; ++count) {
@@ -425,6 +489,18 @@ TEST_CASE("a fault after the selection does not fail it") {
   CHECK(Locator(memory, {dispatches, 5, 6}, {}).feed(capture.bytes, true).error().cause == Cause::version_changed);
 }
 
+TEST_CASE("a fault in the first token of the selected times fails the selection") {
+  TraceBuilder trace(gfx12);
+  must(trace.state.enable_markers());
+  must(trace.state.marker({}, MarkerType::size_low, 0x1000));
+  must(trace.state.marker_header({}, MarkerType::tail));
+  const NibbleOffset tail =
+      trace.put(Kind::reg, {{Field::delta, 5}, {Field::address, marker_register}, {Field::data, 4}});
+  TestMemory memory;
+  Locator locator(memory, {cycles, 5}, {.limits = {.code_objects = 0}});
+  CHECK(locator.feed(trace.bytes(), true) == fail(Cause::too_many_code_objects, tail.byte()));
+}
+
 TEST_CASE("locating and cutting survive the failure of any allocation") {
   const ByteVector trace = synthetic_capture(gfx9, 1).bytes;
   CHECK(fail_each_allocation([&](Memory& memory) -> Result<> {
@@ -452,4 +528,15 @@ TEST_CASE("an unknown prefix at the end of a cut does not become a token with th
       CHECK(is_faithful_cut(builder.bytes(), between(0, header_size + 1), piece));
     }
   }
+}
+
+TEST_CASE("each of the cuts that end with the same unknown prefix keeps it unknown") {
+  const ByteVector trace = from_hex("9101000000000000 1004 0000000000000000");
+  TestMemory memory;
+  ScanLog log;
+  Cutter cutter(memory, {});
+  for (int copy = 0; copy < 2; ++copy) must(cutter.add(between(0, header_size + 1)));
+  must(cutter.feed(trace, true, log));
+  CHECK(tokens_of(log.cuts.at(0)).at(2).kind == Kind::unknown);
+  CHECK(log.cuts.at(1) == log.cuts.at(0));
 }

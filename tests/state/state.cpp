@@ -39,6 +39,11 @@ std::vector<EventKind> kinds_of(const ScanLog& log) {
   return kinds;
 }
 
+void send_marker(DriverQueue& queue, std::initializer_list<std::uint32_t> words) {
+  std::uint32_t index = 0;
+  for (const std::uint32_t word : words) ensure(queue.take(marker_register + index++ % 2, word).has_value());
+}
+
 }  // namespace
 
 TEST_CASE("a dispatch's sizes, in each generation's granules") {
@@ -73,6 +78,18 @@ TEST_CASE("a dispatch's sizes, in each generation's granules") {
     CHECK(found.wave_size == (row.wave32 ? 32 : 64));
     CHECK(found.flags == dispatch_flags::scratch_enabled);  // Bits 10 and 11 of RSRC1 are no flags.
   }
+}
+
+TEST_CASE("the highest bits of RSRC2's counts, and the initiator's bit for wave32") {
+  TraceBuilder trace(gfx12);
+  must(trace.state.write({}, Register::rsrc2, 0x0080'0020));
+  must(trace.state.launch({}, 0x8001));
+  must(trace.state.launch({}, 0xFFFF'7FFF));
+  const std::vector<Dispatch> found = records_of(trace).dispatches;
+  CHECK(found.at(0).user_sgprs == 16);
+  CHECK(found.at(0).lds_bytes == 256 * 512);
+  CHECK(found.at(0).wave_size == 32);
+  CHECK(found.at(1).wave_size == 64);
 }
 
 TEST_CASE("a size is not known if it depends on a chip that the header leaves open") {
@@ -235,6 +252,16 @@ TEST_CASE("markers as ROCm sends them") {
   }
 }
 
+TEST_CASE("the highest bits of a marker's opcode, type, data and short id count") {
+  TraceBuilder trace(gfx12);
+  send(trace, {0x434F5200, 0x1186, 0x2906, 0x8000'0106, 0x104, 0x1000, 4, 0x8000'0000});
+  CHECK(trace.state.agent_info(AgentInfo::counter_interval, 0xF'FFFF));
+  CHECK(trace.state.agent_info(AgentInfo::counter_interval, 0x10'0000) == fail(Cause::number_out_of_range));
+  const ScanLog log = records_of(trace);
+  CHECK(log.counter_intervals == std::vector{0x8'0000U, 0xF'FFFFU});
+  CHECK(log.events.at(0).code_object == CodeObject{0x2000'0000, 0, 0x1000, false});
+}
+
 TEST_CASE("which register tokens carry user data") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
@@ -316,6 +343,16 @@ TEST_CASE("the code-object map") {
   CHECK(add({12, 12'000, 1, true}) == fail(Cause::too_many_code_objects));
 }
 
+TEST_CASE("where the first of two overlapping objects wins, it does so for late markers after its unload too") {
+  TestMemory memory;
+  CodeObjectMap map(memory);
+  must(map.load({1, 100, 10, true}, true, 4));
+  map.unload(1);
+  must(map.load({2, 105, 10, true}, true, 4));
+  CHECK(map.resolve(106) == Pc{1, 2});
+  CHECK(map.resolve_late({106, 0}) == Pc{6, 1});
+}
+
 TEST_CASE("a load that fails leaves the map consistent") {
   fail_each_allocation([](Memory& memory) -> Result<> {
     CodeObjectMap map(memory);
@@ -348,6 +385,70 @@ TEST_CASE("gfx9's realtime packets") {
   CHECK(readings({5, 1, 1, 1}, gfx11).empty());
   // A packet of another kind, whose payload looks like an opener, and a realtime packet that is longer than usual.
   CHECK(readings({0x1009, 5, 0x4005, 0, 0, 9, 5, 5, 0, 0, 8}) == Values{9, 8});
+}
+
+TEST_CASE("a driver's marker has the length of its kind") {
+  struct Row {
+    std::uint32_t first, second, words;
+  };
+  // 0 words: the queue loses track. A label's second word is its length in bytes.
+  for (const Row& row : std::initializer_list<Row>{
+           {0x7FFF'FFF0, 0, 3}, {0x8000'0000, 0, 6}, {1, 0, 4},     {2, 0, 3},      {3, 0, 2},        {4, 0, 2},
+           {6, 0, 1},           {7, 0, 0},           {8, 0, 1},     {9, 0, 2},      {10, 0, 0},       {11, 0, 0},
+           {12, 0, 3},          {13, 0, 0},          {15, 0, 0},    {0x1005, 0, 1}, {0x8'1005, 0, 2}, {0x2005, 4, 3},
+           {0x2005, 5, 4},      {5, 65'536, 16'386}, {5, 65'537, 0}}) {
+    DriverQueue queue;
+    DriverWord last;
+    std::uint32_t count = 0;
+    for (; !last.is_last && count < 20'000; ++count)
+      last = queue.take(marker_register + count % 2, count == 0 ? row.first : row.second).value();
+    CAPTURE(row.first);
+    CHECK((last.kind == DriverMarker::lost ? 0 : count) == row.words);
+  }
+  CHECK(driver_bits::is_compute_pipeline.mask() == 0x80);
+}
+
+TEST_CASE("a driver's word on the wrong register fits no marker") {
+  DriverQueue queue;
+  CHECK(queue.take(realtime_register, 6).value().kind == DriverMarker::lost);
+  CHECK(queue.take(marker_register, 3).value().kind == DriverMarker::barrier_begin);
+  CHECK(queue.take(marker_register, 0).value().kind == DriverMarker::lost);
+}
+
+TEST_CASE("which events may draw, and which barriers wait for a draw") {
+  const auto event = [](std::uint32_t number) {
+    DriverQueue queue;
+    send_marker(queue, {number << 7U, 0, 0});
+    std::string text = queue.may_run_graphics() ? "may draw" : "no draw";
+    queue.on_dispatch();
+    return queue.may_run_graphics() ? "draws" : text;
+  };
+  for (const std::uint32_t number : {0U, 5U}) CHECK(event(number) == "draws");
+  for (const std::uint32_t number : {6U, 7U, 19U, 20U, 30U, 31U}) CHECK(event(number) == "no draw");
+  for (const std::uint32_t number : {8U, 0x7FFFU, 0x80'0006U}) CHECK(event(number) == "may draw");
+
+  for (unsigned index = 7; index < 32; ++index) {
+    DriverQueue queue;
+    send_marker(queue, {0, 0, 0});
+    send_marker(queue, {4U | 1U << index, 0});
+    CHECK(queue.may_run_graphics() == (index != 27 && index != 29));
+  }
+}
+
+TEST_CASE("a replayed queue goes on in the middle of its open marker") {
+  DriverQueue original;
+  send_marker(original, {0, 0, 0});
+  send_marker(original, {0x2005, 8, 0x6463'6261});  // A label that lacks the second of its two words of text.
+  DriverQueue copy;
+  must(original.replay(true, [&](std::uint32_t address, std::uint32_t word) -> Result<> {
+    CHECK(copy.take(address, word).value().kind != DriverMarker::lost);
+    return {};
+  }));
+  const DriverWord last = copy.take(realtime_register, 0).value();
+  CHECK(last.kind == DriverMarker::label);
+  CHECK(last.index == 3);
+  CHECK(last.is_last);
+  CHECK(copy.may_run_graphics());
 }
 
 TEST_CASE("waves are paired with the latest dispatch of their queue") {
@@ -384,4 +485,18 @@ TEST_CASE("waves are paired with the latest dispatch of their queue") {
   CHECK(meanings(gfx9) == "L?????????????");
   CHECK(meanings(gfx12) == "LLSSRRSSRRRRLL");
   CHECK(meanings(gfx1250) == "LLSSRRSSRRRR--");
+}
+
+TEST_CASE("gfx1250's reserved start counts end at 89") {
+  TraceBuilder trace(gfx1250);
+  for (const std::uint64_t count : {89U, 90U}) trace.put(Kind::wave_start, {{Field::count, count}});
+  const std::vector<Token> tokens = tokens_of(trace.bytes());
+  CHECK(start_meaning(tokens.at(1)) == StartMeaning::reserved);
+  CHECK(start_meaning(tokens.at(2)) == StartMeaning::launch);
+}
+
+TEST_CASE("the readings of WAVE_START_EXT have names") {
+  CHECK(parse_extension_reading(std::string("trailing")) == ExtensionReading::trailing_bytes);
+  CHECK(parse_extension_reading(std::string("alloc")) == ExtensionReading::alloc_bit);
+  CHECK(parse_extension_reading(std::string("both")) == fail(Cause::unknown_extension_reading));
 }

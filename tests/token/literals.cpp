@@ -41,6 +41,25 @@ std::string read_as_text(Generation generation, std::string_view hex,
 Cause refusal(Bytes data) { return detect_header(data).error().cause; }
 Cause refusal(std::string_view text) { return refusal(gsl::as_bytes(gsl::span(text.data(), text.size()))); }
 
+/// "kind prefix length field[high:low] ...", with the fields where the reader looks them up, the lowest first.
+std::string layout_of(const TokenTable& table, const TokenFormat& format) {
+  std::string text = std::string(name(format.kind)) + " ";
+  for (unsigned digit = (format.prefix.mask + 1U) / 2; digit != 0; digit /= 2)
+    text += (format.prefix.value & digit) != 0 ? '1' : '0';
+  text.append(" ").append(std::to_string(format.length));
+  std::vector<std::string> by_low_bit(format.length);
+  for (std::size_t index = 0; index < field_names.size(); ++index) {
+    const Bits place = table.bits(format.kind, static_cast<Field>(index));
+    if (place.width == 0) continue;
+    const unsigned low = place.low + (format.length == 72 ? 8U : 0U);  // Its word lacks the first byte.
+    std::string& entry = by_low_bit.at(low).append(" ").append(field_names[index]).append("[");
+    if (place.width > 1) entry.append(std::to_string(low + place.width - 1)).append(":");
+    entry.append(std::to_string(low)).append("]");
+  }
+  for (const std::string& entry : by_low_bit) text += entry;
+  return text;
+}
+
 }  // namespace
 
 TEST_CASE("headers of each generation") {
@@ -69,6 +88,23 @@ TEST_CASE("headers of each generation") {
     CHECK(detect_header(to_bytes(plain_header(generation).word)) == plain_header(generation));
 }
 
+TEST_CASE("the highest bits of the fields of gfx9's prefix count") {
+  const Header header = must(detect_header(from_hex("11 80 08 01 00 00 00 00")));
+  CHECK(header.target_simd_mask() == 8);
+  CHECK(header.target_cu() == 16);
+  CHECK(!must(detect_header(from_hex("11 80 ff ff fe ff ff ff"))).double_buffered());
+  CHECK(refusal(from_hex("00 90 0f 00 00 00 00 00")) == Cause::not_a_trace);
+}
+
+TEST_CASE("a stream's header is known as soon as its 8 bytes have come") {
+  const ByteVector trace = with_header(gfx11, "");
+  TokenList list;
+  must(list.feed(Bytes(trace).first(7), false));
+  CHECK(!list.stream.header());
+  must(list.feed(Bytes(trace).last(1), false));
+  CHECK(list.stream.header() == plain_header(gfx11));
+}
+
 TEST_CASE("what is not a trace is refused with its cause") {
   CHECK(refusal(Bytes{}) == Cause::empty_input);
   CHECK(detect_header(from_hex("11 80 1f 00 00 00 00")) == fail(Cause::shorter_than_header, {7}));
@@ -90,6 +126,12 @@ TEST_CASE("what is not a trace is refused with its cause") {
   for (const char* hex : {"0000000000000000", "1160000000000000", "11e0000000000000", "1202000000000000"}) {
     CHECK(refusal(from_hex(hex)) == Cause::not_a_trace);
   }
+}
+
+TEST_CASE("text is made of the letters from the space to the tilde") {
+  CHECK(refusal("~/a b\t\r\n") == Cause::text_input);
+  CHECK(refusal("~/a b\t\r\x7F") == Cause::not_a_trace);
+  CHECK(refusal("~/a b\t\r\x1F") == Cause::not_a_trace);
 }
 
 TEST_CASE("a tar archive is known by its magic, whatever its first member is called") {
@@ -239,6 +281,38 @@ TEST_CASE("gfx9's clock") {
   CHECK(times(late, {.clock_lookahead = 5}) == Times{512, 516, 516, 516, 516, 516, 516});
 }
 
+TEST_CASE("a gfx9 TIMESTAMP in the past is a step back and an unknown gap, and one of the present is neither") {
+  const auto clock_after = [](const std::string& hex) {
+    const ByteVector trace = with_header(gfx9, "1028 0100001000000000" + hex);  // The clock stands at 0x1000.
+    TokenReader reader(plain_header(gfx9), ExtensionReading::trailing_bytes, {});
+    while (reader.next({.bytes = trace, .last = true})) {
+    }
+    return reader.clock;
+  };
+  const std::uint64_t steps_before = clock_after("").steps_back();
+  const Clock present = clock_after("0020 0100001000000000");
+  CHECK(present.steps_back() == steps_before);
+  CHECK(present.unknown_gaps() == 0);
+  const Clock past = clock_after("0020 0100ff0f00000000");
+  CHECK(past.steps_back() == steps_before + 1);
+  CHECK(past.unknown_gaps() == 1);
+}
+
+TEST_CASE("a TIME_RESET and the tokens after it wait for a TIMESTAMP in a later chunk") {
+  TokenList list;
+  must(list.feed(with_header(gfx9, "1028 0100001000000000 0020 1000"), false));
+  CHECK(list.tokens.size() == 2);
+  must(list.feed(from_hex("0100002000000000"), true));
+  CHECK(list.tokens.at(2).time.value == 512 + 0x1000);
+  CHECK(list.tokens.at(3).time.value == 512 + 0x1000 + 4);
+}
+
+TEST_CASE("a token's own bits leave out those of the next") {
+  const std::vector<Token> tokens = tokens_of(with_header(gfx9, "06f0 0211223344556688 f6ff"));
+  CHECK(tokens.at(0).own_bits() == 0xF006);
+  CHECK(tokens.at(1).own_bits() == 0x8866'5544'3322'1102);
+}
+
 TEST_CASE("time wraps at 2^64") {
   std::string hex;
   for (int count = 0; count < 4097; ++count) hex += "01f0ffffffffffff";
@@ -294,4 +368,134 @@ TEST_CASE("each bit of a token has one meaning, or is among the reserved ones") 
   CHECK(reserved_bits(gfx1250) ==
         " event_sync 21, reg_init 2, util_counter 39, timestamp 2, new_pc 1, wave_start 3, wave_start_ext 3, "
         "wave_alloc 16, exec_popcount1 1, nop 4, header 30, misc 1, inst 3, imm_one 4, wave_end 2,");
+}
+
+TEST_CASE("the prefix and length of every token, and the place of each of its fields") {
+  struct Row {
+    Generation first, last;
+    const char* layout;
+  };
+  static constexpr std::array<Row, 66> rows{{
+      {gfx9, gfx9, "misc 0000 16 delta[11:4] sa[12] type[15:13]"},
+      {gfx9, gfx9, "timestamp 0001 64 delta[4] value[63:16]"},
+      {gfx9, gfx9,
+       "reg 0010 64 delta[4] pipe[6:5] me[8:7] dropped_previous[9] type[12:10] privileged[14] write[15] address[31:16] "
+       "data[63:32]"},
+      {gfx9, gfx9,
+       "wave_start 0011 32 delta[4] sa[5] cu[9:6] wave[13:10] simd[15:14] pipe[17:16] me[19:18] grouped[21] "
+       "count[28:22] workgroup[31:29]"},
+      {gfx9, gfx9, "wave_alloc 0100 16 delta[4] sa[5] cu[9:6] wave[13:10] simd[15:14]"},
+      {gfx9, gfx9, "reg_cs_priv 0101 48 delta[4] pipe[6:5] me[8:7] address[15:9] data[47:16]"},
+      {gfx9, gfx9, "wave_end 0110 16 delta[4] sa[5] cu[9:6] wave[13:10] simd[15:14]"},
+      {gfx9, gfx9, "event 0111 16 delta[4] sa[5] stage[8:6] id[15:10]"},
+      {gfx9, gfx9, "event_cs 1000 16 delta[4] sa[5] stage[8:6] id[15:10]"},
+      {gfx9, gfx9, "event_gfx1 1001 16 delta[4] sa[5] stage[8:6] id[15:10]"},
+      {gfx9, gfx9, "inst 1010 16 delta[4] wave[8:5] simd[10:9] op[15:11]"},
+      {gfx9, gfx9, "new_pc 1011 64 delta[4] wave[8:5] simd[10:9] error[15] pc[63:16]"},
+      {gfx9, gfx9, "shader_data 1100 48 delta[4] sa[5] cu[9:6] wave[13:10] simd[15:14] data[47:16]"},
+      {gfx9, gfx9, "issue 1101 32 delta[4] simd[6:5] slots[27:8]"},
+      {gfx9, gfx9,
+       "perf 1110 64 delta[4] sa[5] cu[9:6] bank[11:10] counter0[24:12] counter1[37:25] counter2[50:38] "
+       "counter3[63:51]"},
+      {gfx9, gfx9, "reg_cs 1111 48 delta[4] pipe[6:5] me[8:7] address[15:9] data[47:16]"},
+      {gfx10, gfx10, "timestamp 0000001 64 type[15:14] value[63:16]"},
+      {gfx10, gfx10,
+       "header 0010001 64 version[12:7] simd[14:13] cu[17:15] sa[19] sa_count[20] wgp_count[23:21] "
+       "wave_start_mode[26:25] dp_rate[31:28] wave20[32] dp_derate[35:33]"},
+      {gfx10, gfx10,
+       "misc 1010001 24 delta[15:7] packet_lost[16] gc_rinse[17] save_context[19] stall_begin[20] stall_end[21] "
+       "didt_begin[22] didt_end[23]"},
+      {gfx10, gfx10,
+       "util_counter 0110001 64 delta[8:7] counter0[16:9] counter1[24:17] counter2[32:25] counter3[40:33] "
+       "counter4[48:41] counter5[56:49] id[62:57] sa[63]"},
+      {gfx10, gfx11, "inst 010 20 delta[6:4] upper_half[7] wave[12:8] op[19:13]"},
+      {gfx10, gfx11, "new_pc 0100001 64 delta[10:8] wave[15:11] pc[61:16] error[62]"},
+      {gfx10, gfx11,
+       "wave_start 01100 32 delta[6:5] sa[7] simd[9:8] cu[12:10] wave[17:13] queue[20:18] pipe[22:21] me[23] "
+       "dispatcher[24] count[31:25]"},
+      {gfx10, gfx11,
+       "wave_start_ext 11100 48 delta[6:5] sa[7] simd[9:8] cu[12:10] wave[17:13] queue[20:18] pipe[22:21] me[23] "
+       "dispatcher[24] count[31:25] ext[47:32]"},
+      {gfx10, gfx11, "wave_alloc 00101 20 delta[7:5]"},
+      {gfx10, gfx11, "wave_end 10101 20 delta[7:5] sa[8] simd[10:9] cu[13:11] wave[19:15]"},
+      {gfx10, gfx11, "shader_data 00110 52 delta[7:5] sa[8] simd[10:9] cu[13:11] exec[14] wave[19:15] data[51:20]"},
+      {gfx10, gfx11,
+       "shader_data_short 10110 28 delta[7:5] sa[8] simd[10:9] cu[13:11] exec[14] wave[19:15] data[27:20]"},
+      {gfx10, gfx12, "nop 0000 4"},
+      {gfx10, gfx12, "time 1000 8 delta[7:4]"},
+      {gfx10, gfx12, "valu_inst 011 12 delta[5:3] upper_half[6] wave[11:7]"},
+      {gfx10, gfx12, "imm_one 1101 12 delta[6:4] wave[11:7]"},
+      {gfx10, gfx12, "alu_exec 1110 8 delta[5:4] unit[7:6]"},
+      {gfx10, gfx12, "vmem_exec 1111 8 delta[5:4] unit[7:6]"},
+      {gfx10, gfx1250, "immediate 00100 24 delta[7:5] mask[23:8]"},
+      {gfx10, gfx1250, "wave_ready 10100 24 delta[7:5] mask[23:8]"},
+      {gfx10, gfx1250, "event 01100001 24 delta[10:8] bottom_of_pipe[11] type[13:12] pipe[15:14] me[17:16] id[23:18]"},
+      {gfx10, gfx1250, "event_sync 11100001 32 delta[10:8]"},
+      {gfx10, gfx1250,
+       "reg 1001 64 delta[6:4] pipe[8:7] me[10:9] dropped_previous[11] context[14:12] compute[15] address[31:16] "
+       "data[63:32]"},
+      {gfx10, gfx1250,
+       "reg_init 1110001 64 delta[9:7] vmid[13:10] pipe[15:14] me[17:16] type[19:18] data[51:20] sync_id[61:52]"},
+      {gfx11, gfx11, "timestamp 0000001 48 packet_lost[8] realtime[9] value[47:12]"},
+      {gfx11, gfx11,
+       "header 0010001 64 version[12:7] simd[14:13] cu[17:15] sa[19] sa_count[20] wgp_count[23:21] "
+       "wave_start_mode[26:25] dp_rate[30:28] wave20[32] dp_derate[35:33]"},
+      {gfx11, gfx12,
+       "misc 1010001 24 delta[15:7] spm_sample[16] gc_rinse[17] save_context[19] stall_begin[20] stall_end[21] "
+       "didt_begin[22] didt_end[23]"},
+      {gfx11, gfx1250, "util_counter 0110001 48 delta[8:7]"},
+      {gfx12, gfx12,
+       "header 0010001 64 version[12:7] simd[14:13] cu[17:15] sa[19] sa_count[20] wgp_count[23:21] "
+       "wave_start_mode[26:25] dp_rate[30:28] wave20[32] dp_derate[35:33] token_exclude[40:37] double_buffer[43] "
+       "exclude_barrier_wait[59]"},
+      {gfx12, gfx12, "inst 010 20 delta[5:3] upper_half[6] wave[11:7] op[19:12]"},
+      {gfx12, gfx12, "wave_end 10101 20 delta[7:5] sa[8] simd[10:9] cu[14:11] wave[19:15]"},
+      {gfx12, gfx1250, "timestamp 0000001 64 realtime[7] packet_lost[8] tl[9] value[63:12]"},
+      {gfx12, gfx1250, "new_pc 0100001 72 delta[10:8] wave[15:11] pc[70:16] error[71]"},
+      {gfx12, gfx1250,
+       "wave_start 01100 32 delta[6:5] sa[7] simd[9:8] cu[13:10] wave[19:15] pipe[21:20] me[22] count[31:25]"},
+      {gfx12, gfx1250,
+       "wave_start_ext 11100 40 delta[6:5] sa[7] simd[9:8] cu[13:10] wave[19:15] pipe[21:20] me[22] count[31:25] "
+       "alloc[32] workgroup[37:33] last[38] dynamic_vgprs[39]"},
+      {gfx12, gfx1250, "wave_alloc 00101 24 delta[7:5]"},
+      {gfx12, gfx1250,
+       "shader_data 0000110 56 delta[9:7] sa[10] simd[12:11] cu[16:13] wave[21:17] data[53:22] source[55:54]"},
+      {gfx12, gfx1250,
+       "shader_data_short 1000110 32 delta[9:7] sa[10] simd[12:11] cu[16:13] wave[21:17] data[29:22] source[31:30]"},
+      {gfx12, gfx1250, "exec_popcount1 1100110 24 delta[9:7] wave[14:10] lanes[21:15] va[22]"},
+      {gfx12, gfx1250,
+       "exec_popcount3 010110 48 delta[8:6] wave[13:9] lanes[20:14] va[21] wave1[26:22] lanes1[33:27] va1[34] "
+       "wave2[39:35] lanes2[46:40] va2[47]"},
+      {gfx1250, gfx1250, "nop 0000 8"},
+      {gfx1250, gfx1250, "time 1110 8 delta[7:4]"},
+      {gfx1250, gfx1250, "medium_time 10100110 16 delta[15:8]"},
+      {gfx1250, gfx1250,
+       "header 0010001 64 version[12:7] simd[14:13] cu[18:15] sa[19] sa_count[20] wave_start_mode[26:25] "
+       "dp_rate[30:28] wave20[32] token_exclude[40:37] double_buffer[43] exclude_barrier_wait[59] trans2[60]"},
+      {gfx1250, gfx1250,
+       "misc 1010001 24 delta[9:7] spm_sample[10] gc_rinse[11] save_context[12] stall_begin[13] stall_end[14] "
+       "didt_begin[15] didt_end[16] cluster_first[18] cluster_last[19] cluster_id[23:20]"},
+      {gfx1250, gfx1250, "inst 0010 24 delta[5:4] tp[6] wave[11:7] op[20:12]"},
+      {gfx1250, gfx1250, "valu_inst 011 8 tp[3] code[7:4]"},
+      {gfx1250, gfx1250, "imm_one 1101 16 delta[9:7] wave[14:10]"},
+      {gfx1250, gfx1250, "wave_end 1000001 24 delta[9:7] sa[10] simd[12:11] cu[16:13] wave[21:17]"},
+      {gfx1250, gfx1250, "lds_config 00100110 24 delta[9:8] cu[13:10] split[16:14] cu1[20:17] split1[23:21]"},
+  }};
+  for (const Generation generation : all_generations) {
+    CAPTURE(generation);
+    std::string expected = "\n";
+    std::size_t count = 0;
+    for (const Row& row : rows) {
+      if (generation < row.first || generation > row.last) continue;
+      expected.append(row.layout).append("\n");
+      ++count;
+    }
+    const TokenTable& table = token_table(generation);
+    CHECK(table.formats().size() == count);
+    for (const TokenFormat& format : table.formats()) {
+      const std::string layout = layout_of(table, format);
+      CAPTURE(layout);
+      CHECK(expected.find("\n" + layout + "\n") != std::string::npos);
+    }
+  }
 }

@@ -81,6 +81,20 @@ TEST_CASE("the writer refuses what it cannot write, and keeps tokens out of an e
   }
 }
 
+TEST_CASE("a writer drains a piece as soon as it is full") {
+  TestMemory memory;
+  TokenWriter writer(memory, Generation::gfx12);
+  std::vector<std::size_t> sizes;
+  const auto drain = [&](const TokenWriter& full) -> Result<> {
+    sizes.push_back(full.bytes().size());
+    return {};
+  };
+  writer.restart(Generation::gfx12, drain);
+  for (std::size_t count = 0; count <= TokenWriter::piece_size / 8; ++count) must(writer.put(Kind::reg));
+  CHECK(sizes == std::vector{TokenWriter::piece_size});
+  CHECK(writer.bytes().size() == 8);
+}
+
 TEST_CASE("any split into chunks gives the same tokens") {
   Random random(2);
   for (const Generation generation : all_generations) {
@@ -92,6 +106,17 @@ TEST_CASE("any split into chunks gives the same tokens") {
       CHECK(list.tokens == whole);
     }
   }
+}
+
+TEST_CASE("chunks that are consumed whole are not copied, up to the last byte that a stream can have") {
+  TestMemory no_memory(0);
+  ChunkJoiner joiner(no_memory);
+  const ByteVector chunk(100);
+  const auto consume = [](const Window& window) -> Result<ByteOffset> { return window.end(); };
+  must(joiner.resume({max_stream_size.value - 2 * chunk.size()}, {}));
+  CHECK(joiner.feed(chunk, false, consume));
+  CHECK(joiner.feed(chunk, false, consume));
+  CHECK(joiner.feed(Bytes(chunk).first(1), false, consume) == fail(Cause::stream_too_long, max_stream_size));
 }
 
 TEST_CASE("a reset that is never answered holds no more than the look-ahead limit") {
