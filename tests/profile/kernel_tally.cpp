@@ -51,3 +51,20 @@ TEST_CASE("every slot of a SIMD can hold another kernel, again and again") {
   }
   CHECK(tally_of(records).size() == 200);
 }
+
+TEST_CASE("a dispatch counts once, itself or by its first wave, and a wave without instructions is not traced") {
+  const Pc entry{0x100, 1};
+  TestMemory memory;
+  KernelTally tally(memory);
+  for (const std::uint64_t index : {0U, 1U, 2U}) must(tally.add(Dispatch{.index = index, .entry = entry}, index == 2));
+  for (const std::uint64_t index : {1U, 1U, 2U})
+    must(tally.add(std::array{Occupancy{.entry = entry, .dispatch = index, .start = true}}));
+  must(tally.add(Wave{.has_start = true, .has_end = true, .end_time = {50}, .entry = entry}));
+  KernelCounts found;
+  must(tally.for_each([&](Pc /*entry*/, const KernelCounts& counts) -> Result<> {
+    found = counts;
+    return {};
+  }));
+  CHECK(std::array{found.dispatches, found.waves, found.traced_waves, found.traced_lives.count} ==
+        std::array<std::uint64_t, 4>{2, 3, 0, 0});
+}

@@ -50,6 +50,51 @@ struct Bench {
   ListMaker list_of;
 };
 
+/// Line n lies at address n, from 1 on.
+struct NumberedLines final : KnownCode {
+  const InstructionTraits* traits_at(Pc pc) const override {
+    return pc.address != 0 ? &traits.at(pc.address) : nullptr;
+  }
+  std::array<InstructionTraits, 41> traits{};
+};
+
+void add_in_pieces(Profile& profile, ListMaker& list_of, const KeptWave& kept, std::size_t length,
+                   bool counted = true) {
+  const InstructionList all = list_of(kept.instructions);
+  for (std::size_t first = 0; first < all.size(); first += length) {
+    Wave piece = kept.wave;
+    piece.goes_on = first + length < all.size();
+    piece.instructions_before = first;
+    piece.instructions = all.subspan(first).first(std::min(length, all.size() - first));
+    must(profile.add(piece, Cycles{}, counted));
+  }
+}
+
+/// Mostly straight code, with jumps, stretches without a PC, records that overlap, and a rare negative duration.
+std::vector<Instruction> wander(Random& random, std::uint64_t time, std::size_t count) {
+  std::vector<Instruction> records;
+  bool has_pc = true;
+  for (std::uint64_t line = 1; records.size() < count;
+       line = random.one_in(20) ? random.between(1, 40) : line % 40 + 1) {
+    const auto stall = static_cast<std::int64_t>(random.one_in(8) ? random.below(6) : 0);
+    const auto work = static_cast<std::int64_t>(random.below(random.one_in(100) ? 80 : 4));
+    time += random.below(7);
+    records.push_back(at_line(line, line % 5 == 0 ? immediate : valu, time, stall, stall + work));
+    if (stall == 0 && random.one_in(2000)) records.back().duration = -1;
+    if (random.one_in(has_pc ? 100 : 20)) has_pc = !has_pc;
+    if (!has_pc) records.back().pc = {};
+  }
+  return records;
+}
+
+/// A wave that only hides others. It has `count` pages of work from `first` on.
+HeldWave worker_in_pages(Overlap& simd, std::uint64_t first, std::uint64_t count) {
+  HeldWave wave = simd.blank_wave();
+  must(wave.work.resize(count));
+  for (WorkPage& page : wave.work.span()) page.index = first++;
+  return wave;
+}
+
 }  // namespace
 
 TEST_CASE("idle time runs from the latest end so far, and overlapping instructions share out the cycles") {
@@ -298,6 +343,174 @@ TEST_CASE("work of any length hides just its own cycles, up to the bound on an i
       CHECK(bench.profile.is_exposure_exact() == (length <= 1024));
     }
   }
+}
+
+TEST_CASE("idle time passes 32 bits in waves whose records are all short") {
+  for (const std::uint64_t line : {0U, 1U}) {
+    std::vector<Instruction> records;
+    for (std::uint64_t index = 1; index <= 16; ++index) {
+      records.push_back(at_line(line, immediate, index << 24U, 0, 0));
+      if (line == 0) records.back().pc = {};
+    }
+    Bench bench;
+    for (int wave = 0; wave < 40; ++wave) bench.add(0, records);
+    constexpr std::uint64_t cycles = std::uint64_t{640} << 24U;
+    CHECK(bench.line(line) == Totals{640, 0, 0, cycles, cycles, cycles});
+  }
+}
+
+TEST_CASE("long waves and their pieces equal a count of every cycle, and a wave that is not counted has no rows") {
+  NumberedLines code;
+  Profiled whole;
+  for (std::uint64_t line = 1; line < code.traits.size(); ++line) {
+    code.traits[line].matrix_cycles = static_cast<std::uint8_t>(line == 21 ? 32 : line % 7 == 0 ? 4 : 0);
+    whole.matrix_cycles[{line, 1}] = code.traits[line].matrix_cycles;
+  }
+  struct Case {
+    std::uint64_t begin;
+    std::size_t records, piece;
+  };
+  for (const auto& [begin, records, piece] : {Case{0, 1100, 1100}, Case{(1ULL << 28U) - 1000, 1100, 1050},
+                                              Case{1ULL << 40U, 200, 17}, Case{3ULL << 62U, 100, 5}}) {
+    Random random(piece);
+    whole.waves.clear();
+    for (const std::uint64_t number : {0U, 1U, 2U}) {
+      const Wave wave{.number = number, .begin_time = {begin}, .entry = {number % 2}, .code = &code};
+      whole.waves.push_back({wave, wander(random, begin, records)});
+    }
+    std::map<ProfileKey, Totals> expected = profile_slowly(whole, 100'000).value();
+    expected.erase(expected.lower_bound({.entry = {1}}), expected.end());
+    for (const ScanBackend backend : all_backends) {
+      TestMemory memory;
+      Profile profile(memory, backend);
+      ListMaker list_of;
+      for (const KeptWave& kept : whole.waves) add_in_pieces(profile, list_of, kept, piece, kept.wave.number != 1);
+      profile.finish();
+      std::map<ProfileKey, Totals> rows;
+      must(profile.for_each_row([&](const ProfileKey& key, const Totals& totals) -> Result<> {
+        rows[key] = totals;
+        return {};
+      }));
+      CHECK((rows == expected && profile.is_exposure_exact()));
+    }
+  }
+}
+
+TEST_CASE("matrix work that outlasts a stint or a piece hides other waves, and never its own") {
+  NumberedLines code;
+  code.traits[2].matrix_cycles = 200;
+  for (const std::size_t piece : {1024U, 2000U}) {
+    // The last three of 1,024 records fill the pipe from cycle 1,021 to 1,621. The one after them adds 200 cycles.
+    KeptWave kept{{.code = &code}, {}};
+    for (std::uint64_t time = 0; time < 1100; ++time) {
+      const bool is_matrix = time >= 1021 && time <= 1024;
+      kept.instructions.push_back(at_line(is_matrix ? 2 : 1, is_matrix ? valu : immediate, time, 0, 1));
+    }
+    Bench bench;
+    add_in_pieces(bench.profile, bench.list_of, kept, piece);
+    bench.add(0, {at_line(3, immediate, 0, 3000, 3000)});
+    CHECK(std::array{bench.line(1).exposed, bench.line(2).exposed, bench.line(3).exposed} ==
+          std::array<std::uint64_t, 3>{1096, 4, 2200});
+  }
+}
+
+TEST_CASE("a record without a category keeps its PC, also among records that have none") {
+  const Instruction lost = Instruction::of(none, {0}, 0, 4);
+  Bench bench;
+  bench.add(0, {at_line(1, none, 0, 0, 4), lost, at_line(1, none, 8, 0, 4), lost, lost});
+  CHECK(bench.line(0).hits == 3);
+  CHECK(bench.line(1).hits == 2);
+}
+
+TEST_CASE("a wait on several counters is of the kind of those that it ever finds raised") {
+  enum Line : std::uint8_t { wait_for_all = 1, read_lds, read_memory, drain_loads, leave_one_load };
+  NumberedLines code;
+  code.traits[read_lds].raises.add(Counter::ds);
+  code.traits[read_memory].raises.add(Counter::load);
+  for (const Line line : {wait_for_all, drain_loads, leave_one_load}) {
+    code.traits[line].operation = Operation::wait;
+    code.traits[line].set_limit(Counter::load, line == leave_one_load ? 1 : 0);
+  }
+  code.traits[wait_for_all].set_limit(Counter::ds, 0);
+  struct Case {
+    std::vector<std::vector<Line>> waves;
+    TimeKind kind;
+  };
+  for (const Case& each : {
+           Case{{{wait_for_all}}, TimeKind::wait_vm},
+           Case{{{wait_for_all}, {read_lds, wait_for_all}}, TimeKind::wait_lgkm},
+           Case{{{read_lds, wait_for_all}, {read_memory, wait_for_all}}, TimeKind::wait_vm},
+           Case{{{read_memory}, {read_lds, wait_for_all}}, TimeKind::wait_lgkm},
+           Case{{{read_memory, read_lds, drain_loads, wait_for_all}}, TimeKind::wait_lgkm},
+           Case{{{read_memory, read_memory, read_lds, leave_one_load, wait_for_all}}, TimeKind::wait_vm},
+       }) {
+    for (const std::size_t piece : {1U, 9U}) {
+      Bench bench;
+      for (const std::vector<Line>& lines : each.waves) {
+        KeptWave kept{{.code = &code}, {}};
+        for (const Line line : lines)
+          kept.instructions.push_back(at_line(line,
+                                              line == read_lds      ? lds
+                                              : line == read_memory ? vmem
+                                                                    : immediate,
+                                              0, 0, 4));
+        add_in_pieces(bench.profile, bench.list_of, kept, piece);
+      }
+      CHECK(bench.profile.kind_of({{}, {wait_for_all, 1}, immediate}) == each.kind);
+    }
+  }
+}
+
+TEST_CASE("most memory of the waves that were held is given back once they are counted") {
+  Bench bench;
+  const std::vector<Instruction> waits(200, at_line(1, immediate, 0, 4, 4));
+  for (int wave = 0; wave < 300; ++wave) bench.add(0, waits);
+  CHECK(bench.line(1).hits == 60'000);
+  CHECK(bench.memory.used() < bench.memory.peak() / 2);
+}
+
+TEST_CASE("a SIMD holds 8 MiB of waves, or 32 of its largest, and none that ends by the horizon") {
+  // The waves end at cycle 10. Returns how many of 70 it takes until one is counted early.
+  const auto waves_taken = [](std::size_t kibibytes, std::uint64_t horizon) {
+    TestMemory memory;
+    Overlap simd(memory);
+    std::array<std::uint64_t, 1> exposed{};
+    std::uint64_t waves = 0;
+    for (; simd.is_exact() && waves < 70; ++waves) {
+      HeldWave wave = simd.blank_wave();
+      wave.shares = 1;
+      must(wave.ends.assign(std::array<std::uint64_t, 1>{10}));
+      must(wave.runs.push({Run::scattered, 1}));
+      must(wave.scattered.resize((kibibytes * 1024 - wave.bytes()) / sizeof(std::uint32_t)));
+      must(simd.add(std::move(wave), horizon, exposed));
+    }
+    CHECK(exposed[0] == 10 * waves);
+    return waves;
+  };
+  CHECK(waves_taken(128, 9) == 65);
+  CHECK(waves_taken(288, 9) == 33);
+  CHECK(waves_taken(128, 10) == 70);
+}
+
+TEST_CASE("a SIMD remembers 32 MiB of work, and no more") {
+  TestMemory memory;
+  Overlap simd(memory);
+  constexpr std::uint64_t pages = (32U << 20U) / (2 * sizeof(CycleBits));
+  for (std::uint64_t first = 0; first < pages; first += 1024) must(simd.add(worker_in_pages(simd, first, 1024), 0, {}));
+  CHECK(simd.is_exact());
+  must(simd.add(worker_in_pages(simd, pages, 1), 0, {}));
+  CHECK(!simd.is_exact());
+}
+
+TEST_CASE("waves that keep going back in time use up the steps that their work earns") {
+  TestMemory memory;
+  Overlap simd(memory);
+  // A wave and each of its pages earn 128 steps. Each later wave passes all 384 pages, and so loses 128.
+  must(simd.add(worker_in_pages(simd, 0, 384), 0, {}));
+  for (int wave = 0; wave < 385; ++wave) must(simd.add(worker_in_pages(simd, 0, 1), 0, {}));
+  CHECK(simd.is_exact());
+  must(simd.add(worker_in_pages(simd, 0, 1), 0, {}));
+  CHECK(!simd.is_exact());
 }
 
 TEST_CASE("a profile reports every failed allocation") {

@@ -47,10 +47,12 @@ class Rig final : KnownCode {
                  std::size_t count) {
     std::vector<Instruction> instructions;
     Cycles time{begin};
+    std::uint64_t without_pc = 0;
     for (std::size_t index = 0; index < std::min(first + count, turns.size()); ++index) {
       if (index >= first) {
         instructions.push_back(Instruction::of(Category::salu, time, 0, turns[index].cycles));
         instructions.back().pc = {4 * turns[index].line};
+        if (turns[index].line == 0) ++without_pc;
       }
       time = time + turns[index].cycles;
     }
@@ -64,6 +66,7 @@ class Rig final : KnownCode {
                         .begin_time = {begin},
                         .end_time = time,
                         .entry = {4},
+                        .instructions_without_pc = without_pc,
                         .instructions = list_of_(instructions),
                         .code = this}));
   }
@@ -138,6 +141,21 @@ constexpr std::string_view vector_store = "global_store_dword v0, v1, s[0:1]";
 constexpr std::string_view lds_read = "ds_read_b32 v2, v0";
 constexpr std::string_view scalar_load = "s_load_dword s0, s[4:5], 0x0";
 constexpr std::string_view no_work = "s_nop 0";
+constexpr std::string_view matrix_of_16_cycles = "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]";
+
+/// A workgroup of two waves, whose barrier is line 2. The records of other waves come between and after their starts.
+void run_workgroup(Rig& rig, const std::vector<Turn>& first, const std::vector<Turn>& second) {
+  rig.launch(0, 2);
+  rig.start(0, 0);
+  rig.end(0, 3);
+  rig.start(0, 1);
+  rig.start(1, 0, 3);
+  rig.end(2, 0, 3);
+  rig.run(first, 0, 0);
+  rig.run(second, 0, 1);
+  rig.end(100, 0);
+  rig.end(100, 1);
+}
 
 }  // namespace
 
@@ -152,6 +170,14 @@ TEST_CASE("a spread gives the lower median, and rounds only a large one") {
   CHECK(more.summary().median == 100'003);
   must(spread.merge(more));
   CHECK(spread.summary() == SpreadSummary{7, 404'308, 3, 100'000, 100'003});
+}
+
+TEST_CASE("a spread of large numbers keeps its least when an empty one joins it") {
+  TestMemory memory;
+  Spread spread(memory);
+  must(spread.add(200));
+  must(spread.merge(Spread(memory)));
+  CHECK(spread.summary() == SpreadSummary{1, 200, 200, 200, 200});
 }
 
 TEST_CASE("loops are the cycles that a wave goes round") {
@@ -172,6 +198,53 @@ TEST_CASE("a function belongs to the loop that calls it, and a long jump is no c
   CHECK(loops_of({{1, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "");
   CHECK(loops_of({{1, 2, 8, 9, 3, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "2-3/4 x2 @16; ");
   CHECK(loops_of({{5, 6, 5, 6, 5, 7}}, code) == "5-6/2 x3 @8; ");
+}
+
+TEST_CASE("of two places where waves enter a loop equally often, the lower is its head") {
+  CHECK(loops_of({{1, 2, 3, 2, 3, 4}, {1, 3, 2, 3, 2, 4}}) == "2-3/2 x4 @8; ");
+  CHECK(loops_of({{1, 3, 2, 3, 2, 4}, {1, 2, 3, 2, 3, 4}}) == "2-3/2 x4 @8; ");
+}
+
+TEST_CASE("calls nest 16 deep, and a deeper recursion is a loop") {
+  const std::string_view call = "s_swappc_b64 s[30:31], s[4:5]";
+  CHECK(loops_of({std::vector<std::uint64_t>(17, 1)}, {call}) == "");
+  CHECK(loops_of({std::vector<std::uint64_t>(18, 1)}, {call}) == "1-1/1 x2 @4; ");
+}
+
+TEST_CASE("loops nest 16 deep, and a deeper one is part of the loop around it") {
+  // Line 18 goes back to each line before it.
+  std::vector<std::uint64_t> path;
+  for (std::uint64_t head = 0; head < 18; ++head) {
+    for (std::uint64_t line = std::max<std::uint64_t>(head, 1); line <= 18; ++line) path.push_back(line);
+  }
+  Rig rig;
+  rig.walk(path);
+  const LoopNest nest = must(find_loops(rig.kernel().graph));
+  REQUIRE(nest.loops.size() == 16);
+  CHECK(nest.loops[15].instructions == 3);
+}
+
+TEST_CASE("matrix work on a cycle whose head no wave comes back to belongs to no loop") {
+  CHECK(loops_of({{2, 3, 2, 4}, {1, 3, 2, 4}, {1, 3, 2, 4}}, {no_work, matrix_of_16_cycles}) == "");
+}
+
+TEST_CASE("loops without matrix instructions have no matrix use") {
+  Rig rig;
+  rig.walk({1, 2, 2, 2, 3, 1, 2, 2, 3});
+  const LoopNest nest = must(find_loops(rig.kernel().graph));
+  REQUIRE(nest.loops.size() == 2);
+  for (const Loop& loop : nest.loops.span()) CHECK(loop.matrix == MatrixUse{});
+}
+
+TEST_CASE("matrix periods are all kept until there are 4,096, and then those that begin before the middle one") {
+  // Each wave has one period, and three begin at a time. The middle one of 4,096 is among those at cycle 68,200.
+  for (const std::size_t waves : {2050U, 4096U}) {
+    Rig rig({matrix_of_16_cycles});
+    const std::vector<Turn> turns{{1}, {2}, {1}, {2}};
+    for (std::size_t wave = 0; wave < waves; ++wave) rig.run(turns, wave / 3 * 100);
+    rig.run(turns, 68'200);
+    CHECK(rig.kernel().graph.matrix_runs().size() == (waves == 4096 ? 3 * 682 : waves + 1));
+  }
 }
 
 TEST_CASE("matrix use counts the time in which a SIMD holds a wave once") {
@@ -226,6 +299,30 @@ TEST_CASE("a wait that did not block gives no age, and a wave starts with empty 
   CHECK(rig.blames() == "2<1 1 4 0; ");
 }
 
+TEST_CASE("blame for a lone scalar load is no guess, and no blame reaches past an instruction without a PC") {
+  CHECK(blames_of({scalar_load, "s_waitcnt lgkmcnt(0)"}) == "2<1 1 4 104; ");
+  Rig rig({vector_load, "s_waitcnt vmcnt(0)"});
+  rig.run({{1}, {0}, {2, 100}});
+  CHECK(rig.blames() == "");
+}
+
+TEST_CASE("a wait can blame the 64th newest instruction, and no older one") {
+  InstructionTraits access{.operation = Operation::load};
+  access.raises.add(Counter::load);
+  for (const unsigned limit : {63U, 64U}) {
+    PendingOperations pending;
+    for (std::uint64_t tag = 1; tag <= 70; ++tag) pending.issue(tag, {tag}, access, Generation::gfx12);
+    InstructionTraits wait;
+    wait.set_limit(Counter::load, static_cast<std::uint8_t>(limit));
+    std::uint64_t blamed = 0;
+    must(pending.wait(wait, [&](const Retirement& newest) -> Result<> {
+      blamed = newest.tag;
+      return {};
+    }));
+    CHECK(blamed == (limit == 63 ? 7 : 0));
+  }
+}
+
 TEST_CASE("waves meet by the count of their barriers, whatever the addresses") {
   Rig rig({no_work, "s_barrier", no_work, "s_barrier"});
   rig.launch(0, 2);
@@ -273,6 +370,63 @@ TEST_CASE("waves whose starts are not adjacent, or who did not wait for each oth
     rig.end(58, 1);
     CHECK(rig.kernel().meetings.places().empty());
     CHECK(rig.study.unmatched_waves() == 2);
+  }
+}
+
+TEST_CASE("a meeting does without a wave that has ended or lacks PCs, and only a final barrier may be left early") {
+  struct Case {
+    std::vector<Turn> first, second;
+    /// Meetings, whole ones, cycles, early cycles, skews and unmatched waves.
+    std::array<std::uint64_t, 6> expected;
+  };
+  for (const Case& each : {
+           Case{{{2, 10}, {1, 6}, {2, 4}}, {{1, 8}, {2, 2}}, {2, 2, 16, 8, 2, 0}},
+           Case{{{2, 1}}, {{1, 50}, {2}}, {1, 1, 5, 50, 1, 0}},
+           Case{{{2, 50}, {2, 8}}, {{1, 50}, {2}, {2}}, {2, 2, 66, 54, 2, 0}},
+           Case{{{2, 49}, {2, 9}}, {{1, 50}, {2}, {2}}, {0, 0, 0, 0, 0, 2}},
+           Case{{{2, 54}}, {{0, 50}, {2}}, {1, 0, 54, 0, 0, 0}},
+       }) {
+    Rig rig({no_work, "s_barrier"});
+    run_workgroup(rig, each.first, each.second);
+    std::array<std::uint64_t, 6> found{};
+    for (const MeetingPlace& place : rig.kernel().meetings.places())
+      found = {place.meetings, place.whole_meetings, place.cycles, place.early, place.skew.summary().count};
+    found[5] = rig.study.unmatched_waves();
+    CHECK(found == each.expected);
+  }
+}
+
+TEST_CASE("of instructions that took the last wave equally long, the first held it up") {
+  Rig rig({no_work, "s_barrier"});
+  run_workgroup(rig, {{2, 30}}, {{1, 10}, {3, 10}, {2, 10}});
+  const auto fact = rig.kernel().meetings.last_waves().at_or_before({0, LastWaveFact::About::longest, 99});
+  CHECK(rig.line_of(fact->key.value) == 1);
+}
+
+TEST_CASE("a barrier's wait without its signal is no arrival") {
+  Rig rig({"s_barrier_wait 0xffff"}, "gfx1201");
+  rig.run({{1, 9}});
+  CHECK(!rig.kernel().has_barriers);
+}
+
+TEST_CASE("a workgroup can fill all 128 slots of a CU, and a larger one is not found") {
+  for (const std::uint32_t size : {128U, 129U}) {
+    TestMemory memory;
+    Workgroups workgroups(memory);
+    std::uint32_t received = 0;
+    const auto receive = [&](gsl::span<const WorkgroupWave> /*waves*/, std::uint32_t waves) -> Result<bool> {
+      received = waves;
+      return true;
+    };
+    must(workgroups.hold({}, WorkgroupWave(memory)));
+    for (const bool is_start : {true, false}) {
+      for (std::uint8_t wave = 0; wave < size; ++wave) {
+        const auto simd = static_cast<std::uint8_t>(wave / 32 % 4);
+        const auto slot = static_cast<std::uint8_t>(wave % 32);
+        must(workgroups.add({.simd = simd, .slot = slot, .start = is_start}, size, true, receive));
+      }
+    }
+    CHECK(received == (size == 128 ? 128 : 0));
   }
 }
 
@@ -348,6 +502,16 @@ TEST_CASE("a dispatch lasts until its last wave ends, and its tail begins when t
   CHECK_FALSE(rig.study.runs()[1].is_whole);
 }
 
+TEST_CASE("a wave whose dispatch is not in the trace gives no run, and one without instructions no kernel") {
+  TestMemory memory;
+  Study study(memory);
+  must(study.add(std::array{Occupancy{.entry = {4}, .time = {10}, .start = true}, Occupancy{.time = {20}}}));
+  must(study.add(Wave{.has_start = true, .has_end = true, .begin_time = {10}, .end_time = {20}, .entry = {4}}));
+  must(study.finish());
+  CHECK(study.runs().empty());
+  CHECK(study.kernels().empty());
+}
+
 TEST_CASE("the scarcest resource limits occupancy, in its own blocks") {
   const auto limit = [](std::string_view chip, Footprint footprint) -> std::string {
     footprint.is_known = true;
@@ -367,6 +531,32 @@ TEST_CASE("the scarcest resource limits occupancy, in its own blocks") {
   CHECK(limit("gfx1201", {.waves = 2, .lds_bytes = 16'896, .vgprs = 8, .unit_simds = 2}) == "lds 3 16384");
   CHECK(limit("gfx1250", {.waves = 2, .vgprs = 16, .named_barriers = 16, .is_wave32 = true}) == "barriers 4 12");
   CHECK(limit("gfx908", {.waves = 4, .vgprs = 8}) == "unknown");
+}
+
+TEST_CASE("a CU's capacity goes by the chip, and is unknown if the header leaves that open") {
+  const auto workgroups = [](const Header& header, std::optional<GpuTarget> target, const Footprint& footprint) {
+    return room_for(footprint, header, target).value_or(Room{}).workgroups();
+  };
+  // A SIMD has 1,536 VGPRs in blocks of 24, or 1,024 in blocks of 16.
+  const Footprint registers{.waves = 1, .vgprs = 104, .is_wave32 = true, .is_known = true};
+  for (const std::string_view chip : {"gfx1101", "gfx1151"})
+    CHECK(workgroups({Generation::gfx11}, find_chip(chip)->target, registers) == 48);
+  for (const std::string_view chip : {"gfx1103", "gfx1150", "gfx1152"})
+    CHECK(workgroups({Generation::gfx11}, find_chip(chip)->target, registers) == 36);
+  const auto by_header = [&](std::uint64_t chip) {
+    return workgroups({Generation::gfx9, chip << 13U | 0x11U}, std::nullopt,
+                      {.waves = 4, .lds_bytes = 33'280, .is_known = true});
+  };
+  CHECK(std::array{by_header(4), by_header(5), by_header(6)} == std::array<std::uint32_t, 3>{0, 1, 4});
+}
+
+TEST_CASE("a dispatch's registers say whether it runs in CU mode, and how many named barriers it takes") {
+  constexpr std::uint32_t wgp_mode = 1U << 29U;
+  constexpr std::uint32_t barrier_blocks = 7U << 14U;
+  CHECK(Footprint::of({.rsrc = {wgp_mode, 0, 0}}, Generation::gfx11).unit_simds == 4);
+  CHECK(Footprint::of({.rsrc = {~wgp_mode, 0, 0}}, Generation::gfx11).unit_simds == 2);
+  CHECK(Footprint::of({.rsrc = {0, 0, barrier_blocks}}, Generation::gfx1250).named_barriers == 28);
+  CHECK(Footprint::of({.rsrc = {0, 0, ~barrier_blocks}}, Generation::gfx1250).named_barriers == 0);
 }
 
 TEST_CASE("the study of a synthetic trace agrees with its profile, or runs out of memory cleanly") {
