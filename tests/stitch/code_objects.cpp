@@ -71,6 +71,30 @@ TEST_CASE("code for another generation is wrong code, whatever its bytes") {
   }
 }
 
+TEST_CASE("release 0.1.6 takes code for another generation to be missing") {
+  const TinyObject object(gfx1100, looping_kernel);
+  TestMemory memory;
+  ElfSource source(memory);
+  must(source.add(object.elf, 0, 0xF00));
+  const Verdict verdict =
+      decode(looping_trace(false), {.options = {.quirks = quirks_of_0_1_6}, .source = &source}).verdict;
+  CHECK(verdict.first_stitch_failure == StitchFailure{StitchProblem::no_code, {0x1000}, {8}});
+}
+
+TEST_CASE("no instruction lies at an address that is no multiple of 4") {
+  const TinyObject object(gfx942, "0000 800080BE 0000");
+  TestMemory memory;
+  ElfSource source(memory);
+  must(source.add(object.elf, 9, std::nullopt));
+  WaveScript trace(Generation::gfx9);
+  must(trace.state.enable_markers());
+  must(trace.state.load({.id = 9, .address = 0xEFE, .size = 0x1000}));
+  trace.start();
+  trace.run(Category::salu);
+  CHECK(decode(trace.bytes(), {.source = &source}).verdict.first_stitch_failure ==
+        StitchFailure{StitchProblem::no_code, {0x102, 9}, {8}});
+}
+
 TEST_CASE("a walk does not run into the padding behind a shorter kernel") {
   const Verdict verdict = decoded_with({gfx942, "800080BE 000081BF 000080BF 000080BF"}).verdict;
   CHECK(verdict.first_stitch_failure->problem == StitchProblem::mismatch);
@@ -89,6 +113,59 @@ TEST_CASE("a trial tells whether a code object fits the waves that ran in its pl
   CHECK(fit_of(own, looping_trace(false), 0, 0xF80) == refuted);
   CHECK(fit_of({gfx942, "800080BE 800080BE 0000007E FEFF84BF 000081BF"}, looping_trace(true), 9, {}) == refuted);
   CHECK(fit_of({gfx942, "800080BE 0000007E"}, looping_trace(true), 9, {}) == refuted);
+}
+
+TEST_CASE("a trial's place reaches from the load address up to the end of the code object") {
+  const TinyObject own(gfx942, looping_kernel);
+  const std::uint64_t just_before = 0x1000 - own.elf.load_size();
+  CHECK(fit_of(own, looping_trace(false), 0, 0x1000) == CodeFit{.other_waves = 1});
+  CHECK(fit_of(own, looping_trace(false), 0, just_before + 4) == CodeFit{.other_waves = 1});
+  CHECK(fit_of(own, looping_trace(false), 0, just_before) == CodeFit{});
+}
+
+TEST_CASE("a trial counts a wave in pieces once, by all its instructions, and a trap is none of them") {
+  const TinyObject own(gfx942, looping_kernel);
+  for (const Category last : {Category::next, Category::lds}) {
+    WaveScript trace(Generation::gfx9);
+    trace.start();
+    trace.run(Category::salu);
+    trace.run(Category::context);
+    trace.inst(7);
+    trace.jump_target(0x1008);
+    for (int turn = 1; turn <= 50; ++turn) {
+      trace.run(Category::valu);
+      trace.run(turn < 50 ? Category::jump : last);
+    }
+    trace.end();
+    TestMemory memory;
+    const auto trial = std::make_unique<CodeTrial>(memory, TraceOptions{}, own.elf, 0U, std::uint64_t{0xF00}, 100U);
+    must(trial->feed(trace.bytes(), true));
+    CHECK(trial->fit() == (last == Category::next ? CodeFit{1, 101, 0} : CodeFit{0, 0, 1}));
+  }
+}
+
+TEST_CASE("a trial is settled once 65,536 instructions have fitted") {
+  std::string pauses;
+  for (int count = 0; count < 256; ++count) pauses += "000080BF";
+  const TinyObject own(gfx942, pauses);
+  WaveScript trace(Generation::gfx9);
+  const std::size_t preamble = trace.bytes().size();
+  for (std::uint8_t slot = 0; slot < 8; ++slot) trace.start({.slot = slot});
+  for (int count = 0; count < 256; ++count) trace.put(Kind::issue, {{Field::delta, 1}, {Field::slots, 0xFFFF}});
+  for (std::uint8_t slot = 0; slot < 8; ++slot) trace.end({.slot = slot});
+  const ByteVector bytes = trace.bytes();
+  TestMemory memory;
+  const auto trial = std::make_unique<CodeTrial>(memory, TraceOptions{}, own.elf, 0U, std::uint64_t{0xF00});
+  must(trial->feed(bytes, false));
+  for (int round = 1; round < 32; ++round) {
+    CHECK(!trial->is_settled());
+    must(trial->feed(Bytes(bytes).subspan(preamble), round == 31));
+  }
+  CHECK((trial->is_settled() && trial->fit() == CodeFit{256, 65536, 0}));
+}
+
+TEST_CASE("a code object may be loaded at address 0") {
+  CHECK(load_address_by_entry({.address = 0x1900}, 0x1900) == 0U);
 }
 
 TEST_CASE("a kernel's entry gives the load address, which is that of a page") {

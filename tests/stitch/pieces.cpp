@@ -68,6 +68,48 @@ TEST_CASE("a piece may end anywhere in a loop with a barrier wait that leaves no
   for (std::size_t bytes = 9; bytes < 40; ++bytes) CHECK(check_pieces(trace.bytes(), &listing, bytes) > 50);
 }
 
+TEST_CASE("a piece ends before a barrier wait that only later records show to have left a token") {
+  WaveScript trace(Generation::gfx12, {{Field::exclude_barrier_wait, 1}});
+  trace.start();
+  trace.run(Category::salu);
+  for (int count = 0; count < 61; ++count) trace.run(Category::immediate);
+  trace.run(Category::salu);
+  trace.end();
+  std::vector<std::string> code{"s_add_u32 s0, 1", "s_barrier_wait -1"};
+  code.insert(code.end(), 60, "s_nop 0");
+  code.insert(code.end(), {"s_add_u32 s0, 1", "s_endpgm"});
+  TestMemory memory;
+  Listing listing = listing_of(memory, listing_from(code));
+  CHECK(decode(trace.bytes(), {.source = &listing}).verdict.instructions_with_pc == 63);
+  CHECK(check_pieces(trace.bytes(), &listing, 20) == 1);
+}
+
+TEST_CASE("a piece may end between an indirect jump and its target") {
+  WaveScript trace(Generation::gfx12);
+  trace.start();
+  for (int turn = 0; turn < 60; ++turn) {
+    trace.wait(8);
+    trace.inst(5);
+    trace.jump_target(0x1000);
+  }
+  trace.end();
+  TestMemory memory;
+  Listing listing = listing_of(memory, listing_from({"s_setpc_b64 s[0:1]"}));
+  CHECK(decode(trace.bytes(), {.source = &listing}).verdict.instructions_with_pc == 60);
+  CHECK(check_pieces(trace.bytes(), &listing, 50) > 5);
+}
+
+TEST_CASE("a wave gives a piece as soon as it has a record beyond the 17 that stay") {
+  for (const std::size_t records : {17U, 18U}) {
+    WaveScript trace(Generation::gfx12);
+    trace.start();
+    for (std::size_t count = 0; count < records; ++count) trace.run(Category::salu);
+    must(trace.tokens.pad(600));
+    trace.end();
+    CHECK(decode(trace.bytes(), {.wanted = {.instructions = true, .piece_bytes = 200}}).pieces == records - 17);
+  }
+}
+
 TEST_CASE("a wave comes back from unknown code in a later piece") {
   WaveScript trace(Generation::gfx12);
   trace.start();

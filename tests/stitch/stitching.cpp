@@ -105,6 +105,66 @@ TEST_CASE("a short loop is followed through any number of turns, of which some t
   }
 }
 
+TEST_CASE("a branch that is first taken after a long known run leads to its target") {
+  Code code(40, s_add);
+  code.insert(code.end(), {"s_cbranch_scc0 1", v_add, s_add, s_add});
+  WaveScript trace(gfx11);
+  for (const Category branch : {next, next, jump}) {
+    trace.start();
+    for (int count = 0; count < 40; ++count) trace.run(salu);
+    trace.run(branch);
+    if (branch == next) trace.run(valu);
+    trace.run(salu);
+    trace.run(salu);
+    trace.end();
+  }
+  CHECK(lines_of(trace.decoded({}, code).waves.at(2)).ends_with(" 39 40 42 43"));
+}
+
+TEST_CASE("turns of a short loop keep their lines and times among traps, calls and wide moves") {
+  const Code code{s_add, "s_cbranch_scc1 1", "v_mov_b64 v[0:1], 0", "s_cbranch_scc1 1", "s_swappc_b64 s[0:1], s[2:3]",
+                  v_add, "s_branch 65529",   "s_setpc_b64 s[0:1]"};
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    Random random(seed);
+    WaveScript trace(gfx12);
+    std::string expected;
+    const auto run = [&](int line, Category category) {
+      trace.run(category);
+      expected += std::to_string(line) + ' ';
+    };
+    const auto go_to = [&](std::uint64_t type, std::uint64_t line) {
+      trace.inst(type);
+      trace.jump_target(0x1000 + 4 * line);
+    };
+    trace.start();
+    for (int turn = 0; turn < 250; ++turn) {
+      if (turn != 0 && random.one_in(40)) {
+        trace.run(context);
+        go_to(117, 0);
+        expected += "? ";
+      }
+      run(0, salu);
+      const bool moves = random.one_in(20);
+      run(1, moves ? next : jump);
+      if (moves) run(2, valu);
+      const bool calls = random.one_in(20);
+      run(3, calls ? next : jump);
+      if (calls) {
+        go_to(5, 7);
+        go_to(5, 5);
+        expected += "4 7 ";
+      }
+      run(5, valu);
+      run(6, jump);
+    }
+    const KeptWave wave = trace.decoded({}, code).waves.at(0);
+    CHECK(lines_of(wave) + ' ' == expected);
+    CHECK(std::ranges::all_of(wave.instructions, [](const Instruction& record) {
+      return record.duration == (record.pc.address == 0x1008 ? 2 : 1);
+    }));
+  }
+}
+
 TEST_CASE("branches, and lines that leave no token") {
   const Code code{"s_delay_alu 0", s_add, "exp mrt0", "s_cbranch_scc0 1", v_add, "s_branch 65531"};
   for (const Generation generation : all_generations) {
@@ -149,6 +209,29 @@ TEST_CASE("gfx9: a message does not take the record of a wait behind it") {
   CHECK(walked(gfx9, {salu, immediate, immediate, valu}, code) == "0 3 4 5");
   CHECK(walked(gfx9, {salu, immediate, immediate, immediate, valu}, code) == "0 1 3 4 5");
   CHECK(walked(gfx9, {salu, message}, {s_add, "s_ttracedata", "s_endpgm"}) == "0 2");
+}
+
+TEST_CASE("gfx9: a message is taken to have no record if 4,096 lines behind it do not settle that") {
+  for (const std::size_t waits : {4095U, 4096U}) {
+    WaveScript trace(gfx9);
+    trace.start();
+    for (std::size_t count = 0; count <= waits; ++count) trace.put(Kind::issue, {{Field::delta, 1}, {Field::slots, 3}});
+    trace.run(valu);
+    Oracle source([&](Pc pc) {
+      const std::uint64_t line = (pc.address - 0x1000) / 4;
+      return InstructionText{line == 0 ? "s_ttracedata" : line <= waits ? "s_nop 0" : "v_nop", 4};
+    });
+    CHECK(decode(trace.bytes(), {.source = &source}).verdict.instructions_with_pc == (waits == 4095 ? 4097 : 0));
+  }
+}
+
+TEST_CASE("gfx9: once the allowance for reading ahead is used up, messages are taken to have no record") {
+  // Each message of a run reads to the run's end, which for 530 of them is over 140,000 lines.
+  for (const std::size_t messages : {20U, 530U}) {
+    Code code(messages, "s_ttracedata");
+    code.insert(code.end(), {"s_nop 0", v_add, "s_ttracedata", v_add});
+    CHECK(walked(gfx9, {immediate, valu, immediate, valu}, code) == (messages == 20 ? "20 21 22 23" : "? ? ? ?"));
+  }
 }
 
 TEST_CASE("wrong code changes no record's time or place") {
@@ -211,6 +294,25 @@ TEST_CASE("gfx9: two records in reverse order change places") {
   CHECK(lines_of(wave) == "0 1 2");
 }
 
+TEST_CASE("gfx9: records do not change places for the end of the program, or for a line that needs no record") {
+  CHECK(walked(gfx9, {salu, valu, immediate}, {s_add, "s_sethalt 0", v_add, "s_nop 0"}) == "0 2 3");
+  CHECK(stitched(gfx9, {salu, valu, immediate}, {s_add, "s_endpgm", v_add}).verdict.first_stitch_failure ==
+        StitchFailure{StitchProblem::mismatch, {0x1004}, {16}});
+}
+
+TEST_CASE("gfx9: a scaled MFMA that is a wave's only instruction gets free cycles only within the wave's life") {
+  const auto record = [](std::uint64_t begin, std::uint64_t end) {
+    WaveScript trace(gfx9);
+    trace.at(begin).start();
+    trace.at(20).issued();
+    trace.inst(5);
+    trace.at(end).end();
+    return instructions_of(trace.decoded({}, {"v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3]"}).waves.at(0));
+  };
+  CHECK(record(8, 40) == "valu 16 0 12");
+  CHECK(record(20, 24) == "valu 20 0 4");
+}
+
 TEST_CASE("gfx9: a scaled MFMA gets the free cycles on either side") {
   const std::string mfma = "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3]";
   WaveScript trace(gfx9);
@@ -251,6 +353,51 @@ TEST_CASE("behind a jump whose target is unknown code, or never comes, no PC is 
     CHECK(lines_of(all.waves.at(0)) == "0 ?");
     CHECK(failure_of(all) ==
           (has_target ? std::pair(StitchProblem::no_code, 0x9000UL) : std::pair(StitchProblem::tokens_lost, 0x1000UL)));
+  }
+}
+
+TEST_CASE("a trap just after a jump has the jump's target, and the wave goes on there if the return names none") {
+  for (const char* const target : {"s_nop 0", "s_delay_alu 0"}) {
+    WaveScript trace(gfx11);
+    trace.start();
+    trace.inst(5);
+    trace.jump_target(0x1008);
+    trace.run(context);
+    trace.inst(117);
+    trace.run(immediate);
+    CHECK(lines_of(trace.decoded({}, {"s_setpc_b64 s[0:1]", "", target, "s_nop 0"}).waves.at(0)) ==
+          (std::string_view(target) == "s_nop 0" ? "0 2 2" : "0 2 3"));
+  }
+}
+
+TEST_CASE("of two addresses for one instruction the later counts, and the earlier is no failure") {
+  WaveScript trace(gfx11);
+  trace.start();
+  trace.inst(5);
+  trace.jump_target(0x9000);
+  trace.jump_target(0x1004);
+  trace.run(valu);
+  trace.run(valu);
+  const Decoded all = trace.decoded({}, {"s_setpc_b64 s[0:1]", v_add});
+  CHECK(lines_of(all.waves.at(0)) == "0 1 ?");
+  CHECK(failure_of(all) == std::pair(StitchProblem::no_code, 0x1008UL));
+}
+
+TEST_CASE("a wave whose last record is its return from unknown code has not stopped short") {
+  for (const bool returns : {true, false}) {
+    WaveScript trace(gfx12);
+    must(trace.state.enable_markers());
+    must(trace.state.load({.id = 1, .address = 0x800, .size = 0x1000}));
+    trace.start();
+    trace.inst(5);
+    trace.jump_target(0x9000);
+    trace.inst(returns ? 5 : 0);
+    if (returns) trace.jump_target(0x1004);
+    trace.end();
+    TestMemory memory;
+    Listing listing = listing_of(memory, "800\t1\t4\ts_swappc_b64 s[0:1], s[2:3]\n");
+    const Decoded all = decode(trace.bytes(), {.source = &listing});
+    CHECK((all.verdict.instructions_with_pc == 1 && all.notices.empty() == returns));
   }
 }
 
@@ -333,6 +480,36 @@ TEST_CASE("gfx12: a barrier wait that left no token gets a record and a piece of
   CHECK(lines_of(wave) == "0 1 2");
   CHECK(instructions_of(wave_with(1, 89)) == "message 88 0 1; immediate 89 0 1; valu 90 14 14");
   CHECK(lines_of(wave_with(0, 101)) == "0 2");
+}
+
+TEST_CASE("gfx12: a barrier wait that left no token, at the edges of the records around it") {
+  const Code code{s_add, "s_barrier_wait -1", v_add};
+  WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
+  trace.start();
+  const auto wave = [&] { return trace.decoded({}, code).waves.at(0); };
+  SUBCASE("takes no cycle from an instruction that has only one") {
+    trace.at(10).inst(0);
+    trace.at(11).inst(10);
+    CHECK(instructions_of(wave()) == "salu 10 0 1; immediate 11 0 0; valu 11 0 1");
+  }
+  SUBCASE("splits no entry of the timeline that holds only a part of it") {
+    trace.at(10).inst(0);
+    trace.at(20).stalled();
+    trace.at(30).stalled();
+    trace.at(40).inst(10);
+    CHECK(instructions_of(wave()) == "salu 10 0 1; immediate 11 0 19; valu 30 10 11");
+    CHECK(timeline_of(wave()) == "idle 10; exec 10; stall 20");
+  }
+  SUBCASE("adds nothing to an empty timeline") {
+    trace.inst(0);
+    trace.inst(10);
+    CHECK((lines_of(wave()) == "0 1 2" && wave().timeline.empty()));
+  }
+  SUBCASE("gets no record before a wave's first instruction") {
+    trace.run(valu);
+    const Decoded all = trace.decoded({}, {code[1], v_add});
+    CHECK((lines_of(all.waves.at(0)) == "1" && all.verdict.stitch_guesses.barrier_waits == 1));
+  }
 }
 
 TEST_CASE("gfx12: an immediate at a barrier wait is its own only if the records after it say so") {

@@ -35,6 +35,26 @@ struct FastShare {
   std::uint64_t all = 0;
 };
 
+/// What the scalar rules give, once every backend has given the same.
+Decoded on_every_backend(Bytes trace, DecodeSettings settings = {}) {
+  settings.backend = ScanBackend::scalar;
+  Decoded by_rules = decode(trace, settings);
+  for (const ScanBackend backend : vector_backends()) {
+    CAPTURE(name(backend));
+    settings.backend = backend;
+    const Decoded by_vectors = decode(trace, settings);
+    CHECK((static_cast<const Records&>(by_vectors) == by_rules && by_vectors.verdict == by_rules.verdict));
+  }
+  return by_rules;
+}
+
+/// gfx9: the next token has this time, which may lie in the past.
+void set_clock(TraceBuilder& trace, std::uint64_t time) {
+  constexpr std::uint64_t origin = 0x1234'5678'9AB1 + 4;  // Of every TraceBuilder.
+  trace.put(Kind::misc, {{Field::type, std::to_underlying(Gfx9Misc::time_reset)}});
+  trace.put(Kind::timestamp, {{Field::value, origin + time}});
+}
+
 }  // namespace
 
 TEST_CASE("both paths give the same on streams that are mostly well-formed") {
@@ -90,34 +110,30 @@ TEST_CASE("times stay exact over a gap near any power of two") {
   }
 }
 
-TEST_CASE("both paths give the same for a gfx9 message, however many records lie before its type") {
+TEST_CASE("both paths give the same for a gfx9 message, however many records come before its type") {
   constexpr std::uint64_t message = 15;
-  for (const ScanBackend backend : vector_backends()) {
-    for (const std::size_t later : {std::size_t{3}, furthest_edit - 1, furthest_edit, furthest_edit + 1}) {
-      CAPTURE(later);
-      WaveScript trace(Generation::gfx9);
-      trace.start();
-      const auto run = [&](std::size_t count, Category category) {
-        for (std::size_t done = 0; done < count; ++done) {
-          trace.wait(8);
-          trace.run(category);
-        }
-      };
-      run(20, Category::valu);
-      trace.wait(8);
-      trace.issued();
-      run(later, Category::immediate);
-      trace.inst(message);
-      run(200, Category::valu);
-      trace.end();
-      Random random(1);
-      const Decoded decoded = check_both_paths(trace.bytes(), {}, backend, random);
-      CHECK(decoded.verdict.bounds_reached == (later >= furthest_edit ? 1 : 0));
-    }
+  for (const std::size_t later : {std::size_t{3}, furthest_edit - 1, furthest_edit, furthest_edit + 1}) {
+    CAPTURE(later);
+    WaveScript trace(Generation::gfx9);
+    trace.start();
+    const auto run = [&](std::size_t count, Category category) {
+      for (std::size_t done = 0; done < count; ++done) {
+        trace.wait(8);
+        trace.run(category);
+      }
+    };
+    run(20, Category::valu);
+    trace.wait(8);
+    trace.issued();
+    run(later, Category::immediate);
+    trace.inst(message);
+    run(200, Category::valu);
+    trace.end();
+    CHECK(on_every_backend(trace.bytes()).verdict.bounds_reached == (later >= furthest_edit ? 1 : 0));
   }
 }
 
-TEST_CASE("both paths charge the same gfx9 stalls when the clock steps back") {
+TEST_CASE("both paths charge the same gfx9 stalls when the clock often steps back") {
   constexpr std::uint64_t valu = 5;
   constexpr std::uint64_t message = 15;
   for (const ScanBackend backend : vector_backends()) {
@@ -131,8 +147,7 @@ TEST_CASE("both paths charge the same gfx9 stalls when the clock steps back") {
       for (std::uint64_t step = 1; step < 2000; ++step) {
         trace.wait(8);
         if (random.one_in(40)) {
-          trace.put(Kind::misc, {{Field::type, std::to_underlying(Gfx9Misc::time_reset)}});
-          trace.put(Kind::timestamp, {{Field::value, 100'000 + 8 * step - 4 * random.below(40)}});
+          set_clock(trace, 100'000 + 8 * step - 4 * random.below(40));
         } else if (pending == 2 || (pending == 1 && random.one_in(3))) {
           trace.inst(random.one_in(3) ? message : valu);
           --pending;
@@ -143,7 +158,9 @@ TEST_CASE("both paths charge the same gfx9 stalls when the clock steps back") {
           random.one_in(3) ? trace.immediate() : trace.stalled();
         }
       }
-      counted.add(check_both_paths(trace.bytes(), {}, backend, random));
+      const Decoded decoded = check_both_paths(trace.bytes(), {}, backend, random);
+      counted.add(decoded);
+      CHECK(decoded.verdict.end_time > Cycles{100'000});
     }
     CHECK(counted.share() > 0.1);
   }
@@ -167,6 +184,107 @@ TEST_CASE("both paths frame alike, wherever in a lane a token lies that no lane 
         CHECK(check_both_paths(trace.bytes(), {}, backend, random).verdict.waves_started > 3);
       }
     }
+  }
+}
+
+TEST_CASE("a gfx9 issue is charged with the last stall before it, though the clock has stepped back to that") {
+  WaveScript trace(Generation::gfx9);
+  trace.start();
+  trace.at(112).run(Category::salu);
+  trace.at(200).stalled();
+  set_clock(trace, 180);
+  trace.stalled();
+  trace.jump_target(0x1004);
+  trace.wait(32);
+  trace.run(Category::valu);
+  must(trace.tokens.pad(300));
+  CHECK(instructions_of(on_every_backend(trace.bytes()).waves.at(0)) == "salu 120 0 4; valu 180 40 44");
+}
+
+TEST_CASE("without a timeline, a stall still begins no earlier than the wait before it has ended") {
+  WaveScript trace(Generation::gfx12);
+  trace.start();
+  for (const int records : {7, 8, 16, 32, 33}) {
+    for (int count = 0; count < records; ++count) trace.run(Category::immediate);
+    trace.jump_target(0x1000);  // The vector path makes its records before such a token.
+    trace.stalled();
+    trace.run(Category::salu);
+    trace.jump_target(0x1000);
+  }
+  const Decoded all = on_every_backend(trace.bytes(), {.wanted = {.instructions = true, .no_timeline = true}});
+  CHECK(std::ranges::count_if(all.waves.at(0).instructions, [](const Instruction& record) {
+          return record.category() == Category::salu && record.stall() == 7;
+        }) == 5);
+}
+
+TEST_CASE("without a timeline, a gfx9 wave that issues as it starts still gets its final message") {
+  for (const std::size_t records : {7U, 8U, 16U, 32U, 33U}) {
+    WaveScript trace(Generation::gfx9);
+    trace.at(100).start();
+    trace.issued();
+    trace.inst(5);
+    for (std::size_t count = 2; count <= records; ++count)
+      trace.run(count < records ? Category::valu : Category::message);
+    trace.end();
+    must(trace.tokens.pad(300));
+    const Decoded all = on_every_backend(trace.bytes(), {.wanted = {.instructions = true, .no_timeline = true}});
+    CHECK(all.waves.at(0).instructions.size() == records);
+  }
+}
+
+TEST_CASE("a WAVE_READY overtakes any number of tokens that only pass time") {
+  WaveScript trace(Generation::gfx11);
+  trace.start();
+  trace.at(50).inst(0);
+  for (int count = 0; count < 70; ++count) trace.put(Kind::alu_exec);
+  trace.stalled();
+  const Decoded all = on_every_backend(trace.bytes());
+  CHECK((instructions_of(all.waves.at(0)) == "salu 49 1 2" && all.verdict.bounds_reached == 0));
+}
+
+TEST_CASE("rare tokens that are held for their cycle keep their words, wherever the chunks end") {
+  WaveScript trace(Generation::gfx11);
+  std::vector<ShaderData> expected;
+  for (const std::uint64_t in_cycle : {1U, 63U, 64U, 65U, 130U, 64U}) {
+    trace.wait(in_cycle == 65 ? 1'000'000 : 5);
+    for (std::uint64_t count = 0; count < in_cycle; ++count) {
+      expected.push_back({trace.tokens.time(), static_cast<std::uint32_t>(expected.size())});
+      trace.put(Kind::shader_data, {{Field::data, expected.back().value}});
+    }
+    must(trace.tokens.pad(in_cycle == 63 ? 400 : 0));
+  }
+  for (const std::size_t longest : {0U, 3U, 40U, 500U})
+    CHECK(on_every_backend(trace.bytes(), {.longest_chunk = longest}).shader_data == expected);
+}
+
+TEST_CASE("a block holds a last lane in which every byte is an instruction") {
+  // Of the first 256 bytes some 87 are instructions, so that six more lanes just fill the block.
+  for (std::size_t first = 84; first <= 90; ++first) {
+    TraceBuilder trace(Generation::gfx1250);
+    trace.start_wave({});
+    trace.put(Kind::inst, {{Field::op, 10}});
+    must(trace.tokens.pad(256 - first - trace.bytes().size()));
+    ByteVector bytes = trace.bytes();
+    bytes.resize(2400, std::byte{0x03});  // VALU_INST of the latest wave, a cycle on.
+    CHECK(decode(bytes).verdict.instructions_without_pc == 1 + first + 2400 - 256);
+  }
+}
+
+TEST_CASE("blocks that gaps cut short join up, among fillers, extensions and unassigned prefixes") {
+  for (const Generation generation : {Generation::gfx11, Generation::gfx12, Generation::gfx1250}) {
+    Random random(std::to_underlying(generation));
+    WaveScript trace(generation);
+    trace.start();
+    for (int round = 0; round < 60; ++round) {
+      trace.run_instructions(random.between(0, 60), 0, random);
+      if (random.one_in(4)) trace.put(Kind::wave_start_ext, {{Field::cu, 1}});
+      if (random.one_in(8)) must(trace.tokens.raw(0x7, trace.tokens.table().unit_nibbles()));
+      must(trace.tokens.pad(random.one_in(8) ? 300 : 0));
+      for (std::uint64_t left = random.below(4); left > 0; --left) trace.wait(random.between(4, 16));
+      trace.wait(random.pick(std::array<std::uint64_t, 4>{100'000, 1U << 17U, 1U << 18U, (1U << 18U) + 1}));
+    }
+    for (const std::size_t longest : {0U, 900U})
+      CHECK(on_every_backend(trace.bytes(), {.longest_chunk = longest}).verdict.end_time > Cycles{5'000'000});
   }
 }
 

@@ -124,6 +124,13 @@ TEST_CASE("gfx9: a replay lengthens the instruction that it repeats") {
   CHECK(instructions_of(trace.decoded().waves.at(0)) == "flat 200 60 64; valu 204 0 4");
 }
 
+TEST_CASE("gfx9: a replay that directly follows its instruction leaves that as it is") {
+  Gfx9Script trace;
+  trace.issue(200, flat_read);
+  trace.issue(260, flat_replay);
+  CHECK(instructions_of(trace.decoded().waves.at(0)) == "flat 200 0 4");
+}
+
 TEST_CASE("gfx9: a decode without instructions takes a trap only if it answers an issue, however many are pending") {
   for (std::uint8_t slot = 0; slot < 10; ++slot) {
     for (const int pending : {1, 2, 3, 70}) {
@@ -291,4 +298,17 @@ TEST_CASE("gfx9: counters that fall silent get zero samples") {
     for (int i = 0; i < 500; ++i) set_interval();
     CHECK(trace.decoded().perf_samples.size() == 4 + 2 + 4);
   }
+}
+
+TEST_CASE("gfx9: an interval of 0 marks no gaps, and markers before the first sample reach no bound") {
+  Gfx9Script trace;
+  must(trace.state.enable_markers());
+  for (int count = 0; count < 6; ++count) must(trace.state.agent_info(AgentInfo::counter_interval, 1000));
+  trace.sample(0, 1);
+  trace.at(400);
+  trace.sample(0, 2);
+  must(trace.state.agent_info(AgentInfo::counter_interval, 0));
+  const Decoded all = trace.decoded();
+  CHECK(samples_of(all) == "100=1 400=2 ");
+  CHECK(all.verdict.bounds_reached == 0);
 }

@@ -304,6 +304,39 @@ TEST_CASE("a wave waits for the target of its last jump") {
   SUBCASE("nor beyond the end of the trace") { CHECK(trace.decoded().waves.at(0).wave.is_complete()); }
 }
 
+TEST_CASE("a wave that has ended, and waits for a target, takes no more instructions") {
+  WaveScript trace(gfx12);
+  trace.start();
+  trace.at(10).inst(call);
+  trace.end();
+  trace.at(20).immediate();
+  trace.put(Kind::valu_inst);
+  trace.inst(trap_entry);
+  CHECK(instructions_of(trace.decoded().waves.at(0)) == "salu 10 0 1");
+}
+
+TEST_CASE("an address that answers no jump is ignored in a wave that has had none") {
+  WaveScript trace(gfx12);
+  trace.start_wave({}, {.pipe = 3});  // Its queue has no dispatch.
+  trace.jump_target(0x1000);
+  trace.inst(scalar);
+  CHECK(lines_of(trace.decoded({}, {"s_add_u32 s0, 1"}).waves.at(0)) == "?");
+}
+
+TEST_CASE("a late code object gives the entry of a wave that has no end, and on gfx1250 of any wave") {
+  for (const Generation generation : {gfx12, gfx1250}) {
+    WaveScript trace(generation);
+    trace.start();
+    trace.start({.slot = 1});
+    must(trace.state.enable_markers());
+    must(trace.state.load({.id = 9, .address = 0x800, .size = 0x1000, .from_start = true}));
+    trace.end();
+    const Decoded all = trace.decoded();
+    CHECK(all.waves.at(0).wave.entry == (generation == gfx12 ? Pc{0x1000, 0} : Pc{0x800, 9}));
+    CHECK(all.waves.at(1).wave.entry == Pc{0x800, 9});
+  }
+}
+
 TEST_CASE("shader data") {
   for (const Generation generation : rdna_generations) {
     WaveScript trace(generation);
@@ -326,6 +359,25 @@ TEST_CASE("realtime readings that do not rise are merged from gfx12 on") {
     using Pairs = std::vector<RealtimePair>;
     CHECK(trace.decoded().realtime ==
           (generation >= gfx12 ? Pairs{{{15}, 500}, {{40}, 508}} : Pairs{{{10}, 500}, {{21}, 500}, {{40}, 508}}));
+  }
+}
+
+TEST_CASE("two realtime readings in one cycle are merged") {
+  WaveScript trace(gfx12);
+  for (const std::uint64_t value : {500U, 508U})
+    trace.at(10).put(Kind::timestamp, {{Field::realtime, 1}, {Field::value, value}});
+  CHECK(trace.decoded().realtime == std::vector<RealtimePair>{{{10}, 504}});
+}
+
+TEST_CASE("gfx1250: the types 10 to 14 make a wave the most recent, in any slot") {
+  for (std::uint64_t type = 9; type <= 15; ++type) {
+    WaveScript trace(gfx1250);
+    trace.start({.slot = 15});
+    trace.start({.slot = 31});
+    trace.inst(vector, 15);
+    trace.inst(type, 31);
+    trace.put(Kind::valu_inst);
+    CHECK(trace.decoded().waves.at(1).instructions.size() == (type == 9 || type == 15 ? 1 : 2));
   }
 }
 
@@ -417,4 +469,9 @@ TEST_CASE("a wave counts more than 255 context switches") {
     trace.start_with_count(68);
   }
   CHECK(trace.decoded().waves.at(0).wave.contexts == 300);
+}
+
+TEST_CASE("a category or a state past the last has the name unknown") {
+  CHECK((name(Category::bvh) == "bvh" && name(static_cast<Category>(category_count)) == "unknown"));
+  CHECK((name(WaveState::stall) == "stall" && name(static_cast<WaveState>(5)) == "unknown"));
 }

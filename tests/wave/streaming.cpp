@@ -11,6 +11,34 @@
 using namespace wavescan;
 using namespace wavescan::support;
 
+namespace {
+
+/// A recorder of gfx9's lists, and the sizes in which they come.
+struct BatchSizes final : DecodeListener {
+  explicit BatchSizes(std::size_t budget = default_memory_budget) : memory(budget) {
+    must(recorder.start(plain_header(Generation::gfx9)));
+  }
+  Result<> on_realtime(gsl::span<const RealtimePair> list) override { return note(list.size()); }
+  Result<> on_other_simd(gsl::span<const OtherSimdInstruction> list) override { return note(list.size()); }
+  Result<> on_perf_samples(gsl::span<const PerfSample> list) override { return note(list.size()); }
+  Result<> on_slot_event(gsl::span<const Occupancy> list, const SlotEvent& /*event*/) override {
+    return note(list.size());
+  }
+  Result<> note(std::size_t size) {
+    sizes.push_back(size);
+    return {};
+  }
+  void add_other_simd(std::size_t count) {
+    for (; count > 0; --count) must(recorder.add_other_simd({}, 1, Category::lds));
+  }
+
+  std::vector<std::size_t> sizes;
+  TestMemory memory;
+  Recorder recorder{memory, {}, all_records, *this, nullptr};
+};
+
+}  // namespace
+
 TEST_CASE("chunks and the choice of records change no record") {
   std::size_t instructions = 0;
   for (const Generation generation : all_generations) {
@@ -118,6 +146,60 @@ TEST_CASE("long lists come in batches") {
   const decltype(Records::calls) expected{
       {header, 1}, {other_simd, batch_size}, {occupancy, batch_size}, {occupancy, 2}, {other_simd, 5}};
   CHECK(trace.decoded().calls == expected);
+}
+
+TEST_CASE("realtime pairs come in batches, and no slot event comes unasked") {
+  BatchSizes lists;
+  for (std::size_t count = 0; count <= batch_size; ++count) must(lists.recorder.add_realtime({}));
+  must(lists.recorder.deliver_lists());
+  CHECK(lists.sizes == std::vector<std::size_t>{batch_size, 1});
+}
+
+TEST_CASE("counter samples come in batches") {
+  BatchSizes lists;
+  const Token sample{.table = &token_table(Generation::gfx9), .word = 0xE, .kind = Kind::perf};
+  for (std::size_t count = 0; count <= batch_size; ++count) must(lists.recorder.add_perf_sample(sample));
+  CHECK(lists.sizes == std::vector{batch_size});
+}
+
+TEST_CASE("a list that passes 256 records takes room for a batch, if that is under a 16th of the budget left") {
+  constexpr std::size_t each = sizeof(OtherSimdInstruction);
+  for (const std::size_t spare : {0U, 16U}) {
+    BatchSizes lists((256 + 16 * batch_size) * each + spare);
+    lists.add_other_simd(257);
+    CHECK(lists.memory.used() == (spare == 0 ? 512 : batch_size) * each);
+  }
+}
+
+TEST_CASE("a batch keeps its size, though a tight budget has left its list with room for more") {
+  constexpr std::size_t each = sizeof(OtherSimdInstruction);
+  BatchSizes lists(4 * batch_size * each);
+  lists.add_other_simd(batch_size / 2);
+  Buffer<std::byte> other_use(lists.memory);
+  must(other_use.reserve_more(lists.memory.available() - 40'000 * each));
+  lists.add_other_simd(1);
+  other_use.release();
+  lists.add_other_simd(batch_size / 2);
+  CHECK(lists.sizes == std::vector{batch_size});
+}
+
+TEST_CASE("waits, traps and jump targets take no memory unless instructions are wanted") {
+  for (const Generation generation : {Generation::gfx9, Generation::gfx12}) {
+    for (const ScanBackend backend : {ScanBackend::scalar, best_backend()}) {
+      const auto peak = [&](int rounds) {
+        WaveScript trace(generation);
+        trace.start();
+        for (int round = 0; round < rounds; ++round) {
+          trace.run(Category::immediate);
+          trace.run(Category::context);
+          trace.inst(generation == Generation::gfx9 ? 7 : 117);
+          trace.jump_target(0x1000);
+        }
+        return decode(trace.bytes(), {.wanted = {.waves = true, .other_simd = true}, .backend = backend}).peak_memory;
+      };
+      CHECK(peak(300) == peak(1));
+    }
+  }
 }
 
 TEST_CASE("memory follows the live waves, and a list of waves needs none for instructions") {
