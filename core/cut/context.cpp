@@ -55,7 +55,10 @@ Result<> write_markers(const Markers& markers, const CodeObjectMap& code_objects
   if (markers.pending != MarkerType::none) TRY(out.marker_header({}, markers.pending));
 
   if (const auto& packet = markers.realtime_packet) {
-    TRY(out.user_data({}, realtime_register, packet->opener));
+    // A packet whose reading is complete is opened as one of no known kind, or the cut would begin with that reading.
+    const bool has_been_read = packet->received >= packet->words.size();
+    const auto kind = static_cast<std::uint32_t>(has_been_read ? marker_bits::opcode.get(packet->opener) : 0);
+    TRY(out.user_data({}, realtime_register, packet->opener - kind));
     for (std::size_t index = 0; index < packet->received; ++index) {
       TRY(out.user_data({}, realtime_register, index < packet->words.size() ? packet->words[index] : 0));
     }

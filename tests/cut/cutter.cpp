@@ -88,8 +88,8 @@ TEST_CASE("a cut can begin late in a long realtime packet") {
   // The packet's fifth word looks like the opener that follows it.
   for (const std::uint32_t word : {5U, 5U, 8U, 0U, 9U}) must(trace.state.user_data({}, realtime_register, word));
   const ScanLog log = scan(cut(trace.bytes(), from_token(first)));
-  REQUIRE(!log.realtime.empty());
-  CHECK(log.realtime.back().realtime == 9);
+  REQUIRE(log.realtime.size() == 1);
+  CHECK(log.realtime[0].realtime == 9);
 }
 
 TEST_CASE("a long context comes in pieces, all of which are known as context") {
