@@ -49,9 +49,10 @@ struct HeldWave {
   explicit HeldWave(Memory& memory) : ends(memory), runs(memory), scattered(memory), work(memory) {}
 
   [[nodiscard]] std::uint64_t end() const { return shares == 0 ? begin : ends[shares - 1]; }
+  /// What it needs, with the least that its four buffers take.
   [[nodiscard]] std::size_t bytes() const {
-    return shares * sizeof(std::uint64_t) + runs.size() * sizeof(Run) + scattered.size() * sizeof(std::uint32_t) +
-           work.size() * sizeof(WorkPage);
+    return sizeof(HeldWave) + 256 + shares * sizeof(std::uint64_t) + runs.size() * sizeof(Run) +
+           scattered.size() * sizeof(std::uint32_t) + work.size() * sizeof(WorkPage);
   }
 
   /// Marks the cycles from `from` up to `to`, which come after all that have been marked.
@@ -75,8 +76,8 @@ struct HeldWave {
   }
 
   std::uint64_t begin = 0;
-  std::size_t shares = 0;      ///< 0 if the wave only hides others.
-  Buffer<std::uint64_t> ends;  ///< It may be longer.
+  std::size_t shares = 0;  ///< 0 if the wave only hides others.
+  Buffer<std::uint64_t> ends;
   Buffer<Run> runs;
   Buffer<std::uint32_t> scattered;
   Buffer<WorkPage> work;

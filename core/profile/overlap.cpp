@@ -19,6 +19,15 @@ constexpr std::size_t most_spares = 32;
 
 constexpr CycleBits no_cycles{};
 
+template <class T>
+Result<> shed_room(Buffer<T>& buffer) {
+  if (buffer.capacity() <= 4 * buffer.size() + 256 / sizeof(T)) return {};
+  Buffer<T> smaller(buffer.memory());
+  TRY(smaller.append(buffer.span()));
+  buffer = std::move(smaller);
+  return {};
+}
+
 /// Follows one wave from page to page, and counts the cycles in which no other wave worked.
 class Ranks {
  public:
@@ -92,6 +101,7 @@ HeldWave Overlap::blank_wave() {
   HeldWave wave = std::move(spare_.back());
   spare_.pop();
   wave.shares = 0;
+  wave.ends.clear();
   wave.runs.clear();
   wave.scattered.clear();
   wave.work.clear();
@@ -99,11 +109,7 @@ HeldWave Overlap::blank_wave() {
 }
 
 void Overlap::keep_as_spare(HeldWave wave) {
-  // Buffers much larger than the wave are not kept for reuse: in a short wave they would take memory that nothing
-  // counts.
-  const std::size_t kept = wave.ends.size() * sizeof(std::uint64_t) + wave.runs.capacity() * sizeof(Run) +
-                           wave.scattered.capacity() * sizeof(std::uint32_t) + wave.work.capacity() * sizeof(WorkPage);
-  if (spare_.size() < spare_.capacity() && kept / 4 <= wave.bytes()) static_cast<void>(spare_.push(std::move(wave)));
+  if (spare_.size() < spare_.capacity()) static_cast<void>(spare_.push(std::move(wave)));
 }
 
 Result<> Overlap::add(HeldWave wave, std::uint64_t horizon, gsl::span<std::uint64_t> exposed) {
@@ -112,6 +118,11 @@ Result<> Overlap::add(HeldWave wave, std::uint64_t horizon, gsl::span<std::uint6
   largest_wave_ = std::max(largest_wave_, wave.bytes());
   TRY(merge(wave.work.span()));
   if (wave.shares != 0) {
+    // Its buffers may be those of a much longer wave, and would take memory that nothing counts.
+    TRY(shed_room(wave.ends));
+    TRY(shed_room(wave.runs));
+    TRY(shed_room(wave.scattered));
+    TRY(shed_room(wave.work));
     held_bytes_ += wave.bytes();
     TRY(held_.push(std::move(wave)));
   } else {

@@ -20,9 +20,8 @@ struct Retirement {
 };
 
 /// Whether a memory instruction raised its counters. An empty EXEC can skip it.
-[[nodiscard]] constexpr bool raises_counters(const InstructionTraits& traits, const Instruction& instruction) {
-  return !traits.raises.empty() &&
-         (instruction.category() != Category::immediate || traits.token == TokenClass::immediate);
+[[nodiscard]] constexpr bool raises_counters(const InstructionTraits& traits, Category category) {
+  return !traits.raises.empty() && (category != Category::immediate || traits.token == TokenClass::immediate);
 }
 
 /// Takes the wave's instructions in order.

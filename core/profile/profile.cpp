@@ -143,7 +143,7 @@ Result<> Profile::add(const Wave& wave, std::optional<Cycles> earliest_open, boo
   HeldWave held = simd.blank_wave();
   held.begin = place.reached;
   held.shares = counted ? list.size() : 0;
-  if (held.ends.size() < list.size()) TRY(held.ends.resize_for_overwrite(list.size()));
+  TRY(held.ends.resize_for_overwrite(list.size()));
   // The matrix pipe can still be busy when a piece ends. Those cycles are marked as work of the next piece, so that
   // they do not look like another wave's.
   TRY(held.add_work(place.reached, place.matrix_busy_until));

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "core/base/short_vectors.hpp"
-#include "core/code/traits.hpp"
+#include "core/profile/pending.hpp"
 
 namespace wavescan {
 namespace {
@@ -76,7 +76,7 @@ Result<ProfileRows::Index> ProfileRows::row_of(const Wave& wave, std::uint32_t e
   Row row{.site = each, .kind = time_kind_of(traits, key.category)};
   std::int32_t work = is_work(key.category) ? plain_work : 0;
   if (traits != nullptr) {
-    row.raises = traits->raises;
+    if (raises_counters(*traits, key.category)) row.raises = traits->raises;
     if (work != 0 && traits->matrix_cycles != 0) work = traits->matrix_cycles;
     if (work == 0) {
       row.waits_for = traits->waits_for;

@@ -9,7 +9,7 @@ Result<> KernelStudy::cover_sites() {
 
 Result<> KernelStudy::note(SiteIndex site, const Instruction& instruction, Follower& follower, Generation generation) {
   const InstructionTraits& traits = graph.sites()[site].traits;
-  if (raises_counters(traits, instruction)) {
+  if (raises_counters(traits, instruction.category())) {
     follower.pending.issue(site, instruction.time + instruction.stall(), traits, generation);
   }
   switch (traits.operation) {

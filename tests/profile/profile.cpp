@@ -513,6 +513,36 @@ TEST_CASE("waves that keep going back in time use up the steps that their work e
   CHECK(!simd.is_exact());
 }
 
+TEST_CASE("the bound on held waves counts the buffers that they inherit, and holds for the shortest waves") {
+  const std::vector<Instruction> records(20'000, Instruction::of(immediate, {0}, 4, 4));
+  for (const bool follows_long_wave : {true, false}) {
+    Bench bench;
+    const InstructionList list = bench.list_of(records);
+    for (int wave = 0; wave < (follows_long_wave ? 120 : 60'000); ++wave) {
+      if (follows_long_wave) must(bench.profile.add({.has_end = true, .instructions = list}, Cycles{}, false));
+      must(bench.profile.add({.has_end = true, .end_time = {4}, .instructions = list.first(1)}, Cycles{}));
+    }
+    CHECK(bench.memory.peak() < (follows_long_wave ? 1'000'000 : 20'000'000));
+  }
+}
+
+TEST_CASE("a load that an empty EXEC skips is not what a wait waits for") {
+  NumberedLines code;
+  code.traits[1].token = TokenClass::vmem;
+  code.traits[1].raises.add(Counter::vm);
+  code.traits[2].raises.add(Counter::lgkm);
+  code.traits[3].operation = Operation::wait;
+  code.traits[3].set_limit(Counter::vm, 0);
+  code.traits[3].set_limit(Counter::lgkm, 0);
+  for (const Category load : {immediate, vmem}) {
+    Bench bench;
+    const KeptWave wave{{.code = &code},
+                        {at_line(1, load, 0, 0, 4), at_line(2, lds, 4, 0, 4), at_line(3, immediate, 8, 0, 4)}};
+    add_in_pieces(bench.profile, bench.list_of, wave, 3);
+    CHECK(bench.profile.kind_of({{}, {3, 1}, immediate}) == (load == vmem ? TimeKind::wait_vm : TimeKind::wait_lgkm));
+  }
+}
+
 TEST_CASE("a profile reports every failed allocation") {
   const KernelRun run = run_kernel(Generation::gfx11, 1, {.waves = 3, .loop_length = 6});
   CHECK(fail_each_allocation([&](Memory& memory) { return profile_of(memory, run.trace, nullptr, false).result; }) >

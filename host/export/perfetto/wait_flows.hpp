@@ -20,7 +20,7 @@ class WaitFlows {
     if (traits == nullptr) {
       // After a trap the wave goes on where it was.
       if (instruction.category() != Category::context) pending_.forget();
-    } else if (raises_counters(*traits, instruction)) {
+    } else if (raises_counters(*traits, instruction.category())) {
       const std::uint64_t first = is_drawn ? packets_.reserve_flows(counter_count) : 0;
       pending_.issue(first, instruction.time, *traits, generation_);
       for (unsigned left = traits->raises.members; left != 0; left &= left - 1) {
