@@ -362,7 +362,7 @@ class Stitcher::Walk {
       const Category category = category_at(position);
       const bool does_fit = fits(line, category);
       line = TRY(graph_.neighbour(line, exit_of(token, category)));
-      if (line == no_line) break;
+      if (line == no_line && is_tolerant_) break;
       position += skipped;
       if (token == TokenClass::none) continue;
       if (!does_fit) return false;

@@ -111,8 +111,8 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
 // phase moves on in two cases: the issue is the wave's last record and overlaps the instruction before it, or two more
 // records have come since the issue. In the usual case the token's key lies between `earliest` and `second_next`.
 // `phase` is kept in the bits of gfx9_answer::quarters.
-[[gnu::always_inline]] inline bool Gfx9Dealer::answer_one(const Gfx9Block& block, std::size_t inst, Progress& progress,
-                                                          std::uint32_t& phase) {
+[[gnu::always_inline]] inline bool Gfx9Dealer::answer_one(const Gfx9Block& block, std::size_t inst, std::size_t place,
+                                                          Progress& progress, std::uint32_t& phase) {
   const std::size_t issue = progress.next_issue;
   if (issue >= progress.answerable) [[unlikely]] {
     return false;
@@ -131,8 +131,8 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
     if (key >= second_next || code_of(lists.records[before]) == IssueCode::issued)
       phase = wrapping_add(phase, one_turn);
   }
-  const std::uint32_t quarters =
-      wrapping_subtract(wrapping_cast<std::uint32_t>(block.inst_turns[inst]), phase) & gfx9_answer::quarters.mask();
+  // 3 less the rotation, which is the phase plus the SIMD.
+  const std::uint32_t quarters = ~wrapping_add(static_cast<std::uint32_t>(place), phase) & gfx9_answer::quarters.mask();
   lists.answers[before + 1] = progress.last_answer =
       block.inst_answers[inst] + static_cast<std::int32_t>(quarters) +
       (wrapping_cast<std::uint32_t>(key) < wrapping_cast<std::uint32_t>(next) ? 1 : 0);  // No key is negative.
@@ -147,15 +147,16 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
   std::uint32_t own_phase = phase;
 #pragma GCC unroll 2
   for (; inst < end; ++inst) {
-    Progress& progress = progress_[wrapping_cast<std::uint32_t>(block.inst_slots[inst]) % Slots::extent];
-    if (!answer_one(block, inst, progress, own_phase)) break;
+    const std::size_t place = wrapping_cast<std::uint32_t>(block.inst_slots[inst]) & (4 * Slots::extent - 4);
+    if (!answer_one(block, inst, place, progress_[place / 4], own_phase)) break;
   }
   phase = own_phase;
   return inst;
 }
 
 // Refuses a message that directly follows another, since the vector rules look back over only one message.
-bool Gfx9Dealer::answer_message(Progress& progress, std::uint32_t& phase) const {
+bool Gfx9Dealer::answer_message(std::size_t index, std::uint32_t& phase) {
+  Progress& progress = progress_[index];
   if (progress.next_issue >= progress.answerable) return false;
   const Gfx9SlotLists& lists = *progress.lists;
   const auto before = static_cast<std::size_t>(lists.issues[progress.next_issue]);
@@ -163,7 +164,7 @@ bool Gfx9Dealer::answer_message(Progress& progress, std::uint32_t& phase) const 
   // A message that is answered this late keeps its record, which only the scalar rules provide for.
   const std::size_t too_far = before + 1 + furthest_edit;
   if (too_far < lists.record_count && lists.records[too_far] <= block_[0].inst_keys[next_inst_]) return false;
-  if (!answer_one(block_[0], next_inst_, progress, phase)) return false;
+  if (!answer_one(block_[0], next_inst_, 4 * index, progress, phase)) return false;
   progress.last_message = lists.records[before + 1];
   return true;
 }
@@ -176,7 +177,7 @@ std::optional<Gfx9Dealer::Inst> Gfx9Dealer::answer(std::size_t end, std::uint64_
     const std::size_t index = slot_of_inst(word);
     if (take_over(progress_[index], slots[index])) continue;
     const bool is_message = block_[0].inst_answers[next_inst_] < 0;
-    if (!is_message || !answer_message(progress_[index], turns)) left = {word, reach(block_[0].inst_keys[next_inst_])};
+    if (!is_message || !answer_message(index, turns)) left = {word, reach(block_[0].inst_keys[next_inst_])};
     ++next_inst_;
   }
   phase = turns / one_turn;

@@ -58,10 +58,10 @@ class Gfx9Dealer {
   };
 
   [[nodiscard]] Result<> deal(std::size_t simd, std::uint32_t codes, Slots slots);
-  [[nodiscard]] static bool answer_one(const Gfx9Block& block, std::size_t inst, Progress& progress,
+  [[nodiscard]] static bool answer_one(const Gfx9Block& block, std::size_t inst, std::size_t place, Progress& progress,
                                        std::uint32_t& phase);
   [[nodiscard]] std::size_t answer_plainly(std::size_t first, std::size_t end, std::uint32_t& phase);
-  [[nodiscard]] bool answer_message(Progress& progress, std::uint32_t& phase) const;
+  [[nodiscard]] bool answer_message(std::size_t index, std::uint32_t& phase);
   [[nodiscard]] bool take_over(Progress& progress, const Gfx9Slot& slot) const;
   [[nodiscard]] Result<> drain(Progress& progress, Gfx9Slot& slot);
   static void move_to_front(Progress& progress);

@@ -367,6 +367,10 @@ Result<bool> Gfx9Waves::read_block(TokenReader& reader, const Window& window) {
   const NibbleOffset start = reader.cursor.position;
   const Bytes bytes = window.bytes.subspan(window.index_of(start) / 2);
   if (start < scalar_until_ || bytes.size() < Gfx9Block::group_bytes) return false;
+  if (const std::uint64_t word = load<std::uint16_t>(bytes, 0);
+      Clock::is_moved_by({.table = &gfx9_table, .word = word, .kind = gfx9_table.shape(word).kind})) {
+    return false;  // The block would be empty.
+  }
   const bool is_dealt = TRY(dealer_->read(bytes, reader.time(), all_slots()));
   const Gfx9Block& block = dealer_->block();
   const NibbleOffset end{start.value + 4 * block.words};

@@ -482,6 +482,12 @@ TEST_CASE("gfx12: a barrier wait that left no token gets a record and a piece of
   CHECK(lines_of(wave_with(0, 101)) == "0 2");
 }
 
+TEST_CASE("gfx12: the last line of a listing tells whether a barrier wait left a token") {
+  WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});
+  run_wave(trace, {salu, immediate, valu, message});
+  CHECK(lines_of(trace.decoded({}, {s_add, "s_barrier_wait -1", v_add, "s_endpgm"}).waves.at(0)) == "0 1 2 3");
+}
+
 TEST_CASE("gfx12: a barrier wait that left no token, at the edges of the records around it") {
   const Code code{s_add, "s_barrier_wait -1", v_add};
   WaveScript trace(gfx12, {{Field::exclude_barrier_wait, 1}});

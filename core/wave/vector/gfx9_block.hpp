@@ -61,9 +61,8 @@ struct Gfx9Block {
   Column<enough_insts + stretch> inst_words{};
   /// Its answer, if the rotation stands at 3 for its SIMD.
   Column<enough_insts + stretch> inst_answers{};
-  /// In the bits of `quarters`, 3 less its SIMD.
-  Column<enough_insts + stretch> inst_turns{};
-  /// Its slot among the CU's, or `no_slot` if its type needs more than an answer.
+  /// Four times its slot among the CU's, so that its SIMD lies in the bits of `quarters`. The slot is `no_slot` if its
+  /// type needs more than an answer.
   Column<enough_insts + stretch> inst_slots{};
   static constexpr std::size_t no_slot = 63;
   std::array<Rare, enough_rare + stretch> rare;

@@ -246,10 +246,8 @@ WAVESCAN_ROUTINE void prepare_insts(Gfx9Block& block) {
     store(
         choose(hn::TestBit(known, splat(message)), splat(long_ago), lagged) + hn::ShiftLeft<gfx9_answer::type.low>(op),
         block.inst_answers, at);
-    const Vector slot = hn::ShiftLeft<4>(simd) | get<gfx9, Kind::inst, Field::wave>(words);
-    const Vector place = choose(hn::TestBit(known, splat(unusual)), splat(Gfx9Block::no_slot), slot);
-    store(place, block.inst_slots, at);
-    store(hn::ShiftLeft<quarter>(splat(3) - simd), block.inst_turns, at);
+    const Vector slot = hn::ShiftLeft<quarter>(simd) | hn::ShiftLeft<2>(get<gfx9, Kind::inst, Field::wave>(words));
+    store(choose(hn::TestBit(known, splat(unusual)), splat(4 * Gfx9Block::no_slot), slot), block.inst_slots, at);
   }
 }
 
