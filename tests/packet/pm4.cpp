@@ -137,6 +137,11 @@ TEST_CASE("every field of a PM4 packet reaches its highest bit") {
                        "gl2_invalidate=1 gl2_write_back=0"));
 }
 
+TEST_CASE("each flag of a PM4 header is shown on its own") {
+  CHECK(shown({0xC0002301, 0}) == "PRED_EXEC predicate=1 xcc_mask=0x0 dwords=0");
+  CHECK(shown({0xC0002302, 0}) == "PRED_EXEC compute_shader=1 xcc_mask=0x0 dwords=0");
+}
+
 TEST_CASE("a register's field is shown in hex from 10 on") {
   CHECK(shown({0xC0017900, 0x200, 0xA0009}) ==
         "SET_UCONFIG_REG GRBM_GFX_INDEX=0x000a0009 (INSTANCE_INDEX=9 SE_INDEX=0xa)");
