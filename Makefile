@@ -39,8 +39,8 @@ wheel: setup-test
 
 # The NEON backend, under qemu-user.
 test-arm: setup-check
-	$(call build,arm,test_scan test_stitch)
-	$(call ctest,arm) --tests-regex '^(scan|stitch)'
+	$(call build,arm,test_scan test_stitch test_profile)
+	$(call ctest,arm) --tests-regex '^(scan|stitch|profile)'
 
 # The drop-in's handles, the samples' double buffer and the scan of a large file, under ThreadSanitizer.
 test-threads: setup-check

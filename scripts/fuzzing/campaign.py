@@ -17,7 +17,9 @@ FOUND = BUILD / "corpus"
 FOUND_FROM_SEEDS = BUILD / "seeded-corpus"
 FINDINGS = BUILD / "findings"
 LEDGER = BUILD / "ledger.jsonl"
-LONGEST_RUN_SECONDS = 10
+USUAL_RUN_SECONDS = 10
+#: Each run first reads its corpus. A slow target runs for longer, or that would take most of its time.
+TIMES_READING = 4
 #: Short inputs run faster and make small corpora; long ones fill blocks and batches. Each run draws one of these.
 LENGTHS = (256, 256, 1024, 1024, 4096)
 
@@ -43,7 +45,7 @@ def run_campaign(patterns: list[str], seconds: float, jobs: int, seeds: Path | N
     busy: set[str] = set()
     broken: set[tuple[str, int]] = set()
     lock = threading.Lock()
-    length = min(LONGEST_RUN_SECONDS, seconds / len(targets(patterns)))
+    length = min(USUAL_RUN_SECONDS, seconds / len(targets(patterns)))
     FINDINGS.mkdir(exist_ok=True)
 
     def version(name: str) -> tuple[str, int]:
@@ -68,7 +70,7 @@ def run_campaign(patterns: list[str], seconds: float, jobs: int, seeds: Path | N
                 folder.mkdir(parents=True, exist_ok=True)
             built = version(name)
             arguments = [f"-artifact_prefix={FINDINGS}/{name}-", f"-max_len={random.choice(LENGTHS)}", *flags]
-            run = fuzz(OUT / f"fuzz_{name}", [*arguments, *map(str, folders)], length, log)
+            run = fuzz(OUT / f"fuzz_{name}", [*arguments, *map(str, folders)], length, log, TIMES_READING)
             with lock, LEDGER.open("a") as ledger:
                 ledger.write(json.dumps(asdict(run)) + "\n")
                 runs.append(run)

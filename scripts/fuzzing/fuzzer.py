@@ -39,8 +39,11 @@ def cpu_seconds_of(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def fuzz(program: Path, arguments: list[str], seconds: float, log: Path) -> Run:
-    """Reads the corpora among `arguments`, then fuzzes for `seconds` of CPU time, however busy the machine is."""
+def fuzz(program: Path, arguments: list[str], seconds: float, log: Path, times_reading: float = 0) -> Run:
+    """Reads the corpora among `arguments`, then fuzzes for `seconds` of CPU time, however busy the machine is.
+
+    It fuzzes for at least `times_reading` times as long as the reading took.
+    """
     command = [str(program), *flags_of(program), "-print_final_stats=1", "-reload=0", "-print_funcs=0", *arguments]
     environment = {"PATH": os.defpath, **SANITIZER_OPTIONS}
     with log.open("wb") as output:
@@ -50,7 +53,8 @@ def fuzz(program: Path, arguments: list[str], seconds: float, log: Path) -> Run:
     deadline = None
     while not (ended := os.wait4(pid, os.WNOHANG))[0]:
         if deadline is None and b"INITED" in log.read_bytes():
-            deadline = cpu_seconds_of(pid) + seconds
+            reading = cpu_seconds_of(pid)
+            deadline = reading + max(seconds, times_reading * reading)
         if deadline is not None and cpu_seconds_of(pid) >= deadline:
             os.kill(pid, signal.SIGUSR1)
         time.sleep(min(seconds / 10, 0.5))
