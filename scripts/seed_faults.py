@@ -76,7 +76,7 @@ def build_linked_parts(program: str) -> None:
     trace = subprocess.check_output(link.replace(" -o ", " -Wl,--trace,--trace -o "), shell=True, cwd=BUILD, text=True)
     linked = set(re.findall(r"\w+\.c(?:pp|xx)\.o", trace))
     ninja(*(path for step in steps for path in re.findall(r" -o (\S+\.o) ", step) if Path(path).name in linked))
-    for step in [*(step for step in steps if re.search(r"ar qc lib/", step)), link]:
+    for step in [*(step for step in steps if " qc lib/" in step), link]:
         subprocess.run(step, shell=True, cwd=BUILD, check=True)
 
 
