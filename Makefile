@@ -107,7 +107,8 @@ fuzzers: setup-check
 fuzz: fuzzers
 	set -f; $(fuzzing) run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-fuzz-ci: fuzzers
+fuzz-ci: setup-check
+	$(fuzzing) build --quickly
 	$(fuzzing) check
 
 corpora: fuzzers

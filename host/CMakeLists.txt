@@ -10,7 +10,8 @@ wavescan_use_decompressors()
 wavescan_use_containers()
 find_package(Threads REQUIRED)
 
-# Optimising it under the sanitizers takes longer than it saves, except for fuzzers.
+# Optimising it under the sanitizers takes longer than it saves, except in a fuzzing campaign.
+option(WAVESCAN_UNOPTIMISED_HOST "Compile host/ without optimisation, for fuzzers that run only briefly" OFF)
 set(host_checked_level $<IF:$<BOOL:${WAVESCAN_FUZZ_ENGINE}>,-O1,-O0>)
 
 # Several libraries, so that the fuzzers and the tests under ThreadSanitizer build little of this folder. The last has
@@ -23,7 +24,8 @@ function(wavescan_add_host_library name)
   set(rest ${rest} PARENT_SCOPE)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${_LINK})
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2> $<$<CONFIG:Checked>:${host_checked_level}>)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2> $<$<CONFIG:Checked>:${host_checked_level}>
+                         $<$<BOOL:${WAVESCAN_UNOPTIMISED_HOST}>:-O0>)
 endfunction()
 
 wavescan_add_host_library(wavescan_files SOURCES sys/*.cpp text/text.cpp capture/scan_file.cpp

@@ -24,7 +24,8 @@ def main() -> int:
         command.add_argument("targets", nargs="*", help="glob patterns; by default, all")
         return command
 
-    commands.add_parser("build", help="run fuzz/oss-fuzz/build.sh")
+    building = commands.add_parser("build", help="run fuzz/oss-fuzz/build.sh")
+    building.add_argument("--quickly", action="store_true", help="leave host/ unoptimised, for short runs")
     run = add("run", "run a campaign")
     run.add_argument("--seconds", type=float, default=300, help="CPU time in all")
     run.add_argument("--seeds", type=Path, help="a folder of further inputs, which never reach corpora/")
@@ -37,7 +38,7 @@ def main() -> int:
 
     match options.command:
         case "build":
-            build(options.jobs)
+            build(options.jobs, options.quickly)
         case "report":
             print_table(past_runs())
         case "minimise":

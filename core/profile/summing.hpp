@@ -36,7 +36,7 @@ struct Stint {
   // The stretches in which the wave is at work.
   Column<most_records> work_starts;
   Column<most_records> work_ends;
-  std::size_t count = 0;
+  std::size_t count;
 };
 
 struct SumJob {

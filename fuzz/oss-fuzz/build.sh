@@ -9,7 +9,7 @@ build=${WORK:?}/wavescan
 cmake -S "$project" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_C_COMPILER="$CC" -DCMAKE_C_FLAGS="$CFLAGS" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_FLAGS="$CXXFLAGS" \
   -DWAVESCAN_FUZZ_ENGINE="$LIB_FUZZING_ENGINE" -DWAVESCAN_BUILD_COMMAND=OFF -DWAVESCAN_STATIC_CONTAINERS=ON \
-  -DWAVESCAN_SIMDJSON_DIR="$SRC/simdjson/singleheader"
+  -DWAVESCAN_SIMDJSON_DIR="$SRC/simdjson/singleheader" -DWAVESCAN_UNOPTIMISED_HOST="${WAVESCAN_UNOPTIMISED_HOST:-OFF}"
 cmake --build "$build" --parallel "${JOBS:-$(nproc)}" --target fuzzers
 
 while read -r name; do

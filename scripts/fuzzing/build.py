@@ -19,8 +19,8 @@ FLAGS = (
 )
 
 
-def build(jobs: int) -> None:
-    """Runs fuzz/oss-fuzz/build.sh with the variables that OSS-Fuzz sets."""
+def build(jobs: int, quickly: bool) -> None:
+    """Runs fuzz/oss-fuzz/build.sh with the variables that OSS-Fuzz sets. `quickly` leaves host/ unoptimised."""
     subprocess.run([ROOT / "scripts" / "fetch_simdjson.sh", BUILD / "src" / "simdjson"], check=True)
     staged = BUILD / "staged"
     shutil.rmtree(staged, ignore_errors=True)
@@ -38,6 +38,7 @@ def build(jobs: int) -> None:
         "WORK": str(BUILD / "work"),
         "OUT": str(staged),
         "JOBS": str(jobs),
+        "WAVESCAN_UNOPTIMISED_HOST": "ON" if quickly else "OFF",
     }
     subprocess.run([ROOT / "fuzz" / "oss-fuzz" / "build.sh"], env=os.environ | variables, check=True)
     # File by file, so that a campaign that is running takes up the new fuzzers and never sees half of one.

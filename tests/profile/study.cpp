@@ -420,7 +420,7 @@ TEST_CASE("a workgroup can fill all 128 slots of a CU, and a larger one is not f
     };
     must(workgroups.hold({}, WorkgroupWave(memory)));
     for (const bool is_start : {true, false}) {
-      for (std::uint8_t wave = 0; wave < size; ++wave) {
+      for (std::uint32_t wave = 0; wave < size; ++wave) {
         const auto simd = static_cast<std::uint8_t>(wave / 32 % 4);
         const auto slot = static_cast<std::uint8_t>(wave % 32);
         must(workgroups.add({.simd = simd, .slot = slot, .start = is_start}, size, true, receive));
