@@ -98,9 +98,9 @@ struct LaneWalk {
 WAVESCAN_ROUTINE void mark_tokens(const TokenSteps& steps, TokenMarks& marks) {
   constexpr std::size_t pitch = TokenMarks::lane_rows;
   LaneWalk walk{splat_byte(1), hn::Zero(byte_tag), splat_byte(token_mark::full), hn::Zero(byte_tag)};
+  std::array<Quad, 4> input{};
+  std::array<Quad, 4> found{};
   for (std::size_t at = 0; at <= pitch; at += TokenMarks::tile) {
-    std::array<Quad, 4> input;  // NOLINT(*-member-init): these two are written before they are read.
-    std::array<Quad, 4> found;  // NOLINT(*-member-init)
     WAVESCAN_UNROLLED
     for (std::size_t first = 0; first < 4; ++first) {
       const auto tiles = [&](std::size_t lane) HWY_ATTR { return load_tiles(byte_tag, marks, at + lane * pitch); };
