@@ -86,14 +86,18 @@ bench-python: setup-test
 	$(call build,release,wavescan_python bench_bindings)
 	PYTHONPATH=build/release/python .venv/bin/python bench/bindings.py build/release/bin/bench_bindings
 
-# Which of the command's tests. CI has no time to repeat those that `make test` ran on hardware traces or in other programs.
-SANITIZED ?= not large
+# CI has no time to repeat all that `make test` ran. It leaves out hardware traces, and of the command's tests it takes
+# those on bad input and one file for each kind of analysis.
+NOT_SANITIZED = ^corpus_
+SANITIZED = tests/cli -m 'not large'
 .PHONY: sanitize-ci
-sanitize-ci: SANITIZED = not (large or hardware or foreign)
+sanitize-ci: NOT_SANITIZED = ^corpus_|_real$$
+sanitize-ci: SANITIZED = $(patsubst %,tests/cli/test_%.py,bad_input losses damaged_engines top explain diff export) \
+                         -m 'not (large or hardware or foreign)'
 sanitize sanitize-ci: setup-check
 	$(call build,sanitizers)
-	$(call ctest,sanitizers) --exclude-regex '^corpus_'
-	WAVESCAN_BUILD=build/sanitizers $(pytest) tests/cli -m '$(SANITIZED)'
+	$(call ctest,sanitizers) --exclude-regex '$(NOT_SANITIZED)'
+	WAVESCAN_BUILD=build/sanitizers $(pytest) $(SANITIZED)
 
 # CPU seconds in all, and glob patterns of the targets to share them.
 FUZZ_SECONDS ?= 300
