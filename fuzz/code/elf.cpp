@@ -1,4 +1,5 @@
 // The ELF reader: functions lie in code and do not overlap, and the writer gives them back.
+#include "core/code/elf_source.hpp"
 #include "core/code/elf_writer.hpp"
 #include "fuzz/support/input.hpp"
 
@@ -8,8 +9,10 @@ using namespace wavescan::support;
 WAVESCAN_FUZZ(input) {
   Random random = choices_for(input);
   TestMemory memory(budget_for(random, 6000));
+  const std::optional<std::uint8_t> machine = ElfFile::machine_of(input);
   const Result<ElfFile> elf = ElfFile::parse(memory, input);
   if (!elf) return ensure(elf.error().offset.value <= input.size() && !elf.error().message().empty());
+  ensure((machine == elf->machine() || elf->is_bare()) && elf->marker_text().size() <= input.size());
 
   std::uint64_t reached = 0;
   for (const Function& function : elf->functions()) {
@@ -18,6 +21,7 @@ WAVESCAN_FUZZ(input) {
     ensure(elf->function_at(function.address) == &function && elf->function_at(reached - 1) == &function);
     const Section* const section = elf->section_at(function.address);
     ensure(section != nullptr && section->is_code && reached <= section->end() && reached <= elf->load_size());
+    ensure(code_at(*elf, function.address).bytes.size() == section->end() - function.address);
     if (function.descriptor) ensure(function.descriptor->resources({9, 5, 0}).vgprs <= 512);
   }
   if (elf->functions().empty()) return;

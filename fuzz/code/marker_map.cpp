@@ -55,6 +55,7 @@ WAVESCAN_FUZZ(input) {
   ensure(map.clock.bits < 30 && map.clock.bits + map.clock.shift <= 32);
   for (const Marker& marker : map.markers()) {
     ensure(map.find(marker.id) == &marker && map.payload_of(marker.id) <= MarkerMap::longest_payload);
+    ensure((name(marker.kind) == "unknown") == (marker.kind == MarkerKind::unknown));
     ensure(!marker.name.empty() && marker.name.find_first_of(std::string_view("@\n\0", 3)) == std::string_view::npos);
   }
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from .build import CORPORA, ROOT
 
 BUILD = ROOT / "build" / "coverage"
+#: Clang 19 gives the lines behind a `TRY` the count of its failure.
+LLVM = 22
 
 
 def compile_time_lines(listing: str) -> Counter[str]:
@@ -40,7 +42,7 @@ def report_coverage() -> None:
         environment = {"LLVM_PROFILE_FILE": f"{profiles}/{name}.profraw"}
         subprocess.run([program, CORPORA / name], env=environment, capture_output=True, check=True)
     merged = profiles / "all.profdata"
-    subprocess.run(["llvm-profdata-19", "merge", "--output", merged, *profiles.glob("*.profraw")], check=True)
+    subprocess.run([f"llvm-profdata-{LLVM}", "merge", "--output", merged, *profiles.glob("*.profraw")], check=True)
 
     # The generations of a target share their code.
     distinct = {name.partition("_gfx")[0]: program for name, program in programs.items()}
@@ -49,8 +51,8 @@ def report_coverage() -> None:
     listing = BUILD / "core.txt"
     with listing.open("wb") as output:
         shown = ["--show-branches=count", "--show-instantiations=false"]
-        subprocess.run(["llvm-cov-19", "show", *shown, *flags, *sources], stdout=output, check=True)
-    summary = subprocess.check_output(["llvm-cov-19", "export", "--summary-only", *flags, *sources])
+        subprocess.run([f"llvm-cov-{LLVM}", "show", *shown, *flags, *sources], stdout=output, check=True)
+    summary = subprocess.check_output([f"llvm-cov-{LLVM}", "export", "--summary-only", *flags, *sources])
     (BUILD / "core.json").write_bytes(summary)
 
     totals: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)

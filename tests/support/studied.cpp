@@ -40,9 +40,40 @@ void check_executions(const KernelStudy& kernel, const std::map<ProfileKey, Tota
   }
 }
 
-Result<std::size_t> check_loops(Memory& memory, const KernelStudy& kernel) {
-  KernelStudy twice(memory, {});
-  for (int turn = 0; turn < 2; ++turn) TRY(twice.merge(kernel, [](Pc pc) { return Result<Pc>(pc); }));
+void check_waits(const KernelStudy& kernel, const KernelStudy& twice) {
+  ensure(kernel.waits.blames().size() == twice.waits.blames().size());
+  for (std::size_t index = 0; index < kernel.waits.blames().size(); ++index) {
+    const Blame& blame = kernel.waits.blames()[index];
+    const Blame& doubled = twice.waits.blames()[index];
+    const SpreadSummary retired = blame.retired.summary();
+    ensure(retired.least != 0 && retired.count <= kernel.executions[blame.key.wait].summary().count);
+    ensure(std::max({blame.guessed, blame.shared, blame.age.summary().count}) <= retired.count);
+    ensure(doubled.cycles == wrapping_add(blame.cycles, blame.cycles) && doubled.guessed == 2 * blame.guessed &&
+           doubled.shared == 2 * blame.shared && doubled.lead.summary().count == 2 * retired.count);
+  }
+}
+
+void check_meetings(const MeetingTable& once, const MeetingTable& twice) {
+  ensure(once.places().size() == twice.places().size());
+  std::uint64_t whole_meetings = 0;
+  for (std::size_t index = 0; index < once.places().size(); ++index) {
+    const MeetingPlace& place = once.places()[index];
+    const MeetingPlace& doubled = twice.places()[index];
+    ensure(place.whole_meetings <= place.meetings && place.waves_seen <= place.waves);
+    ensure(doubled.meetings == 2 * place.meetings && doubled.whole_meetings == 2 * place.whole_meetings &&
+           doubled.early == saturating_add(place.early, place.early) && doubled.waves_seen == place.waves_seen);
+    whole_meetings += doubled.whole_meetings;
+  }
+  // One wave is the last at each.
+  std::uint64_t last_waves = 0;
+  must(twice.last_waves().for_each([&](const LastWaveFact& fact, std::uint64_t times) -> Result<> {
+    if (fact.about == LastWaveFact::About::rank) last_waves += times;
+    return {};
+  }));
+  ensure(last_waves == whole_meetings);
+}
+
+Result<std::size_t> check_loops(const KernelStudy& kernel, const KernelStudy& twice) {
   const LoopNest nest = TRY(find_loops(kernel.graph));
   const LoopNest doubled = TRY(find_loops(twice.graph));
   ensure(nest.loops.size() == doubled.loops.size());
@@ -71,7 +102,11 @@ Result<std::size_t> check_study(Memory& memory, Bytes trace, InstructionSource* 
   std::size_t loops = 0;
   for (const KernelStudy& kernel : study.kernels()) {
     if (!kernel.has_wrong_code) check_executions(kernel, profile);
-    loops += TRY(check_loops(memory, kernel));
+    KernelStudy twice(memory, {});
+    for (int turn = 0; turn < 2; ++turn) TRY(twice.merge(kernel, [](Pc pc) { return Result<Pc>(pc); }));
+    check_waits(kernel, twice);
+    check_meetings(kernel.meetings, twice.meetings);
+    loops += TRY(check_loops(kernel, twice));
   }
   return loops;
 }
