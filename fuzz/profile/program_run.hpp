@@ -9,7 +9,7 @@ namespace wavescan::support {
 class ProgramRun {
  public:
   /// `schedule` is read again and again. After `steps` no wave branches back, so the last workgroup comes to its end.
-  ProgramRun(const Header& header, const Program& program, Bytes schedule, std::size_t waves, std::size_t steps)
+  ProgramRun(const Header& header, const Program& program, Bytes schedule, std::uint8_t waves, std::size_t steps)
       : trace_(header), program_(&program), schedule_(schedule), steps_left_(steps) {
     const auto lanes = static_cast<std::uint32_t>((is_gfx9() ? 64 : 32) * waves);
     omits_barrier_waits_ = header.traits().can_omit_barrier_waits && header.get(Field::exclude_barrier_wait) != 0;
@@ -36,7 +36,7 @@ class ProgramRun {
 
   unsigned next() { return schedule_.empty() ? 0 : std::to_integer<unsigned>(schedule_[read_++ % schedule_.size()]); }
 
-  void run_workgroup(std::size_t waves) {
+  void run_workgroup(std::uint8_t waves) {
     std::vector<Runner> running;
     for (std::uint8_t slot = 0; slot < waves; ++slot) {
       trace_.wait(8);

@@ -69,8 +69,8 @@ WAVESCAN_FUZZ(input) {
   }
   const Bytes code = input.subspan(head, std::min(2 * setting(3, 64), input.size() - head));
   const Program program(header.generation, code);
-  const ProgramRun run(header, program, input.subspan(head + code.size()), 1 + setting(1, 4),
-                       std::size_t{1} << setting(2, 11));
+  const auto waves = static_cast<std::uint8_t>(1 + setting(1, 4));
+  const ProgramRun run(header, program, input.subspan(head + code.size()), waves, std::size_t{1} << setting(2, 11));
 
   TestMemory memory;
   Listing listing = listing_of(memory, program.listing);
