@@ -34,10 +34,10 @@ constexpr std::string_view objdump_output =
     "\n<stdin>:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n"
     "0000000000001700 <gather>:\n"
     "\ts_load_dword s3, s[0:1], 0x18        // 000000001700: C00200C0 00000018\n"
-    "\ts_cbranch_scc0 65518                 // 000000001708: BF84FFEE <gather+0x3c>\n"
+    "  s_cbranch_scc0 65518 ; a remark      // 000000001708: BF84FFEE <gather>\n"
     "\tv_mov_b32 v0, 1// 00000000170C: 7E000281 ; Warning: odd\r\n"
     "\n0000000000001800 <name with\n\ts_forged // 000000001000: 00000000\na line break>:\n"
-    "\t.long 0xffffffff                     // 000000001800: FFFFFFFF\n"
+    "\t.long 0xffffffff                     // 000000001800: FFFFFFFF\r\n"
     "\t.byte 0x01, 0x02                     // 000000001804: 01 02 \n";
 
 }  // namespace
@@ -45,8 +45,9 @@ constexpr std::string_view objdump_output =
 TEST_CASE("an address is named by the function that holds it") {
   const KernelDescriptor descriptor{.lds_bytes = 512, .rsrc1 = 3};
   const ByteVector file = elf_with({{0x1900, 0, "no_size"},
+                                    {0x1900, 0, "a_longer_alias"},
                                     {0x1700, 0x80, "an_alias"},
-                                    {0x1700, 0x80, "the_kernel_itself", descriptor},
+                                    {0x1700, 0x40, "the_kernel_itself", descriptor},
                                     {0x1A00, 0x9999, "too_long"},
                                     {0x5000, 4, "outside"}});
   TestMemory memory;
@@ -64,7 +65,27 @@ TEST_CASE("an address is named by the function that holds it") {
   CHECK(name_at(0x1AFF) == "too_long");
   CHECK(name_at(0x1B00) == "-");
   CHECK(elf.function_at(0x1700)->descriptor.value().lds_bytes == 512);
-  CHECK(!elf.function_at(0x1900)->descriptor);
+  CHECK(*elf.function_at(0x1900) == Function{0x1900, 0x100, "no_size"});
+}
+
+TEST_CASE("a kernel needs a defined object whose name ends in .kd, in either table of symbols") {
+  const ByteVector good = elf_with({{0x1700, 8, "k", KernelDescriptor{}}, {0x1B00, 4, "data"}});
+  const std::size_t table = elf::header::sections_at.get(good) + 3 * elf::section::bytes;
+  const std::size_t symbol = elf::section::offset.get(Bytes(good).subspan(table)) + 2 * elf::symbol::bytes;
+  struct Row {
+    std::size_t at;
+    std::uint8_t value;
+    bool is_kernel;
+  };
+  // The table becomes a dynamic one; the symbol gets the function's name, no type, or no section.
+  for (const Row row :
+       {Row{table + 4, 11, true}, {symbol, 1, false}, {symbol + 4, 0x10, false}, {symbol + 6, 0, false}}) {
+    ByteVector file = good;
+    file[row.at] = std::byte{row.value};
+    TestMemory memory;
+    const ElfFile elf = must(ElfFile::parse(memory, file));
+    CHECK((elf.functions().size() == 1 && elf.functions()[0].descriptor.has_value() == row.is_kernel));
+  }
 }
 
 TEST_CASE("a symbol names a function only if its type says so") {
@@ -96,6 +117,11 @@ TEST_CASE("the sections are those that are loaded from the file") {
   CHECK((whole.sections().size() == 2 && whole.load_size() == 0x1B40));
   CHECK((whole.section_at(0x1B3F) != nullptr && whole.section_at(0x1B40) == nullptr));
 
+  ByteVector unordered = file;
+  elf::section::address.put(section_header(unordered, 2), 0x100);
+  const ElfFile sorted = must(ElfFile::parse(memory, unordered));
+  CHECK((sorted.sections()[0].address == 0x100 && sorted.load_size() == 0x1B00));
+
   // A section that the loader fills with zeros takes up addresses, but has no bytes.
   elf::section::type.put(section_header(file, 2), elf::no_bits);
   const ElfFile zeroed = must(ElfFile::parse(memory, file));
@@ -119,8 +145,9 @@ TEST_CASE("a descriptor's registers are counted in its GPU's granules") {
       "00c00000 10000000 40000000 00000000 8010000000000000 0000000000000000 0000000000000000 00000000"
       "1f000000 1e030000 84000000 0004 0000 00000000");
   const KernelDescriptor descriptor = KernelDescriptor::read(bytes);
-  CHECK(descriptor.entry_offset == 4224);
-  CHECK(descriptor.argument_bytes == 64);
+  CHECK(descriptor == KernelDescriptor{49152, 16, 64, 4224, 0x1F, 0x31E, 0x84, 0x400});
+  CHECK(copy_of(descriptor.write()) == bytes);
+  CHECK(KernelDescriptor{.properties = 0xFBFF}.resources({10, 3, 0}).wave_size == 64);
   CHECK(descriptor.resources({9, 5, 0}) == KernelResources{248, 120, 112, 64, 49152, 16});
   CHECK(descriptor.resources({9, 0, 6}) == KernelResources{124, 0, 112, 64, 49152, 16});
   CHECK(descriptor.resources({10, 3, 0}) == KernelResources{248, 0, 128, 32, 49152, 16});
@@ -140,6 +167,16 @@ TEST_CASE("a file with a blank header and no symbols is one kernel") {
   CHECK(elf.is_bare());
   REQUIRE(elf.functions().size() == 1);
   CHECK(elf.functions()[0] == Function{0x1700, 0x400});
+
+  // Its descriptor is at the start of its data: here, the 64 bytes of the last section header.
+  elf::section::offset.put(section_header(file, 2), file.size() - 64);
+  elf::section::size.put(section_header(file, 2), 64);
+  CHECK(must(ElfFile::parse(memory, file)).functions()[0].descriptor == KernelDescriptor::read(Bytes(file).last(64)));
+  for (const std::size_t at : {0U, 5U, 18U, 47U}) {  // A magic, a byte order, a machine, and a table past the end.
+    ByteVector other = file;
+    other[at] = std::byte{1};
+    CHECK(error_of_elf(other) == Error{Cause::not_an_elf});
+  }
 }
 
 TEST_CASE("a bad code object is refused with its cause and offset") {
@@ -155,16 +192,20 @@ TEST_CASE("a bad code object is refused with its cause and offset") {
   for (std::size_t size = 4; size < good.size(); size += 37) {
     CHECK(error_of_elf(Bytes(good).first(size)) == Error{Cause::elf_table_past_end, {size}});
   }
-  CHECK(damaged([](ByteVector& file) { elf::header::machine.put(file, 62); }) ==
-        Error{Cause::elf_of_other_machine, {18}});
+  for (const std::size_t at : {4U, 5U, 18U, 58U}) {  // The word size, byte order, machine and size of a section header.
+    CHECK(damaged([&](ByteVector& file) { file[at] = std::byte{}; }) ==
+          (at == 58 ? Error{Cause::elf_bad_entry_size, {58}} : Error{Cause::elf_of_other_machine, {18}}));
+  }
+  CHECK(damaged([](ByteVector& file) { elf::section::address.put(section_header(file, 2), ~0ULL); }) ==
+        Error{Cause::elf_table_past_end, {sections_at + 128}});
   CHECK(damaged([](ByteVector& file) { elf::section::size.put(section_header(file, 1), ~0ULL); }) ==
         Error{Cause::elf_table_past_end, {sections_at + 64}});
   CHECK(damaged([](ByteVector& file) { elf::section::flags.put(section_header(file, 1), 2); }).cause ==
         Cause::elf_without_code);
-  CHECK(damaged([](ByteVector& file) { elf::section::entry_size.put(section_header(file, 3), 0); }).cause ==
-        Cause::elf_bad_entry_size);
-  CHECK(damaged([](ByteVector& file) { elf::section::size.put(section_header(file, 4), 2); }).cause ==
-        Cause::elf_bad_name);
+  CHECK(damaged([](ByteVector& file) { elf::section::entry_size.put(section_header(file, 3), 0); }) ==
+        Error{Cause::elf_bad_entry_size, {sections_at + 192}});
+  CHECK(damaged([](ByteVector& file) { elf::section::size.put(section_header(file, 4), 2); }) ==
+        Error{Cause::elf_bad_name, {64 + 0x400 + 64 + 24}});
 }
 
 TEST_CASE("a header alone names the GPU, but has no code") {
@@ -175,6 +216,13 @@ TEST_CASE("a header alone names the GPU, but has no code") {
   CHECK(ElfFile::machine_of(file) == 0x4F);
   CHECK(!ElfFile::machine_of(Bytes(file).first(63)));
   CHECK(error_of_elf(file) == Error{Cause::elf_without_code, {64}});
+  CHECK(file == from_hex("7F454C46 02 01 01 40 03 00000000000000 0300 E000 01000000 0000000000000000 0000000000000000"
+                         "4000000000000000 4F000000 4000 0000 0000 4000 0000 0400"));
+  for (const std::size_t at : {0U, 18U}) {
+    ByteVector other = file;
+    other[at] = std::byte{62};
+    CHECK(!ElfFile::machine_of(other));
+  }
 }
 
 TEST_CASE("a section may end where the file ends, and no later") {
@@ -239,12 +287,13 @@ TEST_CASE("llvm-objdump's output gives text and sizes") {
   CHECK(text.find(0x1800) == Line{0x1800, {".long 0xffffffff", 4}});
   CHECK(text.find(0x1804).value().instruction.size == 2);
   CHECK(!text.find(0x1704));
-  CHECK(!text.find(0x1000));
+  CHECK((!text.find(0x1000) && !text.find(0x1808)));
 }
 
-TEST_CASE("a line of llvm-objdump needs a text, a new address and an encoding") {
-  for (const std::string_view line : {"\t// 14: BF800000", "\ts_nop 1 // : BF800000", "\ts_nop 1 // 14 BF800000",
-                                      "\ts_nop 1 // 10: BF800001", "\ts_nop 1 // 14:", "\ts_nop 1 // 14: BF8"}) {
+TEST_CASE("a line of llvm-objdump needs an indent, a text, a new address and an encoding") {
+  for (const std::string_view line :
+       {"s_nop 1 // 14: BF800000", "\t// 14: BF800000", "\ts_nop 1 // : BF800000", "\ts_nop 1 // 14 BF800000",
+        "\ts_nop 1 // 10: BF800001", "\ts_nop 1 // 14:", "\ts_nop 1 // 14: BF8"}) {
     CAPTURE(line);
     TestMemory memory;
     const Disassembly text = must(Disassembly::parse(memory, "\ts_nop 0 // 10: BF800000\n" + std::string(line)));

@@ -25,8 +25,8 @@ TEST_CASE("a marker map has functions, scopes and points, from sections that the
 TEST_CASE("a row of a marker map that makes no sense is counted and left out") {
   for (const std::string_view row :
        {"X:1:a", "U:1", "U:1:@a.hip:1", "U::a", "U:0:a", "U:-1:a", "U:4294967296:a", "R:2:extra_payload_count=65537",
-        "R:2:count=1", "M:shader_clock_bits=12", "M:shader_clock_bits=30;shader_clock_shift=0",
-        "M:shader_clock_bits=12;shader_clock_shift=21"}) {
+        "R:2:count=1", "R:x:extra_payload_count=1", "M:shader_clock_shift=4", "M:shader_clock_bits=12",
+        "M:shader_clock_bits=30;shader_clock_shift=0", "M:shader_clock_bits=12;shader_clock_shift=21"}) {
     CAPTURE(row);
     TestMemory memory;
     const std::string text = std::string(row) + "\nU:2:good";

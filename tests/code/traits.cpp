@@ -69,6 +69,44 @@ TEST_CASE("a branch's text ends in its offset, signed or as 16 bits") {
   }
 }
 
+TEST_CASE("a call whose text does not end in its offset goes to an unknown place") {
+  InstructionTraits call{.branch_words = -3, .token = TokenClass::salu, .operation = Operation::call, .is_call = true};
+  CHECK(read_assembly("s_call_b64 s[0:1], 65533", {gfx9}) == call);
+  call.branch_words = 0;
+  call.operation = Operation::indirect_jump;
+  for (const char* const text : {"s_call_b64 s[0:1], helper", "s_call_b64 s[0:1], 0x10", "s_swappc_b64 s[0:1], s[2:3]"})
+    CHECK(read_assembly(text, {gfx9}) == call);
+  CHECK(read_assembly("of_the_future v0", {gfx9}) == InstructionTraits{.operation = Operation::unknown});
+}
+
+TEST_CASE("the counters of rarer instructions, and of other spellings") {
+  struct Row {
+    Generation generation;
+    std::string_view text;
+    std::string_view counters;
+  };
+  for (const Row& row :
+       std::initializer_list<Row>{{gfx9, "image_sample v0", "+vmcnt"},
+                                  {gfx9, "s_dcache_inv", "+lgkmcnt"},
+                                  {gfx9, "s_wakeup", ""},
+                                  {gfx9, "s_waitcnt\tvmcnt(1) & expcnt(2), lgkmcnt(3)", "vmcnt=1 lgkmcnt=3 expcnt=2"},
+                                  {gfx9, "s_waitcnt vmcnt(n) loadcnt(1)", ""},
+                                  {gfx10, "image_bvh_intersect_ray v0", "+vmcnt"},
+                                  {gfx11, "exp mrt0 v0", "+expcnt"},
+                                  {gfx11, "lds_param_load v0", "+expcnt"},
+                                  {gfx11, "global_store_b32 v0, v1, off glc", "+vscnt"},
+                                  {gfx12, "global_atomic_add_u32 v0, v1, off th:TH_ATOMIC_CASCADE_RT", "+loadcnt"},
+                                  {gfx12, "s_barrier_signal -1", ""},
+                                  {gfx12, "s_barrier_leave", "+kmcnt"},
+                                  {gfx12, "s_wait_bvhcnt 0xe", "bvhcnt=6"},
+                                  {gfx12, "s_wait_expcnt 0x7", ""},
+                                  {gfx12, "s_wait_loadcnt n", ""},
+                                  {gfx1250, "global_store_async_from_lds_b32 v0", "+asynccnt"}}) {
+    CAPTURE(row.text);
+    CHECK(counters_of(row.generation, row.text) == row.counters);
+  }
+}
+
 TEST_CASE("the counters that an operation raises") {
   CHECK(counters_of(gfx9, "global_store_dword v0") == "+vmcnt");
   CHECK(counters_of(gfx11, "global_store_b32 v0") == "+vscnt");
@@ -147,11 +185,13 @@ TEST_CASE("matrix cycles follow the chip, and are 0 where the possible chips dif
   CHECK(cycles(gfx950, f64_16x16x4) == 64);
   CHECK(cycles(generic, f64_16x16x4) == 0);
   CHECK(cycles(unknown, f32_32x32x2) == 64);
+  CHECK((cycles(0x30, f32_32x32x2) == 64 && cycles(0x2F, f32_32x32x2) == 0));  // gfx908 has the pipe, gfx906 none.
   // The spelling tells gfx90a from its successors.
   CHECK(read_assembly("v_mfma_f32_32x32x8f16 a[0:15]", {gfx9})->matrix_cycles == 64);
   CHECK(read_assembly("v_mfma_f32_32x32x8_f16 a[0:15]", {gfx9})->matrix_cycles == 32);
   CHECK(read_assembly("v_mfma_f64_16x16x4_f64 a[0:7]", {gfx9})->matrix_cycles == 0);
-  CHECK(read_assembly("v_wmma_of_the_future", {gfx12})->matrix_cycles == 0);
+  for (const char* const text : {"v_wmma_of_the_future", "v_wmma_f32_64x64x16_f16", "v_wmma_f32_16x16x_f16"})
+    CHECK(read_assembly(text, {gfx12})->matrix_cycles == 0);
 }
 
 TEST_CASE("a scale prefix joins the matrix instruction behind it, whatever its unused fields hold") {
@@ -160,6 +200,8 @@ TEST_CASE("a scale prefix joins the matrix instruction behind it, whatever its u
   CHECK((pair->size == 16 && pair->operation == Operation::matrix && pair->matrix_cycles == 4));
   CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0xCC33'6000})->size == 8);
   CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0x7E00'0000, 0})->operation == Operation::other);
+  CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0x7E00'6600, 0})->size == 8);  // VOP1 has an opcode 51 too.
+  CHECK(from_words({gfx1250}, {0xCC35'0000, 0x0002'0501, 0xCC60'0000, 0})->size == 8);  // A WMMA that takes no scale.
   CHECK(from_words({gfx9}, {0xD3AC'0000, 0x0002'0501, 0xD3AD'0C00, 0x8452'1904})->token == TokenClass::scaled_matrix);
 }
 

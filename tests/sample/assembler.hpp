@@ -44,10 +44,10 @@ inline std::string our_handler() { return *read_text(WAVESCAN_HANDLER_SOURCE); }
 
 /// Runs one wave to its end, alone on a new device.
 struct SoloRun {
-  SoloRun(const trap::HandlerCode& code, const trap::TrappedWave& start) {
+  SoloRun(const trap::HandlerCode& code, const trap::TrappedWave& start, bool has_event = true) {
     const auto note = [&](const trap::Breach& breach) { breaches.push_back(breach); };
     const trap::BreachSink sink(note);
-    trap::Device device({.sampling = start.cause});
+    trap::Device device({.sampling = start.cause, .has_event = has_event});
     trap::WatchedWave wave(code, device, sink, start);
     while (wave.machine().state() == trap::Machine::State::running) wave.step();
     registers = wave.machine().registers();

@@ -177,6 +177,8 @@ class Search {
 
 TEST_CASE("the control block has the handler's layout") {
   TestBlock shared({10, 8, SignalRule::count_equal, {0x1122334455667788, 0xA0}});
+  std::ranges::fill(shared.words, UINT64_MAX);  // The memory need not be clean.
+  must(ControlBlock::create(shared.bytes(), shared.block.settings(), {&shared.signals[0], &shared.signals[1]}));
   CHECK(shared.bytes().size() == 64 + 1280);
   CHECK(produce_sample(shared.block, TestBlock::record(7)));
   CHECK(copy_of(shared.bytes().first(72)) ==

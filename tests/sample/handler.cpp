@@ -18,7 +18,7 @@ struct Calculation {
   int scc = 0;           ///< It starts as 0.
 };
 
-// s[2:3] is 0x1'FFFFFFF0, s4 is 0x24, and lane 0 of v1 is 0xF0F0.
+// s[2:3] is 0x1'FFFFFFF0, s4 is 0x24, and lane 0 of v1 is 0xF0F0. The wave has 64 lanes.
 constexpr std::array calculations = std::to_array<Calculation>({
     {"s_mov_b64 s[0:1], -2", 0xFFFFFFFFFFFFFFFE},
     {"s_mov_b32 s0, 0x40000000", 0x40000000},
@@ -69,6 +69,17 @@ constexpr std::array calculations = std::to_array<Calculation>({
     {"s_bitcmp0_b32 s2, 3", 0, 1},
     {"s_bitcmp0_b64 s[2:3], 32", 0},
     {"s_bitcmp1_b64 s[2:3], s4", 0},
+    {"s_bitcmp1_b64 s[2:3], 32\n s_cselect_b32 s0, 1, 0\n s_cmp_lt_u32 s4, s2", 1, 1},
+    {"s_add_co_i32 s0, 0x7FFFFFFF, 1", 0x80000000, 1},
+    {"s_add_co_u32 s0, s0, 1\n s_cmp_gt_i32 3, s0\n s_cbranch_scc1 -3", 3},
+    {"s_getpc_b64 s[6:7]\n s_add_nc_u64 s[8:9], s[6:7], 12\n s_swappc_b64 s[0:1], s[8:9]\n s_endpgm\n"
+     "s_sub_nc_u64 s[0:1], s[0:1], s[6:7]",
+     8},
+    {"s_lshl_b64 exec, 5, 34\n v_mov_b32 v0, 7\n v_readfirstlane_b32 s0, v0\n v_readlane_b32 s1, v0, 36", 0x700000007,
+     1},
+    {"s_mov_b64 exec, 0\n v_readfirstlane_b32 s0, v1\n v_readlane_b32 s1, v1, 64", 0xF0F00000F0F0},
+    {"v_mad_u32_u24 v0, s2, s2, 0", 0xE0000100},
+    {"v_mov_b32 v0, ttmp14\n v_mov_b32 v1, ttmp15\n global_load_b32 v0, v[0:1], off offset:4\n s_wait_idle", 0x7E00},
     {"s_mov_b64 vcc, 0\n s_cbranch_vccnz 1\n s_mov_b32 s0, 1\n s_cbranch_vccz 1\n s_mov_b32 s1, 1", 1},
     {"s_cbranch_execz 1\n s_mov_b32 s0, 1\n s_cbranch_execnz 1\n s_mov_b32 s1, 1", 1},
     {"s_getpc_b64 s[6:7]\n s_add_nc_u64 s[6:7], s[6:7], 12\n s_setpc_b64 s[6:7]\n s_mov_b32 s0, 1", 0},
@@ -131,6 +142,7 @@ TEST_CASE("instructions give their results") {
   start.registers.vector[1][0] = 0xF0F0;
   start.registers.set_pair(reg::exec, 1);
   start.registers.state_priv = 0;
+  start.registers.lanes = 64;
   for (const Calculation& calculation : calculations) {
     INFO(std::string(calculation.code));
     const SoloRun run(all.code, start);
@@ -150,6 +162,13 @@ TEST_CASE("what the interpreter does not know is reported, not skipped") {
                          "ds_store_b32 v0, v1",
                          "flat_store_b32 v[0:1], v2",
                          "s_barrier_wait -1",
+                         "s_mov_b64 s[0:1], 1.0",
+                         "global_load_b64 v[15:16], v0, s[0:1]",
+                         ".long 0xF4005A00, 0xF8000000  // s_load_b128 to s104, s105 and VCC",
+                         ".long 0xD5250000, 0x20020501  // v_add_nc_u32 of a negated source",
+                         ".long 0xD7600000, 0x00010001  // v_readlane_b32 from an SGPR",
+                         ".long 0xD7600000, 0x00020101  // v_readlane_b32 with the lane in a VGPR",
+                         ".long 0x7E010280  // VOP1 opcode 129",
                          ".long 0xBE8101FE  // s_mov_b64 to an odd register",
                          ".long 0xBE8000FF  // s_mov_b32, cut off before its literal"};
   std::string source;
@@ -221,6 +240,9 @@ TEST_CASE("constants, offsets and register numbers are decoded to the ends of th
   CHECK(at(16).value().immediate == 0x400000);
   CHECK(at(32).value().immediate == -0x800000);
   CHECK(!at(48));
+  std::uint32_t word = 0xBE8000F0;  // s_mov_b32 s0, 0.5
+  for (const float value : {0.5F, -0.5F, 1.0F, -1.0F, 2.0F, -2.0F, 4.0F, -4.0F})
+    CHECK(trap::decode(to_bytes(word++)).value().sources[0].constant == std::bit_cast<std::uint32_t>(value));
 }
 
 TEST_CASE("each breach is reported at its instruction, and what the contract allows is not") {
@@ -229,8 +251,19 @@ TEST_CASE("each breach is reported at its instruction, and what the contract all
     std::string_view code;
     std::vector<Breach> expected;
     TrapCause cause = TrapCause::host_trap;
+    bool has_event = true;
   };
-  // s[2:3] is the control block, whose capacity at offset 8 is what s0 and v0 hold. v[2:3] is 1, and v4 is 0.
+  // The steps of a right sample. `fill` reserves too, and has 80 bytes; the others have 16.
+  std::string source =
+      ".macro put op, data, at\n global_\\op v4, \\data, s[2:3] offset:\\at scope:SCOPE_SYS\n s_wait_idle\n .endm\n"
+      ".macro reserve\n put atomic_add_u64, v[2:3], 0\n .endm\n"
+      ".macro fill size=128, last=7\n reserve\n put store_b128, v[0:3], 0x40\n put store_b128, v[4:7], 0x50\n"
+      "put store_b128, v[4:7], 0x60\n put store_b\\size, v[4:\\last], 0x70\n .endm\n"
+      ".macro commit\n put atomic_add_u32, v2, 0x10\n .endm\n"
+      ".macro signal\n put atomic_swap_b64, v[4:5], 0x848\n .endm\n"
+      ".macro mail\n put atomic_swap_b32, v8, 0x8C0\n .endm\n";
+  // s[2:3] is the control block, whose capacity at offset 8 is what s0 and v0 hold. v[2:3] is 1, and v[4:7] is 0.
+  // v8 and m0 are the event id. v10 and v11 are the workgroup's y and z, which are not valid.
   const std::vector<Row> rows{
       {"global_load_b32 v0, v4, s[2:3] offset:8\n s_wait_loadcnt 0", {}},
       {"s_load_b32 s0, s[2:3], 8\n global_load_b32 v0, v4, s[2:3] offset:8\n s_wait_kmcnt 0",
@@ -256,19 +289,73 @@ TEST_CASE("each breach is reported at its instruction, and what the contract all
       {"s_bitset1_b32 ttmp0, 31", {{register_changed, 0, return_address}}},
       {"s_bitset1_b32 ttmp1, 15", {{register_changed, 0, return_address}}},
       {"s_bitset1_b32 ttmp1, 16", {}},
+      {"s_mov_b32 s0, 1\n s_mov_b32 s0, 1", {{register_changed, 0, 0}}},
+      {"s_cmp_eq_u32 0, 0\n s_setreg_imm32_b32 hwreg(4, 30, 1), 0", {{register_changed, 0, reg::scc}}},
+      {"s_mov_b32 vcc_hi, 1\n s_cbranch_vccz 1\n s_trap 2\n s_mov_b32 vcc_hi, 0", {}},  // It has 32 lanes.
+      {"s_endpgm", {{no_return}}},
+      {"s_setreg_imm32_b32 hwreg(4), 0\n s_bitset1_b32 ttmp1, 16", {{trap_ignored, 12}}, TrapCause::abort},
+      {"s_setreg_imm32_b32 hwreg(4), 0\n s_bitset1_b32 ttmp0, 3", {}, TrapCause::abort},
+      {"s_setreg_imm32_b32 hwreg(17), 0x80\n s_setreg_imm32_b32 hwreg(17, 10, 1), 0", {{flag_not_cleared, 16}}},
+      {"reserve\n .irp id, 10, 23, 11, 12, 15, 16\n s_getreg_b32 ttmp4, hwreg(\\id)\n .endr",
+       {{snapshot_order, 24}, {snapshot_order, 28}, {snapshot_order, 32}, {snapshot_order, 36}}},
+      {"s_getreg_b32 ttmp4, hwreg(10)\n s_getreg_b32 ttmp4, hwreg(11)\n fill\n commit\n s_getreg_b32 ttmp4, hwreg(11)",
+       {}},
+      // Vector loads arrive in order, and scalar ones do not.
+      {"global_load_b96 v[12:14], v4, s[2:3] offset:12\n global_load_b32 v5, v4, s[2:3]\n s_wait_loadcnt 1\n"
+       "v_and_b32 v6, v14, v5",
+       {{missing_wait, 28, reg::v0 + 5}, {register_changed, 0, reg::v0 + 14}}},
+      {"s_load_b64 ttmp[4:5], s[2:3]\n s_load_b32 ttmp6, s[2:3]\n s_wait_kmcnt 1\n s_mov_b32 ttmp5, 0\n s_wait_idle",
+       {{missing_wait, 20, reg::ttmp(5)}}},
+      {"global_load_b128 v[12:15], v4, s[2:3] offset:8\n s_wait_idle",
+       {{register_changed, 0, reg::v0 + 12}, {register_changed, 0, reg::v0 + 15}}},
+      // What follows from an access that went astray, or that missed lane 0, is not reported.
+      {"s_mov_b32 exec_lo, 2\n reserve\n s_mov_b32 exec_lo, 1\n commit", {{stray_lanes, 4}}},
+      {"s_mov_b32 exec_lo, 3\n reserve\n s_mov_b32 exec_lo, 1\n reserve", {{stray_lanes, 4}, {wrong_count, 24}}},
+      {"s_load_b32 ttmp4, s[2:3], 2\n reserve\n commit\n s_sendmsg 3", {{bad_read}, {unknown_message, 40, 3}}},
+      {"s_load_b64 ttmp[4:5], s[2:3], 0x23C\n s_load_b32 ttmp6, s[2:3], 2\n signal", {{bad_read}}},
+      {"put store_b32, v4, 0x240\n commit", {{bad_write}}},
+      {"commit\n signal", {{wrong_count}}},
+      // The counts and the record.
+      {"put atomic_add_u64, v[0:1], 0", {{wrong_count}}},
+      {"put atomic_add_u32, v2, 0", {{bad_write}}},
+      {"fill\n put atomic_add_u64, v[2:3], 0x10", {{bad_write, 80}}},
+      {"fill\n commit\n commit", {{wrong_count, 96}}},
+      {"put store_b32, v4, 0x40", {{bad_write}}},
+      {"reserve\n put store_b32, v4, 0x3C", {{bad_write, 16}}},
+      {"reserve\n put store_b64, v[4:5], 0x7C", {{bad_write, 16}}},
+      {"fill 96, 6\n commit", {{wrong_record, 80, 0x3C}}},
+      {"fill\n put store_b64, v[10:11], 0x54\n commit", {{workgroup_not_valid, 80}, {workgroup_not_valid, 80}}},
+      {"fill\n put store_b64, v[10:11], 0x50\n commit", {{wrong_record, 80, 0x10}, {wrong_record, 80, 0x14}}},
+      {"fill\n put store_b32, v10, 0x58\n commit", {{wrong_record, 80, 0x18}}},
+      // The signal, the mailbox and the interrupt.
+      {"fill\n commit\n signal\n mail\n s_sendmsg 1\n s_sendmsg 1", {{wrong_interrupt, 132}}},
+      {"fill\n commit\n signal\n signal\n mail\n s_sendmsg 1", {{signal_repeated, 112}}},
+      {"fill\n commit\n global_store_b64 v4, v[4:5], s[2:3] offset:0x848 scope:SCOPE_SE\n mail\n s_sendmsg 1",
+       {{narrow_scope, 96}, {missing_wait, 108, stores}}},
+      {"fill\n commit\n mail", {{wrong_interrupt, 96}}},
+      {"fill\n commit\n signal\n put store_b32, v2, 0x8C0\n s_sendmsg 1", {{wrong_interrupt, 112}}},
+      {"fill\n commit\n signal\n put store_b32, v4, 0x8C0", {{wrong_interrupt, 112}}, TrapCause::host_trap, false},
+      {"fill\n commit\n put store_b32, v4, 0x848", {{bad_write, 96}}},
+      {"fill\n commit\n put store_b64, v[2:3], 0x848", {{bad_write, 96}}},
+      {"fill\n commit\n put store_b64, v[4:5], 0x888", {{bad_write, 96}}},
+      {"fill\n commit\n signal\n put store_b64, v[8:9], 0x8C0", {{bad_write, 112}}},
   };
-  std::string source;
   for (const Row& row : rows) source.append(".p2align 8\n").append(row.code).append("\n s_rfe_b64 ttmp[0:1]\n");
   const Assembled all(source);
   TrappedWave start;
-  start.registers.scalar[0] = start.registers.vector[0][0] = 4;
+  start.registers.scalar[0] = start.registers.scalar[reg::ttmp0] = start.registers.vector[0][0] = 4;
+  start.registers.scalar[reg::m0] = start.registers.vector[8][0] = 0x51;
+  start.registers.scalar[reg::ttmp(7)] = 0x3'0002;
+  start.registers.vector[10][0] = 2;
+  start.registers.vector[11][0] = 3;
+  for (const unsigned id : {10U, 11U, 12U, 15U, 16U, 23U}) start.hardware[id] = 0;
   start.registers.set_pair(2, DeviceSettings{}.base);
   start.registers.scalar[reg::exec] = start.registers.vector[2][0] = 1;
   start.registers.scalar[reg::ttmp(12)] = start.registers.state_priv = 1U << 14U;  // Halted.
   for (std::size_t index = 0; index < rows.size(); ++index) {
     INFO(std::string(rows[index].code));
     start.cause = rows[index].cause;
-    SoloRun run({all.code.bytes.subspan(256 * index)}, start);
+    SoloRun run({all.code.bytes.subspan(256 * index)}, start, rows[index].has_event);
     std::erase_if(run.breaches, [](const Breach& breach) { return breach.kind == sample_dropped; });
     CHECK(run.breaches == rows[index].expected);
   }
@@ -334,23 +421,34 @@ TEST_CASE("a trapped wave has a PC of 48 bits, with a scheduling mode and a trap
   CHECK((registers.scalar[0] == 0x8000'0002 && registers.scalar[1] == 0x8000'0001));
 }
 
+TEST_CASE("a record is checked in every bit that a reader looks at") {
+  RecordWords masks{~0U, 0xFFFF, ~0U, ~0U, ~0U, ~0U, ~0U, 0x73F, 0xFFBF'FDFF, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U};
+  CHECK(expected_record({.cause = TrapCause::stochastic}).masks == masks);
+  masks[9] = masks[10] = masks[11] = 0;
+  CHECK(expected_record({.cause = TrapCause::host_trap}).masks == masks);
+}
+
 TEST_CASE("a handler can read its block, its argument, the signals and the mailboxes, and nothing between them") {
   const Device device({.capacity = 4});
   for (const std::uint64_t offset : {0U, 0x23CU, 0x800U, 0x814U, 0x840U, 0x8CCU}) CHECK(device.is_readable(offset));
   for (const std::uint64_t offset : {0x240U, 0x7FCU, 0x818U, 0x83CU, 0x8D0U}) CHECK(!device.is_readable(offset));
 }
 
-TEST_CASE("a breach names a register as the assembler does") {
-  const auto sentence = [](std::uint32_t number) {
+TEST_CASE("a breach names a register as the assembler does, an offset in hexadecimal and an id in decimal") {
+  const auto sentence = [](BreachKind kind, std::uint32_t number) {
     TestMemory memory;
     Buffer<char> buffer(memory);
     TextWriter text(buffer);
-    describe({BreachKind::missing_wait, 0, number}, text);
+    describe({kind, 0, number}, text);
     return std::string(as_text(buffer));
   };
-  CHECK(sentence(105) == "it goes on without waiting for s105");
-  CHECK(sentence(108) == "it goes on without waiting for ttmp0");
-  CHECK(sentence(256) == "it goes on without waiting for v0");
+  std::string names;
+  for (const std::uint32_t number :
+       {105U, 106U, 107U, 108U, 125U, 126U, 127U, 253U, 256U, stores, return_address, halt_bit})
+    names += sentence(BreachKind::missing_wait, number).substr(sizeof("it goes on without waiting for") - 1);
+  CHECK(names == " s105 vcc_lo vcc_hi ttmp0 m0 exec_lo exec_hi SCC v0 its stores the PC the halt bit");
+  CHECK(sentence(BreachKind::wrong_record, 12).starts_with("the word at 0x0c of the record"));
+  CHECK(sentence(BreachKind::unknown_message, 129).starts_with("message 129 is not"));
 }
 
 TEST_CASE("a file that holds no gfx12 handler at the entry is refused, with the cause") {
@@ -363,10 +461,13 @@ TEST_CASE("a file that holds no gfx12 handler at the entry is refused, with the 
   CHECK(cause(from_hex("0973 5F6E 6F70 2030"), {}) == Cause::handler_not_assembled);  // A tab, then "s_nop 0".
   const ByteVector bare = from_hex("0000 80BF 6C4A 80BE");
   CHECK(!cause(bare, 4));
+  CHECK(cause(Bytes(bare).first(7), {}) == Cause::handler_not_assembled);
   CHECK(cause(bare, 2) == Cause::bad_handler_entry);
   CHECK(cause(bare, 8) == Cause::bad_handler_entry);
 
-  ByteVector object = Assembled("s_nop 0").file();
+  const Assembled function("s_nop 0\n .type entry, @function\n entry: s_nop 0");
+  CHECK(function.code.entry == 4);
+  ByteVector object = function.file();
   CHECK(cause(object, 0x1000) == Cause::bad_handler_entry);
   object[48] = std::byte{0x4C};  // The low byte of e_flags: gfx942.
   CHECK(cause(object, {}) == Cause::handler_of_other_gpu);

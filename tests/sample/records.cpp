@@ -82,7 +82,28 @@ TEST_CASE("the snapshots of gfx12 and gfx1250") {
   const Sample later = *format_of("gfx1250").decode(record_with(7, data, data1, data2));
   CHECK((later.pipes_issued == pipe_bit(Pipe::brmsg) && later.pipes_stalled == pipe_bit(Pipe::lds)));
   CHECK((later.lock_error && later.async_count == 21 && later.tensor_count == 42 && later.xnack_count == 33));
-  CHECK((later.wave_count == 17 && later.km_count == 6));
+  CHECK((later.wave_count == 17 && later.km_count == 6 && later.address == 0x1FF'7F00'1234'1000));
+  CHECK(!format_of("gfx1200").decode(record_with(7, data - 1, data1, data2)));
+}
+
+TEST_CASE("each code of a type, a reason and a pipe has its value in the API") {
+  using Values = std::array<unsigned, 16>;
+  const auto values = [](std::string_view target, std::uint32_t type_bit, std::uint32_t first_pipe) {
+    std::array<Values, 3> all{};
+    for (std::uint32_t code = 0; code < 16; ++code) {
+      const std::uint64_t words = 1U | (code | code % 8 << 4U) << type_bit | std::uint64_t{1} << (first_pipe + code);
+      const Sample sample = *format_of(target).decode(
+          record_with(0, bits(31, 0).as<std::uint32_t>(words), bits(63, 32).as<std::uint32_t>(words)));
+      all[0][code] = std::to_underlying(sample.type);
+      all[1][code % 8] = std::to_underlying(sample.reason);
+      all[2][code] = sample.pipes_issued;
+    }
+    return all;
+  };
+  CHECK(values("gfx942", 3, 10) == std::array{Values{1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 0},
+                                              Values{1, 2, 3, 4, 5, 6, 7, 8}, Values{256, 128, 64, 4, 32, 16, 2, 1}});
+  CHECK(values("gfx1200", 2, 38) == std::array{Values{1, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 7, 2},
+                                               Values{1, 2, 3, 6, 9, 5, 8, 4}, Values{512, 128, 8, 4, 32, 16, 1}});
 }
 
 TEST_CASE("a record of ones shows the width of each field") {
@@ -131,6 +152,17 @@ TEST_CASE("invalid, blank and partial records are counted, however the data is c
   }
 }
 
+TEST_CASE("a record with any byte set is not blank, and a sink's error ends the reading of a whole or a split one") {
+  const auto stop = [](const Sample&) -> Result<> { return fail(Cause::stopped_by_caller); };
+  for (const std::size_t at : {0U, 8U, 63U}) {
+    ByteVector record(64);
+    record[at] = std::byte{4};
+    RecordReader reader(format_of("gfx942", SamplingMethod::host_trap));
+    must(reader.feed(Bytes(record).first(at), stop));
+    CHECK(!reader.feed(Bytes(record).subspan(at), stop).has_value());
+  }
+}
+
 TEST_CASE("a one-bit field is not taken from its neighbour, and an address has 48 bits") {
   const RecordFormat gfx942 = format_of("gfx942");
   const Sample set = *gfx942.decode(record_with(1U << 12U, 0b101, 0));
@@ -155,9 +187,11 @@ TEST_CASE("totals add up in every type and reason, and a host-trap sample neithe
   CHECK(totals == SampleTotals{.samples = 1});
   totals.add({.stochastic = true, .issued = true, .type = IssuedType::dual_valu});
   totals.add({.stochastic = true, .reason = StallReason::sleep_wait});
+  totals.with_mask = 2;
+  totals.lanes = 40;
   SampleTotals sum = totals;
   sum += totals;
-  SampleTotals expected{.samples = 6, .issued = 2, .stalled = 2};
+  SampleTotals expected{.samples = 6, .issued = 2, .stalled = 2, .with_mask = 4, .lanes = 80};
   expected.by_type[16] = 2;
   expected.by_reason[9] = 2;
   CHECK(sum == expected);
