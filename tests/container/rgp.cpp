@@ -86,9 +86,13 @@ std::string listing(Bytes file) {
   const auto put = [&](const char* label, std::uint64_t value) {
     if (value != 0) text.append(label).append(std::to_string(value));
   };
+  std::size_t calls = 0, failing_call = 0;
+  const auto answer = [&]() -> Result<> {
+    return ++calls == failing_call ? fail(Cause::stopped_by_caller) : Result<>{};
+  };
   const auto read = [&](std::uint64_t offset, MutableBytes into) -> Result<> {
     std::copy_n(file.subspan(offset, into.size()).data(), into.size(), into.data());
-    return {};
+    return answer();
   };
   const auto on_part = [&](const RgpPart& part) -> Result<> {
     text.append(kinds.at(static_cast<std::size_t>(part.kind))).append("@").append(std::to_string(part.offset));
@@ -102,14 +106,19 @@ std::string listing(Bytes file) {
     for (const std::uint64_t half : part.hash.value_or(RgpHash{})) put(" hash=", half);
     put(" record=", part.record_size);
     text += "; ";
-    return {};
+    return answer();
   };
   const auto on_damage = [&](const Error& error) -> Result<> {
     text.append(cause_and_place(error)).append("; ");
-    return {};
+    return answer();
   };
   const Result<> result = read_rgp(file.size(), {read, on_part, on_damage});
-  return result ? text : text.append("fails ").append(cause_and_place(result.error()));
+  std::string listed = result ? text : text.append("fails ").append(cause_and_place(result.error()));
+  for (failing_call = calls; failing_call > 0; --failing_call) {
+    calls = 0;
+    if (read_rgp(file.size(), {read, on_part, on_damage}) || calls != failing_call) return "reads on after a failure";
+  }
+  return listed;
 }
 
 }  // namespace
@@ -131,7 +140,7 @@ TEST_CASE("MD5 pads a message of any length around the end of a block") {
 
 TEST_CASE("a hash in the metadata has integers of any width") {
   const std::string key = "..\xB7.internal_pipeline_hash\x92";
-  CHECK(hash_in_metadata(text_bytes(key + "\x05\xCD\x01\x02")) == RgpHash{5, 0x102});
+  CHECK(hash_in_metadata(text_bytes(key + "\x7F\xCD\x01\x02")) == RgpHash{0x7F, 0x102});
   CHECK(hash_in_metadata(text_bytes(key + "\xCF\x81\x02\x03\x04\x05\x06\x07\x08\xCC\xFF")) ==
         RgpHash{0x8102030405060708, 0xFF});
   CHECK(!hash_in_metadata(text_bytes(key + "\x05\xCE\x01")));
@@ -139,7 +148,8 @@ TEST_CASE("a hash in the metadata has integers of any width") {
 
 TEST_CASE("metadata without the key, or without two unsigned integers after it, has no hash") {
   const std::string key = "\xB7.internal_pipeline_hash\x92";
-  for (const char* rest : {"", "\x05", "\x80\x05", "\x05\xD0\x05"}) CHECK(!hash_in_metadata(text_bytes(key + rest)));
+  for (const char* rest : {"", "\x05", "\x80\x05", "\x05\xCB................", "\x05\xD0................"})
+    CHECK(!hash_in_metadata(text_bytes(key + rest)));
   CHECK(!hash_in_metadata(ByteVector(64)));
 }
 
@@ -155,7 +165,8 @@ TEST_CASE("a classic container's header and chunk sizes") {
   CHECK(listing(unknown_type) == "");
   CHECK(listing(patched(unknown_type, 64, 15)) == "bad_field@56; ");
   CHECK(listing(patched(unknown_type, 64, 17)) == "past_end@56; ");
-  CHECK(listing(resized(unknown_type, 60)) == "past_end@56; ");
+  CHECK(listing(resized(patched(unknown_type, 64, 15), 71)) == "past_end@56; ");
+  CHECK(listing(patched(classic({chunk_of(6, 32), chunk_of(6, 32)}), 16, 88)) == "clock_pair@88+32 record=32; ");
 }
 
 TEST_CASE("a classic container's records and tables") {
@@ -166,10 +177,11 @@ TEST_CASE("a classic container's records and tables") {
   const auto table = [](std::uint32_t type, std::uint32_t room, std::uint32_t record, std::uint32_t count) {
     return listing(classic({chunk_of(type, 32 + room, {56, 0, record, count})}));
   };
-  CHECK(table(10, 80, 40, 2) == "loads@88+80 record=40; ");
+  CHECK(table(10, 96, 48, 2) == "loads@88+96 record=48; ");
   CHECK(table(10, 79, 40, 2) == "bad_field@56; ");
   CHECK(table(10, 80, 39, 2) == "bad_field@56; ");
-  CHECK(table(10, 0, 40, 0) == "");
+  CHECK(table(10, 0, 0, 0) == "");
+  CHECK(table(10, 80, 0x10000, 0x10000) == "bad_field@56; ");
   CHECK(table(11, 88, 88, 1) == "pipelines@88+88 record=88; ");
   CHECK(table(11, 88, 87, 1) == "bad_field@56; ");
 }
@@ -179,8 +191,8 @@ TEST_CASE("a classic container's traces go with the descriptions of their index"
   const auto data = [](std::uint32_t offset, std::uint32_t size) { return chunk_of(2, 32, {offset, size}); };
   const auto last_index = [](const ByteVector& chunk) { return patched(chunk, 1, 255); };
   const std::string whole = "trace@112+8 engine=3 cu=5; ";
-  CHECK(listing(classic({description(11), data(112, 8)})) == whole);
-  CHECK(listing(classic({description(0), data(112, 8)})) == whole);
+  for (const std::uint32_t version : {0U, 7U, 11U})
+    CHECK(listing(classic({description(version), data(112, 8)})) == whole);
   CHECK(listing(classic({description(6), data(112, 8)})) == "trace@112+8 engine=3 cu=5 gfx9=1; ");
   CHECK(listing(classic({description(5), data(112, 8)})) == "gpu_too_old@88; ");
   CHECK(listing(classic({last_index(data(80, 8)), last_index(description(11))})) == "trace@80+8 engine=3 cu=5; ");
@@ -203,6 +215,7 @@ TEST_CASE("a classic container's code objects, padded or not") {
   CHECK(listing(patched(two, 100, 3)) == "code@92+8; bad_field@100; ");
   CHECK(listing(patched(two, 100, 5)) == "code@92+8; bad_field@100; ");
   CHECK(listing(resized(two, 104)) == "past_end@56; code@92+8; past_end@100; ");
+  CHECK(listing(resized(two, 105)) == "past_end@56; code@92+8; past_end@104; code@104+1; ");
 
   // As tinygrad writes two files of 5 bytes: each has the size 8, and what follows it comes 3 bytes early.
   CHECK(listing(classic({resized(chunk_of(9, 56, {56, 0, 56, 2, 8, elf}), 41), resized(from_words({8, elf}), 9),
@@ -218,6 +231,7 @@ TEST_CASE("an RDF container's header and index") {
   CHECK(listing(patched(file, 16, 65)) == "fails past_end@16");
   CHECK(listing(patched(file, 24, 65)) == "past_end@16; " + part);
   CHECK(listing(patched(file, 24, 63)) == "");
+  CHECK(listing(resized(file, 32)) == "fails past_end@16");
 }
 
 TEST_CASE("an RDF container's chunks, by name and version") {
@@ -226,7 +240,13 @@ TEST_CASE("an RDF container's chunks, by name and version") {
   CHECK(listing(rdf("PsoCorrelation", 3)) == "pipelines@56+8 rdf=1 record=96; ");
   CHECK(listing(rdf("COCorrelation", 4)) == "pipeline_code@56+8 rdf=1 record=40; ");
   CHECK(listing(rdf("ClockCalibration", 2)) == "clock_pair@56+8 rdf=1 record=24; ");
-  CHECK(listing(rdf("ClockCalibration", 3)) == "");
+  for (const std::uint32_t step : {0U, 2U}) {  // The version before the known one, and the one after it.
+    for (const ByteVector& file :
+         {rdf("CodeObject", 1 + step), rdf("COLoadEvent", 2 + step), rdf("PsoCorrelation", 2 + step),
+          rdf("COCorrelation", 3 + step), rdf("AsicInfo", 2 + step)})
+      CHECK(listing(file) == "unknown_version@64; ");
+    CHECK(listing(rdf("ClockCalibration", 1 + step)) == "");
+  }
   CHECK(listing(rdf("ApiInfo", 2)) == "");
   CHECK(listing(rdf("TraceError", 1)) == "driver_error@64; ");
   for (const std::uint32_t version : {3U, 4U, 5U, 6U}) {
@@ -238,7 +258,8 @@ TEST_CASE("an RDF container's chunks, by name and version") {
   constexpr std::size_t compression = 64 + 16, header_offset = 64 + 24, header_bytes = 64 + 32;
   CHECK(listing(patched(trace, compression, 1)) == "trace@56+8 rdf=1 compressed=1 gpu=7 engine=3 cu=5; ");
   CHECK(listing(patched(trace, compression, 2)) == "unknown_version@64; ");
-  CHECK(listing(patched(trace, header_bytes, 23)) == "bad_field@64; ");
+  for (const ByteVector& file : {trace, rdf("CodeObject", 2)})
+    CHECK(listing(patched(file, header_bytes, 23)) == "bad_field@64; ");
   CHECK(listing(patched(trace, header_offset, 105)) == "past_end@64; ");
 }
 

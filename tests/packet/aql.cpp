@@ -144,6 +144,7 @@ TEST_CASE("a packet is rebuilt from its text") {
   CHECK_FALSE(parse_aql_text(text.replace(text.find("-80"), 3, "-81")));
   CHECK(fails_with(parse_aql_text("[BARRIER_OR, header=5, dep_signals=[1,2"), Cause::malformed_aql_text, 39));
   CHECK_FALSE(parse_aql_text("[BARRIER_OR, header=3, dep_signals=[0,0,0,0,0], completion_signal=0]"));
+  CHECK_FALSE(parse_aql_text("[BARRIER_OR, header=5, dep_signals=[0,0,0,0,0], completion_signal=0"));
   CHECK_FALSE(parse_aql_text("[BARRIER_OR, header=65541, dep_signals=[0,0,0,0,0], completion_signal=0]"));
   CHECK_FALSE(
       parse_aql_text("[BARRIER_OR, header=5, dep_signals=[18446744073709551616,0,0,0,0], completion_signal=0]"));
@@ -178,15 +179,16 @@ TEST_CASE("checking lists every fault of a dispatch at its byte") {
     return problems_of(changed(good_dispatch(), fields));
   };
   CHECK(with({}) == "");
-  CHECK(with({{aql::acquire_scope, 3}}) == "invalid_fence_scope@0");
+  CHECK(with({{aql::header, 0x2602}}) == "invalid_fence_scope@0 reserved_header_bits@0");
   CHECK(with({{aql::release_scope, 3}, {aql::reserved_header, 4}}) == "invalid_fence_scope@0 reserved_header_bits@0");
   CHECK(with({{aql::setup, 0}}) == "no_dimensions@2");
   CHECK(with({{aql::setup, 6}}) == "reserved_setup_bits@2");
-  CHECK(with({{aql::setup, 1}}) == "size_on_unused_axis@6 size_on_unused_axis@16");
+  CHECK(with({{aql::setup, 1}, {aql::workgroup_size[1], 2}}) == "size_on_unused_axis@6 size_on_unused_axis@16");
   CHECK(with({{aql::workgroup_size[1], 0}, {aql::grid_size[2], 0}}) == "zero_size@6 zero_size@20");
-  CHECK(with({{aql::grid_size[0], 63}}) == "grid_below_workgroup@12");
-  CHECK(with({{aql::workgroup_size[0], 256}}) == "");
-  CHECK(with({{aql::workgroup_size[0], 257}}) == "workgroup_too_large@4");
+  CHECK(with({{aql::grid_size[0], 63}, {aql::grid_size[1], 3}}) == "grid_below_workgroup@12 grid_below_workgroup@16");
+  CHECK(with({{aql::workgroup_size[0], 256}, {aql::kernarg_address, 16}}) == "");
+  CHECK(with({{aql::workgroup_size[0], 205}, {aql::workgroup_size[1], 5}, {aql::grid_size[1], 5}}) ==
+        "workgroup_too_large@4");
   CHECK(with({{aql::kernel_object, 0}}) == "null_kernel_object@32");
   CHECK(with({{aql::kernel_object, 32}, {aql::kernarg_address, 8}}) ==
         "unaligned_kernel_object@32 unaligned_kernarg@40");
@@ -211,11 +213,57 @@ TEST_CASE("checking covers the other kinds") {
         "not_an_indirect_buffer@4 wrong_remaining_dwords@20 reserved_not_zero@3 reserved_not_zero@24");
   CHECK(problems_of(must(make_aql(AqlKind::barrier_and))) == "");
   CHECK(problems_of(must(make_aql(AqlKind::barrier_or))) == "barrier_never_completes@8");
-  CHECK(problems_of(must(make_aql(AqlKind::barrier_or, {{aql::dep_signal[4], 1}}))) == "");
+  for (const FieldLayout& signal : aql::dep_signal)
+    CHECK(problems_of(must(make_aql(AqlKind::barrier_or, {{signal, 1}}))) == "");
+  CHECK(problems_of(must(make_aql(AqlKind::extended_dispatch))) ==
+        "zero_size@4 zero_size@6 zero_size@8 null_kernel_object@32");
   AqlPacket vendor = must(make_aql_for_pm4(0, 0, Generation::gfx9));
   vendor.bytes[8] = std::byte{2};
   vendor.bytes[18] = std::byte{};
   CHECK(problems_of(vendor) == "unaligned_indirect_buffer@8 indirect_buffer_not_valid@16 empty_indirect_buffer@16");
+  for (const FieldLayout& inner : {aql::number("opcode", 5, 8), aql::number("count", 6, 8)})
+    CHECK(problems_of(changed(vendor, {{inner, 0x10}})) == "not_an_indirect_buffer@4");
+}
+
+TEST_CASE("exactly the reserved bytes of each kind must be zero") {
+  // By AqlKind. Bit n stands for byte n.
+  constexpr std::uint64_t from_48 = 0xFFULL << 48U;
+  constexpr std::array<std::uint64_t, 9> reserved{
+      0,   from_48 | 0xC00, from_48 | 0xFC, from_48 | 0xF0, from_48 | 0xFC, 0xFFFFFFFF000008, 0xFFFFF0000000F8, 0xC00,
+      0xF8};
+  for (std::size_t kind = 0; kind < reserved.size(); ++kind) {
+    std::uint64_t found = 0;
+    for (std::size_t at = 2; at < aql::packet_size; ++at) {
+      AqlPacket packet = must(make_aql(static_cast<AqlKind>(kind)));
+      packet.bytes[at] |= std::byte{0x80};
+      const Explained seen(packet.bytes, DumpKind::aql);
+      for (const Finding& finding : seen.findings)
+        if (finding.problem == Problem::reserved_not_zero) found |= std::uint64_t{1} << finding.place.offset.value;
+    }
+    CHECK(found == reserved[kind]);
+  }
+}
+
+TEST_CASE("each finding has the severity that the manual gives it") {
+  std::array<std::string, 3> lists;
+  for (unsigned problem = 0; problem <= static_cast<unsigned>(Problem::ends_without_broadcast); ++problem) {
+    const Finding finding{static_cast<Problem>(problem)};
+    std::string& list = lists.at(static_cast<std::size_t>(finding.severity()));
+    if (list.empty()) list.append(name(finding.severity())).append(":");
+    list.append(" ").append(finding.name());
+  }
+  CHECK(lists[0] == "note: indirect_buffer_not_mapped trace_not_stopped ends_without_broadcast");
+  CHECK(
+      lists[1] ==
+      "warning: unknown_vendor_format reserved_not_zero grid_below_workgroup workgroup_too_large "
+      "unaligned_kernel_object unaligned_kernarg barrier_never_completes wrong_remaining_dwords empty_indirect_buffer "
+      "unknown_opcode wait_always_true wait_on_wrong_register partial_finish_mask no_such_engine");
+  CHECK(lists[2] ==
+        "error: truncated_packet truncated_command_buffer malformed_text unknown_packet_type invalid_fence_scope "
+        "reserved_header_bits no_dimensions reserved_setup_bits zero_size size_on_unused_axis null_kernel_object "
+        "not_an_indirect_buffer invalid_condition unaligned_indirect_buffer indirect_buffer_not_valid "
+        "reserved_pm4_type body_too_short predicate_splits_packet predicate_past_end wait_never_true "
+        "trace_without_buffer overlapping_buffers");
 }
 
 TEST_CASE("a barrier-value packet has four conditions") {
@@ -259,10 +307,12 @@ TEST_CASE("flawless slots are a queue, even if they could be an info block") {
 
 TEST_CASE("a damaged queue is recognised while half of its slots are of known kinds") {
   const AqlPacket known = good_dispatch();
-  const AqlPacket unknown = counting_packet(200);
-  ByteVector queue = copy_of(known.bytes);
-  append(queue, unknown.bytes);
-  CHECK(must(detect_dump(queue)) == DumpKind::aql);
-  append(queue, unknown.bytes);
-  CHECK(fails_with(detect_dump(queue), Cause::not_a_packet_dump));
+  for (const AqlPacket& unknown :
+       {counting_packet(200), counting_packet(0, 9), changed(known, {{aql::reserved_header, 1}})}) {
+    ByteVector queue = copy_of(known.bytes);
+    append(queue, unknown.bytes);
+    CHECK(must(detect_dump(queue)) == DumpKind::aql);
+    append(queue, unknown.bytes);
+    CHECK(fails_with(detect_dump(queue), Cause::not_a_packet_dump));
+  }
 }

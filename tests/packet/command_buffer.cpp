@@ -53,9 +53,15 @@ TEST_CASE("a double read is charged twice, and fetches its second copy the secon
   CHECK(buffer == with_info({24, 1024, 300, 0, 4, 4}, 1792));
   for (const std::uint64_t offset : {256U, 768U, 768U}) CHECK(must(fetch_read(buffer)) == Region{offset, 300});
   CHECK(buffer == with_info({24, 1024, 300, 1, 4, 4}, 1792));
+  std::string streams;
+  const Explained seen(buffer, DumpKind::command_buffer);
+  for (const auto& [stream, region] : seen.regions)
+    streams.append(stream).append("@").append(std::to_string(region.offset)).append(" ");
+  CHECK(streams == "read@256 second_read@768 start@1280 stop@1536 ");
 
   CommandBufferBuilder tight(MutableBytes(buffer).first(1280));
   must(tight.set_double_read(300));
+  CHECK(fails_with(tight.set_read(4), Cause::step_out_of_order));
   CHECK(fails_with(tight.set_start(4), Cause::command_buffer_too_small));
   buffer = with_info({24, 8, 0, 0, 4, 4});
   CHECK(fails_with(fetch_read(buffer), Cause::no_double_read));
@@ -95,6 +101,8 @@ TEST_CASE("a step out of order or out of range is refused, and changes nothing")
   CommandBufferBuilder builder(buffer);
   CHECK(fails_with(builder.add_prefix(~0ULL), Cause::command_buffer_too_small));
   CHECK(fails_with(builder.set_read(6), Cause::bad_stream_size));
+  CHECK((fails_with(builder.set_double_read(6), Cause::bad_stream_size) &&
+         fails_with(builder.finalize(6), Cause::bad_stream_size)));
   CHECK(fails_with(builder.set_start(0xFFFFFF04), Cause::bad_stream_size));
   CHECK(fails_with(builder.set_start(1U << 22U), Cause::bad_stream_size));
   CHECK(fails_with(builder.set_start(516), Cause::command_buffer_too_small));
@@ -119,14 +127,15 @@ TEST_CASE("import trusts nothing in the info block") {
   CHECK(import({24, 0, 0, 0, 4, 4}, 768));
   CHECK(fails_with(import({24, 0, 0, 0, 4, 4}, 767), Cause::truncated_command_buffer, 767));
   CHECK(fails_with(import({24, 0, 0, 0, 4, 4}, 23), Cause::truncated_command_buffer, 23));
-  CHECK(fails_with(import({}), Cause::bad_info_block, 0));
+  CHECK(fails_with(import({23, 0, 0, 0, 4, 4}), Cause::bad_info_block, 0));
   CHECK(fails_with(import({0xFFFFFF01, 0, 0, 0, 4, 4}), Cause::bad_info_block, 0));
   CHECK(fails_with(import({24, 2, 0, 0, 4, 4}), Cause::bad_info_block, 4));
   CHECK(fails_with(import({24, 512, 300, 0, 4, 4}), Cause::bad_info_block, 4));
   CHECK(fails_with(import({24, 512, 2, 0, 4, 4}), Cause::bad_info_block, 8));
   CHECK(fails_with(import({24, 512, 4, 2, 4, 4}), Cause::bad_info_block, 12));
   CHECK(fails_with(import({24, 0, 0, 0, 0x10000000, 4}), Cause::bad_info_block, 16));
-  CHECK(fails_with(import({24, 0, 0, 0, 4, 0}), Cause::bad_info_block, 20));
+  for (const std::uint32_t stop : {0U, 6U})
+    CHECK(fails_with(import({24, 0, 0, 0, 4, stop}), Cause::bad_info_block, 20));
 }
 
 TEST_CASE("a command buffer that is cut short shows what is left") {

@@ -33,7 +33,10 @@ struct Pm4Stream {
   Pm4Stream& broadcast() { return set(0xC200, 0xE0000000); }
   Pm4Stream& on_xccs(std::uint8_t mask, const Pm4Stream& inner) {
     put(Opcode::pred_exec, 2, {{pm4::predicated_xccs, mask}, {pm4::predicated_dwords, inner.bytes.size() / 4}});
-    append(bytes, inner.bytes);
+    return then(inner);
+  }
+  Pm4Stream& then(const Pm4Stream& next) {
+    append(bytes, next.bytes);
     return *this;
   }
   Pm4Stream& copy_out(std::uint32_t address, std::uint64_t to) {

@@ -137,6 +137,66 @@ TEST_CASE("every field of a PM4 packet reaches its highest bit") {
                        "gl2_invalidate=1 gl2_write_back=0"));
 }
 
+TEST_CASE("each known opcode has its name, and its least length") {
+  std::string text;
+  for (std::uint32_t opcode = 0; opcode < 256; ++opcode) {
+    const ByteVector bytes = Pm4Stream().raw({0xC0000000 | opcode << 8U, 0, 0, 0, 0, 0, 0, 0, 0}).bytes;
+    if (!Pm4Packet{bytes}.has_known_opcode()) continue;
+    std::size_t dwords = 2;
+    while (!Pm4Packet{Bytes(bytes).first(4 * dwords)}.is(static_cast<Opcode>(opcode))) ++dwords;
+    text.append({"0123456789abcdef"[opcode / 16], "0123456789abcdef"[opcode % 16], ':'});
+    text.append(Pm4Packet{bytes}.name()).append(dwords > 2 ? "/" + std::to_string(dwords) : "").append(" ");
+  }
+  CHECK(text ==
+        "10:NOP 11:SET_BASE 12:CLEAR_STATE 15:DISPATCH_DIRECT/5 16:DISPATCH_INDIRECT 1e:ATOMIC_MEM/9 "
+        "20:SET_PREDICATION 21:REG_RMW 22:COND_EXEC 23:PRED_EXEC 27:DRAW_INDEX_2 28:CONTEXT_CONTROL 2d:DRAW_INDEX_AUTO "
+        "37:WRITE_DATA/4 3c:WAIT_REG_MEM/7 3f:INDIRECT_BUFFER/4 40:COPY_DATA/6 42:PFP_SYNC_ME 45:COND_WRITE "
+        "46:EVENT_WRITE 47:EVENT_WRITE_EOP 49:RELEASE_MEM/8 50:DMA_DATA/7 58:ACQUIRE_MEM/7 59:REWIND 5d:PRIME_UTCL2 "
+        "68:SET_CONFIG_REG 69:SET_CONTEXT_REG 76:SET_SH_REG 79:SET_UCONFIG_REG 7a:SET_UCONFIG_REG_INDEX "
+        "93:WAIT_REG_MEM64 9b:SET_SH_REG_INDEX ");
+}
+
+TEST_CASE("the values of a field have their names") {
+  static constexpr std::pair<const FieldLayout*, const char*> fields[]{
+      {&pm4::event,
+       "7:CS_PARTIAL_FLUSH 15:VS_PARTIAL_FLUSH 16:PS_PARTIAL_FLUSH 20:CACHE_FLUSH_AND_INV_TS 23:PERFCOUNTER_START "
+       "24:PERFCOUNTER_STOP 27:PERFCOUNTER_SAMPLE 40:BOTTOM_OF_PIPE_TS 47:CS_DONE 51:THREAD_TRACE_START "
+       "52:THREAD_TRACE_STOP 53:THREAD_TRACE_MARKER 55:THREAD_TRACE_FINISH "},
+      {&pm4::copy_source,
+       "0:register 1:memory 2:memory 4:privileged_register 5:immediate 6:atomic_result 9:gpu_clock 10:system_clock "},
+      {&pm4::destination, "0:register 2:memory 4:privileged_register 5:memory "},
+      {&pm4::wait_function, "0:always 1:lt 2:le 3:eq 4:ne 5:ge 6:gt "},
+      {&pm4::atomic_mem_fields[0], "7:swap_32 8:compare_swap_32 39:swap_64 "},
+      {&pm4::atomic_mem_fields[1], "0:once 1:loop_until_equal "},
+      {&pm4::release_mem_fields[5], "0:none 1:u32 2:u64 3:gpu_clock 4:system_clock "},
+      {&aql::acquire_scope, "0:none 1:agent 2:system "},
+      {&aql::condition, "0:eq 1:ne 2:lt 3:ge "},
+  };
+  for (const auto& field : fields) {
+    std::string text;
+    for (const ValueName& known : field.first->value_names)
+      text.append(std::to_string(known.value)).append(":").append(known.name).append(" ");
+    CHECK(text == field.second);
+  }
+}
+
+TEST_CASE("a command shows the operands that it selects, and raw what is left") {
+  const std::pair<std::string, const char*> parts[]{
+      {shown({0xC0044000, 0x201, 8, 1, 4, 2}), "from_address=0x100000008 destination=memory to_address=0x200000004"},
+      {shown({0xC0044000, 0x002, 8, 1, 0x100, 0}), "from_address=0x100000008 destination=register to_register=0x0100"},
+      {shown({0xC0044000, 0x505, 8, 1, 4, 2}), "COPY_DATA source=immediate value=0x100000008 destination=memory"},
+      {shown({0xC0044000, 5, 8, 1, 0x100, 0}), "COPY_DATA 0x0100=0x00000008 source=immediate destination=register w"},
+      {shown({0xC0054000, 5, 8, 1, 0x100, 0, 7}), "destination_policy=0 00000007"},
+      {shown({0xC0023700, 0x200, 8, 1}), "destination=memory address=0x100000008"},
+      {shown({0xC0043700, 0, 0x100, 0, 1, 2}), "0x0100=0x00000001 0x0101=0x00000002"},
+      {shown({0xC0017600, 0x240, 9}), "COMPUTE_USER_DATA_0=0x00000009"},
+      {shown({0xC0014600, 0x36, 8}, std::nullopt), "event=0x36 index=0 00000008"},
+      {shown({0xC0002300, 0x36}), "dwords=54"},
+      {shown({0xC0055800, 0x8840000, 0, 0, 0, 0, 0}), "l2_write_back=1 l1=0 l2=1 scalar=1 instruction=0"},
+  };
+  for (const auto& part : parts) CHECK_MESSAGE(part.first.contains(part.second), part.first);
+}
+
 TEST_CASE("each flag of a PM4 header is shown on its own") {
   CHECK(shown({0xC0002301, 0}) == "PRED_EXEC predicate=1 xcc_mask=0x0 dwords=0");
   CHECK(shown({0xC0002302, 0}) == "PRED_EXEC compute_shader=1 xcc_mask=0x0 dwords=0");
@@ -182,6 +242,10 @@ TEST_CASE("aqlprofile's faulty waits are flagged, and right ones are not") {
   CHECK(faults({0xC0053C00, 3, 0x33A, 0, 0, 0x40000000, 4}) == "");
   CHECK(faults({0xC0053C00, 3, 0xD9F4, 0, 0, 0x3FC, 4}, Generation::gfx12) == "partial_finish_mask@0");
   CHECK(faults({0xC0053C00, 3, 0xD9F4, 0, 0, 0xFFF, 4}, Generation::gfx12) == "");
+  // "Always", a wait for not busy, another register, memory, and a generation without the faulty wait.
+  constexpr std::uint32_t sound[][3]{
+      {0, 0x100, 0}, {3, 0xD9F4, 1U << 25U}, {3, 0xD9F5, 1}, {0x13, 0xD9F4, 1}, {3, 0x338, 1}};
+  for (const auto& one : sound) CHECK(faults({0xC0053C00, one[0], one[1], 0, 0, one[2], 4}, Generation::gfx12) == "");
 }
 
 TEST_CASE("a trace is described from each generation's registers") {
@@ -247,9 +311,13 @@ TEST_CASE("a trace is described from each generation's registers") {
     CHECK(infer_generation(one.stream.bytes, DumpKind::pm4, {}, memory) == one.generation);
     CHECK(run(one.stream, Generation::gfx1250).traces.empty());
   }
-  CHECK_FALSE(run(gfx9_start(1, 1).set(0xC333, 0x906F)).traces.at(0).instruction_tokens);
-  CHECK_FALSE(run(Pm4Stream().set(0xD9EE, 0x100).set(0xD9EC, 1), Generation::gfx11).traces.at(0).instruction_tokens);
+  for (const Explained& seen :
+       {run(Pm4Stream().set(0xC333, 0xFBFF).set(0xC336, 0x02200000)),
+        run(Pm4Stream().set(0xD9EE, 0x100).set(0xD9ED, 0xFC00).set(0xD9EC, 1), Generation::gfx11)})
+    CHECK_FALSE((seen.traces.at(0).instruction_tokens || seen.traces.at(0).compute_waves));
   TestMemory memory;
+  CHECK(infer_generation(Pm4Stream().set(0xD9E6, 1).set(0xD9E9, 1).bytes, DumpKind::pm4, {}, memory) ==
+        Generation::gfx12);
   CHECK_FALSE(infer_generation(Pm4Stream().set(0xD9EC, 0).bytes, DumpKind::pm4, {}, memory));
   CHECK_FALSE(infer_generation(gfx9_start(1, 1).set(0xD9E6, 1).bytes, DumpKind::pm4, {}, memory));
 }
@@ -306,7 +374,7 @@ TEST_CASE("what is amiss with a trace is a finding") {
   CHECK(pair(0x11, 0x02240000) == "overlapping_buffers@112");
   CHECK(pair(0x12, 0x02240000) == "");
   CHECK(pair(0x11, 0) == "");
-  CHECK(run(Pm4Stream().broadcast().select(1)).problems() == "ends_without_broadcast@12");
+  CHECK(run(Pm4Stream().broadcast().set(0xC200, 0x60010000)).problems() == "ends_without_broadcast@12");
   CHECK(faults({0xC0002300, 0x01000002, 0xC0017900, 0x342, 1}) == "predicate_splits_packet@0");
   CHECK(faults({0xC0002300, 0x01000004, 0xC0017900, 0x342, 1}) == "predicate_past_end@0");
 }
@@ -319,8 +387,61 @@ TEST_CASE("a stop stream alone tells where the results land") {
   CHECK((seen.traces[0].status_address == 24U && seen.traces[0].counter_address == 28U));
 }
 
-TEST_CASE("a copy of a register that is no result shows no trace") {
-  CHECK(run(Pm4Stream().set(0xC336, 0).copy_out(0xD040, 24)).traces.empty());
+TEST_CASE("a trace runs between the writes that change its own engine's mode") {
+  const Pm4Stream off = Pm4Stream().set(0xC336, 0);
+  const Pm4Stream collect = Pm4Stream().copy_out(0xC339, 8);
+  const auto on_engine = [](std::uint32_t engine, std::uint32_t page, std::uint32_t pages) {
+    return Pm4Stream().select(engine).then(gfx9_start(page, pages));
+  };
+  // "xcc.engine start-stop>write pointer's address; " for each trace, and then the findings.
+  const std::pair<Pm4Stream, const char*> cases[]{
+      {Pm4Stream(off).copy_out(0xD040, 8), ""},
+      {Pm4Stream().set(0xC331, 0).then(collect), ""},
+      {Pm4Stream(off).then(off).set(0xC331, 0).then(collect), "0.0 -12>8; "},
+      {gfx9_start(1, 1).set(0xC336, 0x02240000).then(off).then(off).then(collect), "0.0 24-48>8; "},
+      {gfx9_start(0, 1).then(off), "0.0 24-36; trace_without_buffer@24"},
+      {on_engine(1, 2, 1).then(on_engine(0, 1, 1)).then(off).broadcast(), "0.1 36-; 0.0 84-96; trace_not_stopped@36"},
+      {on_engine(0, 1, 1).then(on_engine(1, 2, 1)).then(on_engine(2, 1, 2)).broadcast().then(off),
+       "0.0 36-156; 0.1 84-156; 0.2 132-156; overlapping_buffers@132"},
+      {Pm4Stream().on_xccs(1, Pm4Stream().select(1)).on_xccs(2, Pm4Stream().select(2)).then(off).on_xccs(1, collect),
+       "0.1 -40>8; ends_without_broadcast@8 ends_without_broadcast@28"},
+      {Pm4Stream().set(0xC200, 0xA0000000), "ends_without_broadcast@0"},
+      {Pm4Stream().set(0xC200, 0xC0000000), "ends_without_broadcast@0"},
+  };
+  for (const auto& one : cases) {
+    const Explained seen = run(one.first);
+    std::string text;
+    for (const ThreadTrace& trace : seen.traces) {
+      text.append(std::to_string(trace.where.xcc)).append(".").append(std::to_string(trace.where.engine)).append(" ");
+      if (trace.start) text += std::to_string(trace.start->offset.value);
+      text.append("-").append(trace.stop ? std::to_string(trace.stop->offset.value) : "");
+      if (trace.write_pointer_address) text.append(">").append(std::to_string(*trace.write_pointer_address));
+      text += "; ";
+    }
+    CHECK(text + seen.problems() == one.second);
+  }
+}
+
+TEST_CASE("a packet runs on the XCCs that every predicate selects, and that no chain has taken") {
+  const Pm4Stream filler = Pm4Stream().raw({0x80000000});
+  const Pm4Stream inner = Pm4Stream().on_xccs(6, filler);
+  const Pm4Stream chain = Pm4Stream().call(0x1000, 12, true);
+  const std::array mapped{MappedMemory{0x1000, inner.bytes}};
+  const std::pair<Pm4Stream, const char*> cases[]{
+      {Pm4Stream().on_xccs(3, Pm4Stream().call(0x1000, 12)).then(filler), "all 3 3 2 all "},
+      {Pm4Stream().on_xccs(1, chain).on_xccs(3, chain).then(filler), "all 1 1 0 254 2 2 2 252 "},
+      {Pm4Stream().call(0x2000, 12, true).then(filler), "all all indirect_buffer_not_mapped@0"},
+      {Pm4Stream().call(0x1002, 4, true).then(filler), "all all unaligned_indirect_buffer@4"},
+      {Pm4Stream().raw({0xC0023F00, 0x1000, 0, 3}), "all indirect_buffer_not_valid@12"},
+      {Pm4Stream().raw({0xC0002300, 0x01000001, 0, 0}), "all 1 "},  // Padding has no packets to split.
+  };
+  for (const auto& one : cases) {
+    const Explained seen(one.first.bytes, DumpKind::pm4, {.mapped = mapped});
+    std::string text;
+    for (const Pm4Context& context : seen.contexts)
+      text.append(context.xccs ? std::to_string(*context.xccs) : "all").append(" ");
+    CHECK(text + seen.problems() == one.second);
+  }
 }
 
 TEST_CASE("indirect buffers are followed only into mapped memory") {
@@ -361,6 +482,7 @@ TEST_CASE("loops and floods end at a limit, and failed allocations are reported"
   CHECK((fails_with(deep.result, Cause::indirect_limit_reached) && deep.pm4.size() == 4));
   const Explained long_run(loop.bytes, DumpKind::pm4, {.mapped = mapped, .limits = {.indirect_dwords = 16}});
   CHECK((fails_with(long_run.result, Cause::indirect_limit_reached) && long_run.pm4.size() == 3));
+  CHECK(Explained(loop.bytes, DumpKind::pm4, {.mapped = mapped, .limits = {.indirect_depth = 99}}).pm4.size() == 65);
 
   const Pm4Stream twice = gfx9_start(1, 1).set(0xC336, 0).set(0xC336, 0x02240000);
   DumpOptions options{.registers = {Generation::gfx9}};
@@ -382,6 +504,7 @@ TEST_CASE("PM4 is told from other things") {
   CHECK(fails_with(detect_dump({}), Cause::empty_input));
   CHECK(fails_with(detect_dump(ByteVector(4096)), Cause::not_a_packet_dump));
   CHECK(fails_with(detect_dump(ByteVector(4096, std::byte{'a'})), Cause::not_a_packet_dump));
+  CHECK(fails_with(detect_dump(Pm4Stream().raw({0xC000EE00, 5}).bytes), Cause::not_a_packet_dump));
 }
 
 TEST_CASE("less than a dword is no dump") {

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <string>
 
+#include "tests/support/must.hpp"
+
 using namespace wavescan;
 
 // The test on real data compares each field with AMD's headers. This one holds their extents where those are not at
@@ -42,4 +44,43 @@ TEST_CASE("the fields of each register do not overlap, and cover the bits that t
         "c200:e00f037f c440:3000000 c448:3 d9e6:3fffff d9e7:ffffffff d9e8:1fff d9ec:a0705ff3 d9ed:3fef3 "
         "d9ee:9fff7fff d9ef:9fffffff d9f4:3ffffff d9f5:3 d9fa:ffffffff d808:40f d840:3f d9c0:1ff d9e0:40 2e00:8001"
         " 2e12:200003ff 2e13:ff803f ");
+}
+
+TEST_CASE("a register without fields has its name at its address, in the generations that have it there") {
+  using namespace register_table;
+  struct Group {
+    unsigned generations;
+    std::string_view prefix, entries;
+  };
+  static constexpr Group groups[]{
+      {g9, "SQ_", "c334:THREAD_TRACE_PERF_MASK c338:THREAD_TRACE_TOKEN_MASK2 c33b:THREAD_TRACE_HIWATER"},
+      {g10, "SQ_THREAD_TRACE_BUF1_", "2342:BASE 2343:SIZE"},
+      {g11, "SQ_THREAD_TRACE_BUF1_", "d9ea:BASE d9eb:SIZE"},
+      {g12, "SQ_THREAD_TRACE_BUF1_", "d9ea:BASE_LO d9eb:BASE_HI"},
+      {g9, "", "dcbf:RLC_PERFMON_CLK_CNTL d9e1:SQ_PERFCOUNTER_MASK 2e2d:COMPUTE_PGM_RSRC3"},
+      {g10, "", "dce4:RLC_PERFMON_CLK_CNTL 244c:SPI_CONFIG_CNTL"},
+      {rdna, "", "2e28:COMPUTE_PGM_RSRC3"},
+      {every, "", "c343:SQ_THREAD_TRACE_USERDATA_3 d044:GRBM_PERFCOUNTER1_HI 2e1e:COMPUTE_THREAD_TRACE_ENABLE"},
+      {every, "SQ_PERFCOUNTER", "d1ce:7_LO d9cf:15_SELECT d9e2:_CTRL2"},
+      {g9 | g10, "SQ_PERFCOUNTER", "d1d0:8_LO d1de:15_LO d1df:15_HI"},
+      {0, "", "c344:SQ_THREAD_TRACE_USERDATA_4 d1e0:SQ_PERFCOUNTER16_LO 2e50:COMPUTE_USER_DATA_16"},
+      {every, "COMPUTE_", "2e07:NUM_THREAD_X 2e08:NUM_THREAD_Y 2e09:NUM_THREAD_Z"},
+      {every, "COMPUTE_", "2e0b:PERFCOUNT_ENABLE 2e0c:PGM_LO 2e0d:PGM_HI"},
+  };
+  support::TestMemory memory;
+  for (Group group : groups) {
+    while (!group.entries.empty()) {
+      std::string_view entry = take_until(group.entries, ' ');
+      const auto address = static_cast<std::uint32_t>(take_number(entry, 16).value());
+      const std::string expected = std::string(group.prefix).append(entry.substr(1));
+      unsigned named_in = 0;
+      for (const Generation generation : all_generations) {
+        Buffer<char> written(memory);
+        TextWriter text(written);
+        RegisterMap{generation}.write_name(address, text);
+        if (as_text(written) == expected) named_in |= 1U << static_cast<unsigned>(generation);
+      }
+      CHECK_MESSAGE(named_in == group.generations, expected);
+    }
+  }
 }
