@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "tests/profile/rig.hpp"
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/profiled.hpp"
 
@@ -67,4 +68,29 @@ TEST_CASE("a dispatch counts once, itself or by its first wave, and a wave witho
   }));
   CHECK(std::array{found.dispatches, found.waves, found.traced_waves, found.traced_lives.count} ==
         std::array<std::uint64_t, 4>{2, 3, 0, 0});
+}
+
+TEST_CASE("a kernel has the most that a dispatch is known to be given, and the sums of its engines") {
+  TestMemory memory;
+  KernelTally tally(memory);
+  must(tally.add(Dispatch{.vgprs = 16, .sgprs = 32, .lds_bytes = 512}));
+  must(tally.add(Dispatch{.vgprs = 64, .sgprs = 16, .lds_bytes = 256, .vgprs_are_known = false}));
+  must(tally.add(Dispatch{.vgprs = 8, .lds_bytes = 1024, .lds_is_known = false}));
+  ListMaker list_of;
+  // A wave in two pieces, and one without its start.
+  for (Wave wave :
+       {Wave{.goes_on = true, .has_start = true, .end_time = {20}},
+        Wave{.instructions_before = 1, .has_start = true, .has_end = true, .begin_time = {10}, .end_time = {50}},
+        Wave{.has_end = true, .end_time = {70}}}) {
+    wave.instructions = list_of({Instruction::of(Category::salu, {10}, 0, 4)});
+    must(tally.add(wave));
+  }
+  KernelCounts sum{.waves = 1, .lives = {2, 3}, .residence = {4, 5}, .traced_waves = 6, .traced_lives = {7, 8}};
+  must(tally.for_each([&](Pc /*entry*/, const KernelCounts& counts) -> Result<> {
+    sum.add_engine(counts);
+    return {};
+  }));
+  CHECK(in_a_row({sum.dispatches, sum.vgprs.value(), sum.sgprs.value(), sum.lds_bytes.value(), sum.waves,
+                  sum.lives.cycles, sum.residence.cycles, sum.traced_waves, sum.traced_lives.cycles,
+                  sum.traced_lives.count}) == " 0 16 32 512 1 2 4 8 47 9");
 }

@@ -113,7 +113,8 @@ TEST_CASE("only the work of another wave on the same SIMD hides time") {
     CHECK(bench.line(2).hits == (counted && other.category() != context ? 1 : 0));
     return bench.line(1).exposed;
   };
-  CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, true) == 170);
+  for (const Category work : {smem, salu, vmem, flat, lds, valu, jump, Category::next, bvh})
+    CHECK(exposed_beside(at_line(2, work, 50, 10, 40), 0, true) == 170);
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 0, false) == 170);
   CHECK(exposed_beside(at_line(2, valu, 190, 0, 40), 0, true) == 190);
   CHECK(exposed_beside(at_line(2, valu, 50, 10, 40), 1, true) == 200);
@@ -459,6 +460,26 @@ TEST_CASE("a wait on several counters is of the kind of those that it ever finds
       CHECK(bench.profile.kind_of({{}, {wait_for_all, 1}, immediate}) == each.kind);
     }
   }
+}
+
+TEST_CASE("time is of the kind of a wait's counter, or else of the operation, or else of the token") {
+  std::string kinds;
+  for (std::uint8_t index = 0; index < counter_count; ++index) {
+    InstructionTraits wait{.operation = Operation::wait};
+    wait.set_limit(Counter{index}, 0);
+    if (time_kind_of(&wait, immediate) != TimeKind::wait_vm) kinds.append(name(Counter{index})).append(" ");
+  }
+  CHECK(kinds == "lgkmcnt expcnt dscnt kmcnt ");
+  const auto kind = [](const InstructionTraits& traits) { return name(time_kind_of(&traits, salu)); };
+  for (const Operation operation : {Operation::barrier, Operation::barrier_signal, Operation::barrier_wait,
+                                    Operation::other_barrier_signal, Operation::other_barrier_wait})
+    CHECK(kind({.operation = operation}) == "barrier");
+  kinds = kind({.token = TokenClass::valu, .operation = Operation::matrix});
+  for (const TokenClass token :
+       {TokenClass::valu, TokenClass::lds, TokenClass::vmem, TokenClass::flat, TokenClass::bvh, TokenClass::smem})
+    kinds.append(" ").append(kind({.token = token}));
+  for (const Category category : {context, valu}) kinds.append(" ").append(name(time_kind_of(nullptr, category)));
+  CHECK(kinds == "matrix valu lds vmem vmem vmem scalar context unknown");
 }
 
 TEST_CASE("most memory of the waves that were held is given back once they are counted") {

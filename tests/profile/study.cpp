@@ -5,10 +5,9 @@
 
 #include <sstream>
 
-#include "core/code/assembly_text.hpp"
 #include "core/code/listing.hpp"
+#include "tests/profile/rig.hpp"
 #include "tests/support/kernel_run.hpp"
-#include "tests/support/list_maker.hpp"
 #include "tests/support/profiled.hpp"
 #include "tests/support/studied.hpp"
 
@@ -16,110 +15,6 @@ using namespace wavescan;
 using namespace wavescan::support;
 
 namespace {
-
-/// A wave runs this line for so many cycles.
-struct Turn {
-  std::uint64_t line = 0;
-  std::int64_t cycles = 4;
-};
-
-/// Line n of its code lies at address 4n, from 1 on. Lines past the end are `v_add_f32`.
-class Rig final : KnownCode {
- public:
-  explicit Rig(std::vector<std::string_view> code = {}, std::string_view chip_name = "gfx942")
-      : chip_(find_chip(chip_name)), generation_(chip_->target.generation()) {
-    code.resize(32, "v_add_f32 v0, v1, v2");
-    for (const std::string_view text : code) lines_.push_back(*read_assembly(text, {generation_, chip_}));
-    study.begin({generation_});
-  }
-
-  void launch(std::uint64_t time, std::uint32_t waves) {
-    must(study.add(Dispatch{.index = dispatches_++, .time = {time}, .workgroup = {64 * waves, 1, 1}, .wave_size = 64}));
-  }
-  void start(std::uint64_t time, std::uint8_t simd, std::uint8_t cu = 0) { occupy(time, simd, cu, true); }
-  void end(std::uint64_t time, std::uint8_t simd, std::uint8_t cu = 0) { occupy(time, simd, cu, false); }
-
-  void run(const std::vector<Turn>& turns, std::uint64_t begin = 0, std::uint8_t simd = 0) {
-    run_piece(turns, begin, simd, 0, turns.size());
-  }
-  /// `count` of the turns, from `first` on.
-  void run_piece(const std::vector<Turn>& turns, std::uint64_t begin, std::uint8_t simd, std::size_t first,
-                 std::size_t count) {
-    std::vector<Instruction> instructions;
-    Cycles time{begin};
-    std::uint64_t without_pc = 0;
-    for (std::size_t index = 0; index < std::min(first + count, turns.size()); ++index) {
-      if (index >= first) {
-        instructions.push_back(Instruction::of(Category::salu, time, 0, turns[index].cycles));
-        instructions.back().pc = {4 * turns[index].line};
-        if (turns[index].line == 0) ++without_pc;
-      }
-      time = time + turns[index].cycles;
-    }
-    const bool goes_on = first + count < turns.size();
-    must(study.add(Wave{.number = simd,
-                        .goes_on = goes_on,
-                        .instructions_before = first,
-                        .simd = simd,
-                        .has_start = true,
-                        .has_end = !goes_on,
-                        .begin_time = {begin},
-                        .end_time = time,
-                        .entry = {4},
-                        .instructions_without_pc = without_pc,
-                        .instructions = list_of_(instructions),
-                        .code = this}));
-  }
-  void walk(const std::vector<std::uint64_t>& path) {
-    std::vector<Turn> turns;
-    for (const std::uint64_t line : path) turns.push_back({line});
-    run(turns);
-  }
-
-  const KernelStudy& kernel() {
-    must(study.finish());
-    return study.kernels()[0];
-  }
-  std::uint64_t line_of(SiteIndex site) const { return study.kernels()[0].graph.sites()[site].pc.address / 4; }
-
-  /// "head-latch/instructions xtrips @median period; ...", the outer loops first.
-  std::string loops() {
-    const FlowGraph& graph = kernel().graph;
-    const LoopNest nest = must(find_loops(graph));
-    std::ostringstream text;
-    for (const Loop& loop : nest.loops.span()) {
-      text << graph.pc_of(loop.head).address / 4 << '-' << graph.pc_of(loop.latch).address / 4 << '/'
-           << loop.instructions << " x" << loop.trips << " @" << loop.period.median << "; ";
-    }
-    return text.str();
-  }
-
-  /// "wait<blamed retired lead age; ...", with a ? for a guess.
-  std::string blames() {
-    std::ostringstream text;
-    for (const Blame& blame : kernel().waits.blames()) {
-      text << line_of(blame.key.wait) << '<' << line_of(blame.key.blamed) << (blame.guessed != 0 ? "? " : " ")
-           << blame.retired.summary().median << ' ' << blame.lead.summary().median << ' ' << blame.age.summary().median
-           << "; ";
-    }
-    return text.str();
-  }
-
-  TestMemory memory;
-  Study study{memory};
-
- private:
-  const InstructionTraits* traits_at(Pc pc) const override { return &lines_.at(pc.address / 4 - 1); }
-  void occupy(std::uint64_t time, std::uint8_t simd, std::uint8_t cu, bool is_start) {
-    must(study.add(std::array{Occupancy{{4}, {time}, dispatches_ - 1, cu, simd, 0, is_start}}));
-  }
-
-  const Chip* chip_;
-  Generation generation_;
-  std::vector<InstructionTraits> lines_;
-  ListMaker list_of_;
-  std::uint64_t dispatches_ = 0;
-};
 
 std::string loops_of(const std::vector<std::vector<std::uint64_t>>& paths, std::vector<std::string_view> code = {}) {
   Rig rig(std::move(code));
@@ -135,13 +30,6 @@ std::string blames_of(const std::vector<std::string_view>& code, std::string_vie
   rig.run(turns);
   return rig.blames();
 }
-
-constexpr std::string_view vector_load = "global_load_dword v1, v0, s[0:1]";
-constexpr std::string_view vector_store = "global_store_dword v0, v1, s[0:1]";
-constexpr std::string_view lds_read = "ds_read_b32 v2, v0";
-constexpr std::string_view scalar_load = "s_load_dword s0, s[4:5], 0x0";
-constexpr std::string_view no_work = "s_nop 0";
-constexpr std::string_view matrix_of_16_cycles = "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]";
 
 /// A workgroup of two waves, whose barrier is line 2. The records of other waves come between and after their starts.
 void run_workgroup(Rig& rig, const std::vector<Turn>& first, const std::vector<Turn>& second) {
@@ -186,6 +74,9 @@ TEST_CASE("loops are the cycles that a wave goes round") {
   CHECK(loops_of({{1, 2, 3, 8, 4, 2, 3, 4, 2, 5}}) == "2-8/4 x3 @12; ");
   CHECK(loops_of({{1, 3, 4, 2, 3, 4, 2, 3, 5}}) == "3-4/3 x3 @12; ");
   CHECK(loops_of({{1, 2, 3, 5}, {1, 3, 2, 5}}) == "");
+  CHECK(loops_of({{1, 2, 3, 4, 5, 2, 6}, {1, 2, 4, 3, 5, 2, 6}}) == "2-5/4 x4 @16; ");
+  CHECK(loops_of({{1, 2, 8, 9, 8, 4, 2, 5}}) == "2-8/4 x2 @20; 8-9/2 x2 @8; ");
+  CHECK(loops_of({{1, 3, 2, 3, 4}, {1, 3, 2, 3, 4}, {1, 2, 3, 2, 4}}) == "3-3/2 x5 @8; ");
   CHECK(loops_of({{1, 2, 3, 2, 3, 4}, {1, 2, 3, 4}}) == "2-3/2 x3 @8; ");
   // An instruction without a PC breaks the chain.
   CHECK(loops_of({{1, 2, 0, 1, 2}}) == "");
@@ -198,6 +89,10 @@ TEST_CASE("a function belongs to the loop that calls it, and a long jump is no c
   CHECK(loops_of({{1, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "");
   CHECK(loops_of({{1, 2, 8, 9, 3, 2, 8, 9, 3, 4, 8, 9, 5}}, code) == "2-3/4 x2 @16; ");
   CHECK(loops_of({{5, 6, 5, 6, 5, 7}}, code) == "5-6/2 x3 @8; ");
+  // A call, a long jump and a branch back within the function; and a call of the next line, which never returns.
+  CHECK(loops_of({{1, 2, 4, 8, 9, 5, 6, 3, 2, 7}}, code) == "2-3/7 x2 @28; ");
+  CHECK(loops_of({{1, 2, 6, 8, 7, 9, 3, 2, 5}}, code) == "2-3/6 x2 @24; ");
+  CHECK(loops_of({{1, 2, 3, 2, 3, 5}}, code) == "2-3/2 x2 @8; ");
 }
 
 TEST_CASE("of two places where waves enter a loop equally often, the lower is its head") {
@@ -288,8 +183,33 @@ TEST_CASE("a wait is for the newest instruction that it retires") {
   CHECK(blames_of({"global_load_b32 v1, v0, s[0:1]", "global_store_b32 v0, v1, s[0:1]", "s_waitcnt vmcnt(0)",
                    "s_waitcnt_vscnt null, 0x0"},
                   "gfx1100") == "3<1 1 8 108; 4<2 1 104 204; ");
-  CHECK(blames_of({"flat_load_b32 v1, v[2:3]", "ds_load_b32 v2, v0", "s_wait_dscnt 0x1"}, "gfx1201") ==
-        "3<1 1 8 108; ");
+}
+
+TEST_CASE("a wait above 0 retires only from a counter whose accesses return in order") {
+  const std::string_view flat_store = "flat_store_b32 v[2:3], v1";
+  const std::string_view image = "image_sample v[0:3], v0, s[0:7], s[8:11] dmask:0xf";
+  struct Case {
+    std::string_view chip;
+    std::vector<std::string_view> code;
+    std::string_view blames;
+  };
+  for (const Case& each : {
+           Case{"gfx1201", {flat_store, vector_store, "s_wait_storecnt 0x1"}, "3<1 1 8 108; "},
+           Case{"gfx1201", {"flat_load_b32 v1, v[2:3]", lds_read, "s_wait_dscnt 0x1"}, "3<1 1 8 108; "},
+           Case{"gfx1100", {flat_store, flat_store, "s_waitcnt lgkmcnt(1)"}, ""},
+           Case{"gfx1030", {vector_load, image, "s_waitcnt vmcnt(1)"}, ""},
+           Case{"gfx1030", {image, image, "s_waitcnt vmcnt(1)"}, "3<1 1 8 108; "},
+           Case{"gfx90a", {vector_load, image, "s_waitcnt vmcnt(1)"}, "3<1 1 8 108; "},
+           Case{"gfx942", {scalar_load, scalar_load, "s_waitcnt lgkmcnt(1)"}, ""},
+           Case{"gfx942", {"s_dcache_inv", "s_dcache_inv", "s_waitcnt lgkmcnt(1)"}, ""},
+           Case{"gfx942", {"s_sendmsg 1", lds_read, lds_read, "s_waitcnt lgkmcnt(1)"}, ""},
+           Case{"gfx942",
+                {scalar_load, "s_waitcnt lgkmcnt(0)", lds_read, lds_read, "s_waitcnt lgkmcnt(1)"},
+                "2<1 1 4 104; 5<3 1 8 108; "},
+       }) {
+    CAPTURE(each.code[0]);
+    CHECK(blames_of(each.code, each.chip) == each.blames);
+  }
 }
 
 TEST_CASE("a wait that did not block gives no age, and a wave starts with empty counters") {
@@ -321,26 +241,6 @@ TEST_CASE("a wait can blame the 64th newest instruction, and no older one") {
     }));
     CHECK(blamed == (limit == 63 ? 7 : 0));
   }
-}
-
-TEST_CASE("waves meet by the count of their barriers, whatever the addresses") {
-  Rig rig({no_work, "s_barrier", no_work, "s_barrier"});
-  rig.launch(0, 2);
-  rig.run({{1, 10}, {2, 94}, {4, 4}}, 0, 0);
-  rig.run({{3, 96}, {4, 4}, {4, 4}}, 4, 1);
-  rig.start(0, 0);
-  rig.start(4, 1);
-  rig.end(108, 0);
-  rig.end(108, 1);
-  const MeetingTable& table = rig.kernel().meetings;
-  REQUIRE(table.places().size() == 2);
-  const MeetingPlace& first = table.places()[0];
-  CHECK(std::array{rig.line_of(first.sites[0]), rig.line_of(first.sites[1]), first.cycles, first.early,
-                   first.skew.summary().median,
-                   first.whole_meetings} == std::array<std::uint64_t, 6>{2, 4, 98, 90, 90, 1});
-  CHECK(table.last_waves().find({0, LastWaveFact::About::rank, 1}) != nullptr);
-  CHECK(rig.line_of(table.last_waves().at_or_before({0, LastWaveFact::About::longest, 99})->key.value) == 3);
-  CHECK(rig.study.unmatched_waves() == 0);
 }
 
 TEST_CASE("a split barrier costs its signal and its wait, and unseen waves leave the last one unnamed") {
@@ -393,6 +293,24 @@ TEST_CASE("a meeting does without a wave that has ended or lacks PCs, and only a
       found = {place.meetings, place.whole_meetings, place.cycles, place.early, place.skew.summary().count};
     found[5] = rig.study.unmatched_waves();
     CHECK(found == each.expected);
+  }
+}
+
+TEST_CASE("a meeting belongs to the kernel of all its waves, and does without one that lost tokens") {
+  for (const bool is_of_one_kernel : {true, false}) {
+    Rig rig({"s_barrier"});
+    rig.run({{1}}, 0, 3);  // It is in no workgroup.
+    rig.launch(0, 2);
+    rig.entry = {8};
+    rig.run({{1}}, 0, 0);
+    rig.entry = {is_of_one_kernel ? 8U : 4U};
+    rig.loses_tokens = is_of_one_kernel;
+    rig.run({{1}}, 0, 1);
+    for (std::uint8_t simd = 0; simd < 2; ++simd) rig.start(0, simd);
+    for (std::uint8_t simd = 0; simd < 2; ++simd) rig.end(4, simd);
+    std::string found = in_a_row({rig.study.unmatched_waves(), rig.kernel().meetings.places().size()});
+    for (const MeetingPlace& place : rig.study.kernels()[1].meetings.places()) found += in_a_row({place.waves_seen});
+    CHECK(found == (is_of_one_kernel ? " 1 0 1" : " 3 0"));
   }
 }
 
@@ -480,28 +398,6 @@ TEST_CASE("pieces of waves that take turns give the loops, blame, matrix use and
   CHECK(studied(2500, 999) == studied(2500, 40000));
 }
 
-TEST_CASE("a dispatch lasts until its last wave ends, and its tail begins when the first CU is done") {
-  Rig rig;
-  rig.launch(100, 1);
-  rig.start(110, 0, 1);
-  rig.start(120, 1, 1);
-  rig.start(130, 0, 2);
-  rig.end(200, 0, 1);
-  rig.end(300, 1, 1);
-  rig.end(330, 0, 2);
-  rig.start(400, 0, 1);
-  rig.end(600, 0, 1);
-  rig.launch(700, 1);
-  rig.start(710, 0, 1);
-  must(rig.study.finish());
-  REQUIRE(rig.study.runs().size() == 2);
-  const EngineRun& run = rig.study.runs()[0];
-  CHECK(std::array<std::uint64_t, 8>{run.duration, run.tail, run.busy, run.cus, run.fewest_waves, run.most_waves,
-                                     run.most_resident, run.is_whole} ==
-        std::array<std::uint64_t, 8>{500, 270, 190 + 200 + 200, 2, 1, 3, 2, 1});
-  CHECK_FALSE(rig.study.runs()[1].is_whole);
-}
-
 TEST_CASE("a wave whose dispatch is not in the trace gives no run, and one without instructions no kernel") {
   TestMemory memory;
   Study study(memory);
@@ -533,6 +429,27 @@ TEST_CASE("the scarcest resource limits occupancy, in its own blocks") {
   CHECK(limit("gfx908", {.waves = 4, .vgprs = 8}) == "unknown");
 }
 
+TEST_CASE("each chip has its own slots, LDS and VGPRs, in its own blocks") {
+  // For each of the three: how many of the least workgroups fit, and how much there is.
+  for (const auto& [chip, expected] :
+       {std::pair<std::string_view, std::string_view>{"gfx90a", " 32 8 128 65536 256 512"},
+        {"gfx950", " 32 8 128 163840 256 512"},
+        {"gfx1010", ""},
+        {"gfx1030", " 64 16 128 131072 256 1024"},
+        {"gfx1201", " 64 16 128 131072 256 1536"},
+        {"gfx1250", " 64 16 160 327680 256 1024"}}) {
+    const GpuTarget target = find_chip(chip)->target;
+    const auto room = [&](std::uint32_t lds_bytes) {
+      return room_for({1, lds_bytes, 1, 0, 0, 4, target.generation() != Generation::gfx9, true}, {target.generation()},
+                      target);
+    };
+    std::string found;
+    for (std::size_t limit = 0; limit < 3 && room(1); ++limit)
+      found += in_a_row({room(1)->fit[limit].value(), room(400'000)->for_one_more[limit].value()});
+    CHECK(found == expected);
+  }
+}
+
 TEST_CASE("a CU's capacity goes by the chip, and is unknown if the header leaves that open") {
   const auto workgroups = [](const Header& header, std::optional<GpuTarget> target, const Footprint& footprint) {
     return room_for(footprint, header, target).value_or(Room{}).workgroups();
@@ -550,13 +467,22 @@ TEST_CASE("a CU's capacity goes by the chip, and is unknown if the header leaves
   CHECK(std::array{by_header(4), by_header(5), by_header(6)} == std::array<std::uint32_t, 3>{0, 1, 4});
 }
 
-TEST_CASE("a dispatch's registers say whether it runs in CU mode, and how many named barriers it takes") {
+TEST_CASE("a dispatch says what a workgroup takes, whether it runs in CU mode, and its named barriers") {
   constexpr std::uint32_t wgp_mode = 1U << 29U;
   constexpr std::uint32_t barrier_blocks = 7U << 14U;
   CHECK(Footprint::of({.rsrc = {wgp_mode, 0, 0}}, Generation::gfx11).unit_simds == 4);
   CHECK(Footprint::of({.rsrc = {~wgp_mode, 0, 0}}, Generation::gfx11).unit_simds == 2);
-  CHECK(Footprint::of({.rsrc = {0, 0, barrier_blocks}}, Generation::gfx1250).named_barriers == 28);
   CHECK(Footprint::of({.rsrc = {0, 0, ~barrier_blocks}}, Generation::gfx1250).named_barriers == 0);
+  for (const auto& [generation, expected] : {std::pair{Generation::gfx9, Footprint{2, 512, 24, 48, 0, 4, false, true}},
+                                             {Generation::gfx12, {4, 512, 24, 0, 0, 2, true, true}},
+                                             {Generation::gfx1250, {4, 512, 24, 0, 28, 4, true, true}}}) {
+    Dispatch dispatch{.workgroup = {5, 7, 3}, .vgprs = 24, .sgprs = 48, .lds_bytes = 512, .rsrc = {0, 0, 7U << 14U}};
+    dispatch.wave_size = expected.is_wave32 ? 32U : 64U;
+    CHECK(Footprint::of(dispatch, generation) == expected);
+  }
+  for (const Dispatch& unsure : {Dispatch{.workgroup = {1, 1, 1}, .vgprs_are_known = false},
+                                 Dispatch{.workgroup = {1, 1, 1}, .lds_is_known = false}, Dispatch{}})
+    CHECK(!room_for(Footprint::of(unsure, Generation::gfx12), {Generation::gfx12}, std::nullopt));
 }
 
 TEST_CASE("the study of a synthetic trace agrees with its profile, or runs out of memory cleanly") {
