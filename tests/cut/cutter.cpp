@@ -9,6 +9,7 @@
 #include "tests/support/failing_allocator.hpp"
 #include "tests/support/scan_oracles.hpp"
 #include "tests/support/token_list.hpp"
+#include "tests/support/wave_script.hpp"
 
 using namespace wavescan;
 using namespace wavescan::support;
@@ -80,16 +81,19 @@ TEST_CASE("the bytes of a gfx12 cut's context") {
   CHECK(cut(trace.bytes(), from_token(first)) == from_hex(expected + "08"));
 }
 
-TEST_CASE("a cut can begin late in a long realtime packet") {
+TEST_CASE("a cut can begin at any word of a long realtime packet") {
   TraceBuilder trace(gfx9);
   must(trace.state.enable_markers());
-  for (const std::uint32_t word : {0x5005U, 1U, 0U, 2U, 7U}) must(trace.state.user_data({}, realtime_register, word));
-  const NibbleOffset first = trace.end_wave({});
-  // The packet's fifth word looks like the opener that follows it.
-  for (const std::uint32_t word : {5U, 5U, 8U, 0U, 9U}) must(trace.state.user_data({}, realtime_register, word));
-  const ScanLog log = scan(cut(trace.bytes(), from_token(first)));
-  REQUIRE(log.realtime.size() == 1);
-  CHECK(log.realtime[0].realtime == 9);
+  const std::size_t first = trace.bytes().size();
+  // The packet's last word looks like the opener that follows it.
+  for (const std::uint32_t word : {0x5005U, 3U, 4U, 2U, 7U, 5U, 5U, 8U, 0U, 9U})
+    must(trace.state.user_data({}, realtime_register, word));
+  for (std::size_t word = 0; word < 10; ++word) {
+    std::vector<std::uint64_t> found;
+    const ScanLog log = scan(cut(trace.bytes(), {{first + 8 * word}}));
+    for (const RealtimePair& pair : log.realtime) found.push_back(pair.realtime);
+    CHECK(found == (word <= 3 ? std::vector{0x5'0000'0002UL, 9UL} : std::vector{9UL}));
+  }
 }
 
 TEST_CASE("a long context comes in pieces, all of which are known as context") {
@@ -124,7 +128,9 @@ TEST_CASE("a long context comes in pieces, all of which are known as context") {
 
 TEST_CASE("the queue written last comes last in the context") {
   TraceBuilder trace(gfx11);
-  for (const std::size_t index : {5U, 2U, 7U, 5U}) must(trace.state.write(Queue::at(index), Register::rsrc1, 1));
+  for (const std::size_t index : {5U, 2U, 2U, 2U, 2U, 7U, 7U, 7U, 5U})
+    must(trace.state.write(Queue::at(index), Register::rsrc1, 1));
+  trace.put(Kind::reg, {{Field::compute, 1}, {Field::pipe, 2}, {Field::address, 0x30}});  // Not one of the ten.
   const NibbleOffset first = trace.put(Kind::time);
   const std::vector<Token> tokens = tokens_of(cut(trace.bytes(), from_token(first)));
   REQUIRE(tokens.size() == 32);
@@ -163,6 +169,20 @@ TEST_CASE("a cut is known by its context, after which it has the bytes of its or
     }
   }
   CHECK(!end_of_context({}));
+}
+
+TEST_CASE("only ten compute writes to one queue, in their order and at no time, are a context") {
+  // The last write's compute flag, pipe, delta and address; and where the original's bytes begin, or 0.
+  using Row = std::array<std::uint64_t, 5>;
+  for (const Row& row :
+       {Row{1, 0, 0, 0x28, 89}, {0, 0, 0, 0x28, 0}, {1, 1, 0, 0x28, 0}, {1, 0, 1, 0x28, 0}, {1, 0, 0, 0x2D, 0}}) {
+    TraceBuilder trace(gfx11);
+    for (std::uint8_t number = 0; number < 9; ++number) must(trace.state.write({}, static_cast<Register>(number), 1));
+    trace.put(Kind::reg,
+              {{Field::compute, row[0]}, {Field::pipe, row[1]}, {Field::delta, row[2]}, {Field::address, row[3]}});
+    trace.put(Kind::reg, {{Field::delta, 1}});
+    CHECK(end_of_context(trace.bytes()).value_or(ByteOffset{}).value == row[4]);
+  }
 }
 
 TEST_CASE("many ranges in one pass and in any chunks give what each gives alone") {
@@ -293,6 +313,9 @@ TEST_CASE("a gfx9 cut keeps its time across a TIME_RESET, from whichever side it
     return std::ranges::find(tokens, Kind::wave_end, &Token::kind)->time.value;
   };
   CHECK(time_of_end(first_reset) - time_of_end(waiting) == 50'000);
+  // Between 18 bytes of context and 16 of padding, a TIMESTAMP is added only for a selected reset that it answers.
+  CHECK(cut(trace.bytes(), through(waiting, waiting)).size() == 18 + 2 + 16);
+  CHECK(cut(trace.bytes(), through(first_reset, between_resets)).size() == 18 + 2 + 2 + 8 + 2 + 4 + 16);
 }
 
 TEST_CASE("a cut carries the header that is in force") {
@@ -420,13 +443,44 @@ TEST_CASE("a dispatch's extent") {
   }
 }
 
-TEST_CASE("a start token with a reserved count leaves the wave in its place running") {
-  TraceBuilder trace(gfx1250);
-  const NibbleOffset first = trace.dispatch({});
-  trace.start_wave({});
-  trace.put(Kind::wave_start, {{Field::count, 80}});
-  const NibbleOffset last = trace.end_wave({});
-  CHECK(range_of_dispatch(trace) == through(first, last));
+TEST_CASE("where dispatches end among the waves of other queues and places, and how soon that is known") {
+  // d, q: a dispatch on the first queue, on another. a, b, c: a wave starts, and A, B, C: it ends. Only a is of the
+  // first queue; b has its slot on another SIMD, c the next slot. In a's place, o: the other queue starts a wave;
+  // s, r, x: a save, a restore, a reserved count; p: a NEW_PC. The range ends at |, and the locator is done at !.
+  // The trace begins with a dispatch, and the digit says how many are selected.
+  for (const std::string_view script :
+       {"1aAqaA|d!", "1adA|c!", "1adAp|q!", "1aA|qoApd!", "1aA|opd!", "1aA|Apd!", "1aAbBp|d!", "1aAcCcp|d!", "1aaA|d!",
+        "1axA|d!", "1arA|d!", "1asda|sc!", "1asdarA|c!", "2aqbBA|", "2aqbB", "2aqbBqdA|c!"}) {
+    WaveScript trace(gfx1250, {{Field::sa, 1}, {Field::cu, 2}, {Field::simd, 3}});
+    TestMemory memory;
+    Locator locator(memory, {dispatches, 0, script[0] == '1' ? 1U : 2U}, {});
+    std::size_t fed = 0;
+    std::size_t last = 0;  // Where the latest token starts.
+    std::array<std::size_t, 2> ends{};
+    for (const char step : script.substr(1)) {
+      const WavePlace place{1, 2, static_cast<std::uint8_t>(step == 'b' || step == 'B' ? 0 : 3),
+                            static_cast<std::uint8_t>(step == 'c' || step == 'C' ? 2 : 1)};
+      const Queue queue = Queue::at(std::string_view("qbco").contains(step) ? 1U : 0U);
+      CHECK_MESSAGE(locator.done() == (step == '!'), script);
+      if (step == '|') ends = {last + 1, fed};
+      if (step == '|' || step == '!') continue;
+      last = trace.bytes().size();
+      if (step == 'd' || step == 'q') must(trace.state.launch(queue, 1));
+      if (std::string_view("abco").contains(step)) trace.start_wave(place, queue);
+      if (step < 'a') trace.end_wave(place);
+      if (step == 'p') trace.put(Kind::new_pc, {{Field::wave, 1}});
+      if (const std::size_t at = std::string_view("srx").find(step); at < 3) {
+        const FieldValue count{Field::count, std::array{66U, 68U, 80U}[at]};
+        trace.put(Kind::wave_start, {{Field::sa, 1}, {Field::cu, 2}, {Field::simd, 3}, {Field::wave, 1}, count});
+      }
+      must(trace.tokens.pad(16));
+      must(locator.feed(trace.tokens.bytes().subspan(fed), false));
+      fed = trace.bytes().size();
+    }
+    must(locator.feed({}, true));
+    const std::uint64_t end = locator.range().value().end.value_or(ByteOffset{}).value;
+    CHECK_MESSAGE((ends[0] <= end && end <= ends[1]), script);
+  }
 }
 
 TEST_CASE("following waves takes memory for those that run, not for the trace") {
@@ -463,6 +517,7 @@ TEST_CASE("a range of times selects exactly the tokens of those times") {
                                     : std::optional(ByteRange{*first_at(begin), first_at(end)})));
     }
     CHECK(locate(trace, {cycles, 100}) == ByteRange{*first_at(100)});
+    CHECK(locate(trace, {cycles, 100, highest}) == ByteRange{*first_at(100)});
     CHECK(!locate(trace, {cycles, tokens.back().time.value + 1}));
     CHECK(locate(trace, {bytes, 5, 70}) == between(5, 70));
     TestMemory memory;

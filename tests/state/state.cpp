@@ -75,6 +75,7 @@ TEST_CASE("a dispatch's sizes, in each generation's granules") {
     CHECK(found.sgprs == row.sgprs);
     CHECK(found.lds_bytes == row.lds_bytes);
     CHECK(found.user_sgprs == 12);
+    CHECK(found.rsrc == std::array{0x00AF'0D46U, 0x0101'80D9U, 0U});
     CHECK(found.wave_size == (row.wave32 ? 32 : 64));
     CHECK(found.flags == dispatch_flags::scratch_enabled);  // Bits 10 and 11 of RSRC1 are no flags.
   }
@@ -108,7 +109,7 @@ TEST_CASE("a size is not known if it depends on a chip that the header leaves op
   CHECK(known(5, 29, 0) == "vgprs lds");
   CHECK(known(6, 29, 0) == "vgprs lds");
   CHECK(known(4, 29, 0, {.target = GpuTarget{9, 5, 0}}) == "vgprs lds");
-  CHECK(known(4, 29, 0, {.quirks = quirks_of_0_1_6}) == "vgprs lds");
+  CHECK(known(4, 29, 0, {.quirks = {.chip_guessed_from_header = true}}) == "vgprs lds");
 }
 
 TEST_CASE("flags come from the initiator, and only a launching one makes a dispatch") {
@@ -122,7 +123,7 @@ TEST_CASE("flags come from the initiator, and only a launching one makes a dispa
     const std::vector<Dispatch> found = records_of(trace).dispatches;
     REQUIRE(found.size() == 3);
     CHECK(std::array{found[0].flags, found[1].flags, found[2].flags} == std::array{1U, 2U, 4U});
-    CHECK(found[2].index == 2);
+    CHECK((found[2].index == 2 && found[2].initiator == 0x4001));
     CHECK(found[2].packet_address == 0x1'0000'0006);
     CHECK(found[2].entry.address == 0x0100'0000'0000);
   }
@@ -135,7 +136,7 @@ TEST_CASE("on gfx9 a privileged write of a long value to the initiator is no dis
   trace.put(Kind::reg_cs, {{Field::data, 0x1'0001}, {Field::me, 2}, {Field::pipe, 3}});
   const std::vector<Dispatch> found = records_of(trace).dispatches;
   REQUIRE(found.size() == 2);
-  CHECK(found[0].offset == short_one);
+  CHECK((found[0].offset == short_one && found[0].wave_size == 64));
   CHECK(found[0].queue == Queue{0, 0});
   CHECK(found[1].queue == Queue{1, 3});
 }
@@ -199,8 +200,9 @@ TEST_CASE("pipeline events") {
   REQUIRE(kinds_of(log) == std::vector{cache_flush, cache_flush, cs_partial_flush, cache_flush, cache_flush,
                                        bottom_of_pipe, trace_flush});
   CHECK(log.events[2] == Event{cs_partial_flush, {16 + 6 * 7}, {0}, {1, 2}, true, true});
-  CHECK(log.events[5].offset.value == 16 + 6 * 0x28);
-  CHECK(log.events[6].offset.value == 16 + 6 * 0x36);
+  constexpr std::array<std::uint64_t, 7> ids{0x04, 0x06, 0x07, 0x14, 0x16, 0x28, 0x36};
+  for (std::size_t at = 0; at < ids.size(); ++at)
+    CHECK((log.events[at].offset.value == 16 + 6 * ids[at] && log.events[at].bottom_of_pipe == (at == 2)));
 
   TraceBuilder trace(gfx9);
   for (const std::uint64_t id : {0x14U, 0x107U, 0x07U})
@@ -226,7 +228,14 @@ TEST_CASE("status events") {
   CHECK(kinds(gfx11, 0x301).empty());
   CHECK(kinds(gfx12, 0x301) == std::vector{packet_loss});
   CHECK(kinds(gfx12, 0x181).empty());
-  CHECK(name(didt_stall_begin) == "didt_stall_begin");
+
+  std::string names;  // By AMD's numbers, with a star for those that come down a queue.
+  for (std::uint8_t number = 1; number <= 17; ++number)
+    names.append(name(EventKind{number})).append(is_pipeline_event(EventKind{number}) ? "* " : " ");
+  CHECK(names ==
+        "cs_partial_flush* bottom_of_pipe* save_context unknown cache_flush* packet_loss code_object_load "
+        "code_object_unload stall_begin stall_end trace_flush* didt_stall_begin didt_stall_end unknown unknown "
+        "gc_rinse spm_sample ");
 }
 
 TEST_CASE("markers as ROCm sends them") {
@@ -247,7 +256,7 @@ TEST_CASE("markers as ROCm sends them") {
 
     const ScanLog log = records_of(trace);
     REQUIRE(kinds_of(log) == std::vector{EventKind::code_object_load, EventKind::code_object_unload});
-    CHECK(log.events[0].code_object == CodeObject{3, 0x793A'E440'0000, 0x2761F1, true});
+    for (const Event& event : log.events) CHECK(event.code_object == CodeObject{3, 0x793A'E440'0000, 0x2761F1, true});
     CHECK(log.counter_intervals == std::vector{0x40U});
   }
 }
@@ -284,7 +293,8 @@ TEST_CASE("payloads are staged in their own token's queue") {
   send(trace, {4, 6 << 2U}, marker_register, {1, 1});
   CHECK(entry_at(trace, 0x1100) == Pc{0x100, 0x1'0000'0002});
   CHECK(entry_at(trace, 0x8100) == Pc{0x100, 6});
-  CHECK(records_of(trace).events.size() == 2);
+  const std::vector<Event> events = records_of(trace).events;
+  CHECK((events.size() == 2 && events.back().queue == Queue{1, 1}));
 }
 
 TEST_CASE("sizes that repeat their low half, and overlaps, with and without AMD's mistakes") {
@@ -295,7 +305,8 @@ TEST_CASE("sizes that repeat their low half, and overlaps, with and without AMD'
   CHECK(entry_at(trace, 0x10100) == Pc{0x100, 1});
   CHECK(entry_at(trace, 0x20100) == Pc{0x100, 2});
   CHECK(entry_at(trace, 0x10100, {.quirks = {.marker_sizes_as_written = true}}) == Pc{0x10100, 0});
-  CHECK(entry_at(trace, 0x20100, {.quirks = quirks_of_0_1_6}) == Pc{0x10100, 1});
+  CHECK(entry_at(trace, 0x20100, {.quirks = {.marker_sizes_as_written = true, .first_overlap_wins = true}}) ==
+        Pc{0x10100, 1});
 }
 
 TEST_CASE("the code-object map") {
@@ -353,6 +364,23 @@ TEST_CASE("where the first of two overlapping objects wins, it does so for late 
   CHECK(map.resolve_late({106, 0}) == Pc{6, 1});
 }
 
+TEST_CASE("a copy of the map has its order of loading, its late markers and its revision") {
+  TestMemory memory;
+  CodeObjectMap map(memory);
+  // The last overlaps the two before it.
+  for (const CodeObject& object : {CodeObject{5, 900, 10}, {1, 100, 10, true}, {2, 110, 10, true}, {3, 105, 10, true}})
+    must(map.load(object, false, 4));
+  CodeObjectMap copy(memory);
+  must(copy.assign(map));
+  std::uint64_t ids = 0;
+  must(copy.for_each([&](const CodeObject& object) -> Result<> { return ids = 10 * ids + object.id, Result<>{}; }));
+  CHECK((ids == 53 && copy.revision() == map.revision()));
+  CHECK((copy.unload(3) && copy.unload(5) && copy.revision() != map.revision() && !copy.is_blank()));
+  CHECK((copy.resolve_late({101, 0}) == Pc{101, 0} && copy.resolve_late({111, 0}) == Pc{6, 3}));
+  map.clear();
+  CHECK((map.is_blank() && !map.unload(5)));
+}
+
 TEST_CASE("a load that fails leaves the map consistent") {
   fail_each_allocation([](Memory& memory) -> Result<> {
     CodeObjectMap map(memory);
@@ -374,7 +402,10 @@ TEST_CASE("gfx9's realtime packets") {
     TraceBuilder trace(generation);
     send(trace, {5, 1, 1, 1}, realtime_register);  // Not enabled yet.
     must(trace.state.enable_markers());
-    send(trace, words, realtime_register);
+    for (const std::uint32_t word : words) {
+      send(trace, {word}, realtime_register);
+      send(trace, {5}, realtime_register + 1);  // Another register has no part in them.
+    }
     std::vector<std::uint64_t> values;
     for (const RealtimePair& pair : records_of(trace).realtime) values.push_back(pair.realtime);
     return values;
@@ -432,6 +463,37 @@ TEST_CASE("which events may draw, and which barriers wait for a draw") {
     send_marker(queue, {0, 0, 0});
     send_marker(queue, {4U | 1U << index, 0});
     CHECK(queue.may_run_graphics() == (index != 27 && index != 29));
+  }
+}
+
+TEST_CASE("whether a queue may run graphics after each of its markers, in a trace and in a cut from any word") {
+  // The markers of a draw, a copy, a kernel, a kernel with dimensions, a barrier's begin, and its end after a wait;
+  // a word of no marker; ROCm's enable word. L is a launch, and O one on another queue.
+  constexpr std::string_view letters = "dcktbwxE";
+  constexpr std::array first_words{0U, 8U << 7U, 6U << 7U, 1U << 31U, 3U | 1U << 27U, 4U | 1U << 27U, 7U, 0x434F5200U};
+  constexpr std::array lengths{3U, 3U, 3U, 6U, 2U, 2U, 1U, 1U};
+  constexpr Queue queue{1, 2};
+  // After a step with a star it may.
+  for (const std::string_view script :
+       {"c*O*Lx*wx*", "kxtx", "c*k*L*b*w", "c*wkL", "c*Lkx*", "d*k*wc*L", "c*c*L*", "Exd", "d*E*L*"}) {
+    TraceBuilder trace(gfx12);
+    for (std::size_t at = 0; at < script.size(); ++at) {
+      if (script[at] == '*') continue;
+      if (script[at] == 'L' || script[at] == 'O') must(trace.state.launch(script[at] == 'L' ? queue : Queue{}, 1));
+      const std::size_t kind = letters.find(script[at]);
+      for (std::uint32_t word = 0; kind < letters.size() && word < lengths[kind]; ++word) {
+        send(trace, {word == 0 ? first_words[kind] : 0}, marker_register + word % 2, queue);
+        send(trace, {7}, marker_register - 1, queue);
+      }
+      for (std::uint64_t begin = 0; begin < trace.bytes().size(); begin += 16) {
+        TestMemory memory;
+        ScanLog log;
+        Scanner scanner(memory, {});
+        must(scanner.feed(cut(trace.bytes(), {{begin}}), true, log));
+        const bool may = scanner.state.latched.driver_queues[queue.index()].may_run_graphics();
+        CHECK_MESSAGE(may == script.substr(at + 1).starts_with('*'), script);
+      }
+    }
   }
 }
 

@@ -106,6 +106,7 @@ TEST_CASE("a trial tells whether a code object fits the waves that ran in its pl
   const CodeFit fitting{.fitting_waves = 1, .fitting_instructions = 6};
   const CodeFit refuted{.other_waves = 1};
   CHECK((fitting.fits() && !refuted.fits() && refuted.is_decided() && !CodeFit{}.fits() && !CodeFit{}.is_decided()));
+  CHECK((fitting.is_decided() && !CodeFit{1, 6, 1}.fits()));
   CHECK(fit_of(own, looping_trace(true), 9, std::nullopt) == fitting);
   CHECK(fit_of(own, looping_trace(false), 0, 0xF00) == fitting);
   CHECK(fit_of(own, looping_trace(true), 8, std::nullopt) == CodeFit{});
@@ -123,11 +124,12 @@ TEST_CASE("a trial's place reaches from the load address up to the end of the co
   CHECK(fit_of(own, looping_trace(false), 0, just_before) == CodeFit{});
 }
 
-TEST_CASE("a trial counts a wave in pieces once, by all its instructions, and a trap is none of them") {
+TEST_CASE("a trial counts each wave in pieces once, by all its instructions, and a trap is none of them") {
   const TinyObject own(gfx942, looping_kernel);
   for (const Category last : {Category::next, Category::lds}) {
     WaveScript trace(Generation::gfx9);
     trace.start();
+    trace.start({.slot = 1});  // It runs other code from its first instruction on.
     trace.run(Category::salu);
     trace.run(Category::context);
     trace.inst(7);
@@ -135,12 +137,13 @@ TEST_CASE("a trial counts a wave in pieces once, by all its instructions, and a 
     for (int turn = 1; turn <= 50; ++turn) {
       trace.run(Category::valu);
       trace.run(turn < 50 ? Category::jump : last);
+      trace.immediate(1);
     }
     trace.end();
     TestMemory memory;
     const auto trial = std::make_unique<CodeTrial>(memory, TraceOptions{}, own.elf, 0U, std::uint64_t{0xF00}, 100U);
     must(trial->feed(trace.bytes(), true));
-    CHECK(trial->fit() == (last == Category::next ? CodeFit{1, 101, 0} : CodeFit{0, 0, 1}));
+    CHECK(trial->fit() == (last == Category::next ? CodeFit{1, 101, 1} : CodeFit{0, 0, 2}));
   }
 }
 

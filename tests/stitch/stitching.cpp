@@ -193,6 +193,7 @@ TEST_CASE("a walk that would have to pass over an instruction is a mismatch, and
 TEST_CASE("release 0.1.6 passes over what does not fit, up to a branch") {
   CHECK(walked(gfx11, {salu, lds}, {s_add, v_add, v_add, ds_read}, quirks_of_0_1_6) == "0 3");
   CHECK(walked(gfx11, {salu, lds}, {s_add, "s_cbranch_scc0 0", ds_read}, quirks_of_0_1_6) == "0 ?");
+  CHECK(walked(gfx9, {salu, valu}, {"s_setpc_b64 s[0:1]", v_add}, {.wrong_code_tolerated = true}) == "0 1");
 }
 
 TEST_CASE("messages, barrier waits and rare immediates may leave no record") {
