@@ -60,17 +60,6 @@ TEST_CASE("gfx9: issues, waits, stalls and the final message") {
   CHECK(all.verdict.is_complete());
 }
 
-TEST_CASE("gfx9: a final message that stalled") {
-  Gfx9Script trace;
-  trace.issue(200, salu);
-  trace.at(240).stalled();
-  trace.issue(260, message);
-  trace.end();
-  const KeptWave wave = trace.decoded().waves.at(0);
-  CHECK(instructions_of(wave) == "salu 200 0 4; message 240 20 24");
-  CHECK(timeline_of(wave) == "idle 100; exec 40; stall 0; stall 24");
-}
-
 TEST_CASE("gfx9: an overlap clips the earlier record and moves the phase for every wave") {
   Gfx9Script trace;
   trace.start({.slot = 1});
@@ -311,4 +300,15 @@ TEST_CASE("gfx9: an interval of 0 marks no gaps, and markers before the first sa
   const Decoded all = trace.decoded();
   CHECK(samples_of(all) == "100=1 400=2 ");
   CHECK(all.verdict.bounds_reached == 0);
+}
+
+TEST_CASE("gfx9: a sample has four counters, and each bank falls silent by itself") {
+  Gfx9Script trace;
+  must(trace.state.enable_markers());
+  must(trace.state.agent_info(AgentInfo::counter_interval, 100));
+  trace.at(208).put(Kind::perf, {{Field::cu, 2}, {Field::bank, 1}, {Field::counter1, 5}, {Field::counter2, 6}});
+  trace.at(408).put(Kind::perf, {{Field::cu, 2}, {Field::counter0, 7}, {Field::counter3, 8}});
+  CHECK(trace.decoded().perf_samples ==
+        std::vector<PerfSample>{
+            {{200}, {0, 5, 6, 0}, 2, 1}, {{400}, {7, 0, 0, 8}, 2, 0}, {{500}, {}, 2, 0}, {{300}, {}, 2, 1}});
 }

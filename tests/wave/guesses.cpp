@@ -75,6 +75,7 @@ TEST_CASE("a load marker that is not believed is counted, and one that is repeat
 TEST_CASE("an instruction token that gets no record is counted") {
   for (const Generation generation : all_generations) {
     WaveScript trace(generation);
+    trace.inst(25, 1);  // Of no running wave.
     trace.start();
     trace.run(Category::salu);
     CHECK(verdict_of(trace).unlisted_instructions == 0);
@@ -109,4 +110,13 @@ TEST_CASE("each bound that leaves a record as it was is counted") {
     CHECK(verdict_of(counters).bounds_reached == (is_past ? 1 : 0));
     CHECK(verdict_of(counters).is_complete() == !is_past);
   }
+}
+
+TEST_CASE("any one thing that is missing makes a verdict incomplete") {
+  for (const Verdict& verdict : std::initializer_list<Verdict>{{.packet_losses = {1}},
+                                                               {.unknown_tokens = {1}},
+                                                               {.waves_without_start = 1},
+                                                               {.waves_without_end = 1},
+                                                               {.incomplete_traced_waves = 1}})
+    CHECK(!verdict.is_complete());
 }

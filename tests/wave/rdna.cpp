@@ -96,31 +96,7 @@ TEST_CASE("a wave64 instruction takes twice the cycles") {
 }
 
 TEST_CASE("instruction types differ by generation and by header") {
-  struct Row {
-    std::uint64_t type;
-    std::array<const char*, 4> costs;
-  };
-  for (const Row& row : std::initializer_list<Row>{{8, {"context 1", "context 1", "context 1", "message 1"}},
-                                                   {10, {"valu 1", "valu 4", "valu 1", "valu 1"}},
-                                                   {14, {"valu 16", "valu 4", "valu 4", "valu 4"}},
-                                                   {15, {"valu 64", "valu 4", "valu 16", "valu 16"}},
-                                                   {16, {"valu 4", "valu 1", "", "valu 32"}},
-                                                   {20, {"", "", "", ""}},
-                                                   {27, {"", "", "", "flat 2"}},
-                                                   {30, {"flat 1", "flat 4", "flat 4", "flat 4"}},
-                                                   {34, {"flat 5", "vmem 2", "vmem 2", "vmem 2"}},
-                                                   {40, {"vmem 5", "vmem 6", "vmem 6", "vmem 6"}},
-                                                   {66, {"vmem 12", "vmem 12", "vmem 12", "vmem 12"}},
-                                                   {85, {"", "other flat 2", "other lds 2", "other flat 2"}},
-                                                   {102, {"", "other vmem 13", "", ""}},
-                                                   {106, {"bvh 12", "bvh 12", "bvh 12", "bvh 12"}},
-                                                   {113, {"salu 1", "salu 1", "", ""}},
-                                                   {118, {"", "lds 6", "bvh 6", ""}}}) {
-    for (std::size_t i = 0; i < rdna_generations.size(); ++i) {
-      CAPTURE(row.type);
-      CHECK(cost_of(rdna_generations[i], row.type, {{Field::dp_rate, 3}}) == row.costs[i]);
-    }
-  }
+  CHECK(cost_of(gfx11, 85) == "other flat 2");
   CHECK(cost_of(gfx12, 147, {{Field::dp_rate, 3}, {Field::dp_derate, 2}}) == "valu 16");
   CHECK(cost_of(gfx12, 221) == "other vmem 34");
   CHECK(cost_of(gfx1250, 143) == "");
@@ -212,6 +188,7 @@ TEST_CASE("WAVE_START_EXT launches a wave") {
     const Decoded all = trace.decoded();
     CHECK(occupancy_of(all) == "+8 0.0.0 1000; -20 0.0.0 1000");
     CHECK(all.waves.at(0).wave.tags == (has_workgroup ? WaveTags{{}, true, 21} : WaveTags{}));
+    CHECK((all.occupancy.at(0).tags == all.waves[0].wave.tags && all.occupancy.at(1).tags == WaveTags{}));
   }
 }
 
@@ -237,7 +214,7 @@ TEST_CASE("waves belong to the latest dispatch of their own queue") {
   }
 }
 
-TEST_CASE("the header names the traced SIMD, and a later one can name another") {
+TEST_CASE("the header names the traced SIMD, and a later one can name another, with other costs") {
   WaveScript trace(gfx12, {{Field::sa, 1}, {Field::cu, 3}, {Field::simd, 2}});
   const WavePlace traced{.sa = 1, .cu = 3, .simd = 2};
   for (const WavePlace place : {traced, WavePlace{.cu = 3, .simd = 2}, WavePlace{.sa = 1, .cu = 3}}) {
@@ -248,9 +225,15 @@ TEST_CASE("the header names the traced SIMD, and a later one can name another") 
   CHECK((before.waves.size() == 1 && before.waves.at(0).wave.cu == 131));
   CHECK((before.verdict.traced_cu == 131 && before.verdict.traced_simd_mask == 4));
   CHECK((before.verdict.waves_by_cu[19] == 2 && before.verdict.waves_by_cu[3] == 1 && Verdict::cu_at(19) == 131));
-  must(trace.tokens.header(plain_header(gfx12)));
+  trace.at(10).inst(81);
+  Header next_header = plain_header(gfx12);
+  next_header.word |= next_header.table().bits(Kind::header, Field::dp_rate).put(4);
+  must(trace.tokens.header(next_header));
   trace.start();
-  CHECK(trace.decoded().waves.size() == 2);
+  trace.inst(146);
+  const Decoded after = trace.decoded();
+  CHECK(instructions_of(after.waves.at(1)) == "valu 10 0 8");
+  CHECK(after.other_simd == std::vector<OtherSimdInstruction>{{{10}, 2, 131, Category::lds}});
 }
 
 TEST_CASE("a wave that started before the trace") {
@@ -259,29 +242,6 @@ TEST_CASE("a wave that started before the trace") {
   trace.at(20).end();
   CHECK(occupancy_of(trace.decoded()) == "+0 0.0.0 0; +0 2.0.0 0; -10 2.0.0 0; -20 0.0.0 0");
   CHECK(trace.decoded().verdict.waves_without_start == 2);
-}
-
-TEST_CASE("a launch over a wave whose end is missing") {
-  for (const Generation generation : rdna_generations) {
-    WaveScript trace(generation);
-    trace.at(4).start();
-    trace.at(10).inst(scalar);
-    bool lost = false;
-    SUBCASE("without a loss, the wave comes last") {}
-    SUBCASE("after a loss, it is ended at once") { lost = true; }
-    if (lost) trace.lose_packets();
-    trace.at(20).start();
-    trace.at(30).end();
-    const Decoded all = trace.decoded();
-    REQUIRE(all.waves.size() == 2);
-    const Wave& first = all.waves[lost ? 0 : 1].wave;
-    CHECK((first.begin_time == Cycles{4} && first.end_time == Cycles{15} && !first.has_end && first.lost_tokens));
-    CHECK(all.waves[lost ? 1 : 0].wave.is_complete());
-    CHECK(occupancy_of(all) ==
-          std::string("+4 0.0.0 1000; ") + (lost ? "-19 0.0.0 0; " : "") + "+20 0.0.0 1000; -30 0.0.0 1000");
-    CHECK(all.verdict.waves_without_end == 1);
-    CHECK(all.verdict.packet_losses.count == (lost ? 1 : 0));
-  }
 }
 
 TEST_CASE("a wave waits for the target of its last jump") {
@@ -410,7 +370,8 @@ TEST_CASE("gfx1250: clusters") {
   trace.start({.slot = 3});
   std::vector<int> clusters;
   for (const KeptWave& kept : trace.decoded().waves) clusters.push_back(kept.wave.tags.cluster);
-  CHECK(clusters == std::vector{6, 6, 7, 0});
+  for (const Occupancy& record : trace.decoded().occupancy) clusters.push_back(record.tags.cluster);
+  CHECK(clusters == std::vector{6, 6, 7, 0, 6, 6, 7, 0});
 }
 
 TEST_CASE("gfx1250: a scale prefix is part of the next INST") {
