@@ -31,14 +31,16 @@ Result<> check_wait(const Pm4Packet& packet, RegisterMap registers, FindingSink 
   const std::optional problem = judge_comparison(packet.get(pm4::wait_function), mask, packet.get(pm4::wait_reference));
   if (problem) TRY(sink({*problem, packet.place}));
 
-  const std::optional<std::uint64_t> address = packet.find(pm4::wait_register);
+  std::optional<std::uint64_t> address = packet.find(pm4::wait_second_register);
+  if (!address) address = packet.find(pm4::wait_register);
   if (!address) return {};
   // aqlprofile drops the low two bits of the status register's offset, as if it were a byte address.
   if (registers.has_mask_settings() && *address == (gfx9_status_offset & ~3U))
     return sink({Problem::wait_on_wrong_register, packet.place});
   const RegisterField pending = registers.locate(Role::finish_pending);
   const std::uint64_t tested = mask & pending.bits.mask();
-  if (*address == pending.address && tested != 0 && tested != pending.bits.mask())
+  const bool is_offset = registers.has_mask_settings() && *address == gfx9_status_offset;
+  if ((is_offset || *address == pending.address) && tested != 0 && tested != pending.bits.mask())
     return sink({Problem::partial_finish_mask, packet.place});
   return {};
 }

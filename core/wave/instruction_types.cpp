@@ -72,7 +72,6 @@ void write_gfx11(const TypeWriter& types) {
 
 void write_gfx12(const TypeWriter& types, std::uint64_t fp64, std::uint64_t derate) {
   types.drop(16, 17);
-  types.rising(85, 89, lds, 2, Effect::other_simd);
   types.drop(90, 102);
   types.drop(112, 113);
   types.list(118, bvh, {6});
@@ -97,7 +96,6 @@ void write_gfx1250(const TypeWriter& types, std::uint64_t transcendental) {
   types.list(16, valu, {32, 8});
   types.list(26, flat, {1, 2});
   types.list(79, none, {0}, Effect::replay);
-  types.rising(85, 89, flat, 2, Effect::other_simd);
   types.drop(118, 118);
   types.drop(121, 121);
   types.drop(140, 147);

@@ -242,6 +242,10 @@ TEST_CASE("aqlprofile's faulty waits are flagged, and right ones are not") {
   CHECK(faults({0xC0053C00, 3, 0x33A, 0, 0, 0x40000000, 4}) == "");
   CHECK(faults({0xC0053C00, 3, 0xD9F4, 0, 0, 0x3FC, 4}, Generation::gfx12) == "partial_finish_mask@0");
   CHECK(faults({0xC0053C00, 3, 0xD9F4, 0, 0, 0xFFF, 4}, Generation::gfx12) == "");
+  CHECK(faults({0xC0053C00, 3, 0x33A, 0, 0, 0x3FC, 4}) == "partial_finish_mask@0");
+  // A wait that writes one register and then reads another.
+  CHECK(faults({0xC0053C00, 0x43, 0x100, 0xD9F4, 0, 0x3FC, 4}, Generation::gfx12) == "partial_finish_mask@0");
+  CHECK(faults({0xC0053C00, 0x43, 0xD9F4, 0x100, 0, 0x3FC, 4}, Generation::gfx12) == "");
   // "Always", a wait for not busy, another register, memory, and a generation without the faulty wait.
   constexpr std::uint32_t sound[][3]{
       {0, 0x100, 0}, {3, 0xD9F4, 1U << 25U}, {3, 0xD9F5, 1}, {0x13, 0xD9F4, 1}, {3, 0x338, 1}};

@@ -46,7 +46,7 @@ TEST_CASE("from gfx10 on, each type has its effect, category and cycles") {
       "   4 8 message 1 1; 10 valu 1 4 1 2 4 16 32 8 1; 19 barrier immediate 1; 26 flat 1 2 2..6; 33 vmem 1 2 1..6; ",
       "1234 41 lds 1 1..5; 47 vmem 1 2 1..6 1..12; 68 vmem 1..4 2..8; ",
       " 2   80 other lds 1..5; 85 other flat 2..6; 90 other vmem 1..13; ",
-      "  3  80 other lds 1..5 2..6; ",
+      "  3  80 other lds 1..5; 85 other flat 2..6; ",
       "   4 79 replay none 0; 80 other lds 1..5; 85 other flat 2..6; ",
       "1234 103 bvh 8 9 11 12; 110 lds 1 1; ",
       "1    112 salu 1 1; 117 return none 0",
