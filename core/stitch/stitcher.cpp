@@ -349,6 +349,12 @@ class Stitcher::Walk {
   /// later line's. It counts as a later line's if the records from here on fit the code behind the wait.
   Result<bool> wait_left_no_token(LineIndex wait) {
     if (category_at(position_) != Category::immediate) return true;
+    // The waits that follow may have been left out too, or not.
+    if (!graph_.quirks().barrier_lookahead_skips_records && TRY(records_fit_behind(wait, true))) return true;
+    return records_fit_behind(wait, false);
+  }
+
+  Result<bool> records_fit_behind(LineIndex wait, bool later_waits_are_left_out) {
     const std::size_t skipped = graph_.quirks().barrier_lookahead_skips_records ? 1 : 0;
     std::optional<TokenClass> telling_token;
     LineIndex line = TRY(graph_.neighbour(wait, Exit::onward));
@@ -360,11 +366,13 @@ class Stitcher::Walk {
       }
       const TokenClass token = graph_.traits(line).token;
       const Category category = category_at(position);
-      const bool does_fit = fits(line, category);
+      const bool is_left_out = later_waits_are_left_out && graph_.details(line).tracing != Tracing::traced;
+      const bool does_fit = !is_left_out && fits(line, category);
+      const bool is_passed = !does_fit && skipped == 0 && may_leave_no_record(graph_.traits(line));
       line = TRY(graph_.neighbour(line, exit_of(token, category)));
       if (line == no_line && is_tolerant_) break;
       position += skipped;
-      if (token == TokenClass::none) continue;
+      if (token == TokenClass::none || is_passed) continue;
       if (!does_fit) return false;
       // Immediates and VALU instructions come in runs, which fit either way. Two other kinds settle it.
       if (category != Category::immediate && token != TokenClass::valu) {

@@ -81,6 +81,12 @@ TEST_CASE("only a negative number is written with a sign") {
   CHECK(std::string(as_text(text)) == "-9223372036854775808 -1 0 1 ");
 }
 
+TEST_CASE("a number is taken from the text only if it fits 64 bits") {
+  std::string_view text = "18446744073709551615)18446744073709551616)";
+  CHECK((take_number(text) == ~std::uint64_t{0} && !take_number(text) && take_prefix(text, ")")));
+  CHECK((!take_number(text) && text == "18446744073709551616)"));
+}
+
 TEST_CASE("each cause has a sentence of its own") {
   std::set<std::string_view> messages;
   const std::string_view unknown = Error{static_cast<Cause>(255)}.message();

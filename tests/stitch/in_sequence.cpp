@@ -53,6 +53,11 @@ TEST_CASE("the lines of waves in sequence, and the line that the verdict blames"
            // Reading ahead goes on through immediates, VALU instructions and one other kind, and follows a branch.
            {gfx12, "sbilllvvs", "siillivvs", "0 1 2 3 4 5 6 7 8; "},
            {gfx12, "sbijvl", "sijl", "0 1 2 3 5; "},
+           // It allows for later lines that may leave no token, whether they leave one or not.
+           {gfx12, "sbivmbls", "sivmls", "0 1 2 3 4 5 6 7; "},
+           {gfx12, "sbivbgsl", "sivisl", "0 1 2 3 4 5 6 7; "},
+           {gfx12, "sbivbvs", "sivivs", "0 1 2 3 4 5 6; "},
+           {gfx12, "sbivtls", "sivls", "0 1 2 3 5 6; "},
            // Only gfx9 drops messages and reverses records, and it does so wave by wave.
            {gfx9, "stiv", "siiv siv siiv", "0 1 2 3; 0 2 3; 0 1 2 3; "},
            {gfx11, "stiv", "siv", "? ? ?; mismatch 2"},

@@ -591,7 +591,7 @@ TEST_CASE("a wave's PCs stop after 65,536 lines in a row that leave no token") {
         CHECK(all.verdict.is_complete());
       } else {
         CHECK(lines_of(all.waves.at(0)) == (before == 0 ? "? ?" : "0 ?"));
-        CHECK(failure_of(all).first == StitchProblem::too_much_search);
+        CHECK(failure_of(all) == std::pair(StitchProblem::too_much_search, before == 0 ? 0x1000UL : 0x1004UL));
       }
     }
   }

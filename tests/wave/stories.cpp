@@ -33,6 +33,7 @@ struct Story : WaveScript {
     if (word[0] >= '0' && word[0] <= '9') at(std::stoul(word));
     if (word[0] == '/') place.slot = static_cast<std::uint8_t>(std::stoul(word.substr(1)));
     if (word[0] == '=') put_here(Kind::new_pc, {Field::pc, 0x400 + std::stoul(word.substr(1))});
+    if (word == "blank") put_here(Kind::new_pc, {Field::pc, 0});
     if (word == "array") place.sa = place.sa == 0 ? 1 : 0;
     if (word == "dispatch") dispatch(story_queue, {.entry = 0x2000});
     if (word == "start") start_wave(place, story_queue);
@@ -217,6 +218,7 @@ TEST_CASE("gfx9: which stall a final message gets, and what a replay, a return o
 TEST_CASE("a target goes to the oldest open jump of its own wave, and PCs stop where tokens may be missing") {
   check_stories(lines_in, Generation::gfx10, Generation::gfx1250,
                 {{"start salu salu call call salu /6 =1 /5 =4 =6", "0 1 2 4 6"},
+                 {"start salu salu call salu blank =5", "0 1 2 5"},
                  {"start salu salu call salu ask end =5", "0 1 2 ?"},
                  {"start save end restore return salu", "?"},
                  {"start salu loss salu loss salu", "0 ? ?"},
