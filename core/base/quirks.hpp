@@ -19,8 +19,8 @@ struct Quirks {
   bool gfx11_fp64_rate_ignored = false;
 
   // Stitching.
-  /// On gfx12, when deciding whether a barrier wait left a token, step over every other record, and expect a token of
-  /// each later wait.
+  /// On gfx12, when deciding whether a barrier wait left a token, step over every other record, read on past jumps
+  /// and traps, and expect a token of each later wait.
   bool barrier_lookahead_skips_records = false;
   /// On gfx12 expect `ds_bvh_*` to be traced as LDS.
   bool bvh_stack_is_lds = false;

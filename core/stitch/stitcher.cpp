@@ -354,24 +354,27 @@ class Stitcher::Walk {
     return records_fit_behind(wait, false);
   }
 
+  /// Reads ahead until it is settled, or the wave leaves the code's own order at an anchor or a trap.
   Result<bool> records_fit_behind(LineIndex wait, bool later_waits_are_left_out) {
-    const std::size_t skipped = graph_.quirks().barrier_lookahead_skips_records ? 1 : 0;
+    const bool is_exact = !graph_.quirks().barrier_lookahead_skips_records;
+    const std::size_t end = is_exact && !anchors_.empty() ? anchors_[0].position : OpenWave::all;
     std::optional<TokenClass> telling_token;
     LineIndex line = TRY(graph_.neighbour(wait, Exit::onward));
     std::size_t position = position_;
-    for (unsigned steps = 0; line != no_line && has_record(position); ++steps) {
+    for (unsigned steps = 0; line != no_line && has_record(position) && position < end; ++steps) {
       if (steps == longest_lookahead || !spend(stitcher_.lookahead_allowance_)) {
         ++outcome_.guesses.barrier_waits;
         break;
       }
-      const TokenClass token = graph_.traits(line).token;
       const Category category = category_at(position);
+      if (is_exact && category == Category::context) break;
+      const TokenClass token = graph_.traits(line).token;
       const bool is_left_out = later_waits_are_left_out && graph_.details(line).tracing != Tracing::traced;
       const bool does_fit = !is_left_out && fits(line, category);
-      const bool is_passed = !does_fit && skipped == 0 && may_leave_no_record(graph_.traits(line));
+      const bool is_passed = is_exact && !does_fit && may_leave_no_record(graph_.traits(line));
       line = TRY(graph_.neighbour(line, exit_of(token, category)));
       if (line == no_line && is_tolerant_) break;
-      position += skipped;
+      if (!is_exact) ++position;
       if (token == TokenClass::none || is_passed) continue;
       if (!does_fit) return false;
       // Immediates and VALU instructions come in runs, which fit either way. Two other kinds settle it.

@@ -9,7 +9,7 @@ using namespace wavescan::support;
 namespace {
 
 /// Each letter of `code` is a line, and each of `waves` a record of such a line. A space begins the next wave, ! is a
-/// loss and - a stall; > is a jump into unknown code, and < one to line 1.
+/// loss and - a stall; > is a jump into unknown code, and < one to line 1; ~ is a trap that returns to line 3.
 Decoded spelled_out(Generation generation, std::string_view code, std::string_view waves) {
   using enum Category;
   constexpr std::string_view letters = "svlijmgfbctwMW?";
@@ -26,6 +26,12 @@ Decoded spelled_out(Generation generation, std::string_view code, std::string_vi
     if (step == ' ') trace.start();
     if (step == '!') trace.lose_packets();
     if (step == '-') trace.at(trace.tokens.time().value + 8).stalled();
+    if (step == '~') {
+      trace.wait(8);
+      trace.inst(6);
+      trace.inst(117);
+      trace.jump_target(0x100C);
+    }
     if (step == '>' || step == '<') {
       trace.wait(8);
       trace.inst(5);
@@ -58,6 +64,9 @@ TEST_CASE("the lines of waves in sequence, and the line that the verdict blames"
            {gfx12, "sbivbgsl", "sivisl", "0 1 2 3 4 5 6 7; "},
            {gfx12, "sbivbvs", "sivivs", "0 1 2 3 4 5 6; "},
            {gfx12, "sbivtls", "sivls", "0 1 2 3 5 6; "},
+           // It ends at a jump through a register, and at a trap.
+           {gfx12, "sbicl", "si<i<", "0 1 2 3 1 2 3; "},
+           {gfx12, "sbivl", "si~vl", "0 1 2 ? 3 4; "},
            // Only gfx9 drops messages and reverses records, and it does so wave by wave.
            {gfx9, "stiv", "siiv siv siiv", "0 1 2 3; 0 2 3; 0 1 2 3; "},
            {gfx11, "stiv", "siv", "? ? ?; mismatch 2"},
