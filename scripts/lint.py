@@ -46,7 +46,7 @@ def tidy(sources: set[Path]) -> bool:
 
     def check(unit: Path) -> bool:
         rules = next(folder / ".clang-tidy" for folder in members(unit)[0].parents if (folder / ".clang-tidy").exists())
-        return run("clang-tidy-19", "--quiet", "-p", database, f"--config-file={rules}", unit)
+        return run("clang-tidy-22", "--quiet", "-p", database, f"--config-file={rules}", unit)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return all(list(pool.map(check, [unit for unit in commands if sources.intersection(members(unit))])))

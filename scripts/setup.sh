@@ -20,7 +20,7 @@ if [[ $job != build ]]; then
   packages+=(man-db zsh fish)
 fi
 if [[ $job == check ]]; then
-  packages+=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 lld-19)
+  packages+=(clang-19 clang-format-19 clang-tidy-22 libclang-rt-19-dev llvm-19 lld-19)
   # The fuzzers are built with OSS-Fuzz's compiler and C++ library.
   packages+=(clang-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev lld-22)
   # The fuzzers carry these within them.
