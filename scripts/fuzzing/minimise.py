@@ -44,7 +44,8 @@ def measure(target: str) -> list[Input]:
     with tempfile.TemporaryDirectory() as scratch:
         notes, empty = Path(scratch, "notes"), Path(scratch, "empty")
         empty.mkdir()
-        flags = ["-set_cover_merge=1", f"-merge_control_file={notes}"]
+        # libFuzzer's limit would count our own peak of memory, which a child inherits.
+        flags = ["-set_cover_merge=1", f"-merge_control_file={notes}", "-rss_limit_mb=0"]
         command = [str(part) for part in (OUT / f"fuzz_{target}", *flags, empty, CORPORA / target, FOUND / target)]
         subprocess.run(command, cwd=scratch, env=SANITIZER_OPTIONS, capture_output=True, check=True)
         lines = notes.read_text().splitlines()
