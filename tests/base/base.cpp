@@ -302,3 +302,37 @@ TEST_CASE("GPU targets give their generation and granules") {
     CHECK(parse_target(text) == fail(Cause::unknown_target));
   }
 }
+
+TEST_CASE("a number has only the digits of its base") {
+  CHECK(parse_unsigned("09afAF", 16) == 0x09AFAFU);
+  for (const char* text : {"", "/", ":", "@", "G", "`", "g", "10000000000000000"}) CHECK(!parse_unsigned(text, 16));
+  CHECK(!parse_unsigned("1a", 10));
+  for (const char* text : {"gfx9/0", "gfx9`0", "gfx90A", "gfy900"}) CHECK(!parse_target(text));
+  std::string_view text = "0123456789abcdef,ABCDEFg,0123456789a";
+  CHECK((take_number(text, 16) == 0x0123'4567'89AB'CDEFU && take_until(text, ',').empty()));
+  CHECK((take_number(text, 16) == 0xABCDEFU && !take_prefix(text, "g.") && take_until(text, ',') == "g"));
+  CHECK((take_number(text) == 123'456'789U && take_until(text, ',') == "a" && text.empty()));
+  CHECK((trimmed("\t a b \t") == "a b" && trimmed(" \t").empty() && trimmed("-a ", "-") == "a "));
+}
+
+TEST_CASE("a writer pads to at most 16 digits, and writes nothing after a failure") {
+  TestMemory memory(64);
+  Buffer<char> text(memory);
+  TextWriter writer(text);
+  writer.hex(0).put(" ").hex(0xAB, 3).put(" ").hex(1, 17).put(" ").hex(0xFEDC'BA98'7654'3210).put(" ").decimal(highest);
+  CHECK(writer.status());
+  CHECK(writer.put("12345").put("6").decimal(7).status() == fail(Cause::budget_exceeded));
+  CHECK(std::string(as_text(text)) == "0 0ab 0000000000000001 fedcba9876543210 18446744073709551615");
+}
+
+TEST_CASE("a buffer begins with 64 bytes, doubles, and then takes what is left of the budget") {
+  TestMemory memory(360);
+  Buffer<std::uint32_t> numbers(memory);
+  std::set<std::size_t> capacities;
+  while (numbers.push(7)) capacities.insert(numbers.capacity());
+  CHECK(capacities == std::set<std::size_t>{16, 32, (360 - 128) / 4});
+  CHECK(memory.peak() == 360);
+  CHECK(numbers.assign(std::vector<std::uint32_t>(59)) == fail(Cause::budget_exceeded));
+  CHECK(numbers.resize_for_overwrite(59) == fail(Cause::budget_exceeded));
+  CHECK((!numbers.add() && numbers.size() == 58 && numbers.back() == 7));
+}

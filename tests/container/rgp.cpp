@@ -263,6 +263,48 @@ TEST_CASE("an RDF container's chunks, by name and version") {
   CHECK(listing(patched(trace, header_offset, 105)) == "past_end@64; ");
 }
 
+TEST_CASE("only a table of loads that gives its own offset can begin early, and by 3 bytes at most") {
+  const auto followed_by = [](std::uint32_t type, std::uint32_t at, std::uint32_t given) {
+    return listing(
+        classic({resized(chunk_of(9, 44, {56, 0, 44, 1, 8}), at - 56), chunk_of(type, 72, {given, 0, 40, 1})}));
+  };
+  CHECK(followed_by(10, 100, 100) == "code@92+8; loads@132+40 record=40; ");
+  CHECK(followed_by(10, 99, 99) == "code@92+7; loads@131+40 record=40; ");
+  for (const std::string& listed : {followed_by(10, 96, 96), followed_by(10, 97, 100), followed_by(11, 97, 97)})
+    CHECK(listed == "code@92+8; bad_field@100; ");
+}
+
+TEST_CASE("an RDF container's offsets and sizes have 64 bits, and its index any number of entries") {
+  const ByteVector file = rdf("SqttData", 5);
+  const std::string fields = " rdf=1 gpu=7 engine=3 cu=5";
+  const std::string part = "trace@56+8" + fields + "; ";
+  CHECK(listing(patched(file, 20, 1)) == "fails past_end@16");
+  CHECK(listing(patched(file, 28, 1)) == "past_end@16; " + part);
+  for (const std::size_t at : {64U + 28, 64U + 44}) CHECK(listing(patched(file, at, 1)) == "past_end@64; ");
+  CHECK(listing(patched(file, 64 + 52, 1)) == "past_end@64; trace@56+72" + fields + "; ");
+  CHECK(listing(patched(file, 64 + 24, 104)) == "trace@56+8 rdf=1 gpu=56; ");  // The header ends with the file.
+  CHECK(listing(patched(file, 40, 6)) == "trace@56+8" + fields + " gfx9=1; ");
+  CHECK(listing(patched(file, 40, 5)) == "gpu_too_old@64; ");
+  ByteVector longer = patched(file, 24, 128);
+  append(longer, Bytes(file).last(64));
+  CHECK(listing(longer) == part + part);
+
+  // A chunk that needs no header may say anything of it.
+  for (const auto& [chunk, version] : {std::pair{"COLoadEvent", 3U},
+                                       {"PsoCorrelation", 3U},
+                                       {"COCorrelation", 4U},
+                                       {"AsicInfo", 3U},
+                                       {"ClockCalibration", 2U}})
+    CHECK(listing(patched(patched(rdf(chunk, version), 64 + 24, 999), 64 + 32, 0)) == listing(rdf(chunk, version)));
+}
+
+TEST_CASE("a name can fill its field, and a GPU's version is not cut to its low byte") {
+  const ByteVector record(464, std::byte{'a'});
+  for (const bool is_rdf : {false, true})
+    CHECK((read_rgp_gpu(record, is_rdf).name.size() == 256 && read_rgp_pipeline(record, is_rdf).name.size() == 64));
+  CHECK(read_rgp_gpu(record, true).target == GpuTarget{255, 255, 255});
+}
+
 TEST_CASE("where the fields of each container's records lie") {
   // Each 32-bit word holds its own offset. Read as a name, the word at 152 is thus the one letter 152.
   ByteVector record;

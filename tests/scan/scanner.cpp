@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "core/scan/head_start.hpp"
+#include "core/scan/totals.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/chunks.hpp"
 #include "tests/support/failing_allocator.hpp"
@@ -283,4 +284,81 @@ TEST_CASE("a scan with times that takes over after a TIME_RESET waits for the TI
   must(second.feed(Bytes(trace).subspan(100), true, log));
   // The reset is 2^16 - 4 cycles after the origin, and 19 instructions follow it.
   CHECK(log.events == std::vector{Event{EventKind::packet_loss, {16 + 4 * 30}, {65'532 + 4 * 19}}});
+}
+
+TEST_CASE("the matches of the latest head start are used, if it had as many bytes and the same plan") {
+  // The loss is only in the bytes that the head start sees, so a scan reports it only by using those matches.
+  WordTrace written(1300);
+  const ByteVector clean = written.bytes();
+  written.put(1000, {WordTrace::loss});
+  const ByteVector lossy = written.bytes();
+  const auto losses = [&](bool is_early, std::size_t size, ScanTimes times) {
+    TestMemory memory;
+    ScanLog log;
+    Scanner scanner(memory, {.times = times});
+    HeadStart ahead(memory, {});
+    must(ahead.run(Generation::gfx9, Bytes(lossy).subspan(8, 2500), 9, [] { return true; }));
+    must(ahead.run(Generation::gfx9, Bytes(lossy).subspan(100, 2500), 9, [&] { return is_early; }));
+    must(scanner.feed(Bytes(clean).first(100), false, log));
+    must(ahead.finish(scanner, Bytes(clean).subspan(100, size), true, log));
+    return log.events;
+  };
+  CHECK(losses(true, 2500, ScanTimes::exact) == std::vector{Event{EventKind::packet_loss, {16 + 4000}, {4000}}});
+  CHECK(losses(false, 2500, ScanTimes::exact).empty());
+  CHECK(losses(true, 2502, ScanTimes::exact).empty());
+  CHECK(losses(true, 2500, ScanTimes::none).empty());
+  CHECK(fail_each_allocation([&](Memory& memory) {
+          return HeadStart(memory, {}).run(Generation::gfx9, lossy, 9, [] { return true; });
+        }) >= 2);
+  TestMemory no_memory(0);
+  IdleScanListener idle;
+  CHECK(Scanner(no_memory, {}).feed(clean, true, idle) == fail(Cause::budget_exceeded, {8}));
+}
+
+TEST_CASE("the totals of a scan") {
+  struct Counter final : ScanListener {
+    Result<> on_dispatch(const Dispatch& dispatch) override { return totals.add(dispatch), Result<>{}; }
+    Result<> on_event(const Event& event) override { return totals.add(event), Result<>{}; }
+    Result<> on_wave_token(const Token& token) override {
+      if (token.kind == Kind::new_pc) CHECK((token.get(Field::wave) == 5 && token.get(Field::pc) == 0x1234));
+      return totals.add_wave_token(token), Result<>{};
+    }
+    ScanTotals totals;
+  };
+  for (const Generation generation : {Generation::gfx9, Generation::gfx1250}) {
+    const bool is_gfx9 = generation == Generation::gfx9;
+    TraceBuilder trace(generation);
+    must(trace.state.enable_markers());
+    must(trace.state.agent_info(AgentInfo::realtime_khz, 25'000));
+    must(trace.state.agent_info(AgentInfo::counter_interval, 40));
+    for (const std::uint64_t size : {0U, 0U, 4096U}) must(trace.state.load({.id = 1, .address = 4096, .size = size}));
+    for (const std::size_t queue : {0U, 5U, 0U}) trace.dispatch(Queue::at(queue));
+    for (int count = 0; count < 4; ++count) {
+      must(trace.state.event({}, EventId::cs_partial_flush));
+      trace.start_wave({});
+    }
+    trace.put(Kind::wave_start, {{Field::count, 66}});  // A context switch.
+    trace.end_wave({});
+    trace.put(Kind::new_pc, {{Field::wave, 5}, {Field::pc, 0x1234}});
+    trace.lose_packets();
+    trace.wait(100);
+    if (is_gfx9) trace.put(Kind::misc, {{Field::type, 1}});  // No TIMESTAMP answers it.
+    must(trace.tokens.raw(0x09, 2));
+    for (const ScanTimes times : {ScanTimes::exact, ScanTimes::clock_only}) {
+      TestMemory memory;
+      Counter counter;
+      Scanner scanner(memory, {.times = times, .interest = Interest::state_and_waves});
+      ScanTotals& all = counter.totals;
+      all.read_from(scanner);
+      CHECK((all.realtime_hz == 0 && all.counter_interval == 0));
+      must(scanner.feed(trace.bytes(), true, counter));
+      all.read_from(scanner);
+      CHECK(std::array{all.dispatches, all.queues, all.pipeline_events, all.code_object_loads, all.wave_starts,
+                       all.wave_ends, all.leftover_bits, all.realtime_hz,
+                       all.ignored_code_objects} == std::array<std::uint64_t, 9>{3, 2, 4, 1, 4, 1, 8, 25'000'000, 2});
+      CHECK((all.size == trace.bytes().size() && all.counter_interval == 40));
+      CHECK(all.duration.value == (times == ScanTimes::exact ? 100U : 0U));
+      CHECK(all.unknown_clock_gaps == (is_gfx9 ? 1U : 0U));
+    }
+  }
 }
