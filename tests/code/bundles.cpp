@@ -82,3 +82,14 @@ TEST_CASE("a compressed bundle needs its magic, but no payload") {
   const CompressedBundle packed = must(read_compressed_bundle(header));
   CHECK((packed.payload.empty() && packed.size == 24));
 }
+
+TEST_CASE("a bundle reaches to the end of its table or of its furthest content") {
+  ByteVector file = from_hex(plain_bundle);
+  file.resize(0x100);
+  TestMemory memory;
+  file[32] = std::byte{0xF0};
+  CHECK(must(read_bundle(memory, file)).size == 0xF0);
+  file[32] = file[0x56] = std::byte{};
+  CHECK(must(read_bundle(memory, file)).size == 0x94);
+  CHECK((!BundleEntry{"hip-spirv64-amdgcnspirv"}.is_for_amd_gpu() && !BundleEntry{"hip-xamdgcn-"}.is_for_amd_gpu()));
+}

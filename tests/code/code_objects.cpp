@@ -342,3 +342,94 @@ TEST_CASE("the address behind a code object's last byte has no code and no GPU")
   const MachineCode behind = source.find({0x1B00, 7});
   CHECK((behind.bytes.empty() && behind.target == nullptr));
 }
+
+TEST_CASE("the markers are in the section with exactly their name, if it has bytes in the file") {
+  // The name of the first function is the first in the table of strings, which the sections share.
+  const auto named = [](std::string_view section_name) {
+    ByteVector file = elf_with({{0x1700, 8, section_name, KernelDescriptor{.lds_bytes = 'U'}}});
+    elf::section::name.put(section_header(file, 2), 1);
+    return file;
+  };
+  const auto markers_of = [](const ByteVector& file) {
+    TestMemory memory;
+    return std::string(must(ElfFile::parse(memory, file)).marker_text());
+  };
+  for (const char* const other : {".sqtt_funcma", ".sqtt_funcmap2", ".sqtt_funcmap.k", "..sqtt_funcmap"})
+    CHECK(markers_of(named(other)).empty());
+  ByteVector file = named(".sqtt_funcmap");
+  elf::section::flags.put(section_header(file, 2), 0);
+  CHECK((markers_of(file).size() == 64 && markers_of(file).starts_with('U')));
+  elf::section::size.put(section_header(file, 2), file.size());
+  CHECK(error_of_elf(file) == Error{Cause::elf_table_past_end, {elf::header::sections_at.get(file) + 128}});
+  elf::section::type.put(section_header(file, 2), 8);  // SHT_NOBITS
+  CHECK(markers_of(file).empty());
+  elf::section::name.put(section_header(file, 4), 1);
+  CHECK(markers_of(file).ends_with(std::string(".strtab\0", 8)));
+}
+
+TEST_CASE("a function ends at its size, at the next function or with its section, whichever comes first") {
+  constexpr std::uint64_t rows[][3]{{0, 0x100, 0x300},     {1, 1, 1},
+                                    {0xFF, 0xFF, 0xFF},    {0x101, 0x100, 0x101},
+                                    {0x2FF, 0x100, 0x2FF}, {0x301, 0x100, 0x300}};
+  for (const auto& [size, first, last] : rows) {
+    const ByteVector file = elf_with({{0x1800, size, "z"}, {0x1800, 0, "y"}, {0x1700, size, "first"}});
+    TestMemory memory;
+    const ElfFile parsed = must(ElfFile::parse(memory, file));
+    CHECK(std::ranges::equal(parsed.functions(),
+                             std::array{Function{0x1700, first, "first"}, Function{0x1800, last, "y"}}));
+  }
+}
+
+TEST_CASE("a descriptor alone names its kernel, and both tables of symbols are read") {
+  ByteVector file = elf_with({{0x1800, 8, "k", KernelDescriptor{}}, {0x1700, 4, "f"}});
+  const std::uint64_t symbols = elf::section::offset.get(section_header(file, 3));
+  elf::section::size.put(section_header(file, 3), 24);
+  append(file, copy_of(section_header(file, 3).first(64)));
+  elf::header::section_count.put(file, 6);
+  elf::section::offset.put(section_header(file, 3), symbols + 48);  // Only k.kd.
+  elf::section::offset.put(section_header(file, 5), symbols + 72);  // Only f.
+  elf::section::type.put(section_header(file, 5), 11);              // SHT_DYNSYM
+  TestMemory memory;
+  const ElfFile parsed = must(ElfFile::parse(memory, file));
+  const Function kernel{0x1800, 0x300, "k", KernelDescriptor{.entry_offset = 0xFFFF'FFFF'FFFF'FD00}};
+  CHECK(std::ranges::equal(parsed.functions(), std::array{Function{0x1700, 4, "f"}, kernel}));
+  CHECK(
+      (!parsed.is_bare() && code_at(parsed, 0x1700).target == find_chip("gfx950") && code_at(parsed, 8).bytes.empty()));
+}
+
+TEST_CASE("code wins over data at the same address, and a bare file's descriptor is in its first data") {
+  ByteVector file = elf_with({{0x5000, 8, "outside", KernelDescriptor{.lds_bytes = 7}}});
+  file[5] = file[18] = std::byte{};
+  elf::section::flags.put(section_header(file, 3), 2);
+  elf::section::address.put(section_header(file, 3), 0x2000);
+  TestMemory memory;
+  CHECK(must(ElfFile::parse(memory, file)).functions()[0].descriptor.value_or(KernelDescriptor{}).lds_bytes == 7);
+  elf::section::address.put(section_header(file, 2), 0x1700);
+  CHECK(code_at(must(ElfFile::parse(memory, file)), 0x1700).bytes.size() == 0x400);
+  CHECK(error_of_elf(Bytes(file).first(3)) == Error{Cause::not_an_elf});
+}
+
+TEST_CASE("written symbols and section headers are laid out as ELF64 has them") {
+  const ByteVector file = elf_with({{0x1700, 8, "k", KernelDescriptor{}}});
+  const auto words_at = [&](std::size_t at, std::size_t count) {
+    std::vector<std::uint64_t> words;
+    for (std::size_t index = 0; index < count; ++index) words.push_back(load<std::uint64_t>(file, at + 8 * index));
+    return words;
+  };
+  using Words = std::vector<std::uint64_t>;
+  REQUIRE(file.size() == 0x630);
+  CHECK(words_at(0x480, 9) == Words{0, 0, 0, 0x1'0012'00000001, 0x1700, 8, 0x2'0011'00000003, 0x1B00, 64});
+  CHECK(as_text(Bytes(file).subspan(0x4C8, 38)) ==
+        std::string_view("\0k\0k.kd\0.text\0.rodata\0.symtab\0.strtab\0", 38));
+  // The type and name, flags, address, offset, size, info and link, alignment, and size of an entry.
+  CHECK(words_at(0x4F0, 8) == Words(8));
+  CHECK(words_at(0x530, 8) == Words{0x1'00000008, 6, 0x1700, 0x40, 0x400, 0, 0, 0});
+  CHECK(words_at(0x570, 8) == Words{0x1'0000000E, 2, 0x1B00, 0x440, 64, 0, 0, 0});
+  CHECK(words_at(0x5B0, 8) == Words{0x2'00000016, 0, 0, 0x480, 72, 0x1'00000004, 0, 24});
+  CHECK(words_at(0x5F0, 8) == Words{0x3'0000001E, 0, 0, 0x4C8, 38, 0, 0, 0});
+}
+
+TEST_CASE("the accumulators' offset has six bits, and may lie beyond the registers") {
+  CHECK(KernelDescriptor{.rsrc3 = 0x40, .rsrc1 = 1}.resources({9, 4, 2}).accumulator_vgprs == 16 - 4);
+  CHECK(KernelDescriptor{.rsrc3 = 9, .rsrc1 = 1}.resources({9, 4, 2}).accumulator_vgprs == 0);
+}

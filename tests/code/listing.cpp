@@ -56,6 +56,10 @@ TEST_CASE("a bad listing is refused with the offset and the cause") {
            {"10\t0\t4294967296\tx", {listing_bad_number, {5}}},
            {"10\t0\t0x4\tx", {listing_bad_number, {5}}},
            {"10\t0\t4\tx\n10\t0\t8\tx\n", {listing_conflict, {9}}},
+           {"10\t0\t4\ty\n14\t0\t4\tx\n10\t0\t4\tx", {listing_conflict, {18}}},
+           {"\n10\t0\t4\t ; x", {listing_missing_column, {9}}},
+           {"\n10\ta\t4\tx", {listing_bad_number, {4}}},
+           {"\uFEFFx\t0\t4\tx", {listing_bad_address, {3}}},
            {"\xFF\xFE"
             "1\0"sv,
             {listing_not_utf8, {3}}}}) {

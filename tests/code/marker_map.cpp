@@ -52,3 +52,14 @@ TEST_CASE("of two rows with one id the later counts") {
   CHECK(*map.find(1) == Marker{1, MarkerKind::point, "b", ""});
   CHECK(map.disputed_ids == 1);
 }
+
+TEST_CASE("a marker's kind has its name, and a marker may get another name") {
+  using enum MarkerKind;
+  CHECK(std::array{name(function), name(scope), name(point), name(unknown)} ==
+        std::array{"function"sv, "scope"sv, "point"sv, "unknown"sv});
+  TestMemory memory;
+  MarkerMap map = must(MarkerMap::parse(memory, "U:1:a\n \tF:4294967295:_Z1fv\nK\nWx\nU:1:b\nU:1:c"));
+  map.rename(1, "f()");
+  CHECK(*map.find(4294967295) == Marker{4294967295, function, "f()", ""});
+  CHECK((map.find(2) == nullptr && map.bad_rows == 2 && map.disputed_ids == 2));
+}

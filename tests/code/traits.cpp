@@ -302,3 +302,19 @@ TEST_CASE("every target of a code object has a name, and only GPUs are chips") {
   CHECK((find_chip_by_elf_machine(0x54) == nullptr && find_chip_by_elf_machine(0x2A) == nullptr));
   CHECK((find_code_target(0) == nullptr && find_code_target(0xFF) == nullptr));
 }
+
+TEST_CASE("barriers, and mnemonics that LLVM does not print, have their tokens") {
+  for (const char* const text : {"s_barrier_signal -1", "s_barrier_wait -1", "s_barrier_leave", "s_wait_event 2"})
+    CHECK(read_assembly(text, {gfx12}).value_or(InstructionTraits{}).token == TokenClass::immediate);
+  for (const char* const text : {"s_wait_depctr 0", "buffer_nop"})
+    CHECK(read_assembly(text, {gfx1250}) == InstructionTraits{});
+  CHECK(counters_of(gfx1250, "dds_load_b32 v0") == "+loadcnt");
+  CHECK(counters_of(gfx1250, "s_wait_xcnt 0x3e") == "xcnt=62");
+  CHECK(counters_of(gfx12, "s_wait_kmcnt 0x21") == "kmcnt=1");
+  CHECK(counters_of(gfx12, "s_wait_loadcnt_dscnt 0x4142") == "loadcnt=1 dscnt=2");
+  CHECK(counters_of(gfx9, "s_waitcnt 0x31b5") == "vmcnt=5 lgkmcnt=1 expcnt=3");
+  CHECK(counters_of(gfx10, "s_waitcnt 0x41b5") == "vmcnt=21 lgkmcnt=1 expcnt=3");
+  CHECK(counters_of(gfx11, "s_waitcnt 0x041b") == "vmcnt=1 lgkmcnt=1 expcnt=3");
+  CHECK(read_assembly("v_wmma_f32_16x16x16_f16\tv0", {gfx12}).value_or(InstructionTraits{}).matrix_cycles == 16);
+  CHECK(read_assembly("v_wmma_f32_16x16x16_f16 v0", {gfx10}).value_or(InstructionTraits{}).matrix_cycles == 0);
+}

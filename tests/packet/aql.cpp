@@ -316,3 +316,68 @@ TEST_CASE("a damaged queue is recognised while half of its slots are of known ki
     CHECK(fails_with(detect_dump(queue), Cause::not_a_packet_dump));
   }
 }
+
+TEST_CASE("every field of an AQL packet reaches its highest bit") {
+  // How many bits each field has, after those of the header.
+  const auto widths = [](std::uint8_t type, std::uint8_t format) {
+    AqlPacket packet;
+    packet.bytes.fill(std::byte{0xFF});
+    packet.bytes[0] = std::byte{type};
+    packet.bytes[2] = std::byte{format};
+    std::vector<int> found;
+    must(read_fields(packet, {}, [&](const PacketField& field) {
+      found.push_back(64 - std::countl_zero(field.value));
+      return Result<>{};
+    }));
+    return std::vector(found.begin() + 4, found.end());
+  };
+  CHECK(widths(2, 0xFF) == std::vector{2, 16, 16, 16, 32, 32, 32, 32, 32, 64, 64, 64});
+  CHECK(widths(4, 0xFF) == std::vector{16, 64, 64, 64, 64, 64, 64});
+  CHECK(widths(0, 1) == std::vector{1, 32, 64, 20, 1, 1, 4, 2, 1, 64});
+  CHECK(widths(0, 2) == std::vector{2, 64, 64, 64, 32, 64});
+  CHECK(widths(0, 3) == std::vector{2, 8, 16, 16, 16, 32, 16, 16, 8, 8, 8, 8, 32, 32, 64, 64, 64, 64});
+  CHECK(widths(9, 0xFF) == std::vector{48, 64, 64, 64, 64, 64, 64, 64});
+  CHECK(body_of(counting_packet(9)) ==
+        "UNKNOWN bytes_2=0x70605040302 bytes_8=0xf0e0d0c0b0a0908 bytes_16=0x1716151413121110 "
+        "bytes_24=0x1f1e1d1c1b1a1918 bytes_32=0x2726252423222120 bytes_40=0x2f2e2d2c2b2a2928 "
+        "bytes_48=0x3736353433323130 bytes_56=0x3f3e3d3c3b3a3938");
+  CHECK(text_of(changed(good_dispatch(), {{aql::header, 0x8002}, {aql::setup, 0x8001}}))
+            .starts_with("[KERNEL_DISPATCH, header=32770, dim=32769,"));
+  CHECK(text_of(changed(good_dispatch(), {{aql::kernarg_address, 0xAB0}})).contains("kern_arg=0xab0,"));
+  CHECK(fails_with(parse_aql_text("[BARRIER_OR, header=3, dep_signals=[0,0,0,0,0], completion_signal=0]"),
+                   Cause::malformed_aql_text, 11));
+}
+
+TEST_CASE("the first 64 slots tell a queue, and the first 256 bytes a log") {
+  ByteVector queue;
+  for (int slot = 0; slot < 65; ++slot)
+    append(queue, (slot < 31 || slot == 63 ? good_dispatch() : counting_packet(200)).bytes);
+  CHECK(detect_dump(queue) == DumpKind::aql);
+  for (const std::size_t zero_at : {255U, 256U}) {
+    const std::string log = std::string(zero_at, 'a') + '\0' + text_of(good_dispatch());
+    CHECK((detect_dump(gsl::as_bytes(gsl::span(log))) == DumpKind::aql_log) == (zero_at == 256));
+  }
+}
+
+TEST_CASE("a finding's message says what is wrong") {
+  // By Problem.
+  // clang-format off
+  constexpr std::array facts{
+      "ends inside this packet", "before the last region", "breaks off", "no AQL packet has this type",
+      "unknown format of vendor packet", "scope is 3; it must be none, agent or system", "bits 13 to 15 of the header",
+      "field is not zero", "has 0 dimensions", "setup above the dimensions", "workgroup or grid size is 0",
+      "not 1 on an axis beyond", "kernel object is null", "grid is smaller than one workgroup", "more work-items than",
+      "object is not aligned to 64 bytes", "arguments are not aligned to 16 bytes", "barrier-OR without a signal never",
+      "not hold an INDIRECT_BUFFER of 4 dwords", "remaining dwords is not 10", "comparison is not one",
+      "not a multiple of 4", "VALID bit is clear", "buffer is empty", "outside the mapped memory, and is not followed",
+      "type 1 has no length", "unknown PM4 opcode", "too short for its opcode", "PRED_EXEC covers end inside a packet",
+      "PRED_EXEC covers reach past the end", "holds for every value", "holds for no value",
+      "reads register 0x338, but the trace's status is at 0x33a", "only some of the FINISH_PENDING bits",
+      "an XCC or a shader engine that the GPU lacks", "on with no buffer address or size", "buffer overlaps",
+      "starts here and is not stopped", "writes do not reach every unit", "an unknown problem"};
+  // clang-format on
+  for (std::size_t problem = 0; problem < facts.size(); ++problem) {
+    const std::string message(Finding{static_cast<Problem>(problem)}.message());
+    CHECK_MESSAGE(message.contains(facts[problem]), message);
+  }
+}

@@ -223,3 +223,16 @@ TEST_CASE("a gfx950 agent makes a dispatch count LDS in blocks of 1280 bytes") {
   CHECK(lds_bytes({}) == 3 * 512);
   CHECK(lds_bytes(must(Agent::create("gfx950", {8, 32, 256, 1})).target()) == 3 * 1280);
 }
+
+TEST_CASE("a total may come within 256 bytes of 4 GiB, and a read is set only once") {
+  CHECK(CommandBufferBuilder().add_prefix(0xFFFFFF00 - 24) == Region{24, 0xFFFFFF00 - 24});
+  CHECK(must(read_info_block(with_info({0xFFFFFE00, 0, 0, 0, 0, 4}))).total() == 0xFFFFFF00);
+  CHECK(fails_with(read_info_block(with_info({0xFFFFFE01, 0, 0, 0, 0, 4})), Cause::bad_info_block));
+  CHECK(fails_with(CommandBufferBuilder().add_prefix(0x100000000 - 24), Cause::command_buffer_too_small));
+  CommandBufferBuilder builder;
+  must(builder.set_read(4));
+  CHECK(fails_with(builder.set_read(4), Cause::step_out_of_order));
+  CHECK(builder.finalize(8) == CommandLayout{24, 4, 0, 0, 0, 8});
+  ByteVector cut = with_info({24, 512, 4, 0, 4, 4}, 1279);
+  CHECK(fails_with(fetch_read(cut), Cause::truncated_command_buffer, 1279));
+}

@@ -515,3 +515,29 @@ TEST_CASE("less than a dword is no dump") {
   for (std::size_t size = 1; size < 4; ++size)
     CHECK(fails_with(detect_dump(ByteVector(size, std::byte{0x10})), Cause::not_a_packet_dump));
 }
+
+TEST_CASE("an operand exists for the values of its selector that the manual lists") {
+  // Bit n of the result stands for the value n, put into the first dword of the body from bit `low` on.
+  const auto selecting = [](const FieldLayout& operand, unsigned low) {
+    unsigned values = 0;
+    for (unsigned value = 0; value < 16; ++value) {
+      if (operand.exists_in(Pm4Stream().raw({0, value << low, 0, 0, 0, 0}).bytes)) values |= 1U << value;
+    }
+    return values;
+  };
+  CHECK((selecting(pm4::write_register, 8) == 1 && selecting(pm4::write_address, 8) == 0b111110));
+  CHECK((selecting(pm4::wait_register, 4) == 0x1111 && selecting(pm4::wait_address, 4) == 0xEEEE));
+  CHECK((selecting(pm4::wait_second_register, 4) == 0b10000 && selecting(pm4::copy_value, 0) == 0b100000));
+  CHECK((selecting(pm4::copy_from_register, 0) == 0b10001 && selecting(pm4::copy_from_address, 0) == 0b110));
+  CHECK((selecting(pm4::copy_to_register, 8) == 0b10001 && selecting(pm4::copy_to_address, 8) == 0b100110));
+  CHECK(faults({0xC0053C00, 3, 0x33A, 0, 0, 0x3FC, 4}, Generation::gfx12) == "");
+  CHECK(faults({0xC0053C00, 3, 0xC33A, 0, 0, 1, 4}) == "partial_finish_mask@0");
+}
+
+TEST_CASE("a field is set without its neighbours, and only inside its packet") {
+  ByteVector packet = from_hex("FF FF FF FF");
+  must(FieldPlace{1, 4, 5}.set(packet, 0b01010));
+  CHECK(fails_with(FieldPlace{1, 4, 5}.set(packet, 32), Cause::number_out_of_range));
+  CHECK(fails_with(FieldPlace{3, 4, 5}.set(packet, 0), Cause::number_out_of_range));
+  CHECK(packet == from_hex("FF AF FE FF"));
+}

@@ -330,3 +330,33 @@ TEST_CASE("a dump needs its header, and each count may reach its limit but not p
   shared.block.written(1) = 4;
   CHECK(read_block_dump(shared.bytes()).error() == Error{Cause::corrupt_block, {0x20}});
 }
+
+TEST_CASE("a new block arms both signals, and needs all of its bytes and aligned signals") {
+  TestBlock shared({4, 4});
+  CHECK(shared.signals == std::array<std::int64_t, 2>{1, 1});
+  std::int64_t* const value = shared.signals.data();
+  auto* const askew = std::bit_cast<std::int64_t*>(std::bit_cast<std::uintptr_t>(value) + 4);
+  CHECK(ControlBlock::create(shared.bytes().first(575), {4, 4}, {value, value}).error().cause ==
+        Cause::block_too_small);
+  CHECK(ControlBlock::create(shared.bytes(), {4, 4}, {askew, value}).error().cause == Cause::block_unaligned);
+  CHECK(ControlBlock::create(shared.bytes(), {4, 4}, {value, askew}).error().cause == Cause::block_unaligned);
+  CHECK(read_block_dump(shared.bytes().first(575)).error() == Error{Cause::truncated_block, {575}});
+}
+
+TEST_CASE("a flush of an empty buffer delivers nothing, and one asked for during a drain needs its own") {
+  Drainer host({4, 2});
+  host.consumer.flush();
+  CHECK(host.consumer.step(host.shared.block, [](Bytes) -> Result<> { return fail(Cause::stopped_by_caller); }) ==
+        ConsumerStep::flushed);
+  for (const std::size_t buffer : {1U, 0U}) {
+    host.shared.block.cursor() += 2;  // Two waves that never finish.
+    host.consumer.flush();
+    CHECK((host.step() == ConsumerStep::settling && host.consumer.is_flushing() && host.consumer.expected() == 2));
+    host.shared.block.written(buffer) = 3;
+    CHECK(host.step().error() == Error{Cause::corrupt_block, {0x10 + 16 * buffer}});
+    must(host.consumer.abandon());
+    host.consumer.flush();
+    CHECK((host.step() == ConsumerStep::drained && host.consumer.expected() == 0));
+  }
+  CHECK(host.consumer.counts().abandoned == 4);
+}

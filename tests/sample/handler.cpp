@@ -292,6 +292,11 @@ TEST_CASE("each breach is reported at its instruction, and what the contract all
       {"s_mov_b32 s0, 1\n s_mov_b32 s0, 1", {{register_changed, 0, 0}}},
       {"s_cmp_eq_u32 0, 0\n s_setreg_imm32_b32 hwreg(4, 30, 1), 0", {{register_changed, 0, reg::scc}}},
       {"s_mov_b32 vcc_hi, 1\n s_cbranch_vccz 1\n s_trap 2\n s_mov_b32 vcc_hi, 0", {}},  // It has 32 lanes.
+      {"v_readlane_b32 s0, v0, 32", {}},
+      {"v_writelane_b32 v15, 1, 31\n s_mov_b32 s105, 1",
+       {{register_changed, 8, 105}, {register_changed, 0, reg::v0 + 15}}},
+      {"s_mov_b32 ttmp15, 1\n s_mov_b32 exec_hi, 1", {{register_changed, 4, reg::exec + 1}}},
+      {"s_getreg_b32 ttmp4, hwreg(4, 14, 17)\n s_setreg_b32 hwreg(4, 14, 1), ttmp4", {}},
       {"s_endpgm", {{no_return}}},
       {"s_setreg_imm32_b32 hwreg(4), 0\n s_bitset1_b32 ttmp1, 16", {{trap_ignored, 12}}, TrapCause::abort},
       {"s_setreg_imm32_b32 hwreg(4), 0\n s_bitset1_b32 ttmp0, 3", {}, TrapCause::abort},
@@ -332,6 +337,11 @@ TEST_CASE("each breach is reported at its instruction, and what the contract all
       {"fill\n commit\n signal\n signal\n mail\n s_sendmsg 1", {{signal_repeated, 112}}},
       {"fill\n commit\n global_store_b64 v4, v[4:5], s[2:3] offset:0x848 scope:SCOPE_SE\n mail\n s_sendmsg 1",
        {{narrow_scope, 96}, {missing_wait, 108, stores}}},
+      {"fill\n .rept 2\n global_store_b32 v4, v4, s[2:3] offset:0x7C scope:SCOPE_SYS\n .endr\n s_wait_storecnt 1\n "
+       "commit",
+       {{missing_wait, 108, stores}}},
+      {"fill\n commit\n signal\n s_sendmsg 1", {{wrong_interrupt, 112}}},
+      {"fill\n commit\n signal", {}, TrapCause::host_trap, false},
       {"fill\n commit\n mail", {{wrong_interrupt, 96}}},
       {"fill\n commit\n signal\n put store_b32, v2, 0x8C0\n s_sendmsg 1", {{wrong_interrupt, 112}}},
       {"fill\n commit\n signal\n put store_b32, v4, 0x8C0", {{wrong_interrupt, 112}}, TrapCause::host_trap, false},

@@ -196,3 +196,30 @@ TEST_CASE("totals add up in every type and reason, and a host-trap sample neithe
   expected.by_reason[9] = 2;
   CHECK(sum == expected);
 }
+
+TEST_CASE("types, reasons, pipes and hardware ids have rocprofv3's names") {
+  const auto joined = [](const auto& names) {
+    std::string text;
+    for (const std::string_view one : names) text.append(one).append(" ");
+    return text;
+  };
+  CHECK(joined(issued_type_names) ==
+        "none valu matrix scalar tex lds lds_direct flat export message barrier branch_not_taken branch_taken jump "
+        "other no_inst dual_valu ");
+  CHECK(joined(stall_reason_names) ==
+        "none no_instruction_available alu_dependency waitcnt internal_instruction barrier_wait arbiter_not_win "
+        "arbiter_win_ex_stall other_wait sleep_wait ");
+  CHECK(joined(pipe_names) == "valu matrix lds lds_direct scalar vmem_tex flat exp misc brmsg ");
+  std::string keys;
+  for (const sample_record::IdField& field : sample_record::id_fields) keys.append(field.key).append(" ");
+  CHECK(keys ==
+        "wave_id simd_id cu_or_wgp_id shader_array_id shader_engine_id queue_id pipe_id microengine_id workgroup_id "
+        "vm_id ");
+}
+
+TEST_CASE("spare bits are no part of a field, and the second word of a snapshot is enough to show one") {
+  const Sample ones = format_of("gfx1200").decode(ByteVector(64, std::byte{0xFF})).value_or(Sample{});
+  CHECK((ones.wave_in_group == 63 && ones.chiplet == 7 && ones.pipes_issued == 0x2BD && ones.pipes_stalled == 0x2BD));
+  CHECK((!ones.lock_error && !ones.dual_issue && ones.tensor_count == 0 && ones.xnack_count == 0));
+  CHECK(guess_method({9, 4, 2}, record_with(0, 0, 1)) == SamplingMethod::stochastic);
+}
