@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "core/profile/kernel_tally.hpp"
+#include "core/profile/slot_index.hpp"
 #include "tests/profile/rig.hpp"
 
 using namespace wavescan;
@@ -61,4 +62,25 @@ TEST_CASE("a dispatch lasts until its last wave ends, and a wave that is saved o
     CHECK(in_a_row({sum.waves, sum.lives.cycles, sum.lives.count, sum.residence.cycles, sum.residence.count}) ==
           each.kernel);
   }
+}
+
+TEST_CASE("in WGP mode all SIMDs form one unit, and neither a dispatch passed over nor time before a launch counts") {
+  TestMemory memory;
+  EngineRuns runs(memory);
+  Dispatch dispatch{.time = {100}, .workgroup = {192, 1, 1}, .wave_size = 64, .rsrc = {1U << 29U, 0, 0}};
+  for (; dispatch.index < 3; ++dispatch.index) must(runs.add(dispatch, Generation::gfx11));
+  for (std::uint8_t simd = 0; simd < 3; ++simd) CHECK(runs.add({{4, 9}, {90}, 2, 0, simd, 0, true}) == 3U);
+  for (const std::uint64_t earlier : {0U, 1U}) CHECK(runs.add({{8}, {120}, earlier, 0, 3, 0, true}) == 0U);
+  for (std::uint8_t simd = 0; simd < 3; ++simd) CHECK(runs.add({.time = {150}, .simd = simd}) == 0U);
+  must(runs.finish());
+  REQUIRE(runs.runs().size() == 1);
+  const EngineRun& run = runs.runs()[0];
+  CHECK(run.entry == Pc{4, 9});
+  CHECK(in_a_row({run.dispatch, run.footprint.waves, run.duration, run.delay, run.busy, run.most_resident}) ==
+        " 2 3 50 0 50 3");
+}
+
+TEST_CASE("slots are numbered by shader array, CU, SIMD and slot") {
+  CHECK(slot_index(Occupancy{.cu = 128 + 15, .simd = 3, .slot = 31}) == 4095);
+  CHECK(slot_index(Occupancy{.cu = 128 + 2, .simd = 1, .slot = 5}) == (18 * 4 + 1) * 32 + 5);
 }

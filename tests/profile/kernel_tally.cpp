@@ -94,3 +94,21 @@ TEST_CASE("a kernel has the most that a dispatch is known to be given, and the s
                   sum.lives.cycles, sum.residence.cycles, sum.traced_waves, sum.traced_lives.cycles,
                   sum.traced_lives.count}) == " 0 16 32 512 1 2 4 8 47 9");
 }
+
+TEST_CASE("a kernel is listed if it has a counted dispatch, a launched wave or a traced one") {
+  TestMemory memory;
+  KernelTally tally(memory);
+  ListMaker list_of;
+  must(tally.add(Dispatch{.entry = {5}}, false));
+  must(tally.add(Dispatch{.index = 1, .entry = {4}}));
+  Occupancy restored = in_slot(0, {6}, 0, true);
+  restored.cause = Occupancy::Cause::context_switch;
+  must(tally.add(std::array{restored, in_slot(1, {}, 0, true), in_slot(2, {3}, 0, true)}));
+  must(tally.add(Wave{.entry = {2}, .instructions = list_of({Instruction::of(Category::salu, {}, 0, 4)})}));
+  std::string found;
+  must(tally.for_each([&](Pc entry, const KernelCounts& counts) -> Result<> {
+    found += in_a_row({entry.address, counts.dispatches, counts.waves, counts.traced_waves}) + ';';
+    return {};
+  }));
+  CHECK(found == " 2 0 0 1; 3 0 1 0; 4 1 0 0;");
+}

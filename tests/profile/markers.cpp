@@ -1,10 +1,12 @@
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "core/profile/marker_reader.hpp"
 #include "core/stitch/decoder.hpp"
+#include "tests/profile/rig.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/wave_script.hpp"
 
@@ -43,7 +45,10 @@ class MarkedSlot final : MarkerListener, DecodeListener {
     return reader.add(earlier, next);
   }
   Result<const MarkerMap*> map_for(Pc entry) override { return entry.code_object_id != 2 ? &map_ : nullptr; }
-  Result<> on_word(const MarkerWord& /*word*/) override { return {}; }
+  Result<> on_word(const MarkerWord& made) override {
+    if (on_each_word) on_each_word(made);
+    return {};
+  }
   Result<> on_span(const MarkerSpan& span) override {
     log_ += std::string(span.around.size(), '>') + std::to_string(span.scope.id) + ':' +
             std::to_string(span.scope.begin.value);
@@ -59,6 +64,7 @@ class MarkedSlot final : MarkerListener, DecodeListener {
 
  public:
   MarkerReader reader{memory_, delays_, *this};
+  std::function<void(const MarkerWord&)> on_each_word;
 };
 
 }  // namespace
@@ -163,4 +169,60 @@ TEST_CASE("the clock in a word takes away the delay of its token") {
   }
   // The first token took 95 cycles longer than the last, of which 15 may lie in the clock's low bits.
   CHECK(spans == ">268510021:7000 >1:7500 1:1635-8020 ");
+}
+
+TEST_CASE("a marker's delay is measured against the words of its own SIMD and clock, within half the clock's period") {
+  struct Case {
+    std::uint8_t cu, simd;
+    MarkerClock clock;
+    std::uint32_t written;
+    std::uint64_t corrected;
+  };
+  // A word without delay comes first. The token of the second has the time 200.
+  for (const Case& each : {Case{1, 2, {8, 0}, 190, 190}, Case{0, 2, {8, 0}, 190, 200}, Case{1, 3, {8, 0}, 190, 200},
+                           Case{1, 2, {9, 0}, 190, 200}, Case{1, 2, {8, 1}, 190, 200}, Case{1, 2, {8, 0}, 205, 200},
+                           Case{1, 2, {8, 0}, 73, 73}, Case{1, 2, {8, 0}, 72, 200}}) {
+    TestMemory memory;
+    MarkerDelays delays(memory);
+    CHECK(delays.correct({{100}, 100U << 24U, 1, 2, 7}, {8, 0}) == Cycles{100});
+    const std::uint32_t value = each.written >> each.clock.shift << (32U - each.clock.bits);
+    CHECK(delays.correct({{200}, value, each.cu, each.simd}, each.clock) == Cycles{each.corrected});
+  }
+}
+
+TEST_CASE("each word has its role, its plain value and time, its scope and its wave") {
+  MarkedSlot slot("U:1:a\nP:2:data\nR:2:extra_payload_count=1\nM:shader_clock_bits=12;shader_clock_shift=0");
+  std::string found;
+  slot.on_each_word = [&](const MarkerWord& word) {
+    const MarkedWave& wave = word.wave;
+    CHECK(in_a_row({wave.cu, wave.simd, wave.slot}) == " 130 2 9");
+    found += std::array{"marker", "payload", "other"}.at(std::to_underlying(word.role));
+    found += in_a_row({word.plain.value, word.plain.time.value, word.arrival.value, word.scope, wave.is_traced});
+    found += wave.begin_time == Cycles{5} && wave.dispatch == 7 && wave.entry == Pc{0x100, 1} ? "; " : "?; ";
+  };
+  const auto put = [&](std::uint64_t time, std::uint32_t clock, std::uint32_t value, bool privileged = false) {
+    const ShaderData word{{time}, clock << 20U | value, 130, 2, 9, false, privileged};
+    must(slot.reader.add({}, {SlotEvent::What::word, word, time < 50}));
+  };
+  must(slot.reader.add(std::array{Occupancy{{0x100, 1}, {5}, 7, 130, 2, 9, true}}, {}));
+  slot.change(6, true);  // In another slot.
+  put(10, 10, marker_entry(1));
+  put(30, 20, 2U << 2U);  // A marker with payload keeps the time of its token.
+  put(40, 1, marker_exit);
+  put(45, 0, marker_exit, true);
+  put(50, 25, marker_exit);  // No marker comes before the one before it.
+  CHECK(found ==
+        "marker 6 10 10 1 1; marker 8 30 30 1 1; payload 1048577 40 40 1 1; other 1 45 45 0 0?; marker 1 30 50 0 0; ");
+  CHECK(slot.reader.markers == 3);
+}
+
+TEST_CASE("a wave that is saved from a slot ends the scopes of the one that was saved from there before") {
+  MarkedSlot slot("U:1:a\nU:2:b");
+  for (const std::uint32_t id : {1U, 2U}) {
+    const std::uint64_t begin = std::uint64_t{100} * id;
+    slot.change(begin, true);
+    slot.word(begin + 5, marker_entry(id));
+    slot.event(SlotEvent::What::save, begin + 10);
+  }
+  CHECK(slot.finish(999) == "1:105-210? 2:205-999? ");
 }

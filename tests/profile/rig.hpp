@@ -77,6 +77,7 @@ class Rig final : KnownCode {
                         .entry = entry,
                         .instructions_without_pc = without_pc,
                         .instructions = list_of_(instructions),
+                        .stitch_failure = failure,
                         .code = this}));
   }
   void walk(const std::vector<std::uint64_t>& path) {
@@ -119,6 +120,7 @@ class Rig final : KnownCode {
   // Of the waves that run next.
   Pc entry{4};
   bool loses_tokens = false;
+  std::optional<StitchFailure> failure;
 
  private:
   const InstructionTraits* traits_at(Pc pc) const override { return &lines_.at(pc.address / 4 - 1); }

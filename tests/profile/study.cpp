@@ -499,3 +499,81 @@ TEST_CASE("the study of a synthetic trace agrees with its profile, or runs out o
     }
   }
 }
+
+TEST_CASE("two accesses on one counter return in order only if they are of one sort") {
+  using Op = Operation;
+  struct Case {
+    Generation generation;
+    Op first, second;
+    Counter counter;
+    bool is_ordered;
+  };
+  for (const Case& each : {Case{Generation::gfx9, Op::store, Op::load, Counter::vm, true},
+                           Case{Generation::gfx9, Op::gds, Op::gds, Counter::lgkm, true},
+                           Case{Generation::gfx9, Op::lds, Op::gds, Counter::lgkm, false},
+                           Case{Generation::gfx9, Op::message, Op::message, Counter::lgkm, true},
+                           Case{Generation::gfx9, Op::gds, Op::message, Counter::lgkm, false},
+                           Case{Generation::gfx11, Op::load, Op::bvh, Counter::vm, false},
+                           Case{Generation::gfx11, Op::bvh, Op::sample, Counter::vm, true},
+                           Case{Generation::gfx11, Op::export_data, Op::parameter_load, Counter::exp, false},
+                           Case{Generation::gfx12, Op::bvh, Op::bvh, Counter::bvh, true},
+                           Case{Generation::gfx1250, Op::async_load, Op::async_load, Counter::async, true},
+                           Case{Generation::gfx1250, Op::async_load, Op::async_store, Counter::async, false}}) {
+    PendingOperations pending;
+    pending.issue(7, {70}, InstructionTraits::of(TokenClass::vmem, each.first, each.generation), each.generation);
+    pending.issue(8, {80}, InstructionTraits::of(TokenClass::vmem, each.second, each.generation), each.generation);
+    std::string found;
+    for (const unsigned limit : {1U, 0U}) {
+      InstructionTraits wait;
+      wait.set_limit(each.counter, static_cast<std::uint8_t>(limit));
+      must(pending.wait(wait, [&](const Retirement& newest) -> Result<> {
+        found += in_a_row({newest.tag, newest.issue.value, newest.retired, newest.left, newest.is_guess}) + ';';
+        return {};
+      }));
+    }
+    CHECK(found == (each.is_ordered ? " 7 70 1 1 0; 8 80 1 0 0;" : " 8 80 2 0 1;"));
+  }
+}
+
+TEST_CASE("a message raises its counter, though it is reported as an immediate") {
+  const auto traits = InstructionTraits::of(TokenClass::immediate, Operation::message, Generation::gfx9);
+  CHECK(raises_counters(traits, Category::immediate));
+}
+
+TEST_CASE("a median keeps its top 12 bits") {
+  using Pair = std::array<std::uint64_t, 2>;
+  for (const auto& [value, median] : {Pair{127, 127}, Pair{128, 128}, Pair{4095, 4095}, Pair{4097, 4096},
+                                      Pair{4099, 4098}, Pair{8191, 8190}, Pair{8199, 8196}}) {
+    TestMemory memory;
+    Spread spread(memory);
+    for (const std::uint64_t each : {std::uint64_t{9000}, value, std::uint64_t{0}}) must(spread.add(each));
+    CHECK(spread.summary() == SpreadSummary{3, 9000 + value, 0, median, 9000});
+  }
+}
+
+TEST_CASE("intervals of one SIMD cover each cycle once, and one that runs backwards covers none") {
+  TestMemory memory;
+  Coverage coverage(memory);
+  for (const Coverage::Interval& interval :
+       {Coverage::Interval{0, 20, 30}, {0, 10, 50}, {0, 51, 52}, {1, 40, 60}, {1, 90, 80}, {0, 45, 48}})
+    must(coverage.add(interval));
+  CHECK(coverage.cycles() == 40 + 1 + 20);
+}
+
+TEST_CASE("each kernel has its own waves and its own wrong code, and time without a PC goes to no instruction") {
+  Rig rig({"s_barrier"});
+  rig.failure = StitchFailure{StitchProblem::mismatch};
+  rig.run({{1}});
+  rig.failure.reset();
+  for (const std::uint64_t entry : {8U, 4U, 8U}) {
+    rig.entry = {entry};
+    rig.run({{2}, {0, 50}, {3, 5}}, 100);
+  }
+  std::string found;
+  for (const KernelStudy& kernel : rig.study.kernels()) {
+    found += in_a_row({kernel.entry.address, kernel.has_wrong_code, kernel.has_barriers}) + ':';
+    for (const Spread& cycles : kernel.executions.span().subspan(1)) found += in_a_row({cycles.summary().sum});
+    found += ';';
+  }
+  CHECK(found == " 4 1 0: 4 4 5; 8 0 0: 8 10;");
+}

@@ -10,6 +10,7 @@ namespace {
 
 /// Each letter of `code` is a line, and each of `waves` a record of such a line. A space begins the next wave, ! is a
 /// loss and - a stall; > is a jump into unknown code, and < one to line 1; ~ is a trap that returns to line 3.
+/// The target of the jump ^ never comes.
 Decoded spelled_out(Generation generation, std::string_view code, std::string_view waves) {
   using enum Category;
   constexpr std::string_view letters = "svlijmgfbctwMW?";
@@ -32,10 +33,10 @@ Decoded spelled_out(Generation generation, std::string_view code, std::string_vi
       trace.inst(117);
       trace.jump_target(0x100C);
     }
-    if (step == '>' || step == '<') {
+    if (step == '>' || step == '<' || step == '^') {
       trace.wait(8);
       trace.inst(5);
-      trace.jump_target(step == '>' ? 0x9000 : 0x1004);
+      if (step != '^') trace.jump_target(step == '>' ? 0x9000 : 0x1004);
     }
   }
   trace.end();
@@ -59,6 +60,9 @@ TEST_CASE("the lines of waves in sequence, and the line that the verdict blames"
            // Reading ahead goes on through immediates, VALU instructions and one other kind, and follows a branch.
            {gfx12, "sbilllvvs", "siillivvs", "0 1 2 3 4 5 6 7 8; "},
            {gfx12, "sbijvl", "sijl", "0 1 2 3 5; "},
+           // A second other kind settles it.
+           {gfx12, "sbillv", "sills", "? ? ? ? ?; mismatch 2"},
+           {gfx12, "sbilsv", "silsl", "? ? ? ? ?; mismatch 5"},
            // It allows for later lines that may leave no token, whether they leave one or not.
            {gfx12, "sbivmbls", "sivmls", "0 1 2 3 4 5 6 7; "},
            {gfx12, "sbivbgsl", "sivisl", "0 1 2 3 4 5 6 7; "},
@@ -78,6 +82,8 @@ TEST_CASE("the lines of waves in sequence, and the line that the verdict blames"
            {gfx12, "sb?vv", "svl", "? ? ?; mismatch 4"},
            {gfx11, "cv", ">v<l", "? ? ? ?; mismatch 1"},
            {gfx11, "cv", ">v<vv", "0 ? ? 1 ?; no_code 8192"},
+           {gfx11, "sss", "sv ssv", "? ?; ? ? ?; mismatch 1"},
+           {gfx11, "cv", "^v v", "0 ?; ?; tokens_lost 0"},
            // A loss is blamed for code that does not fit, and a later wave keeps all its PCs or none.
            {gfx11, "sss", "sv!s", "? ? ?; tokens_lost 0"},
            {gfx11, "ss", "s! sv", "0; ? ?; tokens_lost 0"},
@@ -107,4 +113,48 @@ TEST_CASE("the code changes the times of later waves as it does those of the fir
 TEST_CASE("gfx12: two barrier waits that left no token split one entry of the timeline in turn") {
   CHECK(timeline_of(spelled_out(Generation::gfx12, "sbsbs", "sss").waves.at(0)) ==
         "idle 8; exec 1; wait 7; exec 1; wait 7; exec 0");
+}
+
+TEST_CASE("a failure has the time of the first record that it leaves without a PC") {
+  using enum StitchProblem;
+  const auto failure = [](std::string_view waves) {
+    return spelled_out(Generation::gfx11, "?ss?", waves).verdict.first_stitch_failure;
+  };
+  CHECK(failure("sss") == StitchFailure{no_code, {0x1010}, {24}});
+  CHECK(failure("ss!s") == StitchFailure{tokens_lost, {0x1008}, {24}});
+  CHECK(failure("sv!s") == StitchFailure{tokens_lost, {0x1000}, {8}});
+  CHECK((name(no_entry) == "no_entry" && name(too_much_search) == "too_much_search"));
+}
+
+TEST_CASE("gfx9: an issue that never gets its type is a loss of tokens behind the instruction before it") {
+  for (const bool is_first : {true, false}) {
+    WaveScript trace(Generation::gfx9);
+    trace.start();
+    if (!is_first) trace.run(Category::salu);
+    trace.at(20).issued();
+    CHECK(trace.decoded({}, {"s_delay_alu 0", "s_add_u32 s0, 1", "v_nop"}).verdict.first_stitch_failure ==
+          StitchFailure{StitchProblem::tokens_lost, {is_first ? 0x1000U : 0x1004U}, {20}});
+  }
+}
+
+TEST_CASE("a wave without an end gets a notice of its missing PCs only if a trap explains that it has none") {
+  for (const bool traps : {false, true}) {
+    WaveScript trace(Generation::gfx9);
+    must(trace.state.enable_markers());
+    must(trace.state.load({.id = 1, .address = 0x800, .size = 0x1000}));
+    trace.start();
+    trace.run(Category::salu);
+    if (traps) trace.run(Category::context);
+    CHECK(trace.decoded({}, {"v_nop"}).notices ==
+          std::vector{traps ? Notice::stitch_incomplete : Notice::wave_incomplete});
+  }
+}
+
+TEST_CASE("gfx12: a barrier wait that left no token takes a cycle from an instruction that has two") {
+  WaveScript trace(Generation::gfx12, {{Field::exclude_barrier_wait, 1}});
+  trace.start();
+  trace.at(10).inst(0);
+  trace.at(11).inst(13);
+  CHECK(instructions_of(trace.decoded({}, {"s_add_u32 s0, 1", "s_barrier_wait -1", "v_nop"}).waves.at(0)) ==
+        "salu 10 0 1; immediate 11 0 1; valu 12 0 1");
 }

@@ -127,6 +127,50 @@ TEST_CASE("a wave comes back from unknown code in a later piece") {
   CHECK(check_pieces(trace.bytes(), &listing, 40) > 5);
 }
 
+TEST_CASE("gfx9: a piece may end among pending issues and their stalls, and before a replay") {
+  WaveScript trace(Generation::gfx9);
+  trace.start();
+  for (std::uint64_t turn = 0; turn < 30; ++turn) {
+    trace.at(100 * turn + 8).stalled();
+    trace.at(100 * turn + 16).issued();
+    trace.at(100 * turn + 24).stalled();
+    trace.at(100 * turn + 32).issued();
+    trace.inst(14);
+    trace.inst(5);
+    trace.at(100 * turn + 60).issued();
+    trace.inst(24);  // It replays the first of the two.
+  }
+  const Decoded joined = decode(trace.bytes(), {.wanted = {.instructions = true, .piece_bytes = 14}});
+  CHECK(joined.pieces > 20);
+  CHECK(joined.waves == trace.decoded().waves);
+}
+
+TEST_CASE("a loss in a later piece ends a wave's PCs, and wrong code there takes all of them from the verdict") {
+  std::vector<std::string> code(50, "s_add_u32 s0, 1");
+  code.emplace_back("s_cbranch_scc0 0");
+  TestMemory memory;
+  Listing listing = listing_of(memory, listing_from(code));
+  struct Case {
+    bool loses, is_tolerant;
+    std::uint64_t with_pc, wrong_waves;
+  };
+  for (const Case& each : {Case{true, false, 40, 0}, Case{false, false, 0, 1}, Case{false, true, 50, 1}}) {
+    WaveScript trace(Generation::gfx12);
+    trace.start();
+    for (int count = 0; count < 100; ++count) {
+      if (each.loses && count == 40) trace.lose_packets();
+      trace.run(Category::salu);
+    }
+    const Decoded all = decode(trace.bytes(), {.options = {.quirks = {.wrong_code_tolerated = each.is_tolerant}},
+                                               .wanted = {.instructions = true, .no_timeline = true, .piece_bytes = 30},
+                                               .source = &listing});
+    CHECK((all.pieces > 5 && all.waves.at(0).timeline.empty()));
+    CHECK(all.verdict.instructions_with_pc == each.with_pc);
+    CHECK(all.verdict.instructions_without_pc == 100 - each.with_pc);
+    CHECK(all.verdict.waves_with_wrong_code == each.wrong_waves);
+  }
+}
+
 TEST_CASE("in pieces, memory does not follow a wave's length") {
   for (const Generation generation : {Generation::gfx9, Generation::gfx11}) {
     const auto peak = [&](std::size_t turns, std::size_t piece_bytes) {

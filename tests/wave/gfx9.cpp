@@ -312,3 +312,48 @@ TEST_CASE("gfx9: a sample has four counters, and each bank falls silent by itsel
         std::vector<PerfSample>{
             {{200}, {0, 5, 6, 0}, 2, 1}, {{400}, {7, 0, 0, 8}, 2, 0}, {{500}, {}, 2, 0}, {{300}, {}, 2, 1}});
 }
+
+TEST_CASE("gfx9: a late interval marks the gaps of each CU and bank, behind the samples of the same time") {
+  Gfx9Script trace;
+  must(trace.state.enable_markers());
+  const auto sample = [&](std::uint64_t time, std::uint64_t cu, std::uint64_t bank) {
+    trace.at(time + 4 * cu).put(Kind::perf, {{Field::cu, cu}, {Field::bank, bank}, {Field::counter0, 1}});
+  };
+  sample(100, 0, 1);
+  sample(200, 1, 0);
+  sample(400, 0, 1);
+  sample(400, 1, 0);
+  must(trace.state.agent_info(AgentInfo::counter_interval, 100));
+  CHECK(trace.decoded().perf_samples == std::vector<PerfSample>{{{100}, {1}, 0, 1},
+                                                                {{200}, {1}, 1, 0},
+                                                                {{200}, {}, 0, 1},
+                                                                {{300}, {}, 1, 0},
+                                                                {{400}, {1}, 0, 1},
+                                                                {{400}, {1}, 1, 0}});
+}
+
+TEST_CASE("gfx9: the header names the traced CU, and a start names its workgroup") {
+  Header header = plain_header(Generation::gfx9);
+  header.word |= gfx9_prefix::target_cu.put(5);
+  TraceBuilder trace(header);
+  trace.start_wave({});
+  trace.put(Kind::wave_start, {{Field::cu, 5}, {Field::pipe, 3}, {Field::grouped, 1}, {Field::workgroup, 6}});
+  trace.put(Kind::inst, {{Field::simd, 3}, {Field::wave, 9}});
+  trace.end_wave({.cu = 5, .simd = 1});
+  const Decoded all = decode(trace.bytes());
+  REQUIRE(all.waves.size() == 2);
+  const WaveTags tags{{0, 3}, true, 6};
+  CHECK((all.waves[0].wave.cu == 5 && all.waves[0].wave.tags == tags && all.occupancy.at(1).tags == tags));
+  CHECK((all.waves[1].wave.cu == 5 && all.waves[1].wave.simd == 3 && all.waves[1].wave.slot == 9));
+  CHECK((all.verdict.traced_cu == 5 && all.verdict.waves_by_cu[0] == 1 && all.verdict.waves_by_cu[5] == 2));
+}
+
+TEST_CASE("gfx9: an INST token of slot 10 is reported with its place, whatever is wanted") {
+  Gfx9Script trace;
+  trace.issue(200, salu);
+  trace.put(Kind::issue, {{Field::delta, 1}});
+  const NibbleOffset offset = trace.put(Kind::inst, {{Field::delta, 1}, {Field::wave, 10}});
+  must(trace.tokens.pad(300));
+  for (const Wanted& wanted : {Wanted{}, all_records})
+    CHECK(decode(trace.bytes(), {.wanted = wanted}).verdict.unknown_tokens == Incidents{1, {{{offset, {208}}}}});
+}

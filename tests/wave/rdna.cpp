@@ -436,3 +436,51 @@ TEST_CASE("a category or a state past the last has the name unknown") {
   CHECK((name(Category::bvh) == "bvh" && name(static_cast<Category>(category_count)) == "unknown"));
   CHECK((name(WaveState::stall) == "stall" && name(static_cast<WaveState>(5)) == "unknown"));
 }
+
+TEST_CASE("a start that reports an allocation has no workgroup, and a save and a restore have their own queue") {
+  WaveScript trace(gfx1250);
+  trace.put(Kind::misc, {{Field::cluster_first, 1}, {Field::cluster_id, 6}});
+  trace.start({.cu = 1});
+  trace.put(Kind::wave_start, {{Field::cu, 1}, {Field::pipe, 1}, {Field::count, 66}});
+  trace.put(Kind::wave_start, {{Field::pipe, 2}, {Field::count, 68}});
+  trace.put(Kind::wave_start_ext, {{Field::cu, 2}, {Field::count, 127}, {Field::alloc, 1}, {Field::workgroup, 21}});
+  must(trace.tokens.extension(1));
+  const Decoded all = trace.decoded();
+  std::vector<WaveTags> tags{all.waves.at(0).wave.tags};
+  for (const Occupancy& record : all.occupancy) tags.push_back(record.tags);
+  CHECK(tags == std::vector<WaveTags>{{{0, 2}}, {.cluster = 6}, {{0, 1}}, {{0, 2}}, {.cluster = 6}});
+}
+
+TEST_CASE("a wave without an end lasts until 4 after the latest finish of any of its instructions") {
+  WaveScript trace(gfx12);
+  trace.start();
+  trace.at(8).inst(scalar);
+  trace.at(10).inst(143);  // 64 cycles.
+  trace.at(12).inst(scalar);
+  CHECK(trace.decoded().waves.at(0).wave.end_time == Cycles{78});
+}
+
+TEST_CASE("a WAVE_READY goes ahead of the last 64 tokens of its cycle") {
+  for (const std::size_t count : {63U, 64U, 65U}) {
+    WaveScript trace(gfx11);
+    trace.start();
+    trace.at(10);
+    for (std::size_t done = 0; done < count; ++done) trace.inst(scalar);
+    trace.stalled();
+    for (const ScanBackend backend : {ScanBackend::scalar, best_backend()}) {
+      const Decoded all = decode(trace.bytes(), {.backend = backend});
+      CHECK(all.waves.at(0).instructions.at(0).stall() == (count <= 64 ? 1 : 0));
+      CHECK(all.verdict.bounds_reached == (count >= 64 ? 1 : 0));
+    }
+  }
+}
+
+TEST_CASE("a wave that starts after a driver's draw belongs to no dispatch") {
+  WaveScript trace(gfx11);
+  trace.start();
+  for (const std::uint32_t word : {0U, 1U, 2U}) must(trace.state.user_data({}, marker_register + word % 2, 0));
+  trace.start({.slot = 1});
+  const Decoded all = trace.decoded();
+  CHECK(occupancy_of(all) == "+0 0.0.0 1000; +0 0.0.1 0");
+  CHECK(all.waves.at(1).wave.dispatch == no_dispatch);
+}

@@ -191,6 +191,7 @@ TEST_CASE("gfx1250: what a replay takes back, and that neither it nor a scale pr
   check_stories(times_in, Generation::gfx1250, Generation::gfx1250,
                 {{"4 start 10 salu 20 lds 30 replay 40 lds", "salu 10 0 1; lds 19 21 22 | idle 6; exec 9; stall 21"},
                  {"4 start 10 salu 20 smem 30 replay 40 smem", "salu 10 0 1; smem 19 21 22 | idle 6; exec 9; stall 21"},
+                 {"4 start 10 salu 11 vmem 30 replay 40 vmem", "salu 10 0 1; vmem 10 30 31 | idle 6; exec 0; stall 30"},
                  {"4 start 20 flat 30 replay 40 flat", "flat 20 0 4; flat 19 21 25 | idle 15; stall 21"},
                  {"4 start 10 wait 20 wait 30 replay 40 vmem", "vmem 21 19 20 | idle 6; wait 11; stall 19"},
                  {"4 start vmem 10 wait 30 replay 40 vmem", "vmem 4 36 37 | stall 36"},
@@ -230,5 +231,6 @@ TEST_CASE("a target goes to the oldest open jump of its own wave, and PCs stop w
                  {"start issue salu issue start salu", "0 ?"},
                  {"start issue salu start issue salu", "0 ?"},
                  {"start end salu =1 issue salu", "?"},
+                 {"start issue salu issue trap =5 return issue salu", "0 ? ?"},
                  {"start issue salu issue salu issue call =5 issue trap return =6 issue salu", "0 1 2 ? 6"}});
 }
