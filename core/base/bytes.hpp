@@ -32,8 +32,10 @@ template <std::unsigned_integral T>
 
 /// The 64 bits at `at`, with zeros for whatever lies past the end of `data`.
 [[nodiscard]] inline std::uint64_t load_padded(Bytes data, std::size_t at) {
-  if (at >= data.size()) return 0;
-  if (data.size() - at >= 8) return load<std::uint64_t>(data, at);
+  if (at >= data.size()) [[unlikely]]
+    return 0;
+  if (data.size() - at >= 8) [[likely]]
+    return load<std::uint64_t>(data, at);
   std::uint64_t value = 0;
   for (std::size_t i = data.size(); i > at; --i) value = value << 8U | std::to_integer<std::uint64_t>(data[i - 1]);
   return value;

@@ -194,12 +194,14 @@ class OrderedMap {
     return node;
   }
 
-  /// Puts `subtree` where `path` leads, and rebalances from there up to the root.
+  /// Puts `subtree` where `path` leads, and rebalances from there up, as far as anything changes.
   void replace_end(Path& path, Index subtree) {
     while (path.length != 0) {
       const Index parent = path.nodes[--path.length];
       set_child(parent, path.went_right[path.length], subtree);
+      const int height_before = height(parent);
       subtree = rebalance(parent);
+      if (subtree == parent && height(parent) == height_before) return;
     }
     root_ = subtree;
   }

@@ -52,8 +52,7 @@ Result<bool> Profile::take_stint(const Records& records, Place& place, HeldWave&
   if (routines_ == nullptr || count < least_stint || covered - base >= Stint::reach || base > UINT64_MAX / 2) {
     return false;
   }
-  if (stint_.empty()) TRY(stint_.add());
-  Stint& stint = stint_[0];
+  Stint& stint = *TRY(stint_.make());
   const auto relative = [base](std::uint64_t time) { return static_cast<std::int32_t>(time - base); };
   const auto absolute = [base](std::int32_t time) { return base + wrapping_cast<std::uint32_t>(time); };
   stint.count = count;

@@ -67,7 +67,7 @@ class Profile {
   std::array<Recent, summed_measures.size()> recent_sums_;
   Buffer<std::uint64_t> exposed_;
   Buffer<Run> stint_runs_;
-  Buffer<Stint> stint_;
+  AlignedBox<Stint> stint_;
   OrderedMap<Pc, bool> wrong_code_;              ///< The entries of the waves that did not fit their code.
   OrderedMap<std::uint64_t, Place> unfinished_;  ///< By Wave::number.
   std::array<Overlap, 4> simds_;

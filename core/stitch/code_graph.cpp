@@ -58,7 +58,9 @@ std::optional<InstructionTraits> CodeGraph::read_text(const InstructionText& lin
 
 Result<LineIndex> CodeGraph::find(Pc pc) {
   if (pc == Pc{}) return no_line;
-  if (const LineIndex* const known = by_pc_.find(pc)) return *known;
+  // The first wave finds most lines in rising order, and those need no search.
+  if (const LineIndex* const known = pc > highest_pc_ ? nullptr : by_pc_.find(pc)) return *known;
+  highest_pc_ = std::max(highest_pc_, pc);
   std::optional<InstructionTraits> traits;
   if (const MachineCode code = TRY(source_->code_at(pc)); !code.bytes.empty()) {
     traits = read_bytes(code, pc);

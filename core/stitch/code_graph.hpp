@@ -115,6 +115,7 @@ class CodeGraph final : public KnownCode {
   Buffer<LineIndex> retiming_;
   Buffer<std::uint32_t> retiming_before_;  ///< By line: how many of `retiming_` come before it.
   OrderedMap<Pc, LineIndex> by_pc_;
+  Pc highest_pc_;  ///< None in `by_pc_` is higher.
   InstructionSource* source_;
   Quirks quirks_;
   std::size_t limit_;

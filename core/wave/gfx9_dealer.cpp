@@ -40,8 +40,7 @@ std::uint32_t first_after(const std::array<std::int32_t, Size>& keys, std::size_
 }  // namespace
 
 Result<bool> Gfx9Dealer::read(Bytes bytes, Cycles now, Slots slots) {
-  if (block_.empty()) TRY(block_.add());
-  Gfx9Block& block = block_[0];
+  Gfx9Block& block = *TRY(block_.make());
   const std::int32_t cycles = since_epoch(now, epoch_, gfx9_epoch_cycles).value_or(-1);
   if (reached_ == 0 || cycles < gfx9_key::cycles(reached_) || cycles % 4 != 0) {
     TRY(catch_up(slots));
@@ -67,15 +66,15 @@ Result<bool> Gfx9Dealer::read(Bytes bytes, Cycles now, Slots slots) {
 }
 
 Result<> Gfx9Dealer::deal(std::size_t simd, std::uint32_t codes, Slots slots) {
-  const Gfx9Block::Issues& issues = block_[0].by_simd[simd];
+  const Gfx9Block::Issues& issues = block_->by_simd[simd];
   if (issues.count != 0) last_issue_[simd] = issues.keys[issues.count - 1];
   for (codes = (codes | codes >> 1U) & 0x5555'5555U; codes != 0; codes &= codes - 1) {
     const unsigned slot = static_cast<unsigned>(std::countr_zero(codes)) / 2;
     const std::size_t index = 16 * simd + slot;
     Progress& progress = progress_[index];
     if (progress.lists == nullptr) {
-      TRY(lists_.push(Buffer<Gfx9SlotLists>(lists_.memory())));
-      progress.lists = TRY(lists_.back().add());
+      TRY(lists_.push(AlignedBox<Gfx9SlotLists>(lists_.memory())));
+      progress.lists = TRY(lists_.back().make());
     }
     if (progress.lists->event_count >= gfx9_long_list) {
       if (progress.answerable != 0) TRY(drain(progress, slots[index]));
@@ -141,14 +140,16 @@ void Gfx9Dealer::move_to_front(Progress& progress) {
 }
 
 [[gnu::noinline]] std::size_t Gfx9Dealer::answer_plainly(std::size_t first, std::size_t end, std::uint32_t& phase) {
-  const Gfx9Block& block = block_[0];
+  const Gfx9Block& block = *block_;
   Expects(end <= block.inst_keys.size());
   std::size_t inst = first;
   std::uint32_t own_phase = phase;
 #pragma GCC unroll 2
   for (; inst < end; ++inst) {
     const std::size_t place = wrapping_cast<std::uint32_t>(block.inst_slots[inst]) & (4 * Slots::extent - 4);
-    if (!answer_one(block, inst, place, progress_[place / 4], own_phase)) break;
+    Progress* progress = &progress_[place / 4];
+    __asm__("" : "+r"(progress));  // GCC would work out the address anew for one of the fields.
+    if (!answer_one(block, inst, place, *progress, own_phase)) break;
   }
   phase = own_phase;
   return inst;
@@ -163,8 +164,8 @@ bool Gfx9Dealer::answer_message(std::size_t index, std::uint32_t& phase) {
   if (code_of(lists.records[before]) == IssueCode::issued && progress.last_answer < 0) return false;
   // A message that is answered this late keeps its record, which only the scalar rules provide for.
   const std::size_t too_far = before + 1 + furthest_edit;
-  if (too_far < lists.record_count && lists.records[too_far] <= block_[0].inst_keys[next_inst_]) return false;
-  if (!answer_one(block_[0], next_inst_, 4 * index, progress, phase)) return false;
+  if (too_far < lists.record_count && lists.records[too_far] <= block_->inst_keys[next_inst_]) return false;
+  if (!answer_one(*block_, next_inst_, 4 * index, progress, phase)) return false;
   progress.last_message = lists.records[before + 1];
   return true;
 }
@@ -173,11 +174,11 @@ std::optional<Gfx9Dealer::Inst> Gfx9Dealer::answer(std::size_t end, std::uint64_
   std::uint32_t turns = static_cast<std::uint32_t>(phase % 4) * one_turn;
   std::optional<Inst> left;
   while (!left && (next_inst_ = answer_plainly(next_inst_, end, turns)) < end) {
-    const auto word = wrapping_cast<std::uint16_t>(block_[0].inst_words[next_inst_]);
+    const auto word = wrapping_cast<std::uint16_t>(block_->inst_words[next_inst_]);
     const std::size_t index = slot_of_inst(word);
     if (take_over(progress_[index], slots[index])) continue;
-    const bool is_message = block_[0].inst_answers[next_inst_] < 0;
-    if (!is_message || !answer_message(index, turns)) left = {word, reach(block_[0].inst_keys[next_inst_])};
+    const bool is_message = block_->inst_answers[next_inst_] < 0;
+    if (!is_message || !answer_message(index, turns)) left = {word, reach(block_->inst_keys[next_inst_])};
     ++next_inst_;
   }
   phase = turns / one_turn;
@@ -227,7 +228,7 @@ Result<> Gfx9Dealer::drain(Progress& progress, Gfx9Slot& slot) {
   const std::uint32_t first = progress.first_record;
   const std::uint32_t end = first_after(lists.records, first, unanswered, reached_);
   if (end == first) return {};
-  if (scratch_.empty()) TRY(scratch_.add());
+  RecordScratch& scratch = *TRY(scratch_.make());
 
   InstructionStore& records = slot.wave.instructions;
   Timeline& timeline = slot.wave.timeline;
@@ -245,7 +246,7 @@ Result<> Gfx9Dealer::drain(Progress& progress, Gfx9Slot& slot) {
       timeline.state() == WaveState::stall
           ? gfx9_key::of_cycles(relative(timeline.since())) + std::to_underlying(IssueCode::stalled)
           : 0;
-  routines_->make_records(lists, job, scratch_[0]);
+  routines_->make_records(lists, job, scratch);
 
   for (std::size_t type = 1; type < slot.replayable.size(); ++type) {
     if (job.replayable[type] != 0) slot.replayable[type] = records.size() + job.replayable[type];
@@ -259,7 +260,7 @@ Result<> Gfx9Dealer::drain(Progress& progress, Gfx9Slot& slot) {
   slot.stalls.clear();
   slot.first_stall = 0;
   if (job.stall % 2 != 0) TRY(slot.stalls.push(epoch_ + (job.stall - 1)));
-  return timeline.add_pauses(scratch_[0], job, Timeline::Waits::apart);
+  return timeline.add_pauses(scratch, job, Timeline::Waits::apart);
 }
 
 Result<> Gfx9Dealer::catch_up(std::size_t index, Gfx9Slot& slot) {

@@ -26,7 +26,7 @@ class Gfx9Dealer {
   /// Makes a block from the start of `bytes`, where the time is `now`, and deals it. Returns false, and has dealt
   /// nothing, if a SIMD has two ISSUE tokens in a tick, which the vector rules do not allow for.
   [[nodiscard]] Result<bool> read(Bytes bytes, Cycles now, Slots slots);
-  [[nodiscard]] const Gfx9Block& block() const { return block_[0]; }
+  [[nodiscard]] const Gfx9Block& block() const { return *block_; }
 
   /// Answers issues with the block's INST tokens up to `end`. At a token that needs the scalar rules it stops, calls
   /// `reach` with the token's key, and returns the token.
@@ -68,9 +68,9 @@ class Gfx9Dealer {
 
   const Gfx9Routines* routines_;
   bool wants_timeline_;
-  Buffer<Gfx9Block> block_;
-  Buffer<Buffer<Gfx9SlotLists>> lists_;  ///< Each has one, which so never moves.
-  Buffer<RecordScratch> scratch_;
+  AlignedBox<Gfx9Block> block_;
+  Buffer<AlignedBox<Gfx9SlotLists>> lists_;
+  AlignedBox<RecordScratch> scratch_;
   std::array<Progress, Slots::extent> progress_{};
   std::uint64_t waiting_ = 0;  ///< A bit for each slot that may have events.
   Cycles epoch_;

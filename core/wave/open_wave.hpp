@@ -50,19 +50,20 @@ struct OpenWave {
 
   explicit OpenWave(Memory& memory) : instructions(memory), timeline(memory), anchors(memory) {}
 
-  /// `after_loss` says that tokens were lost before the wave began.
-  [[nodiscard]] Result<> open(const Wave& start, bool after_loss) {
+  /// Once `record` is that of a wave that begins. `after_loss` says that tokens were lost before that.
+  [[nodiscard]] Result<> open(bool after_loss) {
+    static constexpr Progress none{};
     instructions.clear();
-    timeline.restart(start.begin_time);
+    timeline.restart(record.begin_time);
     anchors.clear();
-    record = start;
-    progress = {.finish = start.begin_time};
+    progress = none;
+    progress.finish = record.begin_time;
     intact = all;
     first_blank_ = 0;
     has_anchors_ = false;
     entry_in_doubt = after_loss;
     was_interrupted = false;
-    return start.entry == Pc{} ? Result<>{} : add_anchor(0, start.entry);
+    return record.entry == Pc{} ? Result<>{} : add_anchor(0, record.entry);
   }
 
   /// Instructions from `position` on may not follow those before.

@@ -25,8 +25,8 @@ RdnaBlocks::RdnaBlocks(Memory& memory, const RdnaRoutines& routines, const Token
     : routines_(&routines), table_(&table), framer_(routines, table), storage_(memory), ready_is_late_(ready_is_late) {}
 
 Result<> RdnaBlocks::set_types(const InstructionTypes& types) {
-  if (storage_.empty()) TRY(storage_.add())->kept.back().kind = Kind::valu_inst;
-  RdnaBlock& columns = storage_[0].block;
+  TRY(storage_.make())->kept.back().kind = Kind::valu_inst;
+  RdnaBlock& columns = storage_->block;
   for (std::size_t op = 0; op < columns.type_bytes[0].size(); ++op) {
     columns.types[op] = event_of(types[op]);
     columns.type_bytes[0][op] = wrapping_cast<std::uint8_t>(columns.types[op]);
@@ -62,13 +62,13 @@ void RdnaBlocks::begin_epoch(const TokenReader& reader, const Window& window) {
   keep_held();
   epoch_ = Cycles{wrapping_add(reader.time().value, long_gap(reader, window))} - 1;
   has_epoch_ = true;
-  std::ranges::fill(gsl::span(storage_[0].block.times).first(events_), 1);
+  std::ranges::fill(gsl::span(storage_->block.times).first(events_), 1);
 }
 
 // Blocks.
 
 void RdnaBlocks::keep_held() {
-  RdnaBlock& columns = storage_[0].block;
+  RdnaBlock& columns = storage_->block;
   for (std::size_t from = released_; from < events_; ++from) {
     columns.words[from - released_] = columns.words[from];
     columns.times[from - released_] = columns.times[from];
@@ -79,7 +79,7 @@ void RdnaBlocks::keep_held() {
 
 // The rare tokens among the held events are read now, since the window may be gone when their turn comes.
 void RdnaBlocks::keep_rare() {
-  auto& [columns, kept] = storage_[0];
+  auto& [columns, kept] = *storage_;
   for (std::size_t event = released_; event < events_; ++event) {
     const auto word = wrapping_cast<std::uint32_t>(columns.words[event]);
     if (word % 16 != RdnaBlock::rare_tag || (word & is_kept) != 0) continue;
@@ -91,7 +91,7 @@ void RdnaBlocks::keep_rare() {
 
 // The block may end before one of the tokens that have them.
 void RdnaBlocks::add_long_deltas() {
-  RdnaBlock& columns = storage_[0].block;
+  RdnaBlock& columns = storage_->block;
   const std::size_t count = routines_->find_deltas(columns, framed_.tokens);
   std::uint64_t gaps = 0;
   allowed_ = std::min(2 * allowed_, RdnaBlock::enough_nibbles);
@@ -116,7 +116,7 @@ void RdnaBlocks::add_long_deltas() {
 }
 
 void RdnaBlocks::put_ready_first(std::size_t count) {
-  RdnaBlock& columns = storage_[0].block;
+  RdnaBlock& columns = storage_->block;
   for (std::size_t index = 0; index < count; ++index) {
     const std::size_t from = index_in(columns.listed[index]);
     const std::int32_t word = columns.words[from];
@@ -134,7 +134,7 @@ void RdnaBlocks::put_ready_first(std::size_t count) {
 }
 
 void RdnaBlocks::follow_recent(std::size_t first) {
-  RdnaBlock& columns = storage_[0].block;
+  RdnaBlock& columns = storage_->block;
   for (std::int32_t& word : gsl::span(columns.words).first(events_).subspan(first)) {
     const std::size_t own = index_in(word) % (1U << RdnaBlock::recent_slot.low);
     const Kind kind = table_->shape(own).kind;
@@ -147,12 +147,12 @@ void RdnaBlocks::follow_recent(std::size_t first) {
 
 void RdnaBlocks::release(std::size_t count) {
   released_ = count;
-  listed_ = routines_->classify(storage_[0].block, 0, count);
+  listed_ = routines_->classify(storage_->block, 0, count);
 }
 
 bool RdnaBlocks::read(TokenReader& reader, const Window& window) {
   keep_held();
-  RdnaBlock& columns = storage_[0].block;
+  RdnaBlock& columns = storage_->block;
   window_ = window.bytes;
   origin_ = first_nibble(window.start);
   framed_ = framer_.frame(reader, window, allowed_, columns);

@@ -24,17 +24,18 @@ class RdnaBlocks {
 
   /// Gives `take` the block's tokens for the scalar path. The events before each, up to `reached`, come first.
   [[nodiscard]] Result<> for_each_scalar(auto take) {
-    const Storage& storage = storage_[0];
+    const Storage& storage = *storage_;
     const Cycles epoch = epoch_;
     for (std::size_t next = 0; next < listed_;) {
       const std::size_t event = reached_ = wrapping_cast<std::uint32_t>(storage.block.listed[next++]);
       const auto word = wrapping_cast<std::uint32_t>(storage.block.words[event]);
       const Cycles time = epoch + wrapping_cast<std::uint32_t>(storage.block.times[event]);
-      if (word % 16 == RdnaBlock::rare_tag) {
+      if (word % 16 == RdnaBlock::rare_tag) [[likely]] {
         const Rare rare = rare_of(word);
         TRY(take(rare.kind, rare.word, time, rare.offset));
         // A header has made the list anew, from the next event on.
-        if (rare.kind == Kind::header) next = 0;
+        if (rare.kind == Kind::header) [[unlikely]]
+          next = 0;
       } else {
         TRY(take(Kind::inst, word, time, NibbleOffset{}));
       }
@@ -44,7 +45,7 @@ class RdnaBlocks {
   }
   [[nodiscard]] std::size_t reached() const { return reached_; }
 
-  [[nodiscard]] const RdnaBlock& block() const { return storage_[0].block; }
+  [[nodiscard]] const RdnaBlock& block() const { return storage_->block; }
   [[nodiscard]] Cycles epoch() const { return epoch_; }
   [[nodiscard]] std::uint64_t crowded_cycles() const { return crowded_cycles_; }
 
@@ -69,12 +70,15 @@ class RdnaBlocks {
 
   [[nodiscard]] Rare rare_of(std::uint32_t word) const {
     if ((word & is_kept) != 0) [[unlikely]] {
-      return storage_[0].kept[word % is_kept / 16];
+      return storage_->kept[word % is_kept / 16];
     }
     const std::size_t place = framed_.place_of(static_cast<std::int32_t>(word / 16));
     const std::uint64_t first_bits = load_at_nibble(window_, place);
     const TokenShape& shape = table_->shape(first_bits);
-    return {shape.nibbles > 16 ? load_at_nibble(window_, place + 2) : first_bits, {origin_.value + place}, shape.kind};
+    Rare rare{first_bits, {origin_.value + place}, shape.kind};
+    if (shape.nibbles > 16) [[unlikely]]
+      rare.word = load_at_nibble(window_, place + 2);
+    return rare;
   }
   [[nodiscard]] std::uint64_t long_gap(const TokenReader& reader, const Window& window) const;
   void keep_held();
@@ -91,7 +95,7 @@ class RdnaBlocks {
   Bytes window_;
   NibbleOffset origin_;  ///< Of the window.
   RdnaFramer::Framed framed_;
-  Buffer<Storage> storage_;
+  AlignedBox<Storage> storage_;
   bool ready_is_late_;
   RecentWaves recent_;
   Cycles epoch_;

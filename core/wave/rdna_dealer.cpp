@@ -24,9 +24,9 @@ Result<> RdnaDealer::deal(std::size_t end, Slots slots) {
     const auto index = static_cast<unsigned>(std::countr_zero(named));
     while (lists_.size() <= index) TRY(lists_.push(List(lists_.memory())));
     List& list = lists_[index];
-    if (list.events.empty()) TRY(list.events.add());
+    SlotEvents& events = *TRY(list.events.make());
     if (list.size >= long_list) TRY(drain(index, slots[index]));
-    list.size = routines_->deal(*block_, first, end, index, list.events[0], list.size);
+    list.size = routines_->deal(*block_, first, end, index, events, list.size);
   }
   return {};
 }
@@ -36,7 +36,7 @@ Result<> RdnaDealer::drain(std::size_t index, RdnaSlot& slot) {
   List& list = lists_[index];
   for (std::size_t at = 1; at < list.size;) {
     const std::size_t taken = TRY(take_many(list, at, slot));
-    if (taken == 0) TRY(take_singly(list.events[0][at], slot));
+    if (taken == 0) TRY(take_singly((*list.events)[at], slot));
     at += std::max<std::size_t>(taken, 1);
   }
   list.size = 1;
@@ -59,7 +59,7 @@ Result<> RdnaDealer::take_singly(std::int32_t event, RdnaSlot& slot) const {
 
 // Returns how many events the vector rules have taken.
 Result<std::size_t> RdnaDealer::take_many(List& list, std::size_t first, RdnaSlot& slot) {
-  SlotEvents& events = list.events[0];
+  SlotEvents& events = *list.events;
   OpenWave& wave = slot.wave;
   if (!slot.is_plain_from(epoch_ + field(events[first], rdna_event::time))) return 0;
   const std::optional<std::int32_t> since = since_epoch(wave.timeline.since(), epoch_, reach);
@@ -72,7 +72,7 @@ Result<std::size_t> RdnaDealer::take_many(List& list, std::size_t first, RdnaSlo
     return 0;
   }
 
-  if (scratch_.empty()) TRY(scratch_.add());
+  RecordScratch& scratch = *TRY(scratch_.make());
   RdnaRecordJob job{
       {.epoch = epoch_, .wants_timeline = rules_.wants_timeline}, first, list.size, *since, *finish, barriers_last()};
   // A barrier needs the event after it.
@@ -84,14 +84,14 @@ Result<std::size_t> RdnaDealer::take_many(List& list, std::size_t first, RdnaSlo
     while (job.end > first && field(events[job.end - 1], rdna_event::code) == rdna_event::ready) --job.end;
     if (job.end == first) break;
     job.records = TRY(wave.instructions.room(job.end - first + column_slack));
-    stop = routines_->make_records(events, job, scratch_[0]);
+    stop = routines_->make_records(events, job, scratch);
   }
   events[first - 1] = before;
   if (job.end == first) return 0;
 
   wave.instructions.add(job.record_count);
   records_made_ += job.record_count;
-  TRY(wave.timeline.add_pauses(scratch_[0], job, Timeline::Waits::joined));
+  TRY(wave.timeline.add_pauses(scratch, job, Timeline::Waits::joined));
   return job.end - first;
 }
 

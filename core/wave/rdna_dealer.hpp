@@ -39,7 +39,7 @@ class RdnaDealer {
   /// The events of a slot, from element 1 on.
   struct List {
     explicit List(Memory& memory) : events(memory) {}
-    Buffer<SlotEvents> events;  ///< Empty until the slot is used.
+    AlignedBox<SlotEvents> events;
     std::size_t size = 1;
   };
 
@@ -53,7 +53,7 @@ class RdnaDealer {
   Cycles epoch_;
   std::size_t dealt_ = 0;
   Buffer<List> lists_;
-  Buffer<RecordScratch> scratch_;
+  AlignedBox<RecordScratch> scratch_;
   std::uint64_t records_made_ = 0;
 };
 

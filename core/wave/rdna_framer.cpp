@@ -33,8 +33,7 @@ RdnaFramer::RdnaFramer(const RdnaRoutines& routines, const TokenTable& table) : 
       const TokenShape& shape = table.shape(16 * second + first);
       const bool is_unknown = shape.kind == Kind::unknown;
       const bool is_irregular = is_unknown || (shape.kind == Kind::wave_start_ext && table.has_extensions());
-      is_regular_[16 * second + first] = !is_irregular;
-      by_second[second] =
+      steps_.by_byte[16 * second + first] = by_second[second] =
           static_cast<std::uint8_t>((is_unknown ? 1 : shape.nibbles - 1) + (is_irregular ? TokenSteps::irregular : 0));
     }
     steps_.time_biases[first] = token_mark::full;

@@ -38,12 +38,13 @@ class RdnaFramer {
   void mark(Bytes bytes, std::size_t row, TokenMarks& marks);
   [[nodiscard]] bool take_lane(Bytes bytes, Framed& framed, RdnaBlock& block) const;
   [[nodiscard]] bool take_token(Bytes bytes, ExtensionReading reading, Framed& framed, RdnaBlock& block) const;
-  [[nodiscard]] bool is_regular(std::uint64_t first_bits) const { return is_regular_[first_bits % 256]; }
+  [[nodiscard]] bool is_regular(std::uint64_t first_bits) const {
+    return (steps_.by_byte[first_bits % 256] & TokenSteps::irregular) == 0;
+  }
 
   const RdnaRoutines* routines_;
   const TokenTable* table_;
   TokenSteps steps_;
-  std::array<bool, 256> is_regular_{};
   ByteOffset marked_window_;
   // The rows of that window that have marks.
   std::size_t first_row_ = 0;

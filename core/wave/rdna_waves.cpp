@@ -128,7 +128,9 @@ Result<> RdnaWaves::launch(const Token& token) {
   recorder_->count_wave(place);
   TRY(occupy(place, time, origin, tags_of(token, cluster)));
 
-  return traced_slot(place) != nullptr ? open(place, time, tags_of(token, cluster), displaces_saved_wave) : Result<>{};
+  if (traced_slot(place) == nullptr) [[likely]]
+    return {};
+  return open(place, time, tags_of(token, cluster), displaces_saved_wave);
 }
 
 [[gnu::noinline]] Result<> RdnaWaves::open(WavePlace place, Cycles time, WaveTags tags, bool displaces_saved_wave) {
@@ -191,12 +193,15 @@ Result<> RdnaWaves::launch(const Token& token) {
 }
 
 Result<> RdnaWaves::take_start(const Token& token) {
-  if (const WavePlace place = WavePlace::of(token); traced_slot(place) != nullptr) TRY(catch_up(place.slot));
-  switch (start_meaning(token)) {
+  if (const WavePlace place = WavePlace::of(token); traced_slot(place) != nullptr) [[unlikely]]
+    TRY(catch_up(place.slot));
+  const StartMeaning meaning = start_meaning(token);
+  if (meaning == StartMeaning::launch) [[likely]]
+    return launch(token);
+  switch (meaning) {
     case StartMeaning::save: return save(WavePlace::of(token), token.time, tags_of(token, 0));
     case StartMeaning::restore: return restore(WavePlace::of(token), token.time, tags_of(token, 0));
-    case StartMeaning::reserved: return {};
-    default: return launch(token);
+    default: return {};
   }
 }
 
@@ -213,8 +218,9 @@ Result<> RdnaWaves::take_start(const Token& token) {
 }
 
 Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
-  const std::optional<WaveOrigin> origin = recorder_->pairing.remove(place);
-  if (!origin) [[unlikely]] {
+  // It is read where it lies, since the CPU would stall on loading a fresh copy.
+  const WaveOrigin* const origin = recorder_->pairing.find(place);
+  if (origin == nullptr) [[unlikely]] {
     ++recorder_->verdict.waves_without_start;
     recorder_->count_wave(place);
   }
@@ -222,11 +228,13 @@ Result<> RdnaWaves::take_end(WavePlace place, Cycles time) {
     TRY(close(place.slot, time));
   }
   set_away(place, false);
-  if (!origin) [[unlikely]] {
+  if (origin == nullptr) [[unlikely]] {
     TRY(recorder_->add_unseen_start(place));
     return recorder_->add_end(place, time, {});
   }
-  return recorder_->add_end(place, time, *origin);
+  TRY(recorder_->add_end(place, time, *origin));
+  recorder_->pairing.remove(place);
+  return {};
 }
 
 // Tokens.
@@ -274,8 +282,9 @@ Result<> RdnaWaves::take_status(const Token& token) {
     case Kind::unknown: recorder_->count_unknown(token.offset, token.time); return lose_tokens();
     case Kind::header: TRY(recorder_->apply(token)); return set_types();
     case Kind::timestamp:
-      if (table.timestamp_meaning(token.word) == TimestampMeaning::realtime) {
-        return token.flag(Field::value) ? recorder_->add_realtime({token.time, token.get(Field::value)}) : Result<>{};
+      if (table.timestamp_meaning(word) == TimestampMeaning::realtime) {
+        const std::uint64_t reading = table.bits(Kind::timestamp, Field::value).get(word);
+        return reading != 0 ? recorder_->add_realtime({time, reading}) : Result<>{};
       }
       [[fallthrough]];
     case Kind::misc: TRY(take_status(token)); [[fallthrough]];
@@ -288,6 +297,7 @@ template <Generation G>
 Result<> RdnaWaves::take_other(const QueuedToken& entry) {
   // A MISC token without a flag only passes time.
   if (entry.kind == Kind::misc && (entry.word & table_of<G>.field_mask(Kind::misc)) == 0) return {};
+  if (entry.kind == Kind::reg && recorder_->latch<G>(entry.word, entry.time)) return {};
   const Result<> taken = entry.kind == Kind::wave_start ? take_start(token_of<G, Kind::wave_start>(entry))
                          : entry.kind == Kind::wave_end
                              ? take_end(WavePlace::of(token_of<G, Kind::wave_end>(entry)), entry.time)

@@ -187,16 +187,18 @@ Result<> Recorder::notify(Notice notice) {
 // Waves.
 
 Result<> Recorder::open(OpenWave& wave, WavePlace place, Cycles time, const WaveOrigin& origin, const WaveTags& tags) {
-  return wave.open({.number = waves_opened_++,
-                    .cu = cu_of(place),
-                    .simd = place.simd,
-                    .slot = place.slot,
-                    .tags = tags,
-                    .begin_time = time,
-                    .dispatch = origin.dispatch,
-                    .entry = origin.entry,
-                    .timeline_start = time},
-                   has_lost_packets());
+  // Field by field: GCC would build a whole record on the stack, and then stall on copying it.
+  static constexpr Wave blank{};
+  Wave& record = wave.record = blank;
+  record.number = waves_opened_++;
+  record.cu = cu_of(place);
+  record.simd = place.simd;
+  record.slot = place.slot;
+  record.tags = tags;
+  record.begin_time = record.timeline_start = time;
+  record.dispatch = origin.dispatch;
+  record.entry = origin.entry;
+  return wave.open(has_lost_packets());
 }
 
 void Recorder::resolve_late(OpenWave& wave, bool stream_has_ended) const {

@@ -20,6 +20,13 @@ class Recorder final : private StateListener {
   [[nodiscard]] Result<> start(const Header& header);
   /// Takes in a token that is not about waves.
   [[nodiscard]] Result<> apply(const Token& token);
+  /// A quick `apply` for most register writes, as StreamState::latch. If it returns false, `apply` must follow.
+  template <Generation G>
+  [[nodiscard]] bool latch(std::uint64_t word, Cycles time) {
+    verdict.end_time = time;
+    last_queue_.reset();
+    return header().generation == G && state.latch<G>(word);
+  }
   void count_unknown(NibbleOffset offset, Cycles time) { verdict.unknown_tokens.add({offset, time}); }
   void count_wave(WavePlace place) { ++verdict.waves_by_cu[place.sa * std::size_t{16} + place.cu]; }
 
@@ -102,7 +109,8 @@ class Recorder final : private StateListener {
   void find_origin(Queue queue);
   [[nodiscard, gnu::always_inline]] Result<> add_occupancy(Buffer<Occupancy>& list, WavePlace place, Cycles time,
                                                            const WaveOrigin& origin, const WaveTags& tags, bool start) {
-    if (!wanted_.occupancy) return {};
+    if (!wanted_.occupancy) [[unlikely]]
+      return {};
     if (list.size() == list.capacity() || occupancy_.size() + unseen_starts_.size() >= batch_size) [[unlikely]] {
       TRY(make_room_for_occupancy(list));
     }

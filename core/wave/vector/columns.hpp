@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/base/aligned_box.hpp"
 #include "core/base/arithmetic.hpp"
 #include "core/wave/instruction_store.hpp"
 #include "core/wave/records.hpp"
@@ -14,6 +15,7 @@ namespace wavescan {
 /// A vector is stored whole even if only its first lane counts, and some routines look a lane or two ahead.
 inline constexpr std::size_t column_slack = 48;
 
+/// Sizes are multiples of 16, so that columns which follow one another all start on a cache line.
 template <std::size_t Size>
 using Column = std::array<std::int32_t, Size + column_slack>;
 

@@ -49,7 +49,7 @@ struct Gfx9Block {
     std::uint32_t insts_before = 0;
     std::int32_t key = 0;
   };
-  struct Issues {
+  struct alignas(cache_line) Issues {
     Column<most_issues> keys{};
     Column<most_issues> words{};
     std::size_t count = 0;

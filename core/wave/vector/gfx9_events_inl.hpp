@@ -77,7 +77,7 @@ HWY_INLINE Vector words_at(Bytes group, std::size_t word) {
 }
 
 /// The tokens of a few groups, side by side.
-struct Gfx9Tokens {
+struct alignas(cache_line) Gfx9Tokens {
   /// In words from the block's first. The tokens of a stretch are asked for in order.
   HWY_INLINE std::size_t place_of(std::size_t token) {
     for (; token >= passed + static_cast<std::size_t>(std::popcount(starts[group])); ++group)
@@ -105,6 +105,12 @@ HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
   const auto group_at = [&](std::size_t group) {
     return bytes.subspan(2 * (first + group * Gfx9Block::group), Gfx9Block::group_bytes);
   };
+  constexpr std::size_t distance = 2048;
+  if (bytes.size() >= 2 * (first + Gfx9Block::stretch) + distance) {
+    WAVESCAN_UNROLLED
+    for (std::size_t line = 0; line < 2 * Gfx9Block::stretch; line += 64)
+      __builtin_prefetch(&bytes[2 * first + distance + line]);
+  }
   std::size_t groups = 0;
   for (; groups < tokens.starts.size() && has_group(bytes, first + groups * Gfx9Block::group); ++groups)
     tokens.starts[groups] = find_starts(group_at(groups), tokens.skipped);
@@ -132,24 +138,19 @@ HWY_INLINE void list_gfx9_tokens(Bytes bytes, Gfx9Tokens& tokens) {
 ///   token     ISSUE   INST   ISSUE   ISSUE
 ///   delta     0       1      0       1
 ///   key       7.3     8.1    8.2     9.3
-HWY_INLINE void find_keys(Gfx9Tokens& tokens, std::int32_t key_before) {
-  Vector last = splat(key_before);
-  for (std::size_t at = 0, end = std::min(tokens.count, Gfx9Block::stretch); at < end; at += lanes) {
-    const Vector words = load(tokens.words, at);
-    constexpr Bits delta = table_of<gfx9>.bits(Kind::inst, Field::delta);
-    constexpr Bits long_delta = table_of<gfx9>.bits(Kind::misc, Field::delta);
-    static_assert(delta.low == long_delta.low);
-    const Vector deltas =
-        words & choose(is_kind<gfx9, Kind::misc>(words), splat(long_delta.mask()), splat(delta.mask()));
-    const Vector own = hn::IfThenElseZero(is_kind<gfx9, Kind::issue>(words), splat(gfx9_key::code_mask + 1));
-    const Vector added = running_sum(hn::ShiftLeft<gfx9_key::tick_shift - delta.low>(deltas) + own);
-    const auto moved_on = [&](Vector by) HWY_ATTR {
-      const Vector count_bits = splat(~gfx9_key::tick_mask);
-      return hn::AndNot(hn::IfThenElseZero(by > count_bits, count_bits), last) + by;
-    };
-    store(moved_on(added), tokens.keys, at);
-    last = moved_on(spread_last(added));
-  }
+///
+/// `last` has the key before them in every lane, and moves on.
+HWY_INLINE Vector keys_of(Vector words, Vector& last) {
+  constexpr Bits delta = table_of<gfx9>.bits(Kind::inst, Field::delta);
+  constexpr Bits long_delta = table_of<gfx9>.bits(Kind::misc, Field::delta);
+  static_assert(delta.low == long_delta.low);
+  const Vector deltas = words & choose(is_kind<gfx9, Kind::misc>(words), splat(long_delta.mask()), splat(delta.mask()));
+  const Vector own = hn::IfThenElseZero(is_kind<gfx9, Kind::issue>(words), splat(gfx9_key::code_mask + 1));
+  const Vector added = running_sum(hn::ShiftLeft<gfx9_key::tick_shift - delta.low>(deltas) + own);
+  const Vector count_bits = splat(~gfx9_key::tick_mask);
+  const Vector keys = hn::AndNot(hn::IfThenElseZero(added > count_bits, count_bits), last) + added;
+  last = spread_last(keys);
+  return keys;
 }
 
 /// How many tokens of each sort the block has so far.
@@ -164,9 +165,11 @@ HWY_INLINE std::size_t sort_tokens(Gfx9Tokens& tokens, Gfx9Block& block, Gfx9Cou
   constexpr Bits misc_type = table_of<gfx9>.bits(Kind::misc, Field::type);
   constexpr Bits slot = table_of<gfx9>.bits(Kind::inst, Field::wave);
   std::size_t end = std::min(tokens.count, Gfx9Block::stretch);
+  Vector last_key = splat(block.key);
   for (std::size_t at = 0; at < end; at += lanes) {
     const Vector words = load(tokens.words, at);
-    const Vector keys = load(tokens.keys, at);
+    const Vector keys = keys_of(words, last_key);
+    store(keys, tokens.keys, at);
     const Mask is_issue = is_kind<gfx9, Kind::issue>(words);
     const Mask is_inst =
         hn::And(is_kind<gfx9, Kind::inst>(words), splat(slot.put(gfx9_slots_per_simd)) > (words & splat(slot.mask())));
@@ -206,7 +209,6 @@ WAVESCAN_ROUTINE void frame_gfx9(Bytes bytes, Gfx9Block& block) {
          counts.issues < Gfx9Block::enough_issues && counts.insts < Gfx9Block::enough_insts &&
          counts.rare < Gfx9Block::enough_rare) {
     list_gfx9_tokens(bytes, tokens);
-    find_keys(tokens, block.key);
     const std::size_t taken = sort_tokens(tokens, block, counts);
     if (taken != 0) block.key = tokens.keys[taken - 1];
     block.words = taken == tokens.count ? tokens.next_word + tokens.skipped : tokens.place_of(taken);
@@ -276,8 +278,7 @@ WAVESCAN_ROUTINE std::optional<std::uint32_t> deal_to_simd(Gfx9Block& block, uns
   Vector earlier = splat(key_before & gfx9_key::tick_mask);
   for (std::size_t at = 0; at < count; at += lanes) {
     const Vector ticks = load(to.keys, at) & splat(gfx9_key::tick_mask);
-    least_step = hn::Min(least_step, ticks - shift_in(ticks, earlier));
-    earlier = ticks;
+    least_step = hn::Min(least_step, ticks - shift_on(ticks, earlier));
     named = named | load(to.words, at);
   }
   if (!hn::AllTrue(tag, least_step > hn::Zero(tag))) return std::nullopt;

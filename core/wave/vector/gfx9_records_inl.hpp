@@ -24,7 +24,7 @@ HWY_INLINE std::size_t list_gfx9_entries(std::size_t count, RecordScratch& scrat
                              HWY_ATTR { return entry_where(to > from, state, to - from); };
     const Vector from = load(pauses.from, at);
     const Vector to = load(pauses.wait_end, at);
-    return std::array{lasting(WaveState::exec, shift_in(to, std::exchange(earlier_end, to)), from),
+    return std::array{lasting(WaveState::exec, shift_on(to, earlier_end), from),
                       lasting(WaveState::stall, from, load(pauses.stall_end, at)),
                       lasting(WaveState::wait, load(pauses.wait_start, at), to)};
   });
@@ -136,12 +136,12 @@ WAVESCAN_ROUTINE void make_gfx9_records(const Gfx9SlotLists& lists, Gfx9RecordJo
     found.category = found.category & splat(site::category_mask);
     store_records(found, records, epoch, made);
     made += count_of(is_kept);
-    if (!wants_pauses && at != 0 && at + lanes < count) continue;
+    const LaneBits pausing = hn::Or(follows_stall, hn::And(is_immediate, inside));
+    if ((!wants_pauses || pausing.bits == 0) && at != 0 && at + lanes < count) continue;
 
     const Vector change = choose(is_immediate, wait_start, time);
     const Vector from = choose(follows_stall, cycles_of(load(following, at)), change);
     const Vector to = choose(is_immediate, finish, time);
-    const LaneBits pausing = hn::Or(follows_stall, hn::And(is_immediate, inside));
     store_some(from, pausing, scratch.pauses.from, pauses);
     store_some(hn::Max(change, own_stall - splat(1)), pausing, scratch.pauses.stall_end, pauses);
     store_some(change, pausing, scratch.pauses.wait_start, pauses);

@@ -234,6 +234,14 @@ HWY_INLINE Vector shift_in(Vector vector, Vector earlier) {
 #endif
 }
 
+/// The same in a loop, where `vector` is the next turn's `earlier`. No function of the standard library may take or
+/// return a vector: it is not compiled for this target, so unless it is inlined it expects the vector somewhere else.
+HWY_INLINE Vector shift_on(Vector vector, Vector& earlier) {
+  const Vector shifted = shift_in(vector, earlier);
+  earlier = vector;
+  return shifted;
+}
+
 #if HWY_TARGET == HWY_AVX2
 // AVX2 moves lanes cheaply only within its halves, so each half goes first, and the lower one's last lane then joins.
 

@@ -41,6 +41,8 @@ struct TokenSteps {
   /// A flag in the steps that are only a guess: those of unassigned prefixes, and of tokens with extension bytes.
   static constexpr std::uint8_t irregular = 0x40;
 
+  std::array<std::uint8_t, 256> by_byte{};
+  /// The same for CPUs that look up only 16 bytes at a time.
   ByNibble by_first{};
   /// The few first nibbles that do not give the step have a row each here.
   std::array<ByNibble, 4> row_masks{};  ///< All ones at the row's first nibble.
@@ -86,7 +88,7 @@ struct RdnaBlock {
 
   // By listed token.
   /// Framing gives the 32 bits from the byte before the token's row. `find_deltas` leaves the token's first 24 or 28.
-  Column<most_tokens> token_words;
+  alignas(cache_line) Column<most_tokens> token_words;
   Column<most_tokens> notes;
   Column<most_tokens> deltas;  ///< With those of the fillers before it.
 

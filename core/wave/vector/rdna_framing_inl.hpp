@@ -75,15 +75,22 @@ struct LaneWalk {
     const auto is_early = exceeds(hn::Min(earlier_high, splat_byte(1)), skip);
     const ByteVector early = hn::VecFromMask(byte_tag, is_early);
     // The token's first two nibbles. Where no token starts, every table gives 0 for the first.
-    const ByteVector first =
-        choose(is_early, earlier_high, low | hn::VecFromMask(byte_tag, exceeds(skip, splat_byte(1))));
+    const auto is_inside = exceeds(skip, splat_byte(1));
+    const ByteVector first = choose(is_early, earlier_high, low | hn::VecFromMask(byte_tag, is_inside));
     const ByteVector second = choose(is_early, low, high);
     const auto by_first = [first](const NibbleTable& table)
                               HWY_ATTR { return hn::TableLookupBytesOr0(repeated(table), first); };
+#if HWY_TARGET == HWY_AVX3_DL
+    // Each row waits for the step of the one before. So both steps that it may have are looked up ahead of that.
+    const Bytes by_byte = gsl::as_bytes(gsl::span(steps.by_byte));
+    const ByteVector step = choose(is_early, from_256(by_byte, earlier_high | hn::ShiftLeft<4>(row)),
+                                   hn::IfThenZeroElse(is_inside, from_256(by_byte, row)));
+#else
     const auto by_both = [&](std::size_t index) HWY_ATTR {
       return by_first(steps.row_masks[index]) & hn::TableLookupBytes(repeated(steps.by_second[index]), second);
     };
     const ByteVector step = by_first(steps.by_first) | (by_both(0) | by_both(1)) | (by_both(2) | by_both(3));
+#endif
     steps_seen = steps_seen | step;
     skip = hn::SaturatedSub(skip, splat_byte(2)) + early + hn::AndNot(splat_byte(TokenSteps::irregular), step);
     earlier_high = high;

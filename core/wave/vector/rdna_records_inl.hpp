@@ -71,10 +71,10 @@ HWY_INLINE std::size_t list_rdna_entries(std::size_t count, RecordScratch& scrat
     const Vector stall_end = load(pauses.stall_end, at);
     const Vector to = load(pauses.wait_end, at);
     const Vector last_state = choose(to > stall_end, code(WaveState::wait), code(WaveState::stall));
-    const Vector resumed = shift_in(to, std::exchange(earlier_end, to));
+    const Vector resumed = shift_on(to, earlier_end);
     const Mask executes = from > resumed;
     const Mask stalls = stall_end > from;
-    const Vector state = hn::IfThenZeroElse(executes, shift_in(last_state, std::exchange(earlier_state, last_state)));
+    const Vector state = hn::IfThenZeroElse(executes, shift_on(last_state, earlier_state));
     return std::array{entry_where(executes, WaveState::exec, resumed),
                       entry_where(hn::And(stalls, state != code(WaveState::stall)), WaveState::stall, from),
                       entry_where(hn::And(to > stall_end, hn::Or(stalls, state != code(WaveState::wait))),

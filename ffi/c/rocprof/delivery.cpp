@@ -4,14 +4,11 @@
 #include <cstring>
 #include <utility>
 
-#include "core/base/short_vectors.hpp"
-
 namespace wavescan::rocprof {
 namespace {
 
 using AbiDispatch = rocprofiler_thread_trace_decoder_dispatch_t;
 using AbiEvent = rocprofiler_thread_trace_decoder_event_t;
-using AbiInstruction = rocprofiler_thread_trace_decoder_inst_t;
 using AbiOccupancy = rocprofiler_thread_trace_decoder_occupancy_t;
 using AbiOtherSimd = rocprofiler_thread_trace_decoder_inst_other_simd_t;
 using AbiPerfSample = rocprofiler_thread_trace_decoder_perfevent_t;
@@ -102,86 +99,6 @@ void fill(AbiPerfSample& to, const PerfSample& from) {
   to.bank = from.bank;
 }
 
-// Waves hold nearly all of a trace, so their arrays are filled two elements at a time, on the assumption that all
-// numbers are small and not negative. Only if one is not are they gone over again.
-
-[[gnu::always_inline]] inline void fill(gsl::span<TimelinePair> to, gsl::span<const TimelineEntry> from) {
-  static_assert(offsetof(TimelineEntry, duration) == 8);
-  Uint32x4 all_bits{};
-  const std::size_t pairs = from.size() / 2;
-  const gsl::span<TimelinePair> whole = to.first(pairs);
-  const gsl::span<const TimelineEntry> paired = from.first(2 * pairs);
-#pragma GCC unroll 4
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const auto second = vector_at<Uint32x4>(paired, 2 * pair + 1);
-    const auto first = vector_at<Uint32x4>(paired, 2 * pair);
-    all_bits |= first | second;
-    put_vector(__builtin_shufflevector(first, second, 0, 2, 4, 6), whole, pair);
-  }
-  const bool are_small = std::bit_cast<Uint64x2>(all_bits)[1] <= INT32_MAX;
-  for (std::size_t index = are_small ? 2 * pairs : 0; index < from.size(); ++index) {
-    to[index / 2][index % 2] = {std::to_underlying(from[index].state),
-                                saturating_cast<std::int32_t>(from[index].duration)};
-  }
-}
-
-[[gnu::always_inline]] inline void fill(gsl::span<InstructionWords> all, const InstructionList& from) {
-  constexpr std::int64_t longest_stall = 0xFF'FFFF;
-  const std::size_t count = from.size();
-  const gsl::span<InstructionWords> to = all.first(count);
-  const InstructionList list = from.first(count);
-  Uint32x4 all_bits{};
-  std::size_t index = 0;
-  for (; index + 4 <= count; index += 4) {
-    const auto sites = vector_at<Uint32x4>(list.sites, index);
-    const auto stalls_high = vector_at<Uint32x4>(list.stalls, index + 2);
-    const auto stalls_low = vector_at<Uint32x4>(list.stalls, index);
-    const auto durations_high = vector_at<Uint32x4>(list.durations, index + 2);
-    const auto durations_low = vector_at<Uint32x4>(list.durations, index);
-    all_bits |= stalls_low | stalls_high | durations_low | durations_high;
-    const Uint32x4 firsts =
-        __builtin_shufflevector(stalls_low, stalls_high, 0, 2, 4, 6) << 8U | (sites & site::category_mask);
-    const Uint32x4 seconds = __builtin_shufflevector(durations_low, durations_high, 0, 2, 4, 6);
-    const std::array costs{std::bit_cast<Uint64x2>(__builtin_shufflevector(firsts, seconds, 0, 4, 1, 5)),
-                           std::bit_cast<Uint64x2>(__builtin_shufflevector(firsts, seconds, 2, 6, 3, 7))};
-    const auto put = [&](std::size_t at, Uint64x2 cost_and_time) {
-      put_vector(cost_and_time, gsl::span(to[at].cost_and_time), 0);
-      to[at].pc = list.pcs[site::line(list.sites[at])];
-    };
-#pragma GCC unroll 2
-    for (std::size_t half = 0; half < 2; ++half) {
-      const auto times = vector_at<Uint64x2>(list.times, index + 2 * half);
-      put(index + 2 * half, __builtin_shufflevector(costs[half], times, 0, 2));
-      put(index + 2 * half + 1, __builtin_shufflevector(costs[half], times, 1, 3));
-    }
-  }
-  const auto seen = std::bit_cast<Uint64x2>(all_bits);
-  for (index = (seen[0] | seen[1]) > longest_stall ? 0 : index; index < count; ++index) {
-    const Instruction record = list[index];
-    const auto stall = wrapping_cast<std::uint64_t>(std::min(record.stall(), longest_stall));
-    const auto duration = wrapping_cast<std::uint32_t>(saturating_cast<std::int32_t>(record.duration));
-    to[index] = {
-        {std::to_underlying(record.category()) | stall << 8U | std::uint64_t{duration} << 32U, record.time.value},
-        record.pc};
-  }
-}
-
-[[gnu::flatten]] void fill(gsl::span<InstructionWords> instructions, gsl::span<TimelinePair> timeline,
-                           const Wave& from) {
-  Expects(from.instructions.size() < PTRDIFF_MAX / 2 && from.timeline.size() < PTRDIFF_MAX / 2);
-  fill(instructions, from.instructions);
-  fill(timeline, from.timeline);
-}
-
-#ifdef __x86_64__
-// The same takes a third fewer instructions in AVX's encoding.
-[[gnu::target("avx2")]]
-#endif
-[[gnu::flatten]] void
-fill_with_avx2(gsl::span<InstructionWords> instructions, gsl::span<TimelinePair> timeline, const Wave& from) {
-  fill(instructions, timeline, from);
-}
-
 void fill(AbiWave& to, const Wave& from) {
   to.cu = from.cu;
   to.simd = from.simd;
@@ -193,8 +110,6 @@ void fill(AbiWave& to, const Wave& from) {
   to.size = sizeof(to);
   to.begin_time = signed_time(from.begin_time);
   to.end_time = signed_time(from.end_time);
-  to.timeline_size = from.timeline.size();
-  to.instructions_size = from.instructions.size();
 }
 
 }  // namespace
@@ -248,21 +163,10 @@ Result<> Delivery::on_dispatch(const Dispatch& dispatch) { return send_one<AbiDi
 Result<> Delivery::on_event(const Event& event) { return send_one<AbiEvent>(record::event, event); }
 
 Result<> Delivery::on_wave(const Wave& wave) {
-  static_assert(sizeof(InstructionWords) == sizeof(AbiInstruction));
-  const std::size_t count = wave.instructions.size();
-  instructions_.clear();
-  TRY(instructions_.resize_for_overwrite(count));
-  const std::size_t pairs = wave.timeline.size() / 2 + 1;
-  timeline_.clear();
-  TRY(timeline_.resize_for_overwrite(pairs));
-  has_avx2_ ? fill_with_avx2(instructions_.span(), timeline_.span(), wave)
-            : fill(instructions_.span(), timeline_.span(), wave);
   AbiWave converted;
   std::memset(&converted, 0, sizeof(converted));
   fill(converted, wave);
-  converted.timeline_array = timeline_[0].data();
-  // SAFETY: the two have one layout, and only the client reads them.
-  converted.instructions_array = reinterpret_cast<AbiInstruction*>(instructions_.span().data());
+  TRY(wave_layout_.lay_out(wave, converted));
   return send(record::wave, &converted, 1);
 }
 

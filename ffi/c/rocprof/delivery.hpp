@@ -2,25 +2,17 @@
 #pragma once
 
 #include "core/base/buffer.hpp"
-#include "core/scan/backend.hpp"
 #include "core/state/stream_state.hpp"
 #include "ffi/c/rocprof/filter.hpp"
+#include "ffi/c/rocprof/wave_layout.hpp"
 
 namespace wavescan::rocprof {
-
-/// AMD's record of an instruction, without its bit fields.
-struct InstructionWords {
-  /// The first has the category, 24 bits of stall, and 32 of duration.
-  std::array<std::uint64_t, 2> cost_and_time{};
-  Pc pc;
-};
-using TimelinePair = std::array<rocprofiler_thread_trace_decoder_wave_state_t, 2>;
 
 /// Serves one call of the ABI: a scan, or the decoding of any number of traces.
 class Delivery final : public DecodeListener, public StateListener {
  public:
-  Delivery(Memory& memory, TraceCallback callback, const Filter& filter)
-      : callback_(callback), filter_(filter), list_(memory), instructions_(memory), timeline_(memory) {}
+  Delivery(Memory& memory, TraceCallback callback, const Filter& filter, ScanBackend backend)
+      : callback_(callback), filter_(filter), list_(memory), wave_layout_(memory, backend) {}
 
   /// What the call returns, given how the work ended.
   [[nodiscard]] Status status_after(const Result<>& result) const;
@@ -49,9 +41,7 @@ class Delivery final : public DecodeListener, public StateListener {
   Filter filter_;
   Status answer_ = status::success;
   Buffer<std::uint64_t> list_;  ///< Room for a list of any type.
-  Buffer<InstructionWords> instructions_;
-  Buffer<TimelinePair> timeline_;
-  bool has_avx2_ = can_run(ScanBackend::avx2);
+  WaveLayout wave_layout_;
   // These come once per call, however many traces it decodes.
   bool sent_generation_ = false;
   bool sent_frequency_ = false;

@@ -170,7 +170,7 @@ Status rocprof_trace_decoder_quick_scan(rocprof_trace_decoder_handle_t handle, u
   }
   return with_handle(handle, [&](Handle& found) {
     Memory memory(free_store, default_memory_budget);
-    Delivery delivery(memory, {trace_callback, userdata}, found.settings().filter);
+    Delivery delivery(memory, {trace_callback, userdata}, found.settings().filter, found.backend);
     return delivery.status_after(found.stream.scan(chunk_index, *chunk, delivery));
   });
 }

@@ -15,7 +15,7 @@ std::optional<Bytes> bytes_at(const void* data, std::uint64_t size) {
 Status parse(const TraceOptions& options, ScanBackend backend, const Settings& settings, Bytes only,
              InstructionSource* built_in, TraceCallback receiver) {
   Memory memory(free_store, default_memory_budget);
-  Delivery delivery(memory, receiver, settings.filter);
+  Delivery delivery(memory, receiver, settings.filter, backend);
   CallbackSource callback_source(memory, settings.isa);
   InstructionSource* const source = settings.isa.function != nullptr ? &callback_source : built_in;
 
