@@ -124,10 +124,33 @@ HWY_INLINE void store_by_lane(const Quad& planes, gsl::span<std::uint8_t, Extent
   hn::StoreInterleaved4(planes[0], planes[1], planes[2], planes[3], tag, part<4 * width>(to, index * width).data());
 }
 
+/// Clears the bits of idle writes (see ScanRules) that start on whole bytes, as far as their addresses lie in the tile.
+/// On gfx12, a lane with the rows [09 80 7e 00] has a write to the compute register 0x7e, which is not tracked.
+HWY_INLINE void drop_idle_writes(const ScanRules& rules, LaneOutput output, Quad& planes) {
+  const Registers::WritePattern pattern = rules.writes();
+  const auto misfit = [&](Vector bytes, unsigned index) HWY_ATTR {
+    const auto own = [index](std::uint64_t word)
+                         HWY_ATTR { return splat(wrapping_cast<std::uint8_t>(word >> 8 * index)); };
+    return hn::Xor(hn::And(bytes, own(pattern.mask)), own(pattern.value));
+  };
+  const Vector by_low = load_table(rules.tracked_nibbles[0]);
+  const Vector by_high = load_table(rules.tracked_nibbles[1]);
+  const std::array quads{load_rows(output, 0), load_rows(output, 4), load_rows(output, 8), load_rows(output, 12)};
+  WAVESCAN_UNROLL
+  for (std::size_t row = 0; row + 3 < tile_rows; ++row) {
+    const auto byte = [&](std::size_t index) HWY_ATTR { return quads[(row + index) / 4][(row + index) % 4]; };
+    const Vector tracked = hn::And(look_up(by_low, hn::And(byte(2), splat(0xF))),
+                                   look_up(by_high, hn::And(shift_right_4(byte(2)), splat(0xF))));
+    const Vector telling = hn::Or(hn::Or(misfit(byte(0), 0), misfit(byte(1), 1)), hn::Or(tracked, misfit(byte(3), 3)));
+    const Vector bit = splat(static_cast<std::uint8_t>(2U << (2 * (row % 4))));
+    planes[row / 4] = hn::AndNot(hn::IfThenElseZero(hn::Eq(telling, hn::Zero(tag)), bit), planes[row / 4]);
+  }
+}
+
 /// Goes over a tile's states again, to see at which steps the reported tokens start. A flag is still there at the end
 /// of the row in which its token started, and no other token starts later in that row.
-template <bool WholeBytes>
-WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uint8_t flags) {
+template <bool WholeBytes, bool Times>
+WAVESCAN_STAGE void record_reports(const ScanRules& rules, LaneOutput output, std::size_t tile, std::uint8_t flags) {
   constexpr std::size_t rows_per_plane = 4;
   Quad planes{};
   WAVESCAN_UNROLL
@@ -140,9 +163,13 @@ WAVESCAN_STAGE void record_reports(LaneOutput output, std::size_t tile, std::uin
     Vector& plane = planes[row / rows_per_plane];
     plane = settled(hn::Or(plane, hn::IfThenZeroElse(quiet, start)));
   }
+  const auto quiet = [&]() HWY_ATTR {
+    return hn::Eq(hn::Or(hn::Or(planes[0], planes[1]), hn::Or(planes[2], planes[3])), hn::Zero(tag));
+  };
+  // The joiner would drop them too, and is quicker at it unless many lanes have reports.
+  if (!Times && hn::CountTrue(tag, quiet()) < width / 4 * 3) drop_idle_writes(rules, output, planes);
   store_by_lane(planes, output.bitmaps(), 4 * tile);
-  const Mask quiet = hn::Eq(hn::Or(hn::Or(planes[0], planes[1]), hn::Or(planes[2], planes[3])), hn::Zero(tag));
-  const Vector flag = hn::IfThenZeroElse(quiet, splat(static_cast<std::uint8_t>(1U << tile % 8)));
+  const Vector flag = hn::IfThenZeroElse(quiet(), splat(static_cast<std::uint8_t>(1U << tile % 8)));
   store_vector(hn::Or(load_vector(output.flags(), tile / 8), flag), output.flags(), tile / 8);
 }
 
@@ -316,7 +343,8 @@ WAVESCAN_STAGE void run_block(const ScanJob& job, LaneBlock block, LaneOutput ou
       load_short_tile(from, block.lane_bytes(), output);
     }
     const bool reports = automata.run_tile(output, tile, part<tile_rows * width>(ahead, tile * tile_rows * width));
-    if (reports && pass >= warm_up_tiles) record_reports<WholeBytes>(output, tile, Lanes::report_flags);
+    if (reports && pass >= warm_up_tiles)
+      record_reports<WholeBytes, Times>(job.plan.rules, output, tile, Lanes::report_flags);
   }
   automata.finish(output, block.tiles);
   for (const std::size_t half : {0U, 4U}) store_by_lane(load_quad(flags, half), flags, half);

@@ -23,6 +23,9 @@ struct ScanRules {
   /// The token may be a match, or its TokenShape alone does not give its length and delta.
   std::array<bool, 256> notable{};
 
+  /// By the low and by the high nibble of a compute register's address. It is tracked if the two share a bit.
+  std::array<std::array<std::uint8_t, 16>, 2> tracked_nibbles{};
+
   consteval ScanRules(const TokenTable& tokens, Interest interest) : table(&tokens) {
     for (unsigned key = 0; key < 256; ++key) {
       const TokenShape& shape = tokens.shape(key);
@@ -34,14 +37,21 @@ struct ScanRules {
     if (tokens.traits().has_word_tokens || interest == Interest::all_but_instructions) return;
     Expects(tokens.bits(Kind::reg, Field::address).low == address_bit);
     writes_ = Registers::WritePattern(tokens);
-    for (unsigned address = 0; address < 256; ++address)
+    for (unsigned address = 0; address < 256; ++address) {
       is_untracked_[address] = !Registers::tracks(tokens.generation(), static_cast<std::uint8_t>(address));
+      if (is_untracked_[address]) continue;
+      Expects(address / 16 < 8);
+      tracked_nibbles[1][address / 16] = static_cast<std::uint8_t>(1U << address / 16);
+      tracked_nibbles[0][address % 16] |= tracked_nibbles[1][address / 16];
+    }
   }
 
   /// Five of six writes to compute registers tell nothing of a dispatch. A scan of gfx10 and later leaves those out.
   [[nodiscard]] constexpr bool is_idle_write(std::uint64_t first_bits) const {
     return writes_.fits(first_bits) && is_untracked_[first_bits >> address_bit & 0xFFU];
   }
+
+  [[nodiscard]] constexpr Registers::WritePattern writes() const { return writes_; }
 
   [[nodiscard]] constexpr bool is_match(std::uint64_t first_bits) const {
     return (first_bits & match_bits[first_bits & 0xFFU]) != 0 && !is_idle_write(first_bits);

@@ -88,6 +88,10 @@ template <Generation G>
     const Match& match = matches[index];
     const TokenShape& shape = table.shape(match.first_bits);
     const Cycles time = options_.times == ScanTimes::exact ? reader.clock.stamp(match.elapsed) : Cycles{};
+    if (shape.kind == Kind::reg) {
+      TRY(state.apply_write(match.first_bits, match.offset, time, listener));
+      continue;
+    }
     const Token token{&table,       match.first_bits >> (shape.nibbles > 16 ? 8U : 0U), match.offset, time, shape.kind,
                       shape.nibbles};
     switch (token.kind) {

@@ -62,13 +62,18 @@ Result<> StreamState::apply(const Token& token, StateListener& listener) {
   });
 }
 
+Result<> StreamState::apply_write(std::uint64_t word, NibbleOffset offset, Cycles time, StateListener& listener) {
+  return with_generation(latched.header.generation, [&]<Generation G>() __attribute__((flatten)) {
+    return apply_register({&table_of<G>, word, offset, time, Kind::reg}, listener);
+  });
+}
+
 Result<> StreamState::apply_by_kind(const Token& token, StateListener& listener) {
   switch (token.kind) {
     case Kind::reg: return apply_register(token, listener);
     case Kind::reg_cs:
     case Kind::reg_cs_priv: return apply_gfx9_compute_write(token, listener);
-    // Most compute initiators launch nothing: they close a replay of the queue's registers.
-    case Kind::reg_init: return token.get(Field::type) == compute_initiator_type ? launch(token, listener) : Result<>{};
+    case Kind::reg_init: return is_launch(token) ? launch(token, listener) : Result<>{};
     case Kind::event: return report_pipeline_event(token, listener);
     case Kind::misc: return report_status(token, listener);
     case Kind::timestamp:

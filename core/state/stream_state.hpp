@@ -48,7 +48,10 @@ class StreamState {
   /// report a status.
   [[nodiscard]] Result<> apply(const Token& token, StateListener& listener);
 
-  /// A quick `apply` for the commonest token, a write to a compute register that makes no record. Returns false, and
+  /// The same for a REG token, without the cost of a Token in memory.
+  [[nodiscard]] Result<> apply_write(std::uint64_t word, NibbleOffset offset, Cycles time, StateListener& listener);
+
+  /// A quick `apply` for the commonest tokens, writes to compute registers that make no record. Returns false, and
   /// does nothing, for others. `G` is the stream's generation.
   template <Generation G>
   [[nodiscard]] bool latch(std::uint64_t first_bits) {
@@ -62,7 +65,10 @@ class StreamState {
       if (address == initiator_address || address == gfx9_event_address) return false;
     } else {
       constexpr Registers::WritePattern pattern(table);
-      if (!pattern.fits(first_bits)) return false;
+      if (!pattern.fits(first_bits)) [[unlikely]] {
+        const Token other{&table, first_bits, {}, {}, Kind::reg_init};
+        return table.shape(first_bits).kind == Kind::reg_init && !is_launch(other);
+      }
     }
     latched.registers.write(token);
     return true;
@@ -77,6 +83,10 @@ class StreamState {
   CodeObjectMap code_objects;
 
  private:
+  /// Of a REG_INIT. Most launch nothing: they close a replay of the queue's registers.
+  [[nodiscard]] static constexpr bool is_launch(const Token& token) {
+    return token.get(Field::type) == compute_initiator_type && initiator_bits::launch.get(token.get(Field::data)) != 0;
+  }
   [[nodiscard]] Result<> apply_by_kind(const Token& token, StateListener& listener);
   [[nodiscard]] Result<> apply_gfx9_compute_write(const Token& token, StateListener& listener);
   [[nodiscard]] Result<> apply_register(const Token& token, StateListener& listener);

@@ -25,7 +25,8 @@ TEST_CASE("gfx9: a clipped record keeps 4 cycles and its line, and its stall sta
 TEST_CASE("when a piece leaves, the anchors behind it and the place of a loss count from its end") {
   TestMemory memory;
   OpenWave wave(memory);
-  must(wave.open({.entry = {0x100}}, false));
+  wave.record.entry = {0x100};
+  must(wave.open(false));
   must(wave.add_anchor(9, {0x200}));
   must(wave.add_anchor(10, {0x300}));
   must(wave.add_anchor(13, {}));

@@ -88,10 +88,9 @@ struct Filled {
   return fill_plainly(instructions, timeline, from);
 }
 
+// NOLINTBEGIN(portability-simd-intrinsics)
 #define WAVESCAN_AVX512 gnu::target("avx512f,avx512vl,avx512dq")
-using Uint32x8 [[gnu::vector_size(32)]] = std::uint32_t;
 using Uint32x16 [[gnu::vector_size(64)]] = std::uint32_t;
-using Uint64x4 [[gnu::vector_size(32)]] = std::uint64_t;
 using Uint64x8 [[gnu::vector_size(64)]] = std::uint64_t;
 
 template <class Vector, class T>
@@ -173,6 +172,7 @@ template <class Vector, class T>
   Expects(from.instructions.size() < PTRDIFF_MAX / 2 && from.timeline.size() < PTRDIFF_MAX / 2);
   return {fill_in_eights(instructions, from.instructions), fill_in_eights(timeline, from.timeline)};
 }
+// NOLINTEND(portability-simd-intrinsics)
 #endif
 
 }  // namespace

@@ -29,7 +29,7 @@ class ChunkRecords final : public ScanListener {
 class HeldRecords final : public StateListener {
  public:
   HeldRecords(Memory& memory, std::size_t chunk_size, std::size_t most_bytes)
-      : room_(most_bytes), ample_bytes_(chunk_size / 16), dispatches_(memory), events_(memory) {}
+      : room_(most_bytes), ample_bytes_(chunk_size / 8), dispatches_(memory), events_(memory) {}
 
   Result<> on_dispatch(const Dispatch& dispatch) override { return hold(dispatches_, {dispatch, events_.size()}); }
   Result<> on_event(const Event& event) override {
