@@ -1,7 +1,9 @@
 """The rules of docs/contributing/architecture.md and SECURITY.md that no compiler enforces."""
 
+import json
 import re
 import runpy
+import shlex
 import subprocess
 from collections import Counter
 
@@ -80,6 +82,20 @@ def test_the_core_needs_no_allocator_and_has_no_variables(build):
         for _, section, name in symbols
         if re.match(r"\.(bss|tbss|tdata|init_array)\b", section) and name != section
     ] == []
+
+
+def test_no_vector_passes_through_a_library_function_in_a_debug_build(root, build, tmp_path):
+    """Such a function is not compiled for the vector's target, so it looks for the vector in another place."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    command = next(entry["command"] for entry in entries if entry["file"].endswith("core/base/check.cpp"))
+    compiler = [*shlex.split(command.partition(" -o ")[0]), "-O0", "-w", "-c", "-o", tmp_path / "debug.o"]
+    files = [path for path, text in sources(root, "core") if "hwy/foreach_target.h" in text]
+    assert files
+    for path in files:
+        subprocess.run([*compiler, root / path], check=True)
+        symbols = subprocess.check_output(["nm", "-C", tmp_path / "debug.o"], text=True)
+        assert "hwy::" in symbols
+        assert re.findall(r" W hwy::\w+::\w+<[^<>]*> (?:std|gsl)::\w+", symbols) == []
 
 
 def test_each_unsafe_line_of_the_core_is_marked(root):

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "core/base/aligned_box.hpp"
 #include "core/base/arithmetic.hpp"
 #include "core/base/ordered_map.hpp"
 #include "core/base/target.hpp"
@@ -111,6 +112,23 @@ TEST_CASE("a budget can be used to its last byte, and no further") {
   CHECK(numbers.reserve_more(25));
   CHECK(memory.available() == 0);
   CHECK(numbers.resize(25));  // The room is there already.
+}
+
+TEST_CASE("a box makes its object once, on a cache line, and keeps it when it is moved") {
+  using Numbers = std::array<std::uint8_t, 100>;
+  TestMemory memory(3 * (sizeof(Numbers) + cache_line));
+  std::vector<AlignedBox<Numbers>> boxes;
+  std::vector<Numbers*> made;
+  for (std::uint8_t count = 1; count <= 3; ++count) {
+    made.push_back(must(boxes.emplace_back(memory).make()));
+    CHECK((std::bit_cast<std::uintptr_t>(made.back()) % 64 == 0 && *made.back() == Numbers{}));
+    made.back()->fill(count);
+  }
+  for (std::size_t index = 0; index < boxes.size(); ++index)
+    CHECK((must(boxes[index].make()) == made[index] && boxes[index]->back() == index + 1));
+  CHECK(AlignedBox<Numbers>(memory).make() == fail(Cause::budget_exceeded));
+  boxes.clear();
+  CHECK(memory.used() == 0);
 }
 
 TEST_CASE("a buffer keeps its contents when it cannot grow") {

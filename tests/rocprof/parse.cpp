@@ -252,6 +252,36 @@ TEST_CASE("what does not fit AMD's fields saturates") {
   CHECK(records.waves.at(1).wave.contexts == 255);
 }
 
+TEST_CASE("each backend lays out a wave alike, wherever a number in it is too large") {
+  Kernel kernel;
+  std::vector<ByteVector> traces{kernel.run.trace};
+  for (const std::uint64_t large : {0xFF'FFFEUL, 0x100'0000UL, 0x8000'0000UL, 0x1'0000'0005UL}) {
+    for (std::uint64_t place = 0; place < 19; ++place) {
+      WaveScript trace(Generation::gfx12);
+      trace.start();
+      for (std::uint64_t index = 0; index < 19; ++index) {
+        trace.wait(5);
+        trace.stalled();
+        trace.wait(index == place ? large : 1 + index);
+        trace.inst(0);
+      }
+      traces.push_back(trace.bytes());
+    }
+  }
+  for (const ByteVector& trace : traces) {
+    const auto expected = as_json_lines(saturated(decode(trace, {.source = &kernel.listing})));
+    for (const ScanBackend backend : all_backends) {
+      if (!can_run(backend)) continue;
+      CAPTURE(name(backend));
+      const Setting selected("WAVESCAN_SIMD", std::string(name(backend)).c_str());
+      Client client{{trace}, &kernel.listing};
+      REQUIRE(client.parse_data() == status::success);
+      const bool same = as_json_lines(client.records()) == expected;
+      CHECK(same);
+    }
+  }
+}
+
 TEST_CASE("of several traces in one call, each is delivered before the next is asked for, and some records come once") {
   const auto damaged = [](Generation generation) {
     TraceBuilder trace(generation);

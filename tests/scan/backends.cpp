@@ -182,6 +182,24 @@ TEST_CASE("of the writes to compute registers, a scan finds those that describe 
   }
 }
 
+TEST_CASE("backends agree on dense writes in every row, of which one field may tell") {
+  Random random(7);
+  for (const Generation generation : {Generation::gfx11, Generation::gfx12, Generation::gfx1250}) {
+    CAPTURE(generation);
+    TraceBuilder trace(generation);
+    for (std::size_t count = 0; count < long_input / 8; ++count) {
+      const std::uint64_t high = random.below(8) == 0 ? std::uint64_t{0x100} << random.below(8) : 0;
+      if (random.below(16) == 0) trace.put(Kind::reg_init, {});
+      trace.put(Kind::reg, {{Field::compute, random.below(8) != 0 ? 1U : 0U},
+                            {Field::pipe, random.below(4)},
+                            {Field::address, high + random.below(0x100)},
+                            {Field::data, random.next() >> 32U}});
+      trace.wait(random.below(3) * 4);
+    }
+    CHECK(agree_in_every_plan(trace.bytes(), generation));
+  }
+}
+
 TEST_CASE("a sink that ends the search is not called again") {
   for (const Generation generation : all_generations) {
     TraceBuilder trace(generation);
