@@ -43,7 +43,7 @@ def panel(top: int, title: str, columns: list[str]) -> tuple[list[str], int]:
 
 
 def chart() -> str:
-    scan, middle = panel(0, "Scan on one core, GB/s", ["AVX2", "Scalar", "Plain read"])
+    scan, middle = panel(0, "Scan on one core, GB/s", ["AVX-512", "AVX2", "Scalar"])
     decode, height = panel(middle, "Decode on one core, MB/s", ["wavescan", "AMD 0.1.6"])
     size = f'width="{WIDTH}" height="{height}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#1f2328">'

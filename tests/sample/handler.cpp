@@ -286,6 +286,7 @@ TEST_CASE("each breach is reported at its instruction, and what the contract all
       {"s_mov_b32 ttmp6, 1\n s_mov_b32 ttmp7, 1\n s_mov_b32 ttmp9, 1\n s_mov_b32 ttmp10, 1",
        {{register_changed, 4, reg::ttmp(7)}, {register_changed, 8, reg::ttmp(9)}}},
       {"s_mov_b32 ttmp7, 1", {}, TrapCause::abort},
+      {"s_mov_b32 ttmp8, 1", {{register_changed, 0, reg::ttmp(8)}}, TrapCause::stochastic},
       {"s_bitset1_b32 ttmp0, 31", {{register_changed, 0, return_address}}},
       {"s_bitset1_b32 ttmp1, 15", {{register_changed, 0, return_address}}},
       {"s_bitset1_b32 ttmp1, 16", {}},

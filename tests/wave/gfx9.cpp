@@ -332,6 +332,22 @@ TEST_CASE("gfx9: a late interval marks the gaps of each CU and bank, behind the 
                                                                 {{400}, {1}, 1, 0}});
 }
 
+TEST_CASE("gfx9: many samples of one time keep their order when a late interval adds others") {
+  Gfx9Script trace;
+  must(trace.state.enable_markers());
+  std::vector<PerfSample> expected;
+  for (const std::uint64_t time : {100U, 400U}) {
+    for (std::uint8_t cu = 0; cu < 16; ++cu) {
+      trace.at(time + std::uint64_t{4} * cu).put(Kind::perf, {{Field::cu, cu}, {Field::counter0, 1}});
+      expected.push_back({{time}, {1}, cu, 0});
+    }
+  }
+  must(trace.state.agent_info(AgentInfo::counter_interval, 100));
+  std::vector<PerfSample> samples = trace.decoded().perf_samples;
+  CHECK(std::erase_if(samples, [](const PerfSample& sample) { return sample.counters[0] == 0; }) == 16);
+  CHECK(samples == expected);
+}
+
 TEST_CASE("gfx9: the header names the traced CU, and a start names its workgroup") {
   Header header = plain_header(Generation::gfx9);
   header.word |= gfx9_prefix::target_cu.put(5);
