@@ -51,8 +51,8 @@ class StreamState {
   /// The same for a REG token, without the cost of a Token in memory.
   [[nodiscard]] Result<> apply_write(std::uint64_t word, NibbleOffset offset, Cycles time, StateListener& listener);
 
-  /// A quick `apply` for the commonest tokens, writes to compute registers that make no record. Returns false, and
-  /// does nothing, for others. `G` is the stream's generation.
+  /// A quick `apply` for the commonest tokens: writes to compute registers and initiators that make no record.
+  /// Returns false, and does nothing, for others. `G` is the stream's generation.
   template <Generation G>
   [[nodiscard]] bool latch(std::uint64_t first_bits) {
     constexpr const TokenTable& table = table_of<G>;
