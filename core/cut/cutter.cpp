@@ -7,19 +7,16 @@
 namespace wavescan {
 namespace {
 
-/// The first byte of a cut's padding, if the cut were to end after the next token. An unknown token of one nibble can
-/// be unknown only because of the nibble after it, and a zero there would make it a real token. In that case the
-/// padding starts with a token that has no effect.
-std::byte padding_after_next(const TokenReader& reader, const Window& window) {
-  const std::uint64_t first_bits = load_at_nibble(window.bytes, window.index_of(reader.cursor.position));
-  const auto is_unknown = [&](std::uint64_t bits) {
-    return frame_token(*reader.table, reader.reading, bits, reader.cursor.extension_open).kind == Kind::unknown;
-  };
-  const std::uint64_t nibble = first_bits & 0xFU;
-  if (!is_unknown(first_bits) || is_unknown(nibble)) return {};
-  const std::uint8_t no_wave = reader.table->format(Kind::immediate)->prefix.value;
-  const bool serves = is_unknown(nibble | std::uint64_t{no_wave} << 4U);
-  return std::byte{serves ? no_wave : reader.table->format(Kind::vmem_exec)->prefix.value};
+/// An unknown prefix of one nibble can be unknown only because of the nibble after it, and a zero there would make it a
+/// real token. A cut that ends with such a prefix goes on with a token that has no effect. This is the byte in which
+/// that token starts. If the prefix lies in the low half of that byte, the byte holds the prefix too.
+std::optional<std::byte> guard_after(const TokenTable& table, const Match& unknown) {
+  const std::uint64_t prefix = unknown.first_bits & 0xFU;
+  const auto stays_unknown = [&](std::uint64_t next) { return table.shape(prefix | next << 4U).kind == Kind::unknown; };
+  if (stays_unknown(0)) return std::nullopt;
+  const std::uint64_t no_wave = table.format(Kind::immediate)->prefix.value;
+  const std::uint64_t guard = stays_unknown(no_wave) ? no_wave : table.format(Kind::vmem_exec)->prefix.value;
+  return static_cast<std::byte>(unknown.offset.value % 2 == 0 ? prefix | guard << 4U : guard);
 }
 
 }  // namespace
@@ -59,15 +56,8 @@ Result<> Cutter::follow(Bytes chunk, NibbleOffset until) {
 }
 
 Result<> Cutter::drive(const Window& window, CutSink& sink) {
-  std::byte first_of_padding{};
   while (!done()) {
     const auto next = boundaries_.first();
-    if (next && scanner_.position() < next->key.at) {
-      const NibbleOffset last_nibble{next->key.at.value - 1};
-      TRY(scanner_.advance(window, last_nibble, sink));
-      const bool starts_token = scanner_.position() == last_nibble;
-      first_of_padding = starts_token ? padding_after_next(scanner_.progress.reader, window) : std::byte{};
-    }
     TRY(scanner_.advance(window, next ? next->key.at : Scanner::no_stop, sink));
     if (!next) break;
     const Boundary boundary = next->key;
@@ -79,7 +69,7 @@ Result<> Cutter::drive(const Window& window, CutSink& sink) {
     const bool reached = scanner_.position() >= boundary.at && boundary.at < first_nibble(window.end());
     if (!(reached || window.last) || !scanner_.progress.reader.clock.settle(window, scanner_.position())) break;
     boundaries_.erase(boundary);
-    TRY(at_offset(boundary.is_end ? close(boundary.range, window, first_of_padding, sink) : open(boundary.range, sink),
+    TRY(at_offset(boundary.is_end ? close(boundary.range, window, sink) : open(boundary.range, boundary.at, sink),
                   scanner_.position().byte()));
   }
   if (done()) scanner_.abandon(window);
@@ -88,11 +78,13 @@ Result<> Cutter::drive(const Window& window, CutSink& sink) {
       [&](std::size_t range, Nothing /*unused*/) { return copy(range, window, whole_bytes_end, sink); });
 }
 
-Result<> Cutter::open(std::size_t range, CutSink& sink) {
+Result<> Cutter::open(std::size_t range, NibbleOffset at, CutSink& sink) {
   TRY(open_.insert(range, {}));
   const TokenReader& reader = scanner_.progress.reader;
   Cut& cut = cuts_[range];
-  cut.first = cut.next = reader.cursor.position;
+  // A range may be added when the scan has passed the low half of its first byte: a NOP, or an unknown prefix.
+  const std::optional<Match>& unknown = scanner_.progress.last_unknown;
+  cut.first = cut.next = unknown && unknown->offset >= at ? unknown->offset : reader.cursor.position;
   cut.extension_open = reader.cursor.extension_open;
   const auto drain = [&](const TokenWriter& written) { return sink.write_context(range, written.bytes()); };
   context_.restart(scanner_.header().generation, drain);
@@ -126,11 +118,16 @@ Result<> Cutter::copy(std::size_t range, const Window& window, NibbleOffset unti
   return {};
 }
 
-Result<> Cutter::close(std::size_t range, const Window& window, std::byte first_of_padding, CutSink& sink) {
+Result<> Cutter::close(std::size_t range, const Window& window, CutSink& sink) {
   open_.erase(range);
   const bool ends_with_stream = cuts_[range].range.end.value_or(window.end()) == window.end();
   const bool keeps_tail = ends_with_stream && !scanner_.header().traits().has_word_tokens;
-  TRY(copy(range, window, keeps_tail ? first_nibble(window.end()) : scanner_.position(), sink));
+  const NibbleOffset end = keeps_tail ? first_nibble(window.end()) : scanner_.position();
+  const std::optional<Match>& unknown = scanner_.progress.last_unknown;
+  const bool pads_unknown =
+      !ends_with_stream && unknown && unknown->offset >= cuts_[range].first && unknown->offset.value + 1 == end.value;
+  const std::optional<std::byte> guard = pads_unknown ? guard_after(scanner_.header().table(), *unknown) : std::nullopt;
+  TRY(copy(range, window, guard ? first_nibble(end.byte()) : end, sink));
 
   // The last selected tokens may owe their time to a TIMESTAMP that lies beyond them.
   const auto& reset = scanner_.progress.reader.clock.open_reset();
@@ -138,7 +135,7 @@ Result<> Cutter::close(std::size_t range, const Window& window, std::byte first_
     const auto timestamp = to_bytes(reset->timestamp);
     TRY(sink.write(range, timestamp));
   }
-  const std::array<std::byte, 16> padding{first_of_padding};
+  const std::array<std::byte, 16> padding{guard.value_or(std::byte{})};
   if (!ends_with_stream) TRY(sink.write(range, padding));
   return sink.close(range);
 }

@@ -73,9 +73,9 @@ class Cutter {
   struct Nothing {};
 
   [[nodiscard]] Result<> drive(const Window& window, CutSink& sink);
-  [[nodiscard]] Result<> open(std::size_t range, CutSink& sink);
+  [[nodiscard]] Result<> open(std::size_t range, NibbleOffset at, CutSink& sink);
   [[nodiscard]] Result<> copy(std::size_t range, const Window& window, NibbleOffset until, CutSink& sink);
-  [[nodiscard]] Result<> close(std::size_t range, const Window& window, std::byte first_of_padding, CutSink& sink);
+  [[nodiscard]] Result<> close(std::size_t range, const Window& window, CutSink& sink);
 
   Scanner scanner_;
   Buffer<Cut> cuts_;

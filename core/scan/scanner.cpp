@@ -95,7 +95,10 @@ template <Generation G>
     const Token token{&table,       match.first_bits >> (shape.nibbles > 16 ? 8U : 0U), match.offset, time, shape.kind,
                       shape.nibbles};
     switch (token.kind) {
-      case Kind::unknown: TRY(listener.on_unknown_token(token)); break;
+      case Kind::unknown:
+        progress.last_unknown = match;
+        TRY(listener.on_unknown_token(token));
+        break;
       case Kind::wave_start:
       case Kind::wave_start_ext:
       case Kind::wave_end:

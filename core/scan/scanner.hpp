@@ -43,6 +43,7 @@ struct ScanProgress {
   bool has_header = false;
   bool has_data = false;  ///< Some byte after the header is not zero.
   TokenReader reader;
+  std::optional<Match> last_unknown;  ///< The newest unassigned prefix, which a cut must keep as it is.
 };
 
 /// Scans one stream, the output of one shader engine. However it is split into chunks, the records are the same.
@@ -85,7 +86,7 @@ class Scanner {
   [[nodiscard]] NibbleOffset position() const { return progress.reader.cursor.position; }
   /// After the last chunk, the bits of an incomplete last token. Good traces often have one.
   [[nodiscard]] std::uint64_t leftover_bits() const { return joiner.bits_after(position()); }
-  /// After the last chunk, these two are as in a Verdict. With ScanTimes::none the clock is not followed.
+  /// After the last chunk, these two are as in a Verdict. Only ScanTimes::exact counts the clock's gaps.
   [[nodiscard]] std::uint64_t unknown_clock_gaps() const { return progress.reader.clock.unknown_gaps(); }
   [[nodiscard]] std::uint64_t ignored_code_objects() const { return state.latched.ignored_code_objects; }
 

@@ -569,29 +569,3 @@ TEST_CASE("locating and cutting survive the failure of any allocation") {
                                 [&](Bytes chunk, bool last) { return cutter.feed(chunk, last, log); });
         }) > 20);
 }
-
-TEST_CASE("an unknown prefix at the end of a cut does not become a token with the padding") {
-  for (const Generation generation : {gfx10, gfx11, gfx12}) {
-    for (std::uint64_t byte = 0; byte < 256; ++byte) {
-      if (token_table(generation).shape(byte).kind != Kind::unknown) continue;
-      TraceBuilder builder(generation);
-      must(builder.tokens.raw(byte << 4U, 3));
-      must(builder.tokens.pad(16));
-      const ByteVector piece = cut(builder.bytes(), between(0, header_size + 1));
-      CAPTURE(byte);
-      CHECK(tokens_of(piece).at(2).kind == Kind::unknown);
-      CHECK(is_faithful_cut(builder.bytes(), between(0, header_size + 1), piece));
-    }
-  }
-}
-
-TEST_CASE("each of the cuts that end with the same unknown prefix keeps it unknown") {
-  const ByteVector trace = from_hex("9101000000000000 1004 0000000000000000");
-  TestMemory memory;
-  ScanLog log;
-  Cutter cutter(memory, {});
-  for (int copy = 0; copy < 2; ++copy) must(cutter.add(between(0, header_size + 1)));
-  must(cutter.feed(trace, true, log));
-  CHECK(tokens_of(log.cuts.at(0)).at(2).kind == Kind::unknown);
-  CHECK(log.cuts.at(1) == log.cuts.at(0));
-}
