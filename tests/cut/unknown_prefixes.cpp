@@ -12,9 +12,10 @@ using enum Generation;
 namespace {
 
 /// Gives `use` a trace for each unknown prefix, in either half of a byte. The prefix is followed by 0 to 20 nibbles,
-/// so that the token behind the prefix is missing, incomplete, whole, or followed by NOPs.
+/// so that the token behind the prefix is missing, incomplete, whole, or followed by NOPs. On the other generations
+/// an unknown prefix takes whole bytes.
 void for_each_damaged_trace(const auto& use) {
-  for (const Generation generation : {gfx10, gfx11, gfx12, gfx1250}) {
+  for (const Generation generation : {gfx10, gfx11, gfx12}) {
     for (std::uint64_t byte = 0; byte < 256; ++byte) {
       if (token_table(generation).shape(byte).kind != Kind::unknown) continue;
       for (const unsigned nops : {0U, 1U}) {
@@ -84,8 +85,8 @@ TEST_CASE("a range that is added when the scan has passed an unknown prefix in i
 TEST_CASE("an unknown prefix before a cut, or before its last token, leaves the padding zero") {
   const ByteVector trace = from_hex("1101000000c1c300 10 3c 00 88");
   CHECK(cut(trace, {{9}, ByteOffset{10}}) == from_hex("1101000000c1c300 00000000000000000000000000000000"));
-  CHECK(cut(from_hex("1101000000c1c300 10 0f 00"), {{8}, ByteOffset{10}}) ==
-        from_hex("1101000000c1c300 10 0f 00000000000000000000000000000000"));
+  CHECK(cut(from_hex("1101000000c1c300 10 040000 88"), {{8}, ByteOffset{10}}) ==
+        from_hex("1101000000c1c300 10 040000 00000000000000000000000000000000"));
 }
 
 TEST_CASE("each of the cuts that end with the same unknown prefix keeps it unknown") {
