@@ -30,6 +30,23 @@ std::optional<ByteVector> cut_after_following(Bytes trace, ByteRange range, std:
   return log.cuts[0];
 }
 
+/// The cut of a cutter that takes over from a scan, which has read the range's first byte if it can and still be in
+/// time.
+ByteVector cut_after_resuming(Bytes trace, ByteRange range) {
+  for (std::size_t scanned = range.begin.value + 1;; --scanned) {
+    TestMemory memory;
+    ScanLog log;
+    Scanner scanner(memory, {.times = ScanTimes::clock_only});
+    must(scanner.feed(trace.first(scanned), false, log));
+    if (scanner.position().byte() > range.begin) continue;
+    Cutter cutter(memory, {});
+    must(cutter.resume(scanner));
+    must(cutter.add(range));
+    must(cutter.feed(trace.subspan(scanned), true, log));
+    return log.cuts[0];
+  }
+}
+
 /// In a long chunk, gfx9's clock is followed only near the two ends. That changes no cut.
 void check_long_chunk(Bytes trace) {
   constexpr std::size_t long_chunk = 140'000;
@@ -91,5 +108,6 @@ WAVESCAN_FUZZ(input) {
   if (!result) return;
   ensure(log.cuts[0] == cut(input, *range) && is_faithful_cut(input, *range, log.cuts[0]));
   ensure(log.cuts[0] == cut_after_following(input, *range, 1 + random.below(500)));
+  ensure(log.cuts[0] == cut_after_resuming(input, *range));
   check_context(input, log.cuts[0]);
 }

@@ -74,12 +74,26 @@ TEST_CASE("a range that is added when the scan has passed an unknown prefix in i
     const ByteRange range{{header_size}};
     TestMemory memory;
     ScanLog log;
+    Scanner scanner(memory, {.times = ScanTimes::clock_only});
+    must(scanner.feed(trace.first(header_size + 1), false, log));
     Cutter cutter(memory, {});
-    must(cutter.follow(trace, {2 * header_size + 1}));
+    must(cutter.resume(scanner));
     must(cutter.add(range));
-    must(cutter.feed({}, true, log));
+    must(cutter.feed(trace.subspan(header_size + 1), true, log));
     REQUIRE(log.cuts.at(0) == cut(trace, range));
   });
+}
+
+TEST_CASE("a cutter that has followed a trace reports an unknown prefix in the first byte of its range") {
+  const ByteVector trace = from_hex("1101000000000000 41 020000 18");
+  TestMemory memory;
+  ScanLog log;
+  Cutter cutter(memory, {});
+  must(cutter.follow(Bytes(trace).first(header_size + 1), {2 * header_size + 1}));
+  must(cutter.add({{header_size}}));
+  must(cutter.feed(Bytes(trace).subspan(header_size + 1), true, log));
+  CHECK(log.unknown_tokens == std::vector<NibbleOffset>{{2 * header_size}});
+  CHECK(log.cuts.at(0) == trace);
 }
 
 TEST_CASE("an unknown prefix before a cut, or before its last token, leaves the padding zero") {

@@ -38,6 +38,7 @@ Result<std::shared_ptr<const Snapshot>> Snapshot::take(const Scanner& scanner, c
 Result<Bytes> Snapshot::restore(Scanner& scanner, Bytes chunk) const {
   if (!progress_.has_header) return chunk;
   scanner.progress = progress_;
+  scanner.progress.last_unknown.reset();  // It belongs to the cuts of the chunk before.
   scanner.state.latched = latched_;
   if (code_objects_) TRY(scanner.state.code_objects.assign(code_objects_->map));
 
