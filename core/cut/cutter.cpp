@@ -7,14 +7,15 @@
 namespace wavescan {
 namespace {
 
-/// An unknown prefix of one nibble is unknown only because of the nibble after it, and a zero there would make it a
-/// real token. So a cut that ends with such a prefix goes on with a token that has no effect. This is the byte in which
+/// An unknown prefix of one nibble can be unknown only because of the nibble after it, and a zero there would make it a
+/// real token. A cut that ends with such a prefix goes on with a token that has no effect. This is the byte in which
 /// that token starts. If the prefix lies in the low half of that byte, the byte holds the prefix too.
-std::byte guard_after(const TokenTable& table, const Match& unknown) {
+std::optional<std::byte> guard_after(const TokenTable& table, const Match& unknown) {
   const std::uint64_t prefix = unknown.first_bits & 0xFU;
+  const auto stays_unknown = [&](std::uint64_t next) { return table.shape(prefix | next << 4U).kind == Kind::unknown; };
+  if (stays_unknown(0)) return std::nullopt;
   const std::uint64_t no_wave = table.format(Kind::immediate)->prefix.value;
-  const bool serves = table.shape(prefix | no_wave << 4U).kind == Kind::unknown;
-  const std::uint64_t guard = serves ? no_wave : table.format(Kind::vmem_exec)->prefix.value;
+  const std::uint64_t guard = stays_unknown(no_wave) ? no_wave : table.format(Kind::vmem_exec)->prefix.value;
   return static_cast<std::byte>(unknown.offset.value % 2 == 0 ? prefix | guard << 4U : guard);
 }
 
@@ -124,9 +125,10 @@ Result<> Cutter::close(std::size_t range, const Window& window, CutSink& sink) {
   const bool keeps_tail = ends_with_stream && !scanner_.header().traits().has_word_tokens;
   const NibbleOffset end = keeps_tail ? first_nibble(window.end()) : scanner_.position();
   const std::optional<Match>& unknown = scanner_.progress.last_unknown;
-  const bool needs_guard =
+  const bool pads_unknown =
       !ends_with_stream && unknown && unknown->offset >= cuts_[range].first && unknown->offset.value + 1 == end.value;
-  TRY(copy(range, window, needs_guard ? first_nibble(end.byte()) : end, sink));
+  const std::optional<std::byte> guard = pads_unknown ? guard_after(scanner_.header().table(), *unknown) : std::nullopt;
+  TRY(copy(range, window, guard ? first_nibble(end.byte()) : end, sink));
 
   // The last selected tokens may owe their time to a TIMESTAMP that lies beyond them.
   const auto& reset = scanner_.progress.reader.clock.open_reset();
@@ -134,7 +136,7 @@ Result<> Cutter::close(std::size_t range, const Window& window, CutSink& sink) {
     const auto timestamp = to_bytes(reset->timestamp);
     TRY(sink.write(range, timestamp));
   }
-  const std::array<std::byte, 16> padding{needs_guard ? guard_after(scanner_.header().table(), *unknown) : std::byte{}};
+  const std::array<std::byte, 16> padding{guard.value_or(std::byte{})};
   if (!ends_with_stream) TRY(sink.write(range, padding));
   return sink.close(range);
 }

@@ -75,11 +75,12 @@ TEST_CASE("a range that is added when the scan has passed an unknown prefix in i
     TestMemory memory;
     ScanLog log;
     Scanner scanner(memory, {.times = ScanTimes::clock_only});
-    must(scanner.feed(trace.first(header_size + 1), false, log));
+    must(scanner.feed(trace, false,
+                      [&](const Window& window) { return scanner.advance(window, {2 * header_size + 1}, log); }));
     Cutter cutter(memory, {});
     must(cutter.resume(scanner));
     must(cutter.add(range));
-    must(cutter.feed(trace.subspan(header_size + 1), true, log));
+    must(cutter.feed({}, true, log));
     REQUIRE(log.cuts.at(0) == cut(trace, range));
   });
 }
@@ -96,7 +97,9 @@ TEST_CASE("a cutter that has followed a trace reports an unknown prefix in the f
   CHECK(log.cuts.at(0) == trace);
 }
 
-TEST_CASE("an unknown prefix before a cut, or before its last token, leaves the padding zero") {
+TEST_CASE("the padding is zero if an unknown prefix lies before the cut's last token, or stays unknown before a zero") {
+  CHECK(cut(from_hex("1101000000c1c300 70 88"), {{8}, ByteOffset{9}}) ==
+        from_hex("1101000000c1c300 70 00000000000000000000000000000000"));
   const ByteVector trace = from_hex("1101000000c1c300 10 3c 00 88");
   CHECK(cut(trace, {{9}, ByteOffset{10}}) == from_hex("1101000000c1c300 00000000000000000000000000000000"));
   CHECK(cut(from_hex("1101000000c1c300 10 040000 88"), {{8}, ByteOffset{10}}) ==

@@ -118,6 +118,17 @@ TEST_CASE("a cut to the end of a chunk takes the next chunk's bytes, and on gfx9
   }
 }
 
+TEST_CASE("an unknown prefix in a chunk's last byte is in no cut of the next chunk") {
+  const ByteVector first = from_hex("1101000000000000 41");
+  const ByteVector second = from_hex("020000 18");
+  const OwnedHandle handle;
+  Client client;
+  CHECK(handle.scan(0, first, client) == status::success);
+  CHECK(handle.scan(1, second, client) == status::success);
+  CHECK(handle.cut(0, first, 8, 9) == first);
+  CHECK(handle.cut(1, second, 0, 4) == from_hex("1101000000000000 40 020000 18"));
+}
+
 TEST_CASE("a chunk that starts with the header restarts the framing, and keeps the registers") {
   for (const Generation generation : every_generation) {
     CAPTURE(name(generation));
